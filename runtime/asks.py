@@ -1,0 +1,142 @@
+"""Typed questions. Each form compiles to one bounded regex, which every engine enforces."""
+
+import math
+import random
+import re
+from dataclasses import dataclass
+from typing import Generic, Protocol, TypeVar
+
+V = TypeVar("V", covariant=True)
+
+_STOPS = ".!?\u3002\uff01\uff1f"  # the last three are their CJK forms
+# No angle brackets, so that a reply can't spell a control token or a reasoning tag.
+_WORDS = rf"[^\x00-\x1f<>{_STOPS}]"
+_SYLLABLES = [consonant + vowel for consonant in "bdklmnrstv" for vowel in "aeiou"]
+
+
+def _any_of(options: tuple[str, ...]) -> str:
+    # Not re.escape: it also escapes spaces and hyphens, which the engines' dialects dispute.
+    return "(" + "|".join(re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", o) for o in options) + ")"
+
+
+class Form(Protocol[V]):
+    """The shape of a valid reply."""
+
+    @property
+    def regex(self) -> str: ...
+
+    @property
+    def max_tokens(self) -> int: ...
+
+    @property
+    def count(self) -> int | None:
+        """How many valid replies there are, or None for free text."""
+
+    def value(self, reply: str) -> V:
+        """What a reply that matches `regex` means."""
+
+    def cut_off(self, reply: str) -> bool:
+        """Whether a bound ended the reply, and not its author."""
+
+    def random(self, rng: random.Random) -> str: ...
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of these options."""
+
+    options: tuple[str, ...]
+
+    @property
+    def regex(self) -> str:
+        return _any_of(self.options)
+
+    @property
+    def max_tokens(self) -> int:
+        return max(len(option.encode()) for option in self.options)
+
+    @property
+    def count(self) -> int:
+        return len(self.options)
+
+    def value(self, reply: str) -> str:
+        return reply
+
+    def cut_off(self, reply: str) -> bool:
+        return False
+
+    def random(self, rng: random.Random) -> str:
+        return rng.choice(self.options)
+
+
+@dataclass(frozen=True)
+class Fields:
+    """An object of named choices, written as its values with commas between.
+
+    JSON would spend most of a reply's tokens, and so most of the loss, on punctuation.
+    """
+
+    fields: dict[str, Choice]
+
+    @property
+    def regex(self) -> str:
+        return ", ".join(field.regex for field in self.fields.values())
+
+    @property
+    def max_tokens(self) -> int:
+        return sum(field.max_tokens + 2 for field in self.fields.values())
+
+    @property
+    def count(self) -> int:
+        return math.prod(field.count for field in self.fields.values())
+
+    def value(self, reply: str) -> dict[str, str]:
+        match = re.fullmatch(self.regex, reply)
+        assert match, "only valid replies have a value"
+        return dict(zip(self.fields, match.groups(), strict=True))
+
+    def cut_off(self, reply: str) -> bool:
+        return False
+
+    def random(self, rng: random.Random) -> str:
+        return ", ".join(field.random(rng) for field in self.fields.values())
+
+
+@dataclass(frozen=True)
+class Text:
+    """Up to `sentences` sentences on one line, so that even a rambling model ends at a stop."""
+
+    sentences: int
+    length: int = 160  # characters in a sentence
+
+    @property
+    def regex(self) -> str:
+        sentence = f"{_WORDS}{{2,{self.length}}}[{_STOPS}]"
+        return sentence + f"({sentence})?" * (self.sentences - 1)
+
+    @property
+    def max_tokens(self) -> int:
+        return self.sentences * (self.length + 1)
+
+    @property
+    def count(self) -> None:
+        return None
+
+    def value(self, reply: str) -> str:
+        return reply.strip().lstrip('"\u201c')
+
+    def cut_off(self, reply: str) -> bool:
+        return any(len(part) >= self.length for part in re.split(f"[{_STOPS}]", reply))
+
+    def random(self, rng: random.Random) -> str:
+        words = ("".join(rng.choices(_SYLLABLES, k=2)) for _ in range(rng.randint(3, 8)))
+        return " ".join(words)[: self.length - 1].capitalize() + "."
+
+
+@dataclass(frozen=True)
+class Ask(Generic[V]):
+    kind: str
+    text: str
+    form: Form[V]
+    fallback: str  # stands in, flagged, when no valid reply comes
+    judged: bool  # whether anything that the reward sees depends on the reply

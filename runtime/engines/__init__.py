@@ -1,0 +1,1 @@
+"""Engines: what turns a thread and an ask into a reply."""

@@ -1,0 +1,16 @@
+"""The one interface that every engine has."""
+
+from pathlib import Path
+from typing import Protocol
+
+from runtime.roles import Voice
+from runtime.settings import RoleSettings
+
+
+class Engine(Protocol):
+    async def start(self) -> None: ...
+
+    async def voice(self, role: RoleSettings, adapter: Path | None) -> Voice: ...
+
+    async def close(self) -> None:
+        """Frees the engine's memory. Safe after a start that failed."""

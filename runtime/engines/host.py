@@ -1,0 +1,80 @@
+"""Picks a role's engine, checks it early, and runs it only while there is work for it."""
+
+from pathlib import Path
+
+from runtime.engines.base import Engine
+from runtime.engines.uniform import RandomEngine
+from runtime.errors import BadInput
+from runtime.progress import say
+from runtime.roles import Role
+from runtime.settings import RoleSettings
+
+# The other engines are imported where they are used: `random` mustn't wait for torch.
+
+
+def engine_kind(role: RoleSettings) -> str:
+    if role.engine != "auto":
+        return role.engine
+    from runtime import hardware
+    from runtime.engines.vllm_server import find_executable
+
+    managed = hardware.device().type == "cuda" and find_executable()
+    return "vllm" if role.vllm.url or managed else "transformers"
+
+
+def check_role(role: RoleSettings, train_rank: int | None) -> int | None:
+    """Finds what is wrong without loading weights. Returns the LoRA rank to be served, if any."""
+    if role.engine == "random":
+        return None
+    from runtime import models
+    from runtime.chat import ChatFormat
+    from runtime.engines import vllm_server
+
+    ChatFormat(models.load_tokenizer(role.model), role)
+    config = models.load_config(role.model).get_text_config()
+    if role.context > (limit := getattr(config, "max_position_embeddings", role.context)):
+        raise BadInput(f"policy.context: {role.model} takes at most {limit} tokens.")
+    rank = models.adapter_rank(role.adapter) if role.adapter else train_rank
+    if engine_kind(role) == "vllm":
+        vllm_server.rank_limit(rank or 1)
+        if not role.vllm.url:
+            vllm_server.require_executable()
+    return rank
+
+
+class EngineHost:
+    """Starts the engine on first use, so that a resumed run loads nothing for finished work."""
+
+    def __init__(self, settings: RoleSettings, lora_rank: int | None, log: Path) -> None:
+        self._settings = settings
+        self._lora_rank = lora_rank
+        self._log = log
+        self._engine: Engine | None = None
+
+    async def role(self, adapter: Path | None) -> Role:
+        if self._engine is None:
+            self._engine = self._create()
+            await self._engine.start()
+        return Role(await self._engine.voice(self._settings, adapter), self._settings)
+
+    async def stop(self) -> None:
+        """Leaves the hardware to training. The next `role` starts the engine again."""
+        engine, self._engine = self._engine, None
+        if engine:
+            await engine.close()
+
+    def _create(self) -> Engine:
+        role, kind = self._settings, engine_kind(self._settings)
+        if kind == "random":
+            return RandomEngine()
+        from runtime import hardware
+
+        place = role.vllm.url or f"{hardware.device().type}, {hardware.dtype_name(role.dtype)}"
+        say(f"Engine: {kind} ({place}) with {role.model}")
+        if kind == "vllm":
+            from runtime.engines.vllm import VllmEngine
+
+            return VllmEngine(role, self._lora_rank, self._log)
+        from runtime.engines.embedded import TransformersEngine
+
+        return TransformersEngine(role)

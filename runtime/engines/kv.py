@@ -1,0 +1,87 @@
+"""Each thread's keys and values, kept between its turns within a budget of tokens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import torch
+
+_GROWTH = 256  # tokens
+
+
+def _shared_length(a: Sequence[int], b: Sequence[int]) -> int:
+    length = min(len(a), len(b))
+    if a[:length] == b[:length]:
+        return length
+    return int(np.argmax(np.asarray(a[:length]) != np.asarray(b[:length])))
+
+
+@dataclass(eq=False)
+class Lane:
+    """The cache of one sequence, written in place."""
+
+    adapter: str | None
+    kv: torch.Tensor  # layer, key or value, head, position, channel
+    ids: list[int] = field(default_factory=list)  # the tokens computed so far
+    busy: bool = True
+
+    @property
+    def capacity(self) -> int:
+        return self.kv.shape[3]
+
+    def can_continue(self, shared: int) -> bool:
+        """Whether a prompt that shares this many tokens can take the lane over, with no copy."""
+        return not self.busy and shared == len(self.ids)
+
+
+class KVCache:
+    def __init__(self, empty: torch.Tensor, budget: int) -> None:
+        """`empty` has a lane's shape, type and device, with no positions."""
+        self._empty = empty
+        self._budget = budget
+        self._lanes: list[Lane] = []  # least recently used first
+
+    @property
+    def allocated(self) -> int:
+        return sum(lane.capacity for lane in self._lanes)
+
+    def best(self, prompt: list[int], adapter: str | None) -> tuple[Lane | None, int]:
+        """The lane that has most of `prompt`, and how much of it needn't be computed."""
+        best, length = None, 0
+        known = prompt[:-1]  # the last token has to be computed, for its logits
+        for lane in self._lanes:
+            if lane.adapter == adapter and lane.ids[:length] == known[:length]:
+                shared = _shared_length(lane.ids, known)
+                if shared > length or (shared == length and lane.can_continue(shared)):
+                    best, length = lane, shared
+        return best, length
+
+    def claim(
+        self, source: Lane | None, shared: int, adapter: str | None, size: int
+    ) -> Lane | None:
+        """A lane for `size` tokens that starts as `source` does, or None while there's no room."""
+        lane = source if source and source.can_continue(shared) else Lane(adapter, self._empty)
+        if lane.capacity < size:
+            capacity = min(self._budget, -(-size // _GROWTH) * _GROWTH)
+            if not self._make_room(capacity - lane.capacity, keep=lane):
+                return None
+            layers, pair, heads, _, channels = self._empty.shape
+            kv = self._empty.new_empty(layers, pair, heads, capacity, channels)
+            if source:
+                kv[:, :, :, :shared] = source.kv[:, :, :, :shared]
+                lane.ids = source.ids[:shared]
+            lane.kv = kv
+        lane.busy = True
+        self._lanes = [other for other in self._lanes if other is not lane] + [lane]
+        return lane
+
+    def _make_room(self, tokens: int, keep: Lane) -> bool:
+        idle = [lane for lane in self._lanes if not lane.busy and lane is not keep]
+        over = self.allocated + tokens - self._budget
+        if over > sum(lane.capacity for lane in idle):
+            return False
+        while over > 0:
+            evicted = idle.pop(0)
+            over -= evicted.capacity
+            self._lanes.remove(evicted)
+        return True

@@ -1,0 +1,30 @@
+"""The `random` engine: uniformly random valid replies, with no model."""
+
+import math
+import random
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+from runtime.asks import Ask
+from runtime.roles import turn_for
+from runtime.settings import RoleSettings
+from runtime.threads import Thread, Turn
+
+
+class RandomEngine:
+    async def start(self) -> None:
+        """There is nothing to load."""
+
+    async def close(self) -> None:
+        """There is nothing to free."""
+
+    async def voice(self, role: RoleSettings, adapter: Path | None) -> Self:
+        return self
+
+    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
+        turn = turn_for(ask, ask.form.random(random.Random(seed)))
+        return replace(turn, surprisal=math.log(ask.form.count or 1))
+
+    def dictate(self, thread: Thread, ask: Ask[object], reply: str) -> Turn:
+        return turn_for(ask, reply)

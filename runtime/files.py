@@ -1,0 +1,129 @@
+"""Reading the files that users write, and writing ours atomically."""
+
+import codecs
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from runtime.errors import BadInput, first_line
+
+
+class _Loader(yaml.SafeLoader):
+    """Leaves scalars as text for the schema to type, so `no` can be a name and `1e-4` a number."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.tag != "tag:yaml.org,2002:merge":
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"'{key.value}' is given twice", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+for _tag, _pattern, _starts in (
+    ("null", "~|null|Null|NULL|", ["~", "n", "N", ""]),
+    ("merge", "<<", ["<"]),
+):
+    _Loader.add_implicit_resolver(
+        f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), _starts
+    )
+
+
+def read_text(path: Path) -> str:
+    """UTF-8, or UTF-16 with a byte-order mark, with any line endings."""
+    try:
+        raw = path.read_bytes()
+    except OSError as error:
+        raise BadInput(f"{path}: can't be read ({error.strerror}).") from error
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return re.sub("\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def parse_yaml(text: str, source: str) -> Any:
+    try:
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise BadInput(f"{source}{line}: not valid YAML: {error.problem}.") from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise BadInput(f"{source}: not valid YAML: {first_line(error)}.") from error
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    data = parse_yaml(read_text(path), str(path))
+    if not isinstance(data, dict | None):
+        raise BadInput(f"{path}: expected lines of the form 'key: value'.")
+    return data or {}
+
+
+def locate(name: str, shipped: Path, what: str) -> Path:
+    """The shipped YAML file of this name, or else the file at this path."""
+    known = {path.stem: path for path in sorted(shipped.glob("*.yaml"))}
+    path = known.get(name, Path(name).expanduser())
+    if not path.is_file():
+        raise BadInput(f"{what}: '{name}' is neither a file nor one of: {', '.join(known)}.")
+    return path
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """A scratch path that becomes `path` once the block ends, so to exist is to be complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.partial")
+    shutil.rmtree(scratch, ignore_errors=True)
+    yield scratch
+    for file in scratch.iterdir() if scratch.is_dir() else [scratch]:
+        with file.open("rb+") as written:
+            os.fsync(written.fileno())
+    scratch.replace(path)
+
+
+def write_json(path: Path, value: Mapping[str, Any]) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", "utf-8")
+
+
+def write_jsonl(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    lines = (json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
+    with atomic(path) as scratch:
+        scratch.write_text("".join(lines), "utf-8")
+
+
+def read_json(path: Path, version: int) -> dict[str, Any]:
+    return _versioned(read_text(path), version, str(path))
+
+
+def read_jsonl(path: Path, version: int) -> list[dict[str, Any]]:
+    # Not splitlines(): it also splits at separators that may stand inside a JSON string.
+    lines = enumerate(read_text(path).split("\n"), 1)
+    return [_versioned(line, version, f"{path}, line {n}") for n, line in lines if line.strip()]
+
+
+def _versioned(text: str, version: int, source: str) -> dict[str, Any]:
+    try:
+        row = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise BadInput(f"{source}: damaged ({error.msg}). Restore or delete the file.") from error
+    found = row.get("version") if isinstance(row, dict) else None
+    if found != version:
+        raise BadInput(
+            f"{source}: has format version {found}, and this lifereward reads version {version}. "
+            "If a newer one wrote it, upgrade."
+        )
+    return dict(row)

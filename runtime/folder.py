@@ -1,0 +1,81 @@
+"""Where everything in a run folder lies."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from runtime.errors import BadInput
+
+_LOCK = ".lock"
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    root: Path
+
+    @property
+    def manifest(self) -> Path:
+        return self.root / "run.json"
+
+    @property
+    def metrics(self) -> Path:
+        return self.root / "metrics.jsonl"
+
+    @property
+    def result(self) -> Path:
+        return self.root / "result.json"
+
+    @property
+    def vllm_log(self) -> Path:
+        return self.root / "logs" / "vllm.log"
+
+    def rollout(self, iteration: int) -> Path:
+        return self._iteration(iteration) / "rollout"
+
+    def decisions(self, iteration: int) -> Path:
+        return self._iteration(iteration) / "decisions.jsonl"
+
+    def samples(self, iteration: int) -> Path:
+        return self._iteration(iteration) / "samples.jsonl"
+
+    def adapter(self, iteration: int) -> Path:
+        return self._iteration(iteration) / "adapter"
+
+    def held_out(self, split: str, checkpoint: int) -> Path:
+        return self.root / split / f"checkpoint-{checkpoint}"
+
+    def _iteration(self, iteration: int) -> Path:
+        return self.root / f"iteration-{iteration}"
+
+    @property
+    def trained(self) -> int:
+        """How many iterations have their adapter."""
+        count = 0
+        while self.adapter(count + 1).exists():
+            count += 1
+        return count
+
+    def check_usable(self) -> None:
+        """We write only into a run folder, or where there is nothing yet."""
+        if not self.root.exists() or self.manifest.exists():
+            return
+        if self.root.is_file() or any(not p.name.startswith(".") for p in self.root.iterdir()):
+            raise BadInput(f"--out: {self.root} exists and isn't a run folder. Name a new folder.")
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        lock = FileLock(self.root / _LOCK, blocking=False)
+        try:
+            self.root.mkdir(parents=True, exist_ok=True)
+            lock.acquire()
+        except Timeout as error:
+            raise BadInput(f"{self.root} is in use by another job. Wait, or use --out.") from error
+        except OSError as error:
+            raise BadInput(f"--out: can't write to {self.root} ({error.strerror}).") from error
+        try:
+            yield
+        finally:
+            lock.release()

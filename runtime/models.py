@@ -1,0 +1,79 @@
+"""Loading a model's parts, with errors that name the setting."""
+
+import functools
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import transformers
+
+from runtime import hardware
+from runtime.errors import BadInput, first_line
+from runtime.files import read_text
+from runtime.settings import RoleSettings
+
+ADAPTER_WEIGHTS = "adapter_model.safetensors"
+
+transformers.logging.disable_progress_bar()
+
+
+@contextmanager
+def _loading(model: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError) as error:
+        raise BadInput(
+            f"policy.model: can't load '{model}'. Give a model on the Hugging Face Hub (with "
+            f"`hf auth login` if it is gated) or a model folder. Cause: {first_line(error)}"
+        ) from error
+
+
+@functools.cache
+def load_config(model: str) -> Any:
+    if (Path(model) / ADAPTER_WEIGHTS).exists():
+        raise BadInput(f"policy.model: {model} is an adapter. Give it as policy.adapter.")
+    with _loading(model):
+        return transformers.AutoConfig.from_pretrained(model, trust_remote_code=False)
+
+
+@functools.cache
+def load_tokenizer(model: str) -> Any:
+    load_config(model)  # its error says more about a missing model than the tokenizer's
+    with _loading(model):
+        return transformers.AutoTokenizer.from_pretrained(model, trust_remote_code=False)
+
+
+def load_model(role: RoleSettings) -> Any:
+    with _loading(role.model):
+        model = transformers.AutoModelForCausalLM.from_pretrained(
+            role.model,
+            dtype=hardware.dtype_name(role.dtype),
+            use_safetensors=True,
+            trust_remote_code=False,
+        )
+    return model.to(hardware.device())
+
+
+def adapter_rank(adapter: Path) -> int:
+    """Also checks that the folder is a LoRA adapter that loads without a pickle."""
+    config_file = adapter / "adapter_config.json"
+    for file in (config_file, adapter / ADAPTER_WEIGHTS):
+        if not file.is_file():
+            raise BadInput(f"{adapter} is not a PEFT adapter folder: it has no {file.name}.")
+    try:
+        config = json.loads(read_text(config_file))
+        return int(max([config["r"], *(config.get("rank_pattern") or {}).values()]))
+    except (ValueError, KeyError, TypeError) as error:
+        raise BadInput(f"{config_file} is not the config of a LoRA adapter.") from error
+
+
+def adapter_name(adapter: Path) -> str:
+    """New weights get a new name, so that no engine serves them from an old cache."""
+    adapter_rank(adapter)
+    digest = hashlib.sha256((adapter / "adapter_config.json").read_bytes())
+    with (adapter / ADAPTER_WEIGHTS).open("rb") as weights:
+        digest.update(hashlib.file_digest(weights, "sha256").digest())
+    return f"lifereward-{digest.hexdigest()[:16]}"

@@ -1,0 +1,58 @@
+"""Messages and progress bars, all on standard error."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+_LOG_EVERY = 15  # seconds between lines where no bar can be drawn
+
+
+def launched_by_accelerate() -> bool:
+    return "ACCELERATE_MIXED_PRECISION" in os.environ
+
+
+def _console() -> Console:
+    # The launcher pipes standard error to its own, so standard output tells if a person watches.
+    watched = launched_by_accelerate() and sys.stdout.isatty()
+    return Console(stderr=True, force_terminal=watched or None, markup=False, highlight=False)
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress(title: str, total: float) -> Iterator[Callable[[float], None]]:
+    """Yields the function that advances the bar."""
+    console = _console()
+    start = logged = time.monotonic()
+    done = 0.0
+    bar = Progress(
+        *(TextColumn(title, markup=False), BarColumn(), TaskProgressColumn()),
+        *(TimeRemainingColumn(), TextColumn("left")),
+        console=console,
+        transient=True,
+        refresh_per_second=2,
+        speed_estimate_period=3600,
+        disable=not console.is_terminal,
+    )
+    task = bar.add_task(title, total=total)
+
+    def advance(amount: float) -> None:
+        nonlocal done, logged
+        done += amount
+        bar.advance(task, amount)
+        now = time.monotonic()
+        if bar.disable and now - logged >= _LOG_EVERY and 0 < done < total:
+            logged = now
+            left = timedelta(seconds=round((now - start) * (total - done) / done))
+            say(f"{title}: {done / total:.0%}, {left} left")
+
+    with bar:
+        yield advance

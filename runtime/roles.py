@@ -1,0 +1,73 @@
+"""A model in a role: it answers typed asks with valid values, whatever its engine does."""
+
+import asyncio
+import re
+from dataclasses import replace
+from typing import Protocol, TypeVar
+
+from runtime.asks import Ask
+from runtime.errors import Stop
+from runtime.seeds import derive
+from runtime.settings import RoleSettings
+from runtime.threads import Thread, Turn, Usage
+
+V = TypeVar("V")
+
+_FAILURES_ALWAYS_ALLOWED = 10  # so that one early failure isn't a rate of 100%
+
+
+class Voice(Protocol):
+    """An engine with one role's template, sampling and adapter."""
+
+    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
+        """One attempt. Its reply is empty if the model didn't finish."""
+
+    def dictate(self, thread: Thread, ask: Ask[object], reply: str) -> Turn:
+        """The turn in which `reply` is put in the model's mouth."""
+
+
+def turn_for(ask: Ask[object], reply: str) -> Turn:
+    return Turn(ask.kind, ask.text, reply, ask.judged, free_text=ask.form.count is None)
+
+
+class Role:
+    def __init__(self, voice: Voice, settings: RoleSettings) -> None:
+        self._voice = voice
+        self._settings = settings
+        self._asked = 0
+        self._failed = 0
+
+    def admission(self, threads: int) -> asyncio.Semaphore:
+        """Admits groups of this many threads while they fit the KV budget.
+
+        Threads advance in step, so with too many at once an LRU cache evicts each one just
+        before it is needed.
+        """
+        groups = self._settings.kv_tokens // (threads * self._settings.context)
+        return asyncio.Semaphore(max(1, groups))
+
+    async def ask(self, thread: Thread, ask: Ask[V], seed: int) -> tuple[Thread, V]:
+        self._asked += 1
+        spent = Usage()
+        for attempt in range(self._settings.retries + 1):
+            turn = await self._voice.reply(thread, ask, derive(seed, attempt))
+            spent += turn.usage
+            if re.fullmatch(ask.form.regex, turn.reply):
+                turn = replace(turn, cut_off=ask.form.cut_off(turn.reply), usage=spent)
+                break
+        else:
+            self._count_failure(ask.kind)
+            turn = self._voice.dictate(thread, ask, ask.fallback)
+            turn = replace(turn, fallback=True, usage=spent)
+        return thread.then(turn), ask.form.value(turn.reply)
+
+    def _count_failure(self, kind: str) -> None:
+        self._failed += 1
+        allowed = self._settings.failure_budget * self._asked
+        if self._failed > max(_FAILURES_ALWAYS_ALLOWED, allowed):
+            raise Stop(
+                f"{self._settings.model} gave no valid reply to {self._failed} of {self._asked} "
+                f"asks (the last was '{kind}'), which is over failure_budget="
+                f"{self._settings.failure_budget}. Check the chat template, and that the server "
+                "enforces structured outputs."
+            )

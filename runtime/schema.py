@@ -1,0 +1,81 @@
+"""Strict schemas for what users write, with errors that name the file, the key and the mend."""
+
+import difflib
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from runtime.errors import BadInput
+from runtime.files import parse_yaml
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+S = TypeVar("S", bound=Strict)
+
+
+def validate(schema: type[S], data: dict[str, Any], source: Callable[[str], str]) -> S:
+    """`source` says where a dotted key came from."""
+    try:
+        return schema.model_validate(data)
+    except ValidationError as failure:
+        # A misspelt key is also a missing one, and the spelling is the cause.
+        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
+        key = ".".join(map(str, error["loc"]))
+        if error["type"] == "extra_forbidden":
+            problem = "unknown key. " + _suggest(schema, error["loc"])
+        elif error["type"] == "missing":
+            problem = "is missing."
+        elif error["type"] == "value_error":
+            problem = str(error["ctx"]["error"])
+        elif error["type"] == "model_type":
+            problem = f"is a section and takes keys, not {error['input']!r:.60}."
+        else:
+            problem = f"{error['msg']}, not {error['input']!r:.60}."
+        raise BadInput(": ".join(filter(None, [source(key), key, problem]))) from None
+
+
+def _suggest(schema: type[BaseModel], location: Sequence[str | int]) -> str:
+    *parents, unknown = location
+    section = schema
+    for part in parents:
+        if isinstance(part, str):
+            annotation: Any = section.model_fields[part].annotation
+            section = (get_args(annotation) or [annotation])[0]
+    close = difflib.get_close_matches(str(unknown).lower(), section.model_fields, n=1)
+    if close:
+        return f"Did you mean {'.'.join(map(str, [*parents, close[0]]))}?"
+    return f"The keys here are: {', '.join(section.model_fields)}."
+
+
+def override(data: dict[str, Any], overrides: Sequence[str]) -> dict[str, Any]:
+    """`data` with `dotted.key=value` arguments laid over it."""
+    for argument in overrides:
+        key, equals, text = argument.partition("=")
+        if not equals or not key:
+            raise BadInput(f"'{argument}' is not a setting. Write KEY=VALUE, as in seed=3.")
+        # Only lists, mappings and null are YAML here: a path or a template stays as typed.
+        structured = text.startswith(("[", "{")) and not text.startswith(("{%", "{{", "{#"))
+        value = parse_yaml(text, f"command line: {key}") if structured or text == "null" else text
+        for part in reversed(key.split(".")):
+            value = {part: value}
+        data = _merged(data, value)
+    return data
+
+
+def _merged(under: Any, over: Any) -> Any:
+    if isinstance(under, dict) and isinstance(over, dict):
+        return under | {key: _merged(under.get(key), value) for key, value in over.items()}
+    return over
+
+
+def flatten(data: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in data.items():
+        flat |= (
+            flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
+    return flat

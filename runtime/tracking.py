@@ -1,0 +1,122 @@
+"""Metrics: `metrics.jsonl` in the run folder is the truth, and W&B mirrors it."""
+
+import os
+import shlex
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from runtime.errors import first_line
+from runtime.files import read_jsonl, write_jsonl
+from runtime.folder import RunFolder
+from runtime.progress import say
+from runtime.settings import WandbSettings
+
+METRICS_VERSION = 1
+_LIVE_EVERY = 2.0  # seconds
+
+
+class Tracker:
+    def __init__(self, folder: RunFolder) -> None:
+        self._folder = folder
+        self._rows = read_jsonl(folder.metrics, METRICS_VERSION) if folder.metrics.exists() else []
+        self._run: Any = None
+        self._wandb: Any = None
+        self._last_live = 0.0
+
+    def connect(self, settings: WandbSettings, run_id: str, config: dict[str, Any]) -> None:
+        """Joins the folder's one W&B run, offline if need be. Never prompts."""
+        wanted = os.environ.get("WANDB_MODE", "auto") if settings.mode == "auto" else settings.mode
+        if wanted == "disabled":
+            return
+        import wandb
+
+        self._wandb = wandb
+        options = {
+            "id": run_id,
+            "name": os.environ.get("WANDB_NAME", self._folder.root.name),
+            "project": settings.project or os.environ.get("WANDB_PROJECT", "lifereward"),
+            "entity": settings.entity,
+            "dir": self._folder.root,
+            "settings": wandb.Settings(silent=True, console="off"),
+        }
+        try:
+            if wanted != "offline" and wandb.login(prompt=False, verify=False):
+                self._run = wandb.init(mode="online", resume="allow", **options)
+                say(f"W&B: {self._run.url}")
+        except Exception as error:
+            say(f"W&B can't be reached: {first_line(error)}")
+        if self._run is None:
+            self._run = wandb.init(mode="offline", **options)
+            runs = shlex.quote(str(self._folder.root / "wandb"))
+            say(f"W&B is offline. To upload: wandb login && wandb sync {runs}/offline-run-*")
+        self._run.config.update(config, allow_val_change=True)
+        # Our own axes: W&B drops a row whose built-in step isn't the newest.
+        self._run.define_metric("*", step_metric="iteration", step_sync=False)
+        self._run.define_metric("live/*", step_metric="_runtime", step_sync=False)
+        self._run.define_metric("step/*", step_metric="step/number", step_sync=False)
+
+    def metrics(self, stage: str, iteration: int) -> dict[str, float] | None:
+        """What a finished stage recorded."""
+        rows = (r for r in self._rows if (r["stage"], r["iteration"]) == (stage, iteration))
+        return {row["metric"]: row["value"] for row in rows} or None
+
+    def seconds(self) -> dict[str, float]:
+        """The time spent in each kind of stage."""
+        total: dict[str, float] = {}
+        for row in self._rows:
+            if row["metric"] == "seconds":
+                total[row["stage"]] = total.get(row["stage"], 0) + row["value"]
+        return total
+
+    def record(self, stage: str, iteration: int, values: Mapping[str, float]) -> bool:
+        """Stores a stage's metrics in place of any earlier ones. False if they are no news."""
+        earlier = self.metrics(stage, iteration)
+        if earlier and all(earlier.get(k) == v for k, v in values.items() if k != "seconds"):
+            return False
+        self._rows = [r for r in self._rows if (r["stage"], r["iteration"]) != (stage, iteration)]
+        place = {"version": METRICS_VERSION, "stage": stage, "iteration": iteration}
+        self._rows += [place | {"metric": k, "value": float(v)} for k, v in values.items()]
+        write_jsonl(self._folder.metrics, self._rows)
+        self.stream({"iteration": iteration} | {f"{stage}/{k}": v for k, v in values.items()})
+        return True
+
+    def live(self, values: Mapping[str, float]) -> None:
+        """A sign of life from a stage that is still running."""
+        if time.monotonic() - self._last_live >= _LIVE_EVERY:
+            self._last_live = time.monotonic()
+            self.stream({f"live/{key}": value for key, value in values.items()})
+
+    def stream(self, row: Mapping[str, float]) -> None:
+        self._mirror(lambda: self._run.log(dict(row)))
+
+    def table(self, name: str, iteration: int, rows: Sequence[Mapping[str, Any]]) -> None:
+        def log() -> None:
+            table = self._wandb.Table(list(rows[0]), [list(row.values()) for row in rows])
+            self._run.log({"iteration": iteration, name: table})
+
+        if rows:
+            self._mirror(log)
+
+    def adapter(self, iteration: int, folder: Path) -> None:
+        self._mirror(
+            lambda: self._run.log_artifact(
+                folder, f"adapter-{self._run.id}", type="model", aliases=[f"iteration-{iteration}"]
+            )
+        )
+
+    def summary(self, values: Mapping[str, Any]) -> None:
+        self._mirror(lambda: self._run.summary.update(dict(values)))
+
+    def close(self, failed: bool) -> None:
+        self._mirror(lambda: self._run.finish(exit_code=int(failed)))
+        self._run = None
+
+    def _mirror(self, send: Callable[[], object]) -> None:
+        if self._run is None:
+            return
+        try:
+            send()
+        except Exception as error:  # whatever is wrong with the mirror, the run goes on
+            say(f"W&B failed ({first_line(error)}). The run folder has everything.")

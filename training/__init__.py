@@ -1,0 +1,1 @@
+"""Forked rollouts, the data set, LoRA, and the loop."""
