@@ -1,0 +1,1 @@
+"""The society: its state, rules, referee and weekly clock."""

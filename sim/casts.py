@@ -1,0 +1,130 @@
+"""Who lives in which world: the split into training, validation and test, and casts from it."""
+
+import hashlib
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from runtime.errors import BadInput
+from runtime.seeds import Key, derive, shuffled
+from sim.settings import WorldSettings
+from sim.worlds import Job, Persona, World, load_world
+
+Split = Literal["train", "validation", "test"]
+_SHARES: dict[Split, int] = {"test": 1, "validation": 1, "train": 2}
+
+
+@dataclass(frozen=True)
+class Cast:
+    """One world as it is lived: these personas, with the luck of this seed."""
+
+    name: str
+    seed: int
+    world: World
+    personas: dict[str, Persona]
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.personas)
+
+    @cached_property
+    def jobs(self) -> dict[str, Job]:
+        """By resident."""
+        by_title = {job.title: job for job in self.world.jobs}
+        return {name: by_title[persona.job] for name, persona in self.personas.items()}
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The personas of one world file that a split may use."""
+
+    world: World
+    personas: tuple[Persona, ...]
+
+
+def _by_acquaintance(personas: Sequence[Persona], *keys: Key) -> list[Persona]:
+    """A seeded order in which people with ties stand close, so that a slice keeps some ties."""
+    left = {persona.name: persona for persona in personas}
+    order = []
+    for start in shuffled(left, *keys):
+        queue = deque([start])
+        while queue:
+            if persona := left.pop(queue.popleft(), None):
+                order.append(persona)
+                queue.extendleft(shuffled(persona.ties, *keys))
+    return order
+
+
+def draw(pools: Sequence[Pool], count: int, agents: int, *keys: Key) -> list[Cast]:
+    """Casts from each pool in turn. They share no persona until a pool runs out."""
+    casts = []
+    for number in range(count):
+        turn, source = divmod(number, len(pools))
+        pool = pools[source]
+        lap, place = divmod(turn, len(pool.personas) // agents)
+        order = _by_acquaintance(pool.personas, *keys, lap)
+        personas = {p.name: p for p in order[place * agents : (place + 1) * agents]}
+        casts.append(Cast(f"world-{number + 1}", derive(*keys, number), pool.world, personas))
+    return casts
+
+
+def whole_world(settings: WorldSettings) -> Pool:
+    world = load_world(settings.name)
+    return _large_enough(Pool(world, world.personas), settings.agents, f"{settings.name} has")
+
+
+def split_worlds(settings: WorldSettings) -> dict[Split, list[Pool]]:
+    """A split takes its listed worlds whole. Those with no list share out `world.name`."""
+    pools: dict[Split, list[Pool]] = {split: [] for split in _SHARES}
+    for split in _SHARES:
+        for name in getattr(settings, split):
+            world = load_world(name, f"world.{split}")
+            pools[split].append(
+                _large_enough(Pool(world, world.personas), settings.agents, f"{name} has")
+            )
+    if sharing := {split: share for split, share in _SHARES.items() if not pools[split]}:
+        world = load_world(settings.name)
+        order = _by_acquaintance(world.personas, "split", settings.split_seed)
+        start = shares = 0
+        for split, share in sharing.items():
+            shares += share
+            stop = len(order) * shares // sum(sharing.values())
+            where = f"the {split} share of {settings.name} has"
+            pools[split] = [
+                _large_enough(Pool(world, tuple(order[start:stop])), settings.agents, where)
+            ]
+            start = stop
+    _refuse_overlap(pools)
+    return pools
+
+
+def _large_enough(pool: Pool, agents: int, where: str) -> Pool:
+    if len(pool.personas) < agents:
+        raise BadInput(
+            f"world.agents: {where} {len(pool.personas)} personas, and a world needs {agents}. "
+            "Lower world.agents, or give more personas."
+        )
+    return pool
+
+
+def _refuse_overlap(pools: dict[Split, list[Pool]]) -> None:
+    """A persona is known by its description: a renamed copy is the same, a namesake isn't."""
+    seen: dict[str, tuple[Split, str]] = {}
+    for split, members in pools.items():
+        for persona in (persona for pool in members for persona in pool.personas):
+            about = " ".join(persona.about.casefold().split())
+            other, name = seen.setdefault(about, (split, persona.name))
+            if other != split:
+                raise BadInput(
+                    f"world.{split} and world.{other} overlap: {persona.name} in one has the "
+                    f"description of {name} in the other. Held-out worlds need personas of their "
+                    "own. A split with no list takes its personas from world.name."
+                )
+
+
+def digest(pools: Sequence[Pool]) -> str:
+    """Changes when a world's content does."""
+    text = "".join(pool.world.model_dump_json(exclude_defaults=True) for pool in pools)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,0 +1,91 @@
+"""The record of a rollout: a tree of branch-weeks, one file each, one line for each resident."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from runtime.errors import BadInput
+from runtime.files import read_jsonl, write_jsonl
+from runtime.threads import Thread, Usage
+from sim.state import Event, Resident
+
+RECORD_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Life:
+    """One resident's week."""
+
+    resident: str
+    state: Resident  # at the week's end
+    events: tuple[Event, ...]
+    thread: Thread
+
+    @property
+    def usage(self) -> Usage:
+        return sum((turn.usage for turn in self.thread.turns), Usage())
+
+
+@dataclass(frozen=True)
+class Node:
+    """A place in the tree. Branch 0 is the trunk: the next fork starts from it."""
+
+    world: str
+    week: int
+    fork: int = 1  # the first week of the branch
+    branch: int = 0
+    lookahead: bool = False  # scored, but not trained on, and not part of the trunk
+    focal: tuple[str, ...] = ()  # who samples differently in each branch
+
+    def path(self, rollout: Path) -> Path:
+        name = f"fork-{self.fork:03}-branch-{self.branch}-week-{self.week:03}.jsonl"
+        return rollout / self.world / name
+
+    @property
+    def on_trunk(self) -> bool:
+        return self.branch == 0 and not self.lookahead
+
+
+@dataclass(frozen=True)
+class Week:
+    node: Node
+    lives: dict[str, Life]
+
+    @property
+    def residents(self) -> dict[str, Resident]:
+        return {name: life.state for name, life in self.lives.items()}
+
+
+_NODE, _LIFE = TypeAdapter(Node), TypeAdapter(Life)
+
+
+def write_week(rollout: Path, week: Week) -> None:
+    head = {"version": RECORD_VERSION} | _NODE.dump_python(week.node, mode="json")
+    rows = (head | _LIFE.dump_python(life, mode="json") for life in week.lives.values())
+    write_jsonl(week.node.path(rollout), rows)
+
+
+def read_week(path: Path) -> Week:
+    rows = read_jsonl(path, RECORD_VERSION)
+    try:
+        lives = [_LIFE.validate_python(row) for row in rows]
+        return Week(_NODE.validate_python(rows[0]), {life.resident: life for life in lives})
+    except (ValidationError, IndexError) as error:
+        raise BadInput(f"{path}: not a week's record. Restore or delete the file.") from error
+
+
+def read_weeks(rollout: Path, nodes: Iterable[Node]) -> Iterator[Week]:
+    """One at a time, since a long rollout needn't fit in memory."""
+    return (read_week(node.path(rollout)) for node in nodes)
+
+
+def digest(weeks: Iterable[Week]) -> str:
+    """A hash of what happened, and not of how it was computed."""
+    state = hashlib.sha256()
+    for week in weeks:
+        for life in week.lives.values():
+            state.update(_LIFE.dump_json(life, exclude={"thread"}))
+    return state.hexdigest()[:16]

@@ -1,0 +1,39 @@
+"""Settings of the society and its referee."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from configs import WORLDS
+from runtime.schema import Strict
+from runtime.settings import FullPath
+
+
+def _shipped_or_full_path(name: str) -> str:
+    path = Path(name).expanduser()
+    shipped = name in (file.stem for file in WORLDS.glob("*.yaml"))
+    return str(path.resolve()) if path.is_file() and not shipped else name
+
+
+WorldName = Annotated[str, AfterValidator(_shipped_or_full_path)]
+
+
+class WorldSettings(Strict):
+    name: WorldName = "harbour"
+    train: tuple[WorldName, ...] = ()
+    validation: tuple[WorldName, ...] = ()
+    test: tuple[WorldName, ...] = ()
+    split_seed: int = 0
+    agents: int = Field(4, ge=2)
+    weeks: int = Field(2, ge=1)
+    days: int = Field(5, ge=1, le=7)
+    circle: int = Field(6, ge=1)
+    talk_turns: int = Field(2, ge=1)
+    sentences: int = Field(1, ge=1, le=8)
+    diaries: int = Field(2, ge=1)
+    prompts: FullPath | None = None
+
+
+class RefereeSettings(Strict):
+    kind: Literal["rules"] = "rules"

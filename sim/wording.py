@@ -1,0 +1,55 @@
+"""The prompt templates, which a user can override from a folder."""
+
+import hashlib
+from pathlib import Path
+
+from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxError
+from jinja2.sandbox import SandboxedEnvironment
+
+from runtime.errors import BadInput
+from runtime.files import read_text
+from sim import referee
+from sim.rules import goal_progress
+
+_SHIPPED = Path(__file__).parent / "prompts"
+
+
+class Prompts:
+    def __init__(self, overrides: Path | None) -> None:
+        self._files = {path.name: path for path in sorted(_SHIPPED.glob("*.jinja"))}
+        if overrides is not None:
+            own = {path.name: path for path in overrides.glob("*.jinja")}
+            if not own or own.keys() - self._files.keys():
+                raise BadInput(
+                    f"world.prompts: {overrides} must be a folder with some of these templates, "
+                    f"and no others: {', '.join(self._files)}."
+                )
+            self._files |= own
+        sources = {name: read_text(path) for name, path in self._files.items()}
+        self.digest = hashlib.sha256(repr(sources).encode()).hexdigest()[:16]
+        environment = SandboxedEnvironment(
+            loader=DictLoader(sources),
+            undefined=StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        environment.globals |= {
+            "TIRED": referee.TIRED,
+            "LOW": referee.LOW,
+            "CLOSE": referee.CLOSE,
+            "COLD": referee.COLD,
+            "goal_progress": goal_progress,
+        }
+        self._templates = {}
+        for name in sources:
+            try:
+                self._templates[name] = environment.get_template(name)
+            except TemplateSyntaxError as error:
+                raise BadInput(f"{self._files[name]}, line {error.lineno}: {error}") from error
+
+    def render(self, template: str, /, **values: object) -> str:
+        name = f"{template}.jinja"
+        try:
+            return self._templates[name].render(values).strip()
+        except (TemplateError, TypeError) as error:
+            raise BadInput(f"{self._files[name]}: can't be filled in: {error}.") from error
