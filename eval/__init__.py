@@ -1,0 +1,1 @@
+"""Held-out well-being, and paired statistics."""

@@ -1,0 +1,67 @@
+"""How well a rollout's residents lived, and what they did."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
+from statistics import fmean
+
+from reward.life import PARTS, score
+from reward.settings import RewardSettings
+from runtime.threads import Usage
+from sim.record import Week
+from sim.state import ACTIVITIES, OUTINGS
+
+
+@dataclass
+class Wellbeing:
+    """Means are over residents and the ends of their weeks."""
+
+    by_world: dict[str, float] = field(default_factory=dict)
+    means: dict[str, float] = field(default_factory=dict)
+    behaviour: dict[str, float] = field(default_factory=dict)
+    usage: Usage = field(default_factory=Usage)
+    agent_weeks: int = 0
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        tokens = {f"tokens_{kind}": count for kind, count in asdict(self.usage).items()}
+        return {
+            **self.means,
+            **self.behaviour,
+            **tokens,
+            "agent_weeks": self.agent_weeks,
+            "tokens_per_agent_week": self.usage.computed / self.agent_weeks,
+        }
+
+
+def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
+    rewards, parts = defaultdict(list), defaultdict(list)
+    days: Counter[str] = Counter()
+    replies: Counter[str] = Counter()
+    surprisals = []
+    usage, utterances = Usage(), 0
+    for week in weeks:
+        for name, scored in score(week.residents, weights).items():
+            life = week.lives[name]
+            rewards[week.node.world].append(scored.life_reward)
+            for part in ("life_reward", *PARTS):
+                parts[part].append(getattr(scored, part))
+            days.update(e.what for e in life.events if e.kind in ("activity", "outing"))
+            utterances += sum(e.kind == "say" and e.actor == name for e in life.events)
+            usage += life.usage
+            for turn in life.thread.turns:
+                replies.update(all=1, fallback=turn.fallback, cut_off=turn.cut_off)
+                if not turn.free_text and not turn.fallback:
+                    surprisals.append(turn.surprisal)
+    agent_weeks = len(parts["life_reward"])
+    behaviour = {f"activity_{what}": days[what] / days.total() for what in ACTIVITIES + OUTINGS}
+    behaviour |= {
+        # The mean surprisal of sampled choices estimates the entropy over the allowed options.
+        "entropy": fmean(surprisals or [0]),
+        "utterances_per_agent_week": utterances / agent_weeks,
+        "fallback_rate": replies["fallback"] / replies["all"],
+        "cut_off_rate": replies["cut_off"] / replies["all"],
+    }
+    by_world = {world: fmean(values) for world, values in rewards.items()}
+    means = {part: fmean(values) for part, values in parts.items()}
+    return Wellbeing(by_world, means, behaviour, usage, agent_weeks)

@@ -1,0 +1,62 @@
+"""Life reward: health, social connection and achievement, each on a fixed scale from 0 to 1."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from reward.settings import RewardSettings
+from sim.rules import TOP_RANK, goal_progress
+from sim.state import Resident
+
+FLOOR = 0.05  # so that one part at zero doesn't hide the other two
+PARTS = ("health", "social", "achievement")
+
+
+@dataclass(frozen=True)
+class Score:
+    life_reward: float
+    health: float
+    social: float
+    achievement: float
+
+
+def _saturating(amount: float, half: float) -> float:
+    """0 at nothing, a half at `half`, and never 1."""
+    return 1 - math.pow(0.5, max(0, amount) / half)
+
+
+def health(resident: Resident) -> float:
+    return (2 * resident.health + resident.energy + resident.mood) / 400
+
+
+def social(residents: Mapping[str, Resident]) -> dict[str, float]:
+    """From what others feel for each resident. A returned feeling counts up to double."""
+    regard: dict[str, float] = defaultdict(float)
+    for name, resident in residents.items():
+        for other, feeling in resident.feelings.items():
+            if feeling > 0:
+                returned = min(1, max(0, residents[other].feelings.get(name, 0)) / feeling)
+                regard[other] += _saturating(feeling, 25) * (1 + returned) / 2
+            else:
+                regard[other] -= _saturating(-feeling, 25) / 4
+    return {name: _saturating(regard[name], 1) for name in residents}
+
+
+def achievement(resident: Resident) -> float:
+    skills = _saturating(sum(resident.skills.values()), 80)
+    career = (resident.rank + resident.standing / 100) / (TOP_RANK + 1)
+    security = _saturating(resident.money, 250)
+    return (skills + math.sqrt(career) + goal_progress(resident) + security) / 4
+
+
+def score(residents: Mapping[str, Resident], weights: RewardSettings) -> dict[str, Score]:
+    """Each resident's weighted geometric mean, which favours a balanced life."""
+    connection = social(residents)
+    exponents = (weights.health, weights.social, weights.achievement)
+    scores = {}
+    for name, resident in residents.items():
+        parts = (health(resident), connection[name], achievement(resident))
+        logs = (w * math.log(max(FLOOR, part)) for w, part in zip(exponents, parts, strict=True))
+        scores[name] = Score(math.exp(sum(logs) / sum(exponents)), *parts)
+    return scores
