@@ -29,6 +29,7 @@ class Wellbeing:
             **self.means,
             **self.behaviour,
             **tokens,
+            "tokens_computed": self.usage.computed,
             "agent_weeks": self.agent_weeks,
             "tokens_per_agent_week": self.usage.computed / self.agent_weeks,
         }

@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from runtime.errors import BadInput
 
+DECISIONS, SAMPLES = "decisions.jsonl", "samples.jsonl"
 _LOCK = ".lock"
 
 
@@ -32,22 +33,23 @@ class RunFolder:
     def vllm_log(self) -> Path:
         return self.root / "logs" / "vllm.log"
 
-    def rollout(self, iteration: int) -> Path:
-        return self._iteration(iteration) / "rollout"
+    @property
+    def floor(self) -> Path:
+        return self.root / "validation" / "random"
 
-    def decisions(self, iteration: int) -> Path:
-        return self._iteration(iteration) / "decisions.jsonl"
+    def rollout(self, iteration: int) -> Path:
+        return self.iteration(iteration) / "rollout"
 
     def samples(self, iteration: int) -> Path:
-        return self._iteration(iteration) / "samples.jsonl"
+        return self.iteration(iteration) / SAMPLES
 
     def adapter(self, iteration: int) -> Path:
-        return self._iteration(iteration) / "adapter"
+        return self.iteration(iteration) / "adapter"
 
     def held_out(self, split: str, checkpoint: int) -> Path:
         return self.root / split / f"checkpoint-{checkpoint}"
 
-    def _iteration(self, iteration: int) -> Path:
+    def iteration(self, iteration: int) -> Path:
         return self.root / f"iteration-{iteration}"
 
     @property
@@ -57,6 +59,11 @@ class RunFolder:
         while self.adapter(count + 1).exists():
             count += 1
         return count
+
+    @property
+    def tested(self) -> int:
+        """How many adapters have met the test worlds."""
+        return sum(self.held_out("test", n).exists() for n in range(1, self.trained + 1))
 
     def check_usable(self) -> None:
         """We write only into a run folder, or where there is nothing yet."""

@@ -10,16 +10,14 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from runtime.launcher import launched_by_accelerate
+
 _LOG_EVERY = 15  # seconds between lines where no bar can be drawn
-
-
-def launched_by_accelerate() -> bool:
-    return "ACCELERATE_MIXED_PRECISION" in os.environ
 
 
 def _console() -> Console:
     # The launcher pipes standard error to its own, so standard output tells if a person watches.
-    watched = launched_by_accelerate() and sys.stdout.isatty()
+    watched = launched_by_accelerate() and os.isatty(1)
     return Console(stderr=True, force_terminal=watched or None, markup=False, highlight=False)
 
 

@@ -67,6 +67,10 @@ class Thread:
         turns = (turn for turn in self.turns if turn.segment == self.segment)
         return [token for turn in turns for span in turn.spans for token in span.ids]
 
+    @property
+    def transcript(self) -> str:
+        return "\n".join([self.opening, *(f"{turn.asked}\n> {turn.reply}" for turn in self.turns)])
+
     def examples(self, labelled: Sequence[bool]) -> Iterator[dict[str, list[int]]]:
         """A training row for each segment: the very ids of the rollout, up to its last label."""
         for segment in range(self.segment + 1):

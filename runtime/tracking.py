@@ -24,6 +24,7 @@ class Tracker:
         self._run: Any = None
         self._wandb: Any = None
         self._last_live = 0.0
+        self._unsent: dict[str, float] = {}
 
     def connect(self, settings: WandbSettings, run_id: str, config: dict[str, Any]) -> None:
         """Joins the folder's one W&B run, offline if need be. Never prompts."""
@@ -62,11 +63,11 @@ class Tracker:
         rows = (r for r in self._rows if (r["stage"], r["iteration"]) == (stage, iteration))
         return {row["metric"]: row["value"] for row in rows} or None
 
-    def seconds(self) -> dict[str, float]:
-        """The time spent in each kind of stage."""
+    def by_stage(self, metric: str) -> dict[str, float]:
+        """A metric's sum over the iterations of each stage."""
         total: dict[str, float] = {}
         for row in self._rows:
-            if row["metric"] == "seconds":
+            if row["metric"] == metric:
                 total[row["stage"]] = total.get(row["stage"], 0) + row["value"]
         return total
 
@@ -75,6 +76,7 @@ class Tracker:
         earlier = self.metrics(stage, iteration)
         if earlier and all(earlier.get(k) == v for k, v in values.items() if k != "seconds"):
             return False
+        values = {**values, "seconds": values["seconds"] + (earlier or {}).get("seconds", 0)}
         self._rows = [r for r in self._rows if (r["stage"], r["iteration"]) != (stage, iteration)]
         place = {"version": METRICS_VERSION, "stage": stage, "iteration": iteration}
         self._rows += [place | {"metric": k, "value": float(v)} for k, v in values.items()]
@@ -84,9 +86,11 @@ class Tracker:
 
     def live(self, values: Mapping[str, float]) -> None:
         """A sign of life from a stage that is still running."""
+        self._unsent |= {f"live/{key}": value for key, value in values.items()}
         if time.monotonic() - self._last_live >= _LIVE_EVERY:
             self._last_live = time.monotonic()
-            self.stream({f"live/{key}": value for key, value in values.items()})
+            self.stream(self._unsent)
+            self._unsent = {}
 
     def stream(self, row: Mapping[str, float]) -> None:
         self._mirror(lambda: self._run.log(dict(row)))

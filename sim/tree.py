@@ -1,12 +1,24 @@
 """The shape of a rollout: which weeks are lived, and from which state."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from pydantic import TypeAdapter, ValidationError
+
+from runtime.errors import BadInput
+from runtime.files import read_json, write_json
 from sim.casts import Cast
-from sim.record import Node
+from sim.record import RECORD_VERSION, Node
 
-Fork = Sequence[Sequence[Node]]  # its branches, each a run of weeks
+Fork = list[list[Node]]  # its branches, each a run of weeks
+
+_INDEX = "tree.json"
+_FORKS = TypeAdapter(list[Fork])
+
+
+def nodes_of(forks: Iterable[Fork]) -> Iterator[Node]:
+    return (node for fork in forks for branch in fork for node in branch)
 
 
 @dataclass(frozen=True)
@@ -20,6 +32,33 @@ class Tree:
     def unforked(cls, cast: Cast, weeks: int) -> "Tree":
         return cls(cast, [[[Node(cast.name, week) for week in range(1, weeks + 1)]]])
 
-    @property
-    def nodes(self) -> Iterator[Node]:
-        return (node for fork in self.forks for branch in fork for node in branch)
+    def unlived(self, rollout: Path) -> Iterator[Node]:
+        """The weeks that have no record, and those that follow from one of them."""
+        trunk_broken = False
+        for fork in self.forks:
+            start_broken = trunk_broken
+            for branch in fork:
+                broken = start_broken
+                for node in branch:
+                    broken = broken or not node.path(rollout).exists()
+                    if broken:
+                        trunk_broken |= node.on_trunk
+                        yield node
+
+
+def is_complete(rollout: Path) -> bool:
+    return (rollout / _INDEX).exists()
+
+
+def mark_complete(rollout: Path, trees: Iterable[Tree]) -> None:
+    """Lists the forks, so that the rollout can be read without its world files."""
+    forks = _FORKS.dump_python([fork for tree in trees for fork in tree.forks], mode="json")
+    write_json(rollout / _INDEX, {"version": RECORD_VERSION, "forks": forks})
+
+
+def read_forks(rollout: Path) -> list[Fork]:
+    path = rollout / _INDEX
+    try:
+        return _FORKS.validate_python(read_json(path, RECORD_VERSION).get("forks"))
+    except ValidationError as error:
+        raise BadInput(f"{path}: not a list of forks. Restore or delete the file.") from error

@@ -18,6 +18,7 @@ from sim.state import ACTIVITIES, Event, Resident
 from sim.wording import Prompts
 
 _FOCUS = ACTIVITIES[:-1]  # shopping is no plan for a week
+_PLANNING, _REVIEW = 0.2, 0.1  # their rough shares of a week's time, for progress bars
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,9 @@ class Society:
         week: int,
         residents: Mapping[str, Resident],
         seeds: Mapping[str, int],
-        on_life: Callable[[Life], None],
+        on_progress: Callable[[float], None],
     ) -> dict[str, Life]:
-        """`seeds` are the residents' sampling seeds. `residents` is left as it is."""
+        """`seeds` are the residents' sampling seeds. `on_progress` gets shares of an agent-week."""
         circles = {
             name: circle(cast, name, residents[name], week, self.settings.circle)
             for name in cast.names
@@ -56,15 +57,18 @@ class Society:
         stage = Stage(cast, week, self.settings, dict(residents), minds)
 
         plans = await together(_plan(stage, name) for name in cast.names)
+        on_progress(_PLANNING * len(minds))
         dates: dict[str, dict[int, _Date]] = {name: {} for name in cast.names}
         for meeting in await make_plans(stage, circles):
             date = _Date(meeting, asyncio.Barrier(2))
             dates[meeting.host][meeting.day] = dates[meeting.guest][meeting.day] = date
 
         async def live(name: str, plan: dict[str, str]) -> Life:
-            await _days(stage, name, dates[name])
+            for day in range(1, self.settings.days + 1):
+                await _day(stage, name, day, dates[name].get(day))
+                on_progress((1 - _PLANNING - _REVIEW) / self.settings.days)
             life = await _review(stage, name, plan)
-            on_life(life)
+            on_progress(_REVIEW)
             return life
 
         lives = await together(map(live, cast.names, plans))
@@ -88,17 +92,16 @@ async def _plan(stage: Stage, name: str) -> dict[str, str]:
     return plan
 
 
-async def _days(stage: Stage, name: str, dates: dict[int, _Date]) -> None:
+async def _day(stage: Stage, name: str, day: int, date: _Date | None) -> None:
     """Residents go through the days at their own pace, and wait only for whom they meet."""
-    for day in range(1, stage.settings.days + 1):
-        if date := dates.get(day):
-            await date.both.wait()
-            if name == date.meeting.host:
-                await scenes.meet(stage, date.meeting)
-            await date.both.wait()
-        else:
-            await scenes.alone(stage, name, day)
-        stage.residents[name] = rules.sleep(stage.residents[name])
+    if date:
+        await date.both.wait()
+        if name == date.meeting.host:
+            await scenes.meet(stage, date.meeting)
+        await date.both.wait()
+    else:
+        await scenes.alone(stage, name, day)
+    stage.residents[name] = rules.sleep(stage.residents[name])
 
 
 async def _review(stage: Stage, name: str, plan: dict[str, str]) -> Life:

@@ -30,9 +30,9 @@ def _attend(
     **_: object,
 ) -> tuple[torch.Tensor, None]:
     sizes = [len(ids) for _, ids in chunks]
-    fresh = torch.cat([key, value]).split(sizes, dim=2)
+    fresh = torch.split(torch.cat([key, value]), sizes, dim=2)
     outputs = []
-    for (lane, ids), asks, new in zip(chunks, query.split(sizes, dim=2), fresh, strict=True):
+    for (lane, ids), asks, new in zip(chunks, torch.split(query, sizes, dim=2), fresh, strict=True):
         start, stop = len(lane.ids), len(lane.ids) + len(ids)
         layer = lane.kv[module.layer_idx]
         layer[:, :, start:stop] = new

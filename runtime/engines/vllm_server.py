@@ -15,14 +15,10 @@ from pathlib import Path
 
 from runtime import hardware
 from runtime.errors import BadInput, Stop
+from runtime.launcher import without_launcher
 from runtime.settings import RoleSettings
 
 _RANKS = (1, 8, 16, 32, 64, 128, 256, 320, 512)  # all that --max-lora-rank takes
-# With these set, vLLM takes itself for one of the launcher's ranks, and hangs.
-_LAUNCHER = re.compile(
-    r"(LOCAL_|GROUP_|ROLE_)?(RANK|WORLD_SIZE)|ROLE_NAME|MASTER_(ADDR|PORT)"
-    r"|(TORCHELASTIC|ACCELERATE|FSDP)_.*"
-)
 _PR_SET_PDEATHSIG = 1
 
 
@@ -50,7 +46,7 @@ def rank_limit(rank: int) -> int:
 
 
 def child_environment(parent: Mapping[str, str], api_key: str) -> dict[str, str]:
-    kept = {name: value for name, value in parent.items() if not _LAUNCHER.fullmatch(name)}
+    kept = without_launcher(parent)
     defaults = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1", "VLLM_HOST_IP": "127.0.0.1"}
     return defaults | kept | {"VLLM_ALLOW_RUNTIME_LORA_UPDATING": "1", "VLLM_API_KEY": api_key}
 

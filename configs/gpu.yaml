@@ -1,0 +1,38 @@
+# A starting point for one 80 GB GPU with vLLM. Its sizes come from arithmetic, not from a run.
+version: 1
+iterations: 4
+
+policy:
+  model: Qwen/Qwen3-8B
+  engine: vllm
+  context: 4096
+  kv_tokens: 327680 # at 144 KiB a token, 45 GiB beside 15 GiB of weights
+
+world:
+  name: harbour
+  agents: 8
+  weeks: 10
+  talk_turns: 6
+  sentences: 2
+  diaries: 4
+
+fork:
+  worlds: 12
+  branches: 4
+  window: 2
+
+accept:
+  per_persona: 24
+
+train:
+  rank: 32
+  learning_rate: 1e-4
+  epochs: 1
+  batch_size: 16
+  batch_tokens: 16384
+  gradient_checkpointing: true
+
+eval:
+  validation_worlds: 12
+  test_worlds: 24
+  weeks: 10

@@ -1,0 +1,30 @@
+# The whole loop on two CPU cores, in minutes. It shows that everything works, and is too small
+# to show learning. These values are also the defaults for keys that a config leaves out.
+version: 1
+iterations: 2
+
+policy:
+  model: HuggingFaceTB/SmolLM2-135M-Instruct
+  context: 1280 # also the most tokens in a training pass, unless train.batch_tokens is set
+  kv_tokens: 40960
+
+world:
+  name: harbour
+  agents: 4
+  weeks: 2
+
+fork:
+  worlds: 1
+  branches: 4
+  window: 2
+
+train:
+  rank: 16
+  learning_rate: 5e-4
+  epochs: 2
+  batch_size: 4
+
+eval:
+  validation_worlds: 3
+  test_worlds: 3
+  weeks: 2

@@ -1,0 +1,140 @@
+"""The command line. Stages are imported inside the commands, so that `--help` is quick."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lifereward.process import command
+from runtime.folder import RunFolder
+from training.manifest import Kind
+from training.settings import load_settings
+
+app = typer.Typer(
+    help="Train a language model on the best stretches of its simulated lives.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Overrides = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[KEY=VALUE]...", help="Settings, as in policy.model=NAME seed=3."),
+]
+Config = Annotated[
+    str, typer.Option(metavar="NAME_OR_FILE", help="quickstart, gpu, or a YAML file.")
+]
+Sections = Annotated[
+    str | None,
+    typer.Option("--config", metavar="NAME_OR_FILE", help="Take this stage's settings from here."),
+]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The run folder. [default: runs/CONFIG-HASH_OF_SETTINGS]"),
+]
+Elsewhere = Annotated[
+    Path | None, typer.Option("--out", metavar="DIR", help="Write here, and leave RUN as it is.")
+]
+Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
+Iteration = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="[default: the latest with a rollout]")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+
+
+@app.command()
+def iterate(
+    overrides: Overrides = None,
+    config: Config = "quickstart",
+    out: Out = None,
+    as_json: Json = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Check the settings, worlds and model, and stop.")
+    ] = False,
+) -> None:
+    """Simulate, score, train and evaluate, again and again. The same command resumes."""
+    with command():
+        settings = load_settings(config, overrides or [])
+        from lifereward.tables import print_result
+        from training import loop
+        from training.plan import make_plan
+
+        plan = make_plan(settings, "training", out, config, trains=True)
+        result = None if check else loop.iterate(plan)
+    if result is None:
+        _print({"run": str(plan.folder.root.resolve())}, as_json)
+    elif as_json:
+        _print(result.to_json(), as_json)
+    else:
+        print_result(result)
+
+
+@app.command()
+def simulate(
+    overrides: Overrides = None,
+    config: Config = "quickstart",
+    out: Out = None,
+    as_json: Json = False,
+    fork: Annotated[
+        bool, typer.Option("--fork", help="Fork training worlds, for `score` and `train`.")
+    ] = False,
+) -> None:
+    """Let a society live, and record it."""
+    with command():
+        settings = load_settings(config, overrides or [])
+        from training import stages
+        from training.plan import make_plan
+
+        kind: Kind = "training" if fork else "simulation"
+        report = stages.simulate(make_plan(settings, kind, out, config, trains=False))
+    _print(report, as_json)
+
+
+@app.command()
+def score(
+    run: Run,
+    overrides: Overrides = None,
+    config: Sections = None,
+    iteration: Iteration = None,
+    out: Elsewhere = None,
+    as_json: Json = False,
+) -> None:
+    """Score recorded lives and accept samples, with no model. Takes reward.* and accept.*."""
+    with command():
+        from training import stages
+
+        report = stages.score(RunFolder(run), config, overrides or [], iteration, out)
+    _print(report, as_json)
+
+
+@app.command()
+def train(
+    run: Run,
+    overrides: Overrides = None,
+    config: Sections = None,
+    iteration: Iteration = None,
+    out: Elsewhere = None,
+    as_json: Json = False,
+) -> None:
+    """Train a LoRA adapter on accepted samples. Takes train.*."""
+    with command():
+        from training import stages
+
+        report = stages.train(RunFolder(run), config, overrides or [], iteration, out)
+    _print(report, as_json)
+
+
+def _print(report: dict[str, Any], as_json: bool) -> None:
+    from lifereward.tables import print_report
+
+    if as_json:
+        print(json.dumps(report))
+    else:
+        print_report(report)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    app(arguments, prog_name="lifereward")

@@ -1,0 +1,65 @@
+"""Results, as a person reads them in a terminal."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from runtime.schema import flatten
+from training.result import Result, Row
+
+_VERDICTS = {
+    "better": "is better than the base",
+    "worse": "is worse than the base",
+    "within noise": "differs from the base by no more than noise",
+}
+
+
+def print_report(report: dict[str, Any]) -> None:
+    flat = flatten(report)
+    for key, value in flat.items():
+        shown = round(value, 4) if isinstance(value, float) else value
+        print(f"{key:<{max(map(len, flat))}}  {shown}")
+
+
+def print_result(result: Result) -> None:
+    console = Console(markup=False, highlight=False, width=100)
+    for split, rows in (("validation", result.validation), ("test", result.test)):
+        print(f"\n{split.capitalize()}: {result.worlds[split]} worlds, paired with the base")
+        console.print(_table(rows))
+    times = ", ".join(f"{stage} {seconds:.0f} s" for stage, seconds in result.seconds.items())
+    print(f"\nTime: {times}.")
+    print(f"Tokens computed per agent-week: {result.tokens_per_agent_week:.0f}.\n")
+    for line in _verdict(result):
+        print(line)
+    print(f"Best adapter: {result.best_adapter}")
+
+
+def _table(rows: Sequence[Row]) -> Table:
+    table = Table("", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
+    for heading in ("reward", "health", "social", "achieve", "gain", "95% interval"):
+        table.add_column(f" {heading}", justify="right")
+    table.add_column()
+    for row in rows:
+        cells = [f"{value:.3f}" for value in row.means.values()]
+        if row.gain:
+            low, high = row.gain.interval
+            cells += [f" {row.gain.gain:+.1%}", f" {low:+.1%} to {high:+.1%}", row.gain.verdict]
+        table.add_row(row.name, *cells)
+    return table
+
+
+def _verdict(result: Result) -> list[str]:
+    best = result.test[1]
+    assert best.gain, "only the base has no gain"
+    lines = [f"On the test worlds, {best.name} {_VERDICTS[best.gain.verdict]}."]
+    if best.gain.verdict == "within noise":
+        lines.append("More eval.test_worlds would narrow the interval.")
+    (chosen,) = (row for row in result.validation if row.name == best.name)
+    if chosen.gain and chosen.gain.gain < 0:
+        lines.append("On the validation worlds, the base scored higher than every adapter.")
+    if result.tested > 1:
+        lines.append(f"The test worlds have now been used on {result.tested} adapters of this run.")
+    return lines

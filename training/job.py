@@ -1,0 +1,43 @@
+"""One command's hold on a run folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from runtime.folder import RunFolder
+from runtime.progress import say
+from runtime.tracking import Tracker
+from training.manifest import Manifest
+from training.settings import Settings
+
+
+@dataclass(frozen=True)
+class Job:
+    settings: Settings
+    folder: RunFolder
+    tracker: Tracker
+
+    def adapter(self, checkpoint: int) -> Path | None:
+        return checkpoint_adapter(self.settings, self.folder, checkpoint)
+
+
+def checkpoint_adapter(settings: Settings, folder: RunFolder, checkpoint: int) -> Path | None:
+    """Checkpoint 0 is what the run starts from."""
+    return folder.adapter(checkpoint) if checkpoint else settings.policy.adapter
+
+
+@contextmanager
+def open_job(manifest: Manifest, folder: RunFolder) -> Iterator[Job]:
+    with folder.locked():
+        say(f"{'Resuming' if folder.manifest.exists() else 'Run folder'}: {folder.root}")
+        manifest = manifest.resuming(folder)  # again, now that no other job can write
+        manifest.write(folder)
+        settings, tracker = manifest.settings, Tracker(folder)
+        tracker.connect(settings.wandb, manifest.wandb_id, settings.model_dump(mode="json"))
+        failed = True
+        try:
+            yield Job(settings, folder, tracker)
+            failed = False
+        finally:
+            tracker.close(failed)

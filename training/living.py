@@ -1,0 +1,101 @@
+"""The stages that need an engine: rollouts, and lives on held-out worlds."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Self
+
+from eval.wellbeing import Wellbeing, measure
+from reward.life import score
+from runtime.engines.host import EngineHost
+from runtime.engines.uniform import RandomEngine
+from runtime.progress import progress, say
+from runtime.roles import Role
+from runtime.threads import Usage
+from sim.casts import Split
+from sim.record import Week, read_weeks
+from sim.rollout import Rollout
+from sim.tree import Tree, mark_complete, nodes_of
+from sim.week import Society
+from training.job import Job
+from training.plan import Plan
+
+
+class Simulator:
+    """Blocking on the outside, so that Ctrl-C reaches the stages in between, such as training."""
+
+    def __init__(self, plan: Plan, job: Job) -> None:
+        self._plan = plan
+        self._job = job
+        self._engine = EngineHost(job.settings.policy, plan.lora_rank, job.folder.vllm_log)
+        self._runner = asyncio.Runner()
+        self._usage, self._agent_weeks = Usage(), 0.0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._runner:
+            self.stop_engine()
+
+    def stop_engine(self) -> None:
+        self._runner.run(self._engine.stop())
+
+    def roll_out(self, iteration: int) -> Wellbeing:
+        """With the adapter of the iteration before."""
+        trees, folder = self._plan.rollout(iteration), self._job.folder.rollout(iteration)
+        return self._stage("rollout", iteration, trees, folder, self._job.adapter(iteration - 1))
+
+    def evaluate(self, split: Split, checkpoint: int) -> Wellbeing:
+        trees, folder = self._plan.held_out(split), self._job.folder.held_out(split, checkpoint)
+        return self._stage(split, checkpoint, trees, folder, self._job.adapter(checkpoint))
+
+    def floor(self) -> Wellbeing:
+        """The validation worlds, lived by chance alone."""
+        settings, trees = self._job.settings, self._plan.held_out("validation")
+        society = Society(settings.world, self._plan.prompts, Role(RandomEngine(), settings.policy))
+        self._runner.run(Rollout(society, self._job.folder.floor).grow(trees))
+        return self._measure(trees, self._job.folder.floor)
+
+    def _stage(
+        self, stage: str, iteration: int, trees: Sequence[Tree], folder: Path, adapter: Path | None
+    ) -> Wellbeing:
+        started, title = time.monotonic(), f"{stage.capitalize()} {iteration}"
+        if weeks := sum(1 for tree in trees for _ in tree.unlived(folder)):
+            self._runner.run(self._live(title, weeks, trees, folder, adapter))
+        else:
+            mark_complete(folder, trees)
+        wellbeing = self._measure(trees, folder)
+        seconds = time.monotonic() - started
+        if self._job.tracker.record(stage, iteration, wellbeing.metrics | {"seconds": seconds}):
+            say(
+                f"{title}: life reward {wellbeing.means['life_reward']:.3f} over "
+                f"{wellbeing.agent_weeks} agent-weeks, {seconds:.0f} s"
+            )
+        return wellbeing
+
+    async def _live(
+        self, title: str, weeks: int, trees: Sequence[Tree], folder: Path, adapter: Path | None
+    ) -> None:
+        world = self._job.settings.world
+        society = Society(world, self._plan.prompts, await self._engine.role(adapter))
+        with progress(title, weeks * world.agents) as advance:
+
+            def on_progress(agent_weeks: float) -> None:
+                advance(agent_weeks)
+                self._agent_weeks += agent_weeks
+                self._job.tracker.live({"agent_weeks": self._agent_weeks})
+
+            await Rollout(society, folder, on_progress, self._on_week).grow(trees)
+
+    def _on_week(self, week: Week) -> None:
+        self._usage = sum((life.usage for life in week.lives.values()), self._usage)
+        scores = score(week.residents, self._job.settings.reward).values()
+        reward = fmean(scored.life_reward for scored in scores)
+        self._job.tracker.live({"life_reward": reward, "tokens_computed": self._usage.computed})
+
+    def _measure(self, trees: Sequence[Tree], folder: Path) -> Wellbeing:
+        nodes = nodes_of(fork for tree in trees for fork in tree.forks)
+        return measure(read_weeks(folder, nodes), self._job.settings.reward)

@@ -1,0 +1,98 @@
+"""`run.json`: what a run was started with, and what may differ when it is resumed."""
+
+import hashlib
+import json
+import secrets
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self
+
+from runtime.errors import BadInput
+from runtime.files import read_json, write_json
+from runtime.folder import RunFolder
+from runtime.schema import flatten
+from training.settings import Settings, overridden
+
+MANIFEST_VERSION = 1
+Kind = Literal["training", "simulation"]
+
+# These say how much is done, where, and how fast. Every other key is taken to change results.
+_FREE = (
+    *("iterations", "wandb", "policy.vllm", "policy.kv_tokens", "policy.failure_budget"),
+    *("train.batch_tokens", "train.gradient_checkpointing"),
+)
+# Files are known by their content, so they can move.
+_FILES = (
+    *("world.name", "world.train", "world.validation", "world.test", "world.prompts"),
+    *("policy.adapter", "policy.chat_template"),
+)
+# A rollout doesn't depend on these, so they can change until something is trained.
+_AFTER_ROLLOUT = ("reward", "accept", "train")
+
+
+def _under(key: str, sections: tuple[str, ...]) -> bool:
+    return any(key == section or key.startswith(f"{section}.") for section in sections)
+
+
+@dataclass(frozen=True)
+class Manifest:
+    kind: Kind
+    settings: Settings
+    digests: dict[str, str]  # of the files that the settings name
+    wandb_id: str = field(default_factory=lambda: secrets.token_hex(6))
+
+    @classmethod
+    def read(cls, folder: RunFolder) -> Self:
+        path = folder.manifest
+        if not path.is_file():
+            raise BadInput(f"{folder.root} isn't a run folder: it has no {path.name}.")
+        match read_json(path, MANIFEST_VERSION):
+            case {
+                "kind": "training" | "simulation" as kind,
+                "settings": dict(settings),
+                "digests": dict(digests),
+                "wandb_id": str(wandb_id),
+            }:
+                return cls(kind, overridden(settings, str(path), ()), digests, wandb_id)
+        raise BadInput(f"{path}: isn't a run's manifest. Restore the file.")
+
+    def write(self, folder: RunFolder) -> None:
+        settings = self.settings.model_dump(mode="json")
+        write_json(
+            folder.manifest, {"version": MANIFEST_VERSION, **vars(self), "settings": settings}
+        )
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for two commands of which one can resume the other at any stage."""
+        text = json.dumps([self.kind, self._decisive()], sort_keys=True)
+        return hashlib.sha256(text.encode()).hexdigest()[:8]
+
+    def conflicts(self, earlier: Self, trained: bool) -> list[str]:
+        """The differences that forbid going on in `earlier`'s folder."""
+        was, now = earlier._decisive(), self._decisive()
+        return [
+            f"the content of {key} has changed"
+            if key in self.digests | earlier.digests
+            else f"{key} was {was.get(key)} and is now {now.get(key)}"
+            for key in sorted(was.keys() | now.keys())
+            if was.get(key) != now.get(key) and (trained or not _under(key, _AFTER_ROLLOUT))
+        ]
+
+    def resuming(self, folder: RunFolder) -> Self:
+        """This manifest as it is to be written in `folder`, which may hold the run's start."""
+        folder.check_usable()
+        if not folder.manifest.exists():
+            return self
+        earlier = self.read(folder)
+        if earlier.kind != self.kind:
+            raise BadInput(f"--out: {folder.root} holds a {earlier.kind} run. Name a new folder.")
+        if conflicts := self.conflicts(earlier, folder.trained > 0):
+            raise BadInput(
+                f"{folder.root} was started otherwise: {'; '.join(conflicts)}. "
+                "Undo that to resume, or name a new folder with --out."
+            )
+        return replace(self, wandb_id=earlier.wandb_id)
+
+    def _decisive(self) -> dict[str, Any]:
+        flat = flatten(self.settings.model_dump(mode="json"))
+        return {k: v for k, v in flat.items() if not _under(k, _FREE + _FILES)} | self.digests

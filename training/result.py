@@ -1,0 +1,61 @@
+"""What a finished run found."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from eval.paired import Gain, compare
+from eval.wellbeing import Wellbeing
+
+RESULT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Row:
+    """One policy on one split's worlds."""
+
+    name: str
+    means: dict[str, float]
+    gain: Gain | None  # over the base, which has none
+
+    @classmethod
+    def of(cls, name: str, lives: Wellbeing, base: Wellbeing) -> "Row":
+        gain = None if lives is base else compare(base.by_world, lives.by_world)
+        return cls(name, lives.means, gain)
+
+    @property
+    def difference(self) -> dict[str, Any]:
+        return {**asdict(self.gain), "verdict": self.gain.verdict} if self.gain else {}
+
+
+@dataclass(frozen=True)
+class Result:
+    run: Path
+    validation: Sequence[Row]  # the floor, the base, then each iteration
+    test: tuple[Row, Row]  # the base, and the best checkpoint
+    best_iteration: int
+    best_adapter: Path
+    tested: int  # how many trained checkpoints have met the test worlds
+    worlds: dict[str, int]  # by split
+    seconds: dict[str, float]  # by stage
+    tokens_per_agent_week: float
+
+    def to_json(self) -> dict[str, Any]:
+        base, best = self.test
+        return {
+            "version": RESULT_VERSION,
+            "run": str(self.run),
+            "best_iteration": self.best_iteration,
+            "best_adapter": str(self.best_adapter),
+            "validation": [{"policy": r.name, **r.means, **r.difference} for r in self.validation],
+            "test": {
+                **best.difference,
+                "base": base.means,
+                "best": best.means,
+                "checkpoints_tested": self.tested,
+            },
+            "worlds": self.worlds,
+            "seconds": self.seconds,
+            "tokens_per_agent_week": self.tokens_per_agent_week,
+        }

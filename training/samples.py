@@ -1,0 +1,46 @@
+"""The training set: the very token ids of the accepted weeks, with labels on chosen replies."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+from typing_extensions import TypedDict
+
+from reward.accept import Sample
+from runtime.errors import BadInput
+from runtime.files import read_jsonl, write_jsonl
+
+SAMPLES_VERSION = 1
+
+
+class Example(TypedDict):
+    input_ids: list[int]
+    labels: list[int]
+
+
+def write_samples(path: Path, samples: Iterable[Sample]) -> None:
+    rows = (
+        {
+            "version": SAMPLES_VERSION,
+            "world": node.world,
+            "branch": node.branch,
+            "week": node.week,
+            "resident": future.resident,
+            "advantage": future.advantage,
+            **example,
+        }
+        for future, node, thread, labelled in samples
+        for example in thread.examples(labelled)
+    )
+    write_jsonl(path, rows)
+
+
+def read_examples(path: Path) -> list[Example]:
+    damaged = BadInput(f"{path}: not a file of samples. Make it again with `lifereward score`.")
+    try:
+        examples = TypeAdapter(list[Example]).validate_python(read_jsonl(path, SAMPLES_VERSION))
+    except ValidationError as error:
+        raise damaged from error
+    if any(len(example["input_ids"]) != len(example["labels"]) for example in examples):
+        raise damaged
+    return examples

@@ -1,0 +1,79 @@
+"""All of a run's settings, and how they are put together from a config and overrides."""
+
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from configs import CONFIGS
+from eval.settings import EvalSettings
+from reward.settings import AcceptSettings, RewardSettings
+from runtime.files import locate, read_yaml
+from runtime.schema import Strict, override, validate
+from runtime.settings import RoleSettings, WandbSettings
+from sim.settings import RefereeSettings, WorldSettings
+
+SETTINGS_VERSION = 1
+
+
+class ForkSettings(Strict):
+    worlds: int = Field(1, ge=1)
+    branches: int = Field(4, ge=2)
+    window: int = Field(2, ge=1)
+    lookahead: int = Field(0, ge=0)
+    focal: int | None = Field(None, ge=1)
+
+
+class TrainSettings(Strict):
+    init: Literal["continue", "base"] = "continue"
+    rank: int = Field(16, ge=1)
+    learning_rate: float = Field(5e-4, gt=0)
+    epochs: int = Field(2, ge=1)
+    batch_size: int = Field(4, ge=1)
+    batch_tokens: int | None = Field(None, ge=1)  # policy.context, if unset
+    gradient_checkpointing: bool = False
+
+
+class Settings(Strict):
+    version: int = SETTINGS_VERSION
+    seed: int = 0
+    iterations: int = Field(2, ge=1)
+    policy: RoleSettings = RoleSettings()
+    world: WorldSettings = WorldSettings()
+    referee: RefereeSettings = RefereeSettings()
+    fork: ForkSettings = ForkSettings()
+    reward: RewardSettings = RewardSettings()
+    accept: AcceptSettings = AcceptSettings()
+    train: TrainSettings = TrainSettings()
+    eval: EvalSettings = EvalSettings()
+    wandb: WandbSettings = WandbSettings()
+
+    @field_validator("version")
+    @classmethod
+    def _known_version(cls, version: int) -> int:
+        if version != SETTINGS_VERSION:
+            raise ValueError(f"this lifereward reads configs of version {SETTINGS_VERSION}.")
+        return version
+
+    @model_validator(mode="after")
+    def _focal_are_residents(self) -> Self:
+        if (self.fork.focal or 0) > self.world.agents:
+            raise ValueError(f"fork.focal: can be at most world.agents ({self.world.agents}).")
+        return self
+
+
+def load_settings(config: str, overrides: Sequence[str] = ()) -> Settings:
+    """`config` is a shipped name or a file. A key that it leaves out has its default."""
+    path = locate(config, CONFIGS, "--config")
+    return overridden(read_yaml(path), str(path), overrides)
+
+
+def overridden(data: dict[str, Any], source: str, overrides: Sequence[str]) -> Settings:
+    typed = [argument.partition("=")[0] for argument in overrides]
+
+    def origin(key: str) -> str:
+        # A fault in a whole section, or between sections, is laid to an override in it.
+        related = (f"{a}.".startswith(f"{b}.") for t in typed for a, b in ((t, key), (key, t)))
+        return "command line" if any(related) or (typed and not key) else source
+
+    return validate(Settings, override(data, overrides), origin)

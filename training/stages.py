@@ -1,0 +1,141 @@
+"""The loop's stages, each run alone. They return what `--json` prints."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from configs import CONFIGS
+from eval.wellbeing import measure
+from runtime.engines.host import check_role
+from runtime.errors import BadInput
+from runtime.files import atomic, locate, read_yaml
+from runtime.folder import RunFolder
+from runtime.progress import say
+from sim import record, tree
+from training.job import open_job
+from training.learning import learn, train_stage
+from training.living import Simulator
+from training.manifest import Manifest
+from training.plan import Plan, check_trainable
+from training.scoring import Scored, accept_stage
+from training.settings import load_settings, overridden
+
+
+def simulate(plan: Plan) -> dict[str, Any]:
+    with open_job(plan.manifest, plan.folder) as job, Simulator(plan, job) as simulator:
+        lives = simulator.roll_out(1)
+    rollout = plan.folder.rollout(1)
+    return {
+        "run": str(plan.folder.root.resolve()),
+        "agents": job.settings.world.agents,
+        "weeks": job.settings.world.weeks,
+        **lives.means,
+        "digest": record.digest(
+            record.read_weeks(rollout, tree.nodes_of(tree.read_forks(rollout)))
+        ),
+        "tokens": asdict(lives.usage),
+        "tokens_per_agent_week": lives.metrics["tokens_per_agent_week"],
+    }
+
+
+def score(
+    folder: RunFolder,
+    config: str | None,
+    overrides: Sequence[str],
+    iteration: int | None,
+    out: Path | None,
+) -> dict[str, Any]:
+    stored = Manifest.read(folder)
+    manifest = _adjusted(stored, folder, ("reward", "accept"), config, overrides)
+    iteration = iteration or _latest_rollout(folder)
+    rollout = folder.rollout(iteration)
+    if not tree.is_complete(rollout):
+        raise BadInput(
+            f"{folder.root} has no finished rollout of iteration {iteration}. Repeat the command "
+            "that started the run."
+        )
+    nodes = tree.nodes_of(tree.read_forks(rollout))
+    lives = measure(record.read_weeks(rollout, nodes), manifest.settings.reward)
+    report: dict[str, Any] = {"run": str(folder.root.resolve()), "iteration": iteration}
+    report |= lives.means
+    if manifest.kind == "simulation":
+        say("This rollout has no forks, so nothing is accepted. For that, use `simulate --fork`.")
+        return report
+    if (
+        out is None
+        and iteration > folder.trained
+        and not manifest.conflicts(stored, folder.trained > 0)
+    ):
+        with open_job(manifest, folder) as job:
+            return report | accept_stage(job, iteration)
+    scored = Scored(rollout, manifest.settings, iteration)
+    if out is None:
+        say("The run has been trained on, so it is left as it is. --out DIR saves these samples.")
+    else:
+        with atomic(_unused(out)) as scratch:
+            scored.write(scratch)
+    return report | scored.metrics
+
+
+def train(
+    folder: RunFolder,
+    config: str | None,
+    overrides: Sequence[str],
+    iteration: int | None,
+    out: Path | None,
+) -> dict[str, Any]:
+    manifest = _adjusted(Manifest.read(folder), folder, ("train",), config, overrides)
+    settings = manifest.settings
+    check_trainable(settings)
+    if manifest.kind == "simulation":
+        raise BadInput(f"{folder.root} has no forks to learn from. Use `simulate --fork`.")
+    iteration = iteration or _latest_rollout(folder)
+    if not folder.samples(iteration).exists():
+        raise BadInput(
+            f"{folder.root} has no samples for iteration {iteration}. Run `lifereward score` on it."
+        )
+    adapter = _unused(out) if out else folder.adapter(iteration)
+    report = {"iteration": iteration, "adapter": str(adapter.resolve())}
+    if out is None and adapter.exists():
+        manifest.resuming(folder)
+        say(f"Iteration {iteration} is trained already. --out DIR trains another adapter.")
+        return report
+    check_role(settings.policy.model_copy(update={"engine": "transformers"}), None)
+    if out:
+        with atomic(adapter) as scratch:
+            return report | learn(settings, folder, iteration, scratch)
+    with open_job(manifest, folder) as job:
+        return report | train_stage(job, iteration)
+
+
+def _latest_rollout(folder: RunFolder) -> int:
+    trained = folder.trained
+    return trained if trained and not tree.is_complete(folder.rollout(trained + 1)) else trained + 1
+
+
+def _unused(out: Path) -> Path:
+    out = out.expanduser().resolve()
+    if out.is_file() or (out.exists() and any(out.iterdir())):
+        raise BadInput(f"--out: {out} exists and isn't an empty folder. Name a new one.")
+    return out
+
+
+def _adjusted(
+    stored: Manifest,
+    folder: RunFolder,
+    sections: tuple[str, ...],
+    config: str | None,
+    overrides: Sequence[str],
+) -> Manifest:
+    """The run's own settings, with these sections from `config` and `overrides`."""
+    data = stored.settings.model_dump(mode="json")
+    if config:
+        given = read_yaml(locate(config, CONFIGS, "--config")).keys() & sections
+        data |= load_settings(config).model_dump(mode="json", include=given)
+    settings = overridden(data, str(folder.manifest), overrides)
+    for key in (argument.partition("=")[0] for argument in overrides):
+        if key.split(".")[0] not in (*sections, "wandb"):
+            keys = " and ".join(f"{section}.*" for section in sections)
+            raise BadInput(f"command line: {key}: is fixed by the run. This command takes {keys}.")
+    return replace(stored, settings=settings)
