@@ -21,8 +21,8 @@ fork:
 train:
   rank: 16
   learning_rate: 5e-4
-  epochs: 2
-  batch_size: 4
+  epochs: 1
+  batch_size: 2
 
 eval:
   validation_worlds: 3

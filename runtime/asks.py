@@ -10,7 +10,7 @@ V = TypeVar("V", covariant=True)
 
 _STOPS = ".!?\u3002\uff01\uff1f"  # the last three are their CJK forms
 # No angle brackets, so that a reply can't spell a control token or a reasoning tag.
-_WORDS = rf"[^\x00-\x1f<>{_STOPS}]"
+_WORDS = rf'[^\x00-\x1f<>"{_STOPS}]'
 _SYLLABLES = [consonant + vowel for consonant in "bdklmnrstv" for vowel in "aeiou"]
 
 
@@ -104,7 +104,10 @@ class Fields:
 
 @dataclass(frozen=True)
 class Text:
-    """Up to `sentences` sentences on one line, so that even a rambling model ends at a stop."""
+    """Up to `sentences` sentences on one line, so that even a rambling model ends at a stop.
+
+    They stand in quotation marks, within which a small model speaks and doesn't echo the ask.
+    """
 
     sentences: int
     length: int = 160  # characters in a sentence
@@ -112,25 +115,27 @@ class Text:
     @property
     def regex(self) -> str:
         sentence = f"{_WORDS}{{2,{self.length}}}[{_STOPS}]"
-        return sentence + f"({sentence})?" * (self.sentences - 1)
+        return '"' + sentence + f"({sentence})?" * (self.sentences - 1) + '"'
 
     @property
     def max_tokens(self) -> int:
-        return self.sentences * (self.length + 1)
+        return self.sentences * (self.length + 1) + 2
 
     @property
     def count(self) -> None:
         return None
 
     def value(self, reply: str) -> str:
-        return reply.strip().lstrip('"\u201c')
+        return reply.strip(' "')
 
     def cut_off(self, reply: str) -> bool:
-        return any(len(part) >= self.length for part in re.split(f"[{_STOPS}]", reply))
+        return any(
+            len(part) >= self.length for part in re.split(f"[{_STOPS}]", reply.removeprefix('"'))
+        )
 
     def random(self, rng: random.Random) -> str:
         words = ("".join(rng.choices(_SYLLABLES, k=2)) for _ in range(rng.randint(3, 8)))
-        return " ".join(words)[: self.length - 1].capitalize() + "."
+        return '"' + " ".join(words)[: self.length - 1].capitalize() + '."'
 
 
 @dataclass(frozen=True)

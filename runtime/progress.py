@@ -47,7 +47,7 @@ def progress(title: str, total: float) -> Iterator[Callable[[float], None]]:
         done += amount
         bar.advance(task, amount)
         now = time.monotonic()
-        if bar.disable and now - logged >= _LOG_EVERY and 0 < done < total:
+        if bar.disable and now - logged >= _LOG_EVERY and 0 < done < 0.99 * total:
             logged = now
             left = timedelta(seconds=round((now - start) * (total - done) / done))
             say(f"{title}: {done / total:.0%}, {left} left")

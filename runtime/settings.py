@@ -15,7 +15,7 @@ FullPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve
 class Sampling(Strict):
     temperature: float = Field(1.0, ge=0)
     top_p: float = Field(1.0, gt=0, le=1)
-    top_k: int = Field(0, ge=0)
+    top_k: int = Field(20, ge=0)
 
 
 class VllmSettings(Strict):

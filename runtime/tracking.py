@@ -104,11 +104,13 @@ class Tracker:
             self._mirror(log)
 
     def adapter(self, iteration: int, folder: Path) -> None:
-        self._mirror(
-            lambda: self._run.log_artifact(
-                folder, f"adapter-{self._run.id}", type="model", aliases=[f"iteration-{iteration}"]
-            )
-        )
+        def log() -> None:
+            artifact = self._wandb.Artifact(f"adapter-{self._run.id}", type="model")
+            for file in sorted(folder.iterdir()):
+                artifact.add_file(str(file))
+            self._run.log_artifact(artifact, aliases=[f"iteration-{iteration}"])
+
+        self._mirror(log)
 
     def summary(self, values: Mapping[str, Any]) -> None:
         self._mirror(lambda: self._run.summary.update(dict(values)))

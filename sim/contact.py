@@ -3,7 +3,6 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from runtime.asks import Choice, Fields
 from runtime.seeds import derive, shuffled
 from runtime.tasks import together
 from sim.casts import Cast
@@ -64,24 +63,20 @@ async def make_plans(stage: Stage, circles: dict[str, list[str]]) -> list[Meetin
 
 
 async def _invite(stage: Stage, host: str, others: list[str]) -> Meeting | None:
-    mind, options = stage.minds[host], (*others, NOBODY)
-    guest = await mind.ask("invite", Choice(options), NOBODY, options=options)
+    mind = stage.minds[host]
+    guest = await mind.choose("invite", (NOBODY, *others))
     if guest == NOBODY:
         return None
     days = WEEKDAYS[: stage.settings.days]
-    form = Fields({"what": Choice(OUTINGS), "day": Choice(days)})
-    plan = await mind.ask(
-        "arrange", form, f"walk, {days[0]}", guest=guest, outings=OUTINGS, days=days
-    )
-    return Meeting(host, guest, plan["what"], days.index(plan["day"]) + 1)
+    plan = await mind.decide("arrange", {"outings": OUTINGS, "when": days}, guest=guest, days=days)
+    return Meeting(host, guest, plan["outings"], days.index(plan["when"]) + 1)
 
 
 async def _answer(stage: Stage, inbox: list[Meeting]) -> dict[Meeting, str]:
     return {
-        meeting: await stage.minds[meeting.guest].ask(
+        meeting: await stage.minds[meeting.guest].choose(
             "answer",
-            Choice(("accept", "decline")),
-            "decline",
+            ("decline", "accept"),
             host=meeting.host,
             what=meeting.what,
             day=WEEKDAYS[meeting.day - 1],

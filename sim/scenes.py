@@ -1,6 +1,5 @@
 """How a day is spent: alone, or with somebody and in talk."""
 
-from runtime.asks import Choice, Text
 from sim.contact import Meeting
 from sim.referee import CLOSE, COLD, LOW
 from sim.repetition import repeats
@@ -12,9 +11,7 @@ _LEAVE = "leave"
 
 async def alone(stage: Stage, name: str, day: int) -> None:
     mind, me = stage.minds[name], stage.residents[name]
-    what = await mind.ask(
-        "day", Choice(ACTIVITIES), "rest", day=WEEKDAYS[day - 1], me=me, options=ACTIVITIES
-    )
+    what = await mind.choose("day", ACTIVITIES, day=WEEKDAYS[day - 1], me=me)
     times_before = sum(event.kind == "activity" and event.what == what for event in mind.events)
     verdict = await stage.referee.activity(stage.party(name, day), what, times_before)
     (money,) = stage.enact(verdict, name)
@@ -39,11 +36,10 @@ async def _talk(stage: Stage, speaker: str, listener: str, day: int) -> None:
         mind, other = stage.minds[speaker], stage.party(listener, day)
         feeling = other.state.feelings.get(speaker, 0)
         options = INTENTS if turn == 0 else (*INTENTS, _LEAVE)
-        intent = await mind.ask(
+        intent = await mind.choose(
             "intent",
-            Choice(options),
-            "ask",
-            options=options,
+            options,
+            day=WEEKDAYS[day - 1],
             first=turn < 2,
             other={"name": listener, "likes": other.persona.likes},
             low=other.state.mood < LOW,
@@ -53,17 +49,8 @@ async def _talk(stage: Stage, speaker: str, listener: str, day: int) -> None:
         if intent == _LEAVE:
             stage.tell(Event(day, "leave", speaker, listener))
             return
-        sentences = stage.settings.sentences
-        words = await mind.ask(
-            "words",
-            Text(sentences),
-            "Hm.",
-            judged=False,
-            intent=intent,
-            other=listener,
-            sentences=sentences,
-        )
-        if mind.failed:
+        words = await mind.write("words", stage.settings.sentences, intent=intent, other=listener)
+        if words is None:
             return
         earlier = [event.what for event in said if event.actor == speaker]
         verdict = await stage.referee.utterance(

@@ -4,9 +4,10 @@ import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from runtime.asks import Choice, Fields, Text
 from runtime.roles import Role
+from runtime.seeds import derive
 from runtime.tasks import together
+from runtime.threads import Thread
 from sim import rules, scenes
 from sim.casts import Cast
 from sim.contact import Meeting, circle, make_plans
@@ -53,7 +54,8 @@ class Society:
                 week=week,
                 circle=circles[name],
             )
-            minds[name] = Mind(name, opening, self.policy, self.prompts, seeds[name])
+            luck = derive(cast.seed, week, name, "options")
+            minds[name] = Mind(name, Thread(opening), self.policy, self.prompts, seeds[name], luck)
         stage = Stage(cast, week, self.settings, dict(residents), minds)
 
         plans = await together(_plan(stage, name) for name in cast.names)
@@ -84,10 +86,7 @@ class _Date:
 async def _plan(stage: Stage, name: str) -> dict[str, str]:
     me = stage.residents[name]
     spending = rules.affordable(me, stage.settings.days)
-    form = Fields({"focus": Choice(_FOCUS), "spending": Choice(spending)})
-    plan = await stage.minds[name].ask(
-        "plan", form, "work, frugal", me=me, focus=_FOCUS, spending=spending
-    )
+    plan = await stage.minds[name].decide("plan", {"focus": _FOCUS, "spending": spending}, me=me)
     stage.tell(Event(0, "plan", name, what=plan["focus"], text=plan["spending"]))
     return plan
 
@@ -118,10 +117,7 @@ async def _review(stage: Stage, name: str, plan: dict[str, str]) -> Life:
     )
     for event in events:
         stage.tell(event)
-    entry = await mind.ask(
-        "diary", Text(settings.sentences), "Hm.", judged=False, sentences=settings.sentences
-    )
-    if not mind.failed:
+    if entry := await mind.write("diary", settings.sentences):
         stage.tell(Event(settings.days + 1, "diary", name, text=entry))
         me = rules.remember(me, entry, settings.diaries)
     return Life(name, me, tuple(mind.events), mind.thread)

@@ -28,8 +28,8 @@ class TrainSettings(Strict):
     init: Literal["continue", "base"] = "continue"
     rank: int = Field(16, ge=1)
     learning_rate: float = Field(5e-4, gt=0)
-    epochs: int = Field(2, ge=1)
-    batch_size: int = Field(4, ge=1)
+    epochs: int = Field(1, ge=1)
+    batch_size: int = Field(2, ge=1)
     batch_tokens: int | None = Field(None, ge=1)  # policy.context, if unset
     gradient_checkpointing: bool = False
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TypeVar
 
 import llguidance.hf
+import torch
 from llguidance import LLTokenizer
 
 from runtime import hardware
@@ -117,9 +118,9 @@ class Batcher:
         self._active: str | None = None
 
     def load_adapter(self, name: str, folder: Path) -> None:
-        # Kept beside the weights: merged into bfloat16, a small update would round away.
         from peft import PeftModel
 
+        self._activate(None)
         model = self._model.model
         try:
             if isinstance(model, PeftModel):
@@ -200,11 +201,17 @@ class Batcher:
     def _activate(self, adapter: str | None) -> None:
         if adapter != self._active:
             layers = self._model.model.base_model
+            # Merged, an adapter costs nothing. But in bfloat16 a small update would round away.
+            merge = self._model.empty.dtype == torch.float32
+            if merge and self._active:
+                layers.unmerge_adapter()
             if adapter is None:
                 layers.disable_adapter_layers()
             else:
                 layers.enable_adapter_layers()
                 self._model.model.set_adapter(adapter, inference_mode=True)
+                if merge:
+                    layers.merge_adapter([adapter])
             self._active = adapter
 
     def _vocabulary(self, stop: int) -> LLTokenizer:
