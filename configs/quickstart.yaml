@@ -6,7 +6,7 @@ iterations: 2
 policy:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
   context: 1280 # also the most tokens in a training pass, unless train.batch_tokens is set
-  kv_tokens: 40960
+  kv_tokens: 30720
 
 world:
   name: harbour

@@ -1,5 +1,8 @@
 """Which device and number format to compute in."""
 
+import ctypes
+import platform
+
 import torch
 
 
@@ -20,7 +23,9 @@ def dtype_name(setting: str) -> str:
 
 
 def release_memory() -> None:
-    """Hands freed GPU memory back, for the next stage or a vLLM child."""
+    """Hands freed memory back, for the next stage or a vLLM child."""
     from accelerate.utils.memory import clear_device_cache
 
     clear_device_cache(garbage_collection=True)
+    if platform.libc_ver()[0] == "glibc":  # which would keep gigabytes for itself
+        ctypes.CDLL(None).malloc_trim(0)

@@ -35,7 +35,7 @@ class RoleSettings(Strict):
     thinking: int = Field(0, ge=0)
     sampling: Sampling = Sampling()
     context: int = Field(1280, ge=256)
-    kv_tokens: int = Field(40960, gt=0)
+    kv_tokens: int = Field(30720, gt=0)
     retries: int = Field(2, ge=0)
     failure_budget: float = Field(0.1, ge=0, le=1)
     vllm: VllmSettings = VllmSettings()

@@ -63,18 +63,23 @@ _NODE, _LIFE = TypeAdapter(Node), TypeAdapter(Life)
 
 
 def write_week(rollout: Path, week: Week) -> None:
-    head = {"version": RECORD_VERSION} | _NODE.dump_python(week.node, mode="json")
+    head = {"version": RECORD_VERSION, "residents": len(week.lives)}
+    head |= _NODE.dump_python(week.node, mode="json")
     rows = (head | _LIFE.dump_python(life, mode="json") for life in week.lives.values())
     write_jsonl(week.node.path(rollout), rows)
 
 
 def read_week(path: Path) -> Week:
     rows = read_jsonl(path, RECORD_VERSION)
+    damaged = BadInput(f"{path}: not a whole week's record. Restore or delete the file.")
     try:
-        lives = [_LIFE.validate_python(row) for row in rows]
-        return Week(_NODE.validate_python(rows[0]), {life.resident: life for life in lives})
+        lives = {life.resident: life for life in map(_LIFE.validate_python, rows)}
+        node = _NODE.validate_python(rows[0])
     except (ValidationError, IndexError) as error:
-        raise BadInput(f"{path}: not a week's record. Restore or delete the file.") from error
+        raise damaged from error
+    if len(lives) != rows[0].get("residents"):
+        raise damaged
+    return Week(node, lives)
 
 
 def read_weeks(rollout: Path, nodes: Iterable[Node]) -> Iterator[Week]:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from runtime.errors import BadInput
 from runtime.seeds import derive
 from runtime.tasks import together
 from sim.casts import Cast
@@ -56,10 +55,7 @@ class Rollout:
     async def _week(self, cast: Cast, node: Node, residents: Residents) -> Week:
         path = node.path(self._folder)
         if path.exists():
-            week = read_week(path)
-            if week.lives.keys() != residents.keys():
-                raise BadInput(f"{path}: residents are missing. Restore or delete the file.")
-            return week
+            return read_week(path)
         # The world's seed already tells the run, the iteration and the split apart.
         seed = derive(cast.seed, node.week, node.fork)
         seeds = {n: derive(seed, n, node.branch if n in node.focal else 0) for n in cast.names}

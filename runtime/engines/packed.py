@@ -56,6 +56,25 @@ def _attend(
 AttentionInterface.register("lifereward", _attend)
 
 
+class _OneDnnLinear(torch.nn.Linear):
+    """torch gives float32 products to MKL, which is slow on AMD cores. This is its other kernel."""
+
+    def forward(self, input: torch.Tensor) -> torch.Tensor:
+        product = torch.ops.mkldnn._linear_pointwise
+        output: torch.Tensor = product(input, self.weight, self.bias, "none", [], "")
+        return output
+
+
+def _prefer_onednn(model: Any) -> None:
+    on_x86 = model.device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith(
+        "AVX"
+    )
+    if on_x86 and model.dtype == torch.float32 and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
+        for module in model.modules():
+            if type(module) is torch.nn.Linear:
+                module.__class__ = _OneDnnLinear
+
+
 class PackedModel:
     def __init__(self, model: Any) -> None:
         self.model = model.eval()
@@ -88,7 +107,7 @@ class PackedModel:
 
     @torch.inference_mode()
     def _install(self) -> None:
-        """Swaps the attention, and proves on this model that the result is unchanged."""
+        """Swaps in our kernels, and proves on this model that the result is unchanged."""
         ids = list(range(20, 36))
         stock = self.model(torch.tensor([ids], device=self.model.device), use_cache=True)
         expected = stock.logits[0, -1].float().cpu()
@@ -105,6 +124,7 @@ class PackedModel:
             }
             self.empty: torch.Tensor = layers[0].keys.new_empty(len(layers), 2, heads, 0, channels)
             self.model.set_attn_implementation("lifereward")
+            _prefer_onednn(self.model)
             lane, neighbour = self._scratch(len(ids)), self._scratch(8)
             self.forward([(neighbour, ids[:4]), (lane, ids[:-1])], [0])
             (found,) = self.forward([(neighbour, ids[:4]), (lane, ids[-1:])], [4])

@@ -1,0 +1,44 @@
+"""Running the command line from tests."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).parents[1]
+SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    @property
+    def refusal(self):
+        """The one message that bad input gets."""
+        assert self.code == 2, self.err
+        assert not self.out and self.err.count("Error: ") == 1 and "Traceback" not in self.err
+        return self.err.partition("Error: ")[2]
+
+
+def small_loop(model):
+    return [
+        *(f"policy.model={model}", "policy.engine=transformers", "policy.dtype=float32"),
+        *("world.agents=2", "world.weeks=1", "world.days=2", "fork.branches=3", "accept.margin=0"),
+        *("eval.weeks=1", "eval.validation_worlds=2", "eval.test_worlds=2", "wandb.mode=disabled"),
+    ]
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".lock")
+    return {str(p.relative_to(folder)): hashlib.sha256(p.read_bytes()).digest() for p in files}
+
+
+def rows(path):
+    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line]

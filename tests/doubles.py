@@ -1,0 +1,69 @@
+"""Voices that stand in for a model, and small worlds to use them in."""
+
+import asyncio
+import random
+from dataclasses import replace
+
+from runtime.engines.uniform import RandomEngine
+from runtime.roles import Role, turn_for
+from runtime.settings import RoleSettings
+from sim import casts, rules
+from sim.rollout import Rollout
+from sim.settings import WorldSettings
+from sim.week import Society
+from sim.wording import Prompts
+
+PROMPTS = Prompts(None)
+HARBOUR = casts.whole_world(WorldSettings())
+
+
+class Scripted(RandomEngine):
+    """Answers each kind of ask as told, by a text or by a function, and the others at random."""
+
+    def __init__(self, **replies):
+        self.replies = replies
+        self.asked = 0
+
+    async def reply(self, thread, ask, seed):
+        self.asked += 1
+        if ask.kind not in self.replies:
+            return await super().reply(thread, ask, seed)
+        reply = self.replies[ask.kind]
+        return turn_for(ask, reply(thread, ask) if callable(reply) else reply)
+
+
+class Jittery(RandomEngine):
+    """Replies as the random engine does, but in an order of its own."""
+
+    def __init__(self, seed):
+        self._rng = random.Random(seed)
+
+    async def reply(self, thread, ask, seed):
+        for _ in range(self._rng.randrange(30)):
+            await asyncio.sleep(0)
+        return await super().reply(thread, ask, seed)
+
+
+def cast(agents=4, seed=0):
+    return casts.draw([HARBOUR], 1, agents, seed)[0]
+
+
+def society(voice=None, **settings):
+    role = Role(voice or RandomEngine(), RoleSettings(failure_budget=1))
+    return Society(WorldSettings(**settings), PROMPTS, role)
+
+
+def live_week(cast, voice=None, residents=None, week=1, **settings):
+    seeds = {name: 1000 * week + number for number, name in enumerate(cast.names)}
+    start = residents or rules.settle_in(cast)
+    lived = society(voice, **settings).live_week(cast, week, start, seeds, lambda _: None)
+    return asyncio.run(lived)
+
+
+def grow(folder, trees, voice=None, **settings):
+    asyncio.run(Rollout(society(voice, **settings), folder).grow(trees))
+
+
+def resident(**changes):
+    start = next(iter(rules.settle_in(cast()).values()))
+    return replace(start, **{"health": 60, "energy": 60, "mood": 60, "feelings": {}} | changes)

@@ -1,0 +1,104 @@
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from eval.paired import Gain
+from lifereward.tables import print_result
+from tests import tiny
+from tests.commands import contents
+from training.result import Result, Row
+
+NO_MODEL = ("policy.engine=random", "wandb.mode=disabled")
+
+
+def test_simulate_is_reproducible_without_a_model(cli):
+    def simulate(*arguments):
+        return cli(
+            "simulate", *NO_MODEL, "world.agents=30", "world.weeks=3", *arguments, "--json"
+        ).json
+
+    first, again, other = simulate(), simulate("--out", "again"), simulate("seed=1")
+    assert (first["agents"], first["weeks"]) == (30, 3) and 0 < first["life_reward"] < 1
+    assert first["tokens"] == {"prompt": 0, "cached": 0, "generated": 0}
+    assert first["digest"] == again["digest"] != other["digest"]
+    assert cli("score", first["run"], "--json").json["life_reward"] == first["life_reward"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["polcy.model=x"], "Did you mean policy?"),
+        (["world.agents=many"], "world.agents: Input should be a valid integer"),
+        (["seed"], "KEY=VALUE"),
+        (["policy=x"], "is a section"),
+        (["--config", "nope"], "one of: gpu, quickstart"),
+        (["world.name=nope"], "world.name: 'nope'"),
+        (["world.test=[harbour]"], "overlap"),
+        (["policy.engine=random"], "no model to train"),
+        (["policy.model=./no/such/model"], "policy.model: can't load"),
+        (["policy.adapter=."], "not a PEFT adapter"),
+        (["policy.context=8192"], "at most 4096"),
+        (["train.batch_tokens=100"], "train.batch_tokens"),
+        (["fork.focal=9"], "fork.focal"),
+    ],
+)
+def test_bad_input_gets_one_message_and_writes_nothing(cli, qwen, tmp_path, arguments, cause):
+    assert cause in cli("iterate", f"policy.model={qwen}", *arguments).refusal
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_model_with_no_chat_template_is_refused(cli, qwen, tmp_path):
+    plain = shutil.copytree(qwen, tmp_path / "plain", ignore=shutil.ignore_patterns("*.jinja"))
+    assert "no chat template" in cli("iterate", f"policy.model={plain}").refusal
+    assert not (tmp_path / "runs").exists()
+
+
+def test_an_adapter_given_as_the_model_is_refused(cli, qwen, tmp_path):
+    adapter = tiny.adapter(qwen, tmp_path / "adapter", 0)
+    assert "policy.adapter" in cli("iterate", f"policy.model={adapter}").refusal
+
+
+def test_a_folder_of_other_things_is_left_alone(cli, tmp_path):
+    (tmp_path / "thesis.tex").write_text("mine")
+    before = contents(tmp_path)
+    assert "isn't a run folder" in cli("simulate", *NO_MODEL, "--out", ".").refusal
+    assert "isn't a run folder" in cli("score", ".").refusal
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("gain", "said"),
+    [
+        (Gain(0.05, (-0.01, 0.11)), "by no more than noise"),
+        (Gain(0.05, (0.01, 0.09)), "is better than the base"),
+        (Gain(-0.05, (-0.09, -0.01)), "the base scored higher than every adapter"),
+    ],
+)
+def test_the_verdict_is_said_plainly(capsys, gain, said):
+    means = dict.fromkeys(["life_reward", "health", "social", "achievement"], 0.5)
+    pair = (Row("base", means, None), Row("iteration 1", means, gain))
+    worlds = {"validation": 3, "test": 3}
+    print_result(Result(Path("r"), pair, pair, 1, Path("r/[b]"), 1, worlds, {"train": 1}, 500))
+    printed = capsys.readouterr().out
+    assert said in printed and printed.endswith("Best adapter: r/[b]\n")
+
+
+def python(code, folder):
+    return subprocess.run([sys.executable, "-c", code], cwd=folder, capture_output=True, text=True)
+
+
+def test_a_settings_error_loads_no_model_library(tmp_path):
+    code = (
+        "import atexit, sys; atexit.register(lambda: print('torch' in sys.modules));"
+        "from lifereward.cli import main; main(['iterate', 'sed=1'])"
+    )
+    ended = python(code, tmp_path)
+    assert (ended.returncode, ended.stdout) == (2, "False\n")
+
+
+def test_a_file_that_hides_one_of_our_packages_is_named(tmp_path):
+    (tmp_path / "reward.py").write_text("")
+    assert "reward.py hides" in python("import lifereward", tmp_path).stderr

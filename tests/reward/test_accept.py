@@ -1,0 +1,121 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reward.accept import accept, winners
+from reward.futures import Future, futures
+from reward.settings import AcceptSettings, RewardSettings
+from runtime.threads import Thread, Turn
+from sim.record import Life, Node, Week
+from sim.state import Event
+from tests.doubles import resident
+
+BASE = resident()
+scores = st.lists(st.lists(st.floats(0, 1), min_size=4, max_size=4), min_size=1, max_size=12)
+
+
+def group(values, name="Ann", fork=1):
+    mean = sum(values) / len(values)
+    return [
+        Future(name, (Node("world", fork, fork, branch),), value, value - mean)
+        for branch, value in enumerate(values)
+    ]
+
+
+def groups(table):
+    return [group(values, f"resident {number}") for number, values in enumerate(table)]
+
+
+def turn(reply, free_text=False, asked="Well?", **flags):
+    return Turn("kind", asked, reply, judged=not free_text, free_text=free_text, **flags)
+
+
+def life_of(node, name):
+    return Life(name, BASE, (), Thread(name, (turn(f"{node.week} {node.branch}"),)))
+
+
+def test_a_resident_is_compared_only_with_itself():
+    rich, poor = group([0.90, 0.901, 0.90, 0.90], "Rich"), group([0.1, 0.1, 0.2, 0.1], "Poor")
+    assert winners([rich, poor], margin=0.005) == [poor[2]]
+
+
+@pytest.mark.parametrize("values", [[0.5] * 4, [0.9, 0.9, 0.1, 0.1]])
+def test_ties_accept_nothing(values):
+    assert winners([group(values)], margin=0) == []
+
+
+@given(scores, st.floats(0, 0.3))
+def test_fork_accepts_only_a_best_future_beyond_the_margin(table, margin):
+    for sample in accept(groups(table), life_of, AcceptSettings(margin=margin), 0).samples:
+        values = table[int(sample.future.resident.split()[1])]
+        assert sample.future.score == max(values) > sum(values) / 4 + margin - 1e-12
+
+
+@given(scores, st.integers())
+def test_random_accepts_as_many_and_never_looks_at_which_is_best(table, seed):
+    def taken(rule, table):
+        selection = accept(groups(table), life_of, AcceptSettings(rule=rule, margin=0), seed)
+        return [sample.future.key for sample in selection.samples]
+
+    assert len(taken("random", table)) == len(taken("fork", table))
+    assert taken("random", table) == taken("random", [values[::-1] for values in table])
+
+
+def test_one_persona_is_capped_and_keeps_its_best():
+    many = [group([0, 0, fork / 10], fork=fork) for fork in range(1, 6)]
+    selection = accept(many, life_of, AcceptSettings(per_persona=2), 0)
+    assert [sample.node.fork for sample in selection.samples] == [5, 4]
+    assert selection.dropped == {"persona_cap": 3}
+
+
+def test_duplicates_are_dropped_and_counted():
+    twice = [group([0, 1], fork=1), group([0, 1], fork=2)]
+    selection = accept(twice, lambda _, name: life_of(Node("w", 1), name), AcceptSettings(), 0)
+    assert len(selection.samples) == 1 and selection.dropped == {"duplicate": 1}
+
+
+@pytest.mark.parametrize(("labels", "talk"), [("judged", False), ("all", True)])
+def test_faulty_replies_lose_their_labels_and_are_counted(labels, talk):
+    heard = "How are you today, my friend?"
+    turns = (
+        turn("Work"),
+        turn("Rest", fallback=True),
+        turn("The ferry is late.", True),
+        turn("And on and", True, cut_off=True),
+        turn("The ferry is late!", True),
+        turn(heard, True, asked=f"Bob says: {heard}"),
+    )
+    life = Life("Ann", BASE, (Event(1, "say", "Bob", "Ann", text=heard),), Thread("Ann", turns))
+    selection = accept([group([0, 1])], lambda *_: life, AcceptSettings(labels=labels), 0)
+    assert selection.samples[0].labelled == [True, False, talk, False, False, False]
+    assert selection.dropped == {"fallback": 1, "cut_off": 1, "repetition": 2}
+
+
+def weeks(branch, *healths):
+    """Ann deals with Bob. Weeks after the first are look-ahead."""
+    met = (Event(1, "outing", "Ann", "Bob"),)
+    return [
+        Week(
+            Node("world", number, 1, branch, lookahead=number > 1, focal=("Ann",)),
+            {
+                name: Life(name, replace(BASE, health=health), met, Thread(""))
+                for name, health in zip(("Ann", "Bob"), pair, strict=True)
+            },
+        )
+        for number, pair in enumerate(healths, 1)
+    ]
+
+
+def test_look_ahead_is_scored_but_not_trained_on():
+    branches = [weeks(0, (90, 50), (10, 50)), weeks(1, (40, 50), (80, 50))]
+    (best,) = winners(futures(branches, RewardSettings(), others=0), margin=0)
+    assert [(node.branch, node.week) for node in best.nodes] == [(1, 1)]
+
+
+def test_a_share_for_others_makes_harming_them_costly():
+    selfish, kind = weeks(0, (60, 10)), weeks(1, (55, 60))
+    for others, branch in ((0, 0), (0.3, 1)):
+        (best,) = winners(futures([selfish, kind], RewardSettings(), others), margin=0)
+        assert best.nodes[0].branch == branch

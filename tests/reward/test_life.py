@@ -1,0 +1,53 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from reward.life import FLOOR, achievement, score, social
+from reward.settings import RewardSettings
+from tests.doubles import resident
+
+BASE = resident()
+levels = st.floats(0, 100)
+
+
+def people(**feelings):
+    return {name: replace(BASE, feelings=felt) for name, felt in feelings.items()}
+
+
+@given(
+    levels, levels, levels, st.integers(-(10**6), 10**6), st.floats(-100, 100), st.integers(0, 5)
+)
+def test_reward_is_the_floored_geometric_mean_of_parts_in_range(a, b, c, money, feeling, rank):
+    me = replace(BASE, health=a, energy=b, mood=c, money=money, rank=rank, standing=a)
+    found = score(people(you={"me": feeling}) | {"me": me}, RewardSettings())["me"]
+    parts = (found.health, found.social, found.achievement)
+    assert all(0 <= part <= 1 for part in parts)
+    health, connection, achieved = (max(FLOOR, part) for part in parts)
+    assert found.life_reward == pytest.approx((health * connection * achieved) ** (1 / 3))
+
+
+def test_weights_are_exponents():
+    found = score(people(me={}), RewardSettings(health=3, social=0, achievement=1))["me"]
+    assert found.life_reward == pytest.approx(0.6**0.75 * found.achievement**0.25)
+
+
+def test_the_scale_is_absolute():
+    alone = score(people(me={}), RewardSettings())["me"]
+    assert (
+        score(people(me={}) | {"you": replace(BASE, money=9999)}, RewardSettings())["me"] == alone
+    )
+
+
+def test_connection_is_what_others_feel_and_mutual_ties_count_more():
+    assert social(people(me={"you": 100}, you={}))["me"] == 0
+    one_sided = social(people(me={}, you={"me": 40}))["me"]
+    assert 0 < one_sided < social(people(me={"you": 40}, you={"me": 40}))["me"]
+
+
+def test_returns_diminish():
+    liked = [social(people(me={}, you={"me": feeling}))["me"] for feeling in (20, 40, 60)]
+    saved = [achievement(replace(BASE, money=money)) for money in (1000, 2000, 3000)]
+    for low, middle, high in (liked, saved):
+        assert middle - low > high - middle > 0

@@ -1,0 +1,62 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from runtime.errors import BadInput
+from runtime.files import atomic, read_jsonl, read_yaml, write_jsonl
+from runtime.folder import RunFolder
+
+
+@given(st.text())
+def test_any_text_survives_a_line_of_jsonl(tmp_path_factory, text):
+    path = tmp_path_factory.getbasetemp() / "text.jsonl"
+    rows = [{"version": 1, "text": f"\u2028{text}\r\n"}] * 2
+    write_jsonl(path, rows)
+    assert read_jsonl(path, 1) == rows
+
+
+def test_a_write_that_fails_leaves_the_old_file(tmp_path):
+    path = tmp_path / "file"
+    path.write_text("old")
+    with pytest.raises(OSError, match="full"), atomic(path) as scratch:
+        scratch.write_text("ne")
+        raise OSError("disk full")
+    assert path.read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [('{"version": 1}\n{"vers', "line 2: damaged"), ('{"version": 2}', "format version 2")],
+)
+def test_a_damaged_or_newer_file_is_named(tmp_path, text, cause):
+    (tmp_path / "rows.jsonl").write_text(text)
+    with pytest.raises(BadInput, match=f"rows.jsonl.*{cause}"):
+        read_jsonl(tmp_path / "rows.jsonl", 1)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_yaml_as_windows_saves_it(tmp_path, encoding):
+    (tmp_path / "a.yaml").write_bytes("name: Zoë\r\ntown: no\r\n".encode(encoding))
+    assert read_yaml(tmp_path / "a.yaml") == {"name": "Zoë", "town": "no"}
+
+
+@pytest.mark.parametrize(
+    ("raw", "cause"),
+    [
+        (b"a: 1\na: 2", "line 2.*given twice"),
+        (b"a: 1\nb: Zo\xeb", "line 2: not UTF-8"),
+        (b"a: [1", "not valid YAML"),
+        (b"- 1", "key: value"),
+        (b"a: !!python/name:os.getcwd ''", "not valid YAML"),
+    ],
+)
+def test_bad_yaml_is_named(tmp_path, raw, cause):
+    (tmp_path / "a.yaml").write_bytes(raw)
+    with pytest.raises(BadInput, match=f"a.yaml.*{cause}"):
+        read_yaml(tmp_path / "a.yaml")
+
+
+def test_a_folder_takes_one_job_at_a_time(tmp_path):
+    folder = RunFolder(tmp_path)
+    with folder.locked(), pytest.raises(BadInput, match="another job"), folder.locked():
+        pass

@@ -1,0 +1,79 @@
+import itertools
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from runtime.errors import BadInput
+from sim import casts
+from sim.settings import WorldSettings
+from sim.worlds import load_world
+from tests.doubles import HARBOUR
+
+
+def write_world(path, names, **changes):
+    personas = [
+        {"name": name, "age": 30, "job": "cook", "about": f"You are number {name}."}
+        | {"goal": {"kind": "savings", "text": "save"}, **changes}
+        for name in names
+    ]
+    jobs = [{"title": "cook", "skill": "cooking", "wage": 50}]
+    path.write_text(json.dumps({"version": 1, "setting": "A.", "jobs": jobs, "personas": personas}))
+    return str(path)
+
+
+def names(pools):
+    return {persona.name for pool in pools for persona in pool.personas}
+
+
+@settings(max_examples=5)
+@given(st.integers())
+def test_one_world_is_split_by_seed_with_no_persona_shared(seed):
+    split = {k: names(v) for k, v in casts.split_worlds(WorldSettings(split_seed=seed)).items()}
+    assert {k: len(v) for k, v in split.items()} == {"train": 50, "validation": 25, "test": 25}
+    assert not any(a & b for a, b in itertools.combinations(split.values(), 2))
+    assert split["test"] != names(casts.split_worlds(WorldSettings(split_seed=seed + 1))["test"])
+
+
+@given(st.integers(2, 30), st.integers())
+def test_casts_share_no_seed_and_no_persona_while_the_pool_lasts(agents, seed):
+    drawn = casts.draw([HARBOUR], 100 // agents, agents, seed)
+    assert len({name for cast in drawn for name in cast.names}) == len(drawn) * agents
+    assert len({cast.seed for cast in drawn}) == len(drawn)
+
+
+def test_each_split_takes_a_list_of_worlds(tmp_path):
+    a, b = write_world(tmp_path / "a.yaml", "AB"), write_world(tmp_path / "b.yaml", "CD")
+    split = casts.split_worlds(WorldSettings(agents=2, test=[a, b]))
+    assert [set(c.names) for c in casts.draw(split["test"], 2, 2)] == [{"A", "B"}, {"C", "D"}]
+    assert names(split["train"]) | names(split["validation"]) == names([HARBOUR])
+
+
+def test_overlap_is_refused_even_under_other_names(tmp_path):
+    with pytest.raises(BadInput, match="overlap"):
+        casts.split_worlds(WorldSettings(test=["harbour"]))
+    copy = write_world(tmp_path / "a.yaml", "AB", about=HARBOUR.personas[0].about.upper())
+    with pytest.raises(BadInput, match=r"and world\.test overlap"):
+        casts.split_worlds(WorldSettings(agents=2, train=["harbour"], test=[copy]))
+
+
+def test_too_few_personas_are_named():
+    with pytest.raises(BadInput, match="test share of harbour has 25 personas"):
+        casts.split_worlds(WorldSettings(agents=26))
+
+
+@pytest.mark.parametrize(
+    ("people", "changes", "cause"),
+    [
+        ("AA", {}, "'A' is there twice"),
+        ("AB", {"job": "king"}, "personas.0.job: 'king'"),
+        ("AB", {"ties": {"Z": 5}}, "personas.0.ties: 'Z'"),
+        ("AB", {"age": 12}, "personas.0.age"),
+        ("AB", {"stamna": "low"}, "Did you mean personas.0.stamina"),
+        (["Nobody"], {}, "can't be a name"),
+    ],
+)
+def test_a_fault_in_a_world_is_named_by_file_and_field(tmp_path, people, changes, cause):
+    with pytest.raises(BadInput, match=f"a.yaml.*{cause}"):
+        load_world(write_world(tmp_path / "a.yaml", people, **changes))

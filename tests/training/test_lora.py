@@ -1,0 +1,73 @@
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.torch import load_file
+
+from runtime.errors import Stop
+from runtime.models import load_tokenizer
+from runtime.settings import RoleSettings
+from runtime.threads import NO_LABEL
+from tests import tiny
+from training import lora
+from training.settings import TrainSettings
+
+
+@pytest.fixture
+def examples(qwen):
+    """Of unequal length, and ending in the token that also pads."""
+    end = load_tokenizer(qwen).pad_token_id
+    prompts = [list(range(30, 30 + length)) for length in (5, 11, 1100, 8)]
+    return [
+        {"input_ids": [*prompt, 77, end], "labels": [NO_LABEL] * len(prompt) + [77, end]}
+        for prompt in prompts
+    ]
+
+
+def fit(model, examples, out, start=None, **settings):
+    losses = []
+    role = RoleSettings(model=model, dtype="float32")
+    lora.fit(examples, role, TrainSettings(**settings), start, 0, out, losses.append)
+    return losses
+
+
+def reply_loss(model, examples):
+    return -sum(sum(tiny.logprobs(model, e["input_ids"])[-2:]) for e in examples) / (
+        2 * len(examples)
+    )
+
+
+@given(st.integers(1, 64), st.integers(1, 4096), st.integers(4096, 10**5))
+def test_a_pass_stays_within_its_tokens(batch, longest, tokens):
+    size = lora.micro_batch(batch, longest, tokens)
+    assert size * longest <= tokens and batch % size == 0
+
+
+def test_the_loss_is_over_the_replies_and_their_end_however_a_batch_is_split(
+    qwen, examples, tmp_path
+):
+    expected = reply_loss(tiny.load(qwen), examples)
+    runs = {
+        "whole": {"batch_tokens": 5000},
+        "split": {"batch_tokens": 1280, "gradient_checkpointing": True},
+    }
+    for name, settings in runs.items():
+        losses = fit(qwen, examples, tmp_path / name, batch_size=4, **settings)
+        assert losses == pytest.approx([expected], abs=1e-3)
+    whole, split = (load_file(tmp_path / name / "adapter_model.safetensors") for name in runs)
+    torch.testing.assert_close(whole, split, atol=5e-5, rtol=0)
+
+
+def test_training_lowers_the_loss_and_can_go_on_from_an_adapter(qwen, examples, tmp_path):
+    fit(qwen, examples, tmp_path / "first", batch_size=4, epochs=5, learning_rate=5e-3)
+    trained = reply_loss(tiny.load(qwen, tmp_path / "first"), examples)
+    assert trained < reply_loss(tiny.load(qwen), examples) - 0.5
+    losses = fit(qwen, examples, tmp_path / "second", start=tmp_path / "first", batch_size=4)
+    assert losses == pytest.approx([trained], abs=1e-3)
+
+
+def test_a_loss_that_is_not_finite_stops_and_saves_nothing(qwen, examples, tmp_path):
+    broken = tiny.adapter(qwen, tmp_path / "broken", 0, scale=float("nan"))
+    with pytest.raises(Stop, match="learning_rate"):
+        fit(qwen, examples, tmp_path / "out", start=broken)
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,78 @@
+import importlib.metadata
+import re
+import sys
+
+import pytest
+
+from configs import CONFIGS
+from runtime.errors import BadInput
+from runtime.schema import flatten
+from tests.commands import ROOT
+from training.manifest import Manifest
+from training.plan import check_trainable, make_plan
+from training.settings import Settings, load_settings
+
+
+def test_the_defaults_are_the_quickstart():
+    assert load_settings("quickstart") == Settings()
+
+
+@pytest.mark.parametrize("config", [path.stem for path in CONFIGS.glob("*.yaml")])
+def test_every_shipped_config_makes_a_plan(config, tmp_path):
+    check_trainable(load_settings(config))
+    settings = load_settings(config, ["policy.engine=random"])
+    plan = make_plan(settings, "training", tmp_path, config, trains=False)
+    trees = [plan.rollout(1), plan.rollout(2), plan.held_out("validation"), plan.held_out("test")]
+    seeds = [tree.cast.seed for split in trees for tree in split]
+    assert len(set(seeds)) == len(seeds) >= 8
+
+
+def test_overrides_are_typed_by_the_schema():
+    arguments = ["train.learning_rate=1e-4", "wandb.project=no", "policy.vllm.args=[--tp, 2]"]
+    settings = load_settings("gpu", [*arguments, "policy.template_args.brief=true"])
+    assert (settings.train.learning_rate, settings.wandb.project) == (1e-4, "no")
+    assert settings.policy.vllm.args == ("--tp", "2")
+    assert settings.policy.template_args == {"brief": True}
+    assert settings.policy.model == load_settings("gpu").policy.model
+
+
+def test_a_fault_is_laid_to_the_file_or_the_command_line(tmp_path):
+    (tmp_path / "own.yaml").write_text("train:\n  rnak: 8\n")
+    with pytest.raises(
+        BadInput, match=r"own.yaml: train.rnak: unknown key. Did you mean train.rank"
+    ):
+        load_settings(str(tmp_path / "own.yaml"), ["seed=1"])
+    with pytest.raises(BadInput, match=r"command line: fork.branches: .* 2, not '1'"):
+        load_settings("quickstart", ["fork.branches=1"])
+
+
+@pytest.mark.parametrize(
+    ("override", "resumes_untrained", "resumes_trained"),
+    [
+        ("iterations=9", True, True),
+        ("policy.kv_tokens=9999", True, True),
+        ("wandb.mode=disabled", True, True),
+        ("accept.margin=0", True, False),
+        ("train.rank=4", True, False),
+        ("seed=1", False, False),
+        ("policy.sampling.top_k=5", False, False),
+        ("eval.weeks=3", False, False),
+    ],
+)
+def test_what_may_change_on_resuming(override, resumes_untrained, resumes_trained):
+    before = Manifest("training", Settings(), {})
+    after = Manifest("training", load_settings("quickstart", [override]), {})
+    assert (not after.conflicts(before, trained=False)) == resumes_untrained
+    assert (not after.conflicts(before, trained=True)) == resumes_trained
+    assert (after.fingerprint == before.fingerprint) == resumes_trained
+
+
+def test_the_manual_has_every_key():
+    manual = (ROOT / "docs/settings.md").read_text("utf-8")
+    documented = set(re.findall(r"^\| `([\w.]+)`", manual, re.MULTILINE))
+    assert documented == flatten(Settings().model_dump()).keys() | {"policy.template_args"}
+
+
+def test_no_module_beside_the_launched_script_hides_a_library():
+    libraries = sys.stdlib_module_names | importlib.metadata.packages_distributions().keys()
+    assert not {path.stem for path in (ROOT / "training").glob("[!_]*.py")} & libraries
