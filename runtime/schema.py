@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 
 from runtime.errors import BadInput
 from runtime.files import parse_yaml
@@ -12,6 +12,12 @@ from runtime.files import parse_yaml
 
 class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_section(cls, data: Any) -> Any:
+        """YAML reads a section whose keys are all commented out as null."""
+        return {} if data is None else data
 
 
 S = TypeVar("S", bound=Strict)

@@ -1,9 +1,11 @@
 """World files: a setting, its jobs and its personas."""
 
+import re
+import unicodedata
 from collections import Counter
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, field_validator, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, field_validator, model_validator
 
 from configs import WORLDS
 from runtime.files import locate, read_yaml
@@ -13,7 +15,11 @@ WORLD_VERSION = 1
 NOBODY = "nobody"  # the answer of a resident who invites no one
 
 Level = Literal["low", "medium", "high"]
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Words = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1),
+    AfterValidator(lambda text: unicodedata.normalize("NFC", text)),  # one spelling of each accent
+]
 
 
 class Job(Strict):
@@ -46,7 +52,7 @@ class Persona(Strict):
     @field_validator("name")
     @classmethod
     def _can_be_an_answer(cls, name: str) -> str:
-        if name.lower() == NOBODY or not name.isprintable() or set(name) & set("<>"):
+        if name.lower() == NOBODY or re.search(r"[<>\x00-\x1f\x7f-\x9f\u2028\u2029]", name):
             raise ValueError(f"{name!r} can't be a name. Use one line, without < and >.")
         return name
 

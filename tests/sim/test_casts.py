@@ -77,3 +77,11 @@ def test_too_few_personas_are_named():
 def test_a_fault_in_a_world_is_named_by_file_and_field(tmp_path, people, changes, cause):
     with pytest.raises(BadInput, match=f"a.yaml.*{cause}"):
         load_world(write_world(tmp_path / "a.yaml", people, **changes))
+
+
+def test_names_in_any_script_and_either_spelling_of_an_accent(tmp_path):
+    path = tmp_path / "a.yaml"
+    write_world(path, ["Zoe\u0308", "علی\u200cرضا"])
+    path.write_text(path.read_text().replace('"save"}}]', '"save"}, "ties": {"Zo\\u00eb": 9}}]'))
+    first, second = load_world(str(path)).personas
+    assert second.ties == {first.name: 9}

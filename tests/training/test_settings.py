@@ -76,3 +76,8 @@ def test_the_manual_has_every_key():
 def test_no_module_beside_the_launched_script_hides_a_library():
     libraries = sys.stdlib_module_names | importlib.metadata.packages_distributions().keys()
     assert not {path.stem for path in (ROOT / "training").glob("[!_]*.py")} & libraries
+
+
+def test_a_section_with_its_keys_commented_out_is_empty(tmp_path):
+    (tmp_path / "own.yaml").write_text("train:\n  # rank: 8\n")
+    assert load_settings(str(tmp_path / "own.yaml")) == Settings()
