@@ -11,6 +11,8 @@ from runtime.threads import Usage
 from sim.record import Week
 from sim.state import ACTIVITIES, OUTINGS
 
+_FAULTS = ("fallback", "cut_off", "thought_cut_off")
+
 
 @dataclass
 class Wellbeing:
@@ -52,6 +54,7 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
             usage += life.usage
             for turn in life.thread.turns:
                 replies.update(all=1, fallback=turn.fallback, cut_off=turn.cut_off)
+                replies["thought_cut_off"] += turn.thought_cut_off
                 if not turn.free_text and not turn.fallback:
                     surprisals.append(turn.surprisal)
     agent_weeks = len(parts["life_reward"])
@@ -60,8 +63,7 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
         # The mean surprisal of sampled choices estimates the entropy over the allowed options.
         "entropy": fmean(surprisals or [0]),
         "utterances_per_agent_week": utterances / agent_weeks,
-        "fallback_rate": replies["fallback"] / replies["all"],
-        "cut_off_rate": replies["cut_off"] / replies["all"],
+        **{f"{fault}_rate": replies[fault] / replies["all"] for fault in _FAULTS},
     }
     by_world = {world: fmean(values) for world, values in rewards.items()}
     means = {part: fmean(values) for part, values in parts.items()}

@@ -36,8 +36,8 @@ def social(residents: Mapping[str, Resident]) -> dict[str, float]:
     for name, resident in residents.items():
         for other, feeling in resident.feelings.items():
             if feeling > 0:
-                returned = min(1, max(0, residents[other].feelings.get(name, 0)) / feeling)
-                regard[other] += _saturating(feeling, 25) * (1 + returned) / 2
+                returned = min(feeling, residents[other].feelings.get(name, 0))
+                regard[other] += (_saturating(feeling, 25) + _saturating(returned, 25)) / 2
             else:
                 regard[other] -= _saturating(-feeling, 25) / 4
     return {name: _saturating(regard[name], 1) for name in residents}

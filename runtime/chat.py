@@ -18,6 +18,8 @@ from runtime.settings import RoleSettings
 THINK, END_THINK = "<think>", "</think>"
 _SYSTEM, _ASK, _REPLY, _NEXT = (f"@@{name}@@" for name in ("system", "ask", "reply", "next"))
 
+_TEMPLATE_FAULTS = (TemplateError, TypeError, ValueError, ArithmeticError)
+
 
 class ChatFormat:
     def __init__(self, tokenizer: Any, role: RoleSettings) -> None:
@@ -56,13 +58,13 @@ class ChatFormat:
     def _take_apart(self) -> None:
         try:
             first = self._render(("system", _SYSTEM), ("user", _ASK))
-        except TemplateError:
+        except _TEMPLATE_FAULTS:
             first = ""
         try:
             if _SYSTEM not in first:  # refused or dropped: the opening joins the first ask
                 first = self._render(("user", f"{_SYSTEM}\n\n{_ASK}"))
             later = self._render(("user", _ASK), ("assistant", _REPLY), ("user", _NEXT))
-        except TemplateError as error:
+        except _TEMPLATE_FAULTS as error:
             raise self._unusable(first_line(error)) from error
         opening = re.fullmatch(f"(.*){_SYSTEM}(.*){_ASK}(.*)", first, re.DOTALL)
         between = re.search(f"{_REPLY}(.*){_NEXT}(.*)", later, re.DOTALL)
@@ -95,7 +97,7 @@ class ChatFormat:
         source = self._role.chat_template or self._role.model
         return BadInput(
             f"policy.chat_template: the template of '{source}' can't be used: {cause}. "
-            "Give a Jinja file that works as policy.chat_template."
+            "Give a Jinja file that works as policy.chat_template, or mend policy.template_args."
         )
 
     def start(self, opening: str, ask: str) -> list[int]:

@@ -67,10 +67,28 @@ class RunFolder:
 
     def check_usable(self) -> None:
         """We write only into a run folder, or where there is nothing yet."""
-        if not self.root.exists() or self.manifest.exists():
+        if self.manifest.exists():
+            self._refuse_orphans()
+        elif not self.root.exists():
             return
-        if self.root.is_file() or any(not p.name.startswith(".") for p in self.root.iterdir()):
+        elif self.root.is_file() or any(not p.name.startswith(".") for p in self.root.iterdir()):
             raise BadInput(f"--out: {self.root} exists and isn't a run folder. Name a new folder.")
+
+    def _refuse_orphans(self) -> None:
+        """An adapter trained again is another one, and mustn't inherit the old one's results."""
+        missing = self.trained + 1
+        first_dependent = {"iteration-": missing + 1, "*/checkpoint-": missing}
+        orphans = sorted(
+            str(path.relative_to(self.root))
+            for prefix, first in first_dependent.items()
+            for path in self.root.glob(f"{prefix}*")
+            if (number := path.name.rpartition("-")[2]).isdecimal() and int(number) >= first
+        )
+        if orphans:
+            raise BadInput(
+                f"{self.adapter(missing)} is missing. Restore it, or to train it again, delete "
+                f"what came from it too: {', '.join(orphans)}."
+            )
 
     @contextmanager
     def locked(self) -> Iterator[None]:

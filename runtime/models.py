@@ -8,7 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import torch
 import transformers
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
 
 from runtime import hardware
 from runtime.errors import BadInput, first_line
@@ -24,7 +27,7 @@ transformers.logging.disable_progress_bar()
 def _loading(model: str) -> Iterator[None]:
     try:
         yield
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         raise BadInput(
             f"policy.model: can't load '{model}'. Give a model on the Hugging Face Hub (with "
             f"`hf auth login` if it is gated) or a model folder. Cause: {first_line(error)}"
@@ -35,6 +38,8 @@ def _loading(model: str) -> Iterator[None]:
 def load_config(model: str) -> Any:
     if (Path(model) / ADAPTER_WEIGHTS).exists():
         raise BadInput(f"policy.model: {model} is an adapter. Give it as policy.adapter.")
+    if Path(model).is_dir() and not any(Path(model).glob("*.safetensors")):
+        raise BadInput(f"policy.model: {model} has no weights in safetensors files.")
     with _loading(model):
         return transformers.AutoConfig.from_pretrained(model, trust_remote_code=False)
 
@@ -64,6 +69,10 @@ def adapter_rank(adapter: Path) -> int:
         if not file.is_file():
             raise BadInput(f"{adapter} is not a PEFT adapter folder: it has no {file.name}.")
     try:
+        safe_open(adapter / ADAPTER_WEIGHTS, "pt")
+    except SafetensorError as error:
+        raise BadInput(f"{adapter / ADAPTER_WEIGHTS} is damaged: {first_line(error)}") from error
+    try:
         config = json.loads(read_text(config_file))
         return int(max([config["r"], *(config.get("rank_pattern") or {}).values()]))
     except (ValueError, KeyError, TypeError) as error:
@@ -77,3 +86,21 @@ def adapter_name(adapter: Path) -> str:
     with (adapter / ADAPTER_WEIGHTS).open("rb") as weights:
         digest.update(hashlib.file_digest(weights, "sha256").digest())
     return f"lifereward-{digest.hexdigest()[:16]}"
+
+
+def write_idle_adapter(model: str, rank: int, folder: Path) -> bool:
+    """Zeros on one layer, made without the model's weights. False if it has no usual layer."""
+    with torch.device("meta"):
+        layers = transformers.AutoModelForCausalLM.from_config(load_config(model)).named_modules()
+    found = [(name, layer) for name, layer in layers if name.endswith(".o_proj")]
+    if not found:
+        return False
+    name, layer = found[-1]
+    weights = {
+        f"base_model.model.{name}.lora_A.weight": torch.zeros(rank, layer.in_features),
+        f"base_model.model.{name}.lora_B.weight": torch.zeros(layer.out_features, rank),
+    }
+    save_file(weights, folder / ADAPTER_WEIGHTS)
+    config = {"peft_type": "LORA", "r": rank, "lora_alpha": rank, "target_modules": ["o_proj"]}
+    (folder / "adapter_config.json").write_text(json.dumps(config))
+    return True

@@ -39,6 +39,7 @@ class Turn:
     judged: bool
     free_text: bool
     reasoning: str = ""
+    thought_cut_off: bool = False
     spans: tuple[Span, ...] = ()
     segment: int = 0
     surprisal: float = 0.0  # of the reply among the valid ones, in nats

@@ -23,6 +23,7 @@ class Tracker:
         self._rows = read_jsonl(folder.metrics, METRICS_VERSION) if folder.metrics.exists() else []
         self._run: Any = None
         self._wandb: Any = None
+        self._warned = False
         self._last_live = 0.0
         self._unsent: dict[str, float] = {}
 
@@ -49,7 +50,11 @@ class Tracker:
         except Exception as error:
             say(f"W&B can't be reached: {first_line(error)}")
         if self._run is None:
-            self._run = wandb.init(mode="offline", **options)
+            try:
+                self._run = wandb.init(mode="offline", resume="allow", **options)
+            except Exception as error:
+                say(f"W&B is off: {first_line(error)}")
+                return
             runs = shlex.quote(str(self._folder.root / "wandb"))
             say(f"W&B is offline. To upload: wandb login && wandb sync {runs}/offline-run-*")
         self._run.config.update(config, allow_val_change=True)
@@ -116,7 +121,12 @@ class Tracker:
         self._mirror(lambda: self._run.summary.update(dict(values)))
 
     def close(self, failed: bool) -> None:
+        if self._run is None:
+            return
+        # On Ctrl-C the launcher has ended W&B's process already, which saves as it goes.
+        self._warned |= failed
         self._mirror(lambda: self._run.finish(exit_code=int(failed)))
+        self._mirror(self._wandb.teardown)
         self._run = None
 
     def _mirror(self, send: Callable[[], object]) -> None:
@@ -125,4 +135,6 @@ class Tracker:
         try:
             send()
         except Exception as error:  # whatever is wrong with the mirror, the run goes on
-            say(f"W&B failed ({first_line(error)}). The run folder has everything.")
+            if not self._warned:
+                say(f"W&B failed ({first_line(error)}). The run folder has everything.")
+            self._warned = True

@@ -100,7 +100,8 @@ class RulesReferee:
                 effect = Effect(energy=-5, mood=alone + 0.25 * (100 - state.mood) * novelty)
             case "shop":
                 outcome = "badly" if state.money < 45 else ""
-                effect = Effect(energy=3, mood=(4 if outcome else 18) * novelty, money=-45)
+                treat = Effect(energy=3, mood=18 * novelty, money=-45)
+                effect = Effect(energy=3, mood=-2) if outcome else treat
             case _:
                 raise ValueError(f"unknown activity {what}")
         return Verdict(outcome, (effect,))

@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxError
+from jinja2 import DictLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
 from runtime.errors import BadInput
@@ -51,5 +51,5 @@ class Prompts:
         name = f"{template}.jinja"
         try:
             return self._templates[name].render(values).strip()
-        except (TemplateError, TypeError) as error:
+        except Exception as error:  # a template is a user's program, and can fail in any way
             raise BadInput(f"{self._files[name]}: can't be filled in: {error}.") from error

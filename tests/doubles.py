@@ -1,6 +1,7 @@
 """Voices that stand in for a model, and small worlds to use them in."""
 
 import asyncio
+import json
 import random
 from dataclasses import replace
 
@@ -67,3 +68,14 @@ def grow(folder, trees, voice=None, **settings):
 def resident(**changes):
     start = next(iter(rules.settle_in(cast()).values()))
     return replace(start, **{"health": 60, "energy": 60, "mood": 60, "feelings": {}} | changes)
+
+
+def write_world(path, names, **changes):
+    personas = [
+        {"name": name, "age": 30, "job": "cook", "about": f"You are number {name}."}
+        | {"goal": {"kind": "savings", "text": "save"}, **changes}
+        for name in names
+    ]
+    jobs = [{"title": "cook", "skill": "cooking", "wage": 50}]
+    path.write_text(json.dumps({"version": 1, "setting": "A.", "jobs": jobs, "personas": personas}))
+    return str(path)

@@ -29,7 +29,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.path == "/v1/load_lora_adapter":
+        if self.path.endswith("load_lora_adapter"):
             self._send(200 if server.loads_adapters else 404, {})
         elif server.failures:
             self._send(server.failures.pop(0), {"error": "the backend is on fire"})

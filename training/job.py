@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from runtime.folder import RunFolder
+from runtime.folder import DECISIONS, SAMPLES, RunFolder
 from runtime.progress import say
 from runtime.tracking import Tracker
 from training.manifest import Manifest
@@ -32,6 +32,8 @@ def open_job(manifest: Manifest, folder: RunFolder) -> Iterator[Job]:
     with folder.locked():
         say(f"{'Resuming' if folder.manifest.exists() else 'Run folder'}: {folder.root}")
         manifest = manifest.resuming(folder)  # again, now that no other job can write
+        if folder.manifest.exists():
+            _catch_up(Manifest.read(folder), manifest, folder)
         manifest.write(folder)
         settings, tracker = manifest.settings, Tracker(folder)
         tracker.connect(settings.wandb, manifest.wandb_id, settings.model_dump(mode="json"))
@@ -41,3 +43,16 @@ def open_job(manifest: Manifest, folder: RunFolder) -> Iterator[Job]:
             failed = False
         finally:
             tracker.close(failed)
+
+
+def _catch_up(earlier: Manifest, now: Manifest, folder: RunFolder) -> None:
+    """Deals with the changes that resuming allows."""
+    was, settings = earlier.settings, now.settings
+    if (was.reward, was.accept) != (settings.reward, settings.accept):
+        for name in (SAMPLES, DECISIONS):  # made again from the rollout, by the new settings
+            (folder.iteration(folder.trained + 1) / name).unlink(missing_ok=True)
+    if earlier.engine != now.engine:
+        say(
+            f"Warning: this run began on {earlier.engine} and goes on with {now.engine}. "
+            "Checkpoints from before and after will differ in their rounding too."
+        )

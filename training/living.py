@@ -74,6 +74,8 @@ class Simulator:
                 f"{title}: life reward {wellbeing.means['life_reward']:.3f} over "
                 f"{wellbeing.agent_weeks} agent-weeks, {seconds:.0f} s"
             )
+            if (rate := wellbeing.behaviour["thought_cut_off_rate"]) > 0.5:
+                say(f"{rate:.0%} of thoughts ran out of policy.thinking, and aren't trained on.")
         return wellbeing
 
     async def _live(

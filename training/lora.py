@@ -23,6 +23,11 @@ from training.settings import TrainSettings
 
 datasets.disable_progress_bars()
 
+_DIVERGED = (
+    "Training diverged, so no adapter is saved. Lower train.learning_rate. If this is the first "
+    "iteration, --out RUN keeps the rollout; a later one needs a new run."
+)
+
 
 def steps(examples: int, settings: TrainSettings) -> int:
     return math.ceil(examples / settings.batch_size) * settings.epochs
@@ -41,7 +46,7 @@ class _EachStep(TrainerCallback):  # type: ignore[misc]
     def on_log(self, *_: object, logs: dict[str, float], **__: object) -> None:
         if "loss" in logs:
             if not math.isfinite(logs["loss"]):
-                raise Stop("The training loss isn't finite. Lower train.learning_rate.")
+                raise Stop(_DIVERGED)
             self.losses.append(logs["loss"])
             self._on_step(logs["loss"])
 
@@ -108,6 +113,10 @@ def fit(
         )
         trainer.remove_callback(PrinterCallback)
         trainer.train()
+    with torch.no_grad():  # no loss has seen the last step's update
+        opening = torch.tensor([examples[0]["input_ids"][:32]], device=trainer.model.device)
+        if not trainer.model.eval()(opening).logits.isfinite().all():
+            raise Stop(_DIVERGED)
     trainer.model.save_pretrained(out, save_embedding_layers=False)
     per_epoch = len(each_step.losses) // settings.epochs
     labels = (label for example in examples for label in example["labels"])
@@ -126,4 +135,6 @@ def _with_adapter(model: Any, start: Path | None, rank: int) -> Any:
     lora = LoraConfig(
         r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM"
     )
+    if hasattr(model.config, "vision_config"):
+        lora.exclude_modules = r".*(vision|visual|audio|multi_modal).*"  # they see no text
     return get_peft_model(model, lora)

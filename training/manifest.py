@@ -38,6 +38,7 @@ class Manifest:
     kind: Kind
     settings: Settings
     digests: dict[str, str]  # of the files that the settings name
+    engine: str = ""  # what `auto` came to
     wandb_id: str = field(default_factory=lambda: secrets.token_hex(6))
 
     @classmethod
@@ -50,9 +51,10 @@ class Manifest:
                 "kind": "training" | "simulation" as kind,
                 "settings": dict(settings),
                 "digests": dict(digests),
+                "engine": str(engine),
                 "wandb_id": str(wandb_id),
             }:
-                return cls(kind, overridden(settings, str(path), ()), digests, wandb_id)
+                return cls(kind, overridden(settings, str(path), ()), digests, engine, wandb_id)
         raise BadInput(f"{path}: isn't a run's manifest. Restore the file.")
 
     def write(self, folder: RunFolder) -> None:
@@ -70,6 +72,8 @@ class Manifest:
     def conflicts(self, earlier: Self, trained: bool) -> list[str]:
         """The differences that forbid going on in `earlier`'s folder."""
         was, now = earlier._decisive(), self._decisive()
+        # More room is the only mend when a thread turns out not to fit.
+        was["policy.context"] = max(was["policy.context"], now["policy.context"])
         return [
             f"the content of {key} has changed"
             if key in self.digests | earlier.digests

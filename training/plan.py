@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from runtime.engines.host import check_role
+from runtime.engines.host import check_role, describe
 from runtime.errors import BadInput
 from runtime.files import read_text
 from runtime.folder import RunFolder
@@ -16,6 +16,7 @@ from sim.tree import Tree
 from sim.wording import Prompts
 from training.forks import forked
 from training.manifest import Kind, Manifest
+from training.rehearsal import rehearse
 from training.settings import Settings
 
 
@@ -35,7 +36,9 @@ class Plan:
             (cast,) = casts.draw(self.pools["train"], 1, world.agents, *keys)
             return [Tree.unforked(cast, world.weeks)]
         count = settings.fork.worlds
-        drawn = casts.draw(self.pools["train"], count, world.agents, *keys)
+        pools = self.pools["train"]
+        turn = count * (iteration - 1) % len(pools)  # so that every listed world has its turn
+        drawn = casts.draw(pools[turn:] + pools[:turn], count, world.agents, *keys)
         return [forked(cast, world.weeks, settings.fork) for cast in drawn]
 
     def held_out(self, split: Split) -> list[Tree]:
@@ -58,9 +61,11 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
     else:
         pools = {"train": [casts.whole_world(settings.world)]}
     lora_rank = check_role(policy, settings.train.rank if trains else None)
+    every_pool = [pool for split in pools.values() for pool in split]
+    rehearse(settings, prompts, every_pool)
 
     digests = {
-        "the worlds": casts.digest([pool for split in pools.values() for pool in split]),
+        "the worlds": casts.digest(every_pool),
         "the prompts": prompts.digest,
     }
     if policy.chat_template:
@@ -70,7 +75,7 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
         from runtime.models import adapter_name
 
         digests["policy.adapter"] = adapter_name(policy.adapter)
-    manifest = Manifest(kind, settings, digests)
+    manifest = Manifest(kind, settings, digests, describe(policy))
     name = re.sub(r"[^\w.-]+", "-", Path(config).stem)
     folder = RunFolder(out.expanduser() if out else Path("runs", f"{name}-{manifest.fingerprint}"))
     return Plan(manifest.resuming(folder), folder, prompts, pools, lora_rank)
@@ -81,6 +86,11 @@ def check_trainable(settings: Settings) -> None:
         raise BadInput(
             "policy.engine: the random engine has no model to train. Use transformers or vllm, "
             "or `lifereward simulate` for a run without a model."
+        )
+    if settings.policy.sampling.temperature == 0 or settings.policy.sampling.top_k == 1:
+        raise BadInput(
+            "policy.sampling: with temperature=0 or top_k=1 all branches are alike, and nothing "
+            "can be accepted. Raise it."
         )
     if (settings.train.batch_tokens or math.inf) < settings.policy.context:
         raise BadInput(

@@ -56,9 +56,12 @@ class Settings(Strict):
         return version
 
     @model_validator(mode="after")
-    def _focal_are_residents(self) -> Self:
+    def _sections_agree(self) -> Self:
         if (self.fork.focal or 0) > self.world.agents:
             raise ValueError(f"fork.focal: can be at most world.agents ({self.world.agents}).")
+        for split in ("validation", "test"):
+            if (listed := len(getattr(self.world, split))) > getattr(self.eval, f"{split}_worlds"):
+                raise ValueError(f"eval.{split}_worlds: must be at least the {listed} listed.")
         return self
 
 

@@ -22,6 +22,15 @@ def engine_kind(role: RoleSettings) -> str:
     return "vllm" if role.vllm.url or managed else "transformers"
 
 
+def describe(role: RoleSettings) -> str:
+    if role.engine == "random":
+        return "random"
+    from runtime import hardware
+
+    local = f"{hardware.device().type}, {hardware.dtype_name(role.dtype)}"
+    return f"{engine_kind(role)} ({'by URL' if role.vllm.url else local})"
+
+
 def check_role(role: RoleSettings, train_rank: int | None) -> int | None:
     """Finds what is wrong without loading weights. Returns the LoRA rank to be served, if any."""
     if role.engine == "random":
@@ -52,6 +61,13 @@ class EngineHost:
         self._engine: Engine | None = None
 
     async def role(self, adapter: Path | None) -> Role:
+        if adapter:
+            from runtime.models import adapter_rank
+
+            # peft doubles the rank on fused experts, and a server's limit is set at its start.
+            if (rank := adapter_rank(adapter)) > (self._lora_rank or 0):
+                self._lora_rank = rank
+                await self.stop()
         if self._engine is None:
             self._engine = self._create()
             await self._engine.start()
@@ -67,10 +83,7 @@ class EngineHost:
         role, kind = self._settings, engine_kind(self._settings)
         if kind == "random":
             return RandomEngine()
-        from runtime import hardware
-
-        place = role.vllm.url or f"{hardware.device().type}, {hardware.dtype_name(role.dtype)}"
-        say(f"Engine: {kind} ({place}) with {role.model}")
+        say(f"Engine: {describe(role)} with {role.model}")
         if kind == "vllm":
             from runtime.engines.vllm import VllmEngine
 

@@ -4,19 +4,20 @@ import asyncio
 import os
 import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import httpx
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from runtime.engines.tokens import Completion, Request, TokenEngine
-from runtime.engines.vllm_server import VllmServer
+from runtime.engines.vllm_server import VllmServer, rank_limit
 from runtime.errors import BadInput, Stop, first_line
+from runtime.models import write_idle_adapter
 from runtime.settings import RoleSettings
 from runtime.threads import Usage
 
 _IN_FLIGHT = 512
-_LOAD_ADAPTER = "/v1/load_lora_adapter"
 _BACK_OFF = wait_exponential(0.5, max=8)
 
 
@@ -89,7 +90,9 @@ class VllmEngine(TokenEngine):
 
     async def load_adapter(self, name: str, folder: Path) -> None:
         if all(model["id"] != name for model in await self._models()):
-            await self._call(_LOAD_ADAPTER, {"lora_name": name, "lora_path": str(folder.resolve())})
+            await self._call(
+                "/v1/load_lora_adapter", {"lora_name": name, "lora_path": str(folder.resolve())}
+            )
 
     async def _wait_for(self, server: VllmServer) -> None:
         deadline = time.monotonic() + self.settings.vllm.start_timeout
@@ -109,11 +112,7 @@ class VllmEngine(TokenEngine):
         role = self.settings
         try:
             models = [model for model in await self._models() if not model.get("parent")]
-            # An empty request is refused in any case, but with 404 only if loading is off.
-            loads = not self._lora_rank or (
-                (await self._client.post(self._url + _LOAD_ADAPTER, json={})).status_code != 404
-            )
-        except (Stop, httpx.HTTPError, ValueError, KeyError) as error:
+        except (Stop, ValueError, KeyError) as error:
             if self._server:
                 raise
             raise BadInput(
@@ -128,11 +127,27 @@ class VllmEngine(TokenEngine):
             raise BadInput(
                 f"policy.context: {self._url} takes only {served['max_model_len']} tokens."
             )
-        if not loads:
-            raise BadInput(
-                f"policy.vllm.url: {self._url} can't load adapters. Start it with "
-                "VLLM_ALLOW_RUNTIME_LORA_UPDATING=1 and --enable-lora."
-            )
+        if self._lora_rank and not self._server:
+            await self._try_an_adapter(self._lora_rank)
+
+    async def _try_an_adapter(self, rank: int) -> None:
+        """Somebody else's server may refuse ours, which would otherwise show after training."""
+        self._log.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=self._log.parent) as scratch:
+            folder = Path(scratch)
+            folder.chmod(0o755)  # the server may be another user's
+            if not write_idle_adapter(self.settings.model, rank, folder):
+                return
+            try:
+                await self.load_adapter(folder.name, folder)
+                await self._call("/v1/unload_lora_adapter", {"lora_name": folder.name})
+            except Stop as error:
+                raise BadInput(
+                    f"policy.vllm.url: the server can't load an adapter of rank {rank} from the "
+                    "run folder. It needs to see that folder, and to be started with "
+                    "VLLM_ALLOW_RUNTIME_LORA_UPDATING=1, --enable-lora and --max-lora-rank "
+                    f"{rank_limit(rank)}. {error}"
+                ) from error
 
     async def _models(self) -> list[dict[str, Any]]:
         return list((await self._call("/v1/models")).json()["data"])

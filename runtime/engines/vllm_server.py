@@ -34,7 +34,7 @@ def require_executable() -> str:
     if named := os.environ.get("LIFEREWARD_VLLM"):
         raise BadInput(f"LIFEREWARD_VLLM: '{named}' is not an executable.")
     raise BadInput(
-        "policy.engine: vLLM isn't installed. Install the extra (pip install -e '.[vllm]'), set "
+        "policy.engine: vLLM isn't installed. Install it (pip install 'vllm==0.32.*'), set "
         "LIFEREWARD_VLLM to a vllm executable, or name a running server as policy.vllm.url."
     )
 

@@ -8,7 +8,7 @@ import pytest
 from eval.paired import Gain
 from lifereward.tables import print_result
 from tests import tiny
-from tests.commands import contents
+from tests.commands import ROOT, contents
 from training.result import Result, Row
 
 NO_MODEL = ("policy.engine=random", "wandb.mode=disabled")
@@ -42,6 +42,10 @@ def test_simulate_is_reproducible_without_a_model(cli):
         (["policy.adapter=."], "not a PEFT adapter"),
         (["policy.context=8192"], "at most 4096"),
         (["train.batch_tokens=100"], "train.batch_tokens"),
+        (["world.sentences=8"], "policy.context: 1280 tokens can't hold"),
+        (["policy.sampling.temperature=0"], "all branches are alike"),
+        (["policy.template_args.tokenize=true"], "policy.template_args"),
+        (["world.test=[a, b, c, d]"], "eval.test_worlds"),
         (["fork.focal=9"], "fork.focal"),
     ],
 )
@@ -102,3 +106,19 @@ def test_a_settings_error_loads_no_model_library(tmp_path):
 def test_a_file_that_hides_one_of_our_packages_is_named(tmp_path):
     (tmp_path / "reward.py").write_text("")
     assert "reward.py hides" in python("import lifereward", tmp_path).stderr
+
+
+@pytest.mark.parametrize("template", sorted(p.name for p in ROOT.glob("sim/prompts/*.jinja")))
+def test_a_fault_in_any_prompt_shows_before_any_work(cli, tmp_path, template):
+    (tmp_path / template).write_text("{{ misspelt }}")
+    assert "'misspelt' is undefined" in cli("simulate", *NO_MODEL, "world.prompts=.").refusal
+    assert not (tmp_path / "runs").exists()
+
+
+def test_damaged_weights_are_named(cli, qwen, tmp_path):
+    model, adapter = shutil.copytree(qwen, tmp_path / "m"), tiny.adapter(qwen, tmp_path / "a", 0)
+    for file in tmp_path.glob("*/*.safetensors"):
+        file.write_bytes(file.read_bytes()[:-99])
+    simulate = ("simulate", "wandb.mode=disabled", "policy.engine=transformers")
+    assert "damaged" in cli(*simulate, f"policy.model={qwen}", f"policy.adapter={adapter}").refusal
+    assert "can't load" in cli(*simulate, f"policy.model={model}").refusal

@@ -51,3 +51,11 @@ def test_returns_diminish():
     saved = [achievement(replace(BASE, money=money)) for money in (1000, 2000, 3000)]
     for low, middle, high in (liked, saved):
         assert middle - low > high - middle > 0
+
+
+@given(st.floats(-100, 100), st.floats(-100, 100), st.floats(0, 50))
+def test_being_liked_more_never_costs(mine, theirs, more):
+    def connection(feeling):
+        return social(people(me={"you": mine}, you={"me": feeling}, ally={"me": 50}))["me"]
+
+    assert connection(theirs + more) >= connection(theirs)

@@ -141,7 +141,7 @@ def test_training_ids_are_the_ids_that_were_sampled(request, family, thinking):
 def test_thinking_keeps_to_its_budget_and_the_grammar_starts_after_it(qwen):
     thread, engine = on_engine(qwen, lambda e: converse(e, [PICK]), thinking=12)
     (_, thought), (answering, _) = engine.calls
-    assert len(thought.ids) == 12 and thread.turns[0].reasoning
+    assert len(thought.ids) == 12 and thread.turns[0].reasoning and thread.turns[0].thought_cut_off
     assert load_tokenizer(qwen).decode(answering.prompt).endswith("</think>\n\n")
     assert thread.turns[0].reply in PICK.form.options
 
@@ -162,6 +162,7 @@ def test_a_thought_that_the_model_closed_is_trained_on(qwen):
     thread, _ = on_engine(qwen, work, thinking=12)
     (example,) = thread.examples([True])
     assert [label for label in example["labels"] if label != NO_LABEL][:3] == [40, 41, close]
+    assert not thread.turns[0].thought_cut_off
 
 
 def test_a_long_thread_goes_on_in_segments_and_says_so(qwen):

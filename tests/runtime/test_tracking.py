@@ -63,7 +63,6 @@ def test_with_no_login_it_goes_offline_without_asking(tmp_path, monkeypatch, cap
     tracker = Tracker(RunFolder(tmp_path))
     tracker.connect(WandbSettings(), "abc", {})
     tracker.close(failed=False)
-    wandb.teardown()
     said = capsys.readouterr().err
     assert "wandb sync" in said and "can't be reached" not in said
     assert list(tmp_path.glob("wandb/offline-run-*-abc"))
@@ -76,3 +75,10 @@ def test_losing_wandb_loses_nothing(tmp_path, monkeypatch):
     tracker.record("train", 1, {"loss": 2, "seconds": 3})
     tracker.close(failed=False)
     assert Tracker(RunFolder(tmp_path)).metrics("train", 1) == {"loss": 2, "seconds": 3}
+
+
+def test_a_wandb_that_will_not_start_is_done_without(tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("WANDB_PROJECT", "a/b")
+    tracker = Tracker(RunFolder(tmp_path))
+    tracker.connect(WandbSettings(), "abc", {})
+    assert tracker.record("train", 1, {"seconds": 3}) and "W&B is off:" in capsys.readouterr().err

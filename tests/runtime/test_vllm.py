@@ -127,3 +127,12 @@ def test_the_rank_limit_is_rounded_up_or_refused_early(qwen):
     assert [rank_limit(rank) for rank in (1, 4, 16, 48, 512)] == [1, 8, 16, 64, 512]
     with pytest.raises(BadInput, match=r"train\.rank"):
         check_role(RoleSettings(model=qwen, engine="vllm"), 600)
+
+
+def test_the_child_is_started_for_the_rank_that_the_adapter_really_has(
+    fake_child, ask, qwen, tmp_path
+):
+    fake_child('echo "$@"; exit 1')
+    with pytest.raises(Stop):
+        ask(adapter=tiny.adapter(qwen, tmp_path / "adapter", 1, rank=96))
+    assert "--max-lora-rank 128" in (tmp_path / "vllm.log").read_text()

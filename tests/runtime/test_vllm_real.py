@@ -8,6 +8,7 @@ import pytest
 from runtime.asks import Ask, Choice, Text
 from runtime.chat import ChatFormat
 from runtime.engines.vllm import VllmEngine
+from runtime.errors import BadInput
 from runtime.models import adapter_name, load_tokenizer
 from runtime.roles import Role
 from runtime.settings import RoleSettings
@@ -43,6 +44,10 @@ def test_a_managed_server_and_one_by_url_agree_with_transformers(tmp_path, monke
             named = RoleSettings(vllm={"url": managed._server.url})
             by_url = VllmEngine(named, 12, tmp_path / "unused.log")
             await by_url.start()
+            too_wide = VllmEngine(named, 32, tmp_path / "unused.log")
+            with pytest.raises(BadInput, match="--max-lora-rank 32"):
+                await too_wide.start()
+            await too_wide.close()
             found, thread = [], Thread("You are Ann, a baker. " * 40)
             for engine, adapter in zip((managed, managed, by_url), adapters, strict=True):
                 voice = await engine.voice(role, adapter)

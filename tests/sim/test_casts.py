@@ -1,5 +1,4 @@
 import itertools
-import json
 
 import pytest
 from hypothesis import given, settings
@@ -9,18 +8,7 @@ from runtime.errors import BadInput
 from sim import casts
 from sim.settings import WorldSettings
 from sim.worlds import load_world
-from tests.doubles import HARBOUR
-
-
-def write_world(path, names, **changes):
-    personas = [
-        {"name": name, "age": 30, "job": "cook", "about": f"You are number {name}."}
-        | {"goal": {"kind": "savings", "text": "save"}, **changes}
-        for name in names
-    ]
-    jobs = [{"title": "cook", "skill": "cooking", "wage": 50}]
-    path.write_text(json.dumps({"version": 1, "setting": "A.", "jobs": jobs, "personas": personas}))
-    return str(path)
+from tests.doubles import HARBOUR, write_world
 
 
 def names(pools):
@@ -81,7 +69,7 @@ def test_a_fault_in_a_world_is_named_by_file_and_field(tmp_path, people, changes
 
 def test_names_in_any_script_and_either_spelling_of_an_accent(tmp_path):
     path = tmp_path / "a.yaml"
-    write_world(path, ["Zoe\u0308", "علی\u200cرضا"])
+    write_world(path, ["Zoe\u0308", "علی\u200cنقی"])
     path.write_text(path.read_text().replace('"save"}}]', '"save"}, "ties": {"Zo\\u00eb": 9}}]'))
     first, second = load_world(str(path)).personas
     assert second.ties == {first.name: 9}

@@ -102,3 +102,7 @@ def test_a_goal_earns_nothing_until_state_moves():
         skills = state.skills | {state.aim.skill: 100}
         better = replace(state, money=state.money + 99, standing=90, health=99, skills=skills)
         assert 0 < rules.goal_progress(better) < 1
+
+
+def test_what_cannot_be_afforded_is_not_bought():
+    assert effect_of("shop", party(money=44)).money == 0 > effect_of("shop", party(money=45)).money

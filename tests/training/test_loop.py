@@ -174,3 +174,23 @@ def test_a_world_file_can_move_but_not_change(cli, tmp_path):
     assert "content of the worlds has changed" in simulate(world).refusal
     world.unlink()
     assert 0 < cli("score", "run", "--json").json["life_reward"] < 1
+
+
+def test_a_deleted_adapter_does_not_pass_its_results_on(iterate, finished):
+    shutil.rmtree(finished / "iteration-1/adapter")
+    message = iterate("--out", finished).refusal
+    assert "iteration-2, " in message and "validation/checkpoint-1" in message
+    assert "checkpoint-0" not in message
+
+
+def test_samples_of_another_rule_are_not_trained_on(cli, qwen):
+    simulate = ("simulate", "--fork", *small_loop(qwen), "--out", "run")
+    assert cli(*simulate).code == cli("score", "run").code == 0
+    assert cli(*simulate, "accept.rule=random").code == 0
+    assert "no samples" in cli("train", "run").refusal
+
+
+def test_resuming_on_another_engine_is_said(iterate, finished):
+    manifest = finished / "run.json"
+    manifest.write_text(manifest.read_text().replace('"transformers (', '"vllm ('))
+    assert "Warning: this run began on vllm" in iterate("--out", finished).err

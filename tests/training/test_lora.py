@@ -71,3 +71,9 @@ def test_a_loss_that_is_not_finite_stops_and_saves_nothing(qwen, examples, tmp_p
     with pytest.raises(Stop, match="learning_rate"):
         fit(qwen, examples, tmp_path / "out", start=broken)
     assert not (tmp_path / "out").exists()
+
+
+def test_divergence_in_the_last_step_saves_nothing(qwen, examples, tmp_path):
+    with pytest.raises(Stop, match="diverged"):
+        fit(qwen, examples, tmp_path / "out", batch_size=4, learning_rate=1e30)
+    assert not (tmp_path / "out").exists()

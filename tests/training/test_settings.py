@@ -8,6 +8,7 @@ from configs import CONFIGS
 from runtime.errors import BadInput
 from runtime.schema import flatten
 from tests.commands import ROOT
+from tests.doubles import write_world
 from training.manifest import Manifest
 from training.plan import check_trainable, make_plan
 from training.settings import Settings, load_settings
@@ -65,6 +66,21 @@ def test_what_may_change_on_resuming(override, resumes_untrained, resumes_traine
     assert (not after.conflicts(before, trained=False)) == resumes_untrained
     assert (not after.conflicts(before, trained=True)) == resumes_trained
     assert (after.fingerprint == before.fingerprint) == resumes_trained
+
+
+def test_the_context_may_grow_on_resuming_but_not_shrink():
+    small, large = (
+        Manifest("training", load_settings("quickstart", [f"policy.context={tokens}"]), {})
+        for tokens in (1000, 2000)
+    )
+    assert small.conflicts(large, trained=True) and not large.conflicts(small, trained=True)
+
+
+def test_listed_training_worlds_take_turns(tmp_path):
+    worlds = [write_world(tmp_path / f"{names}.yaml", names) for names in ("AB", "CD", "EF")]
+    overrides = ["policy.engine=random", "world.agents=2", f"world.train=[{','.join(worlds)}]"]
+    plan = make_plan(load_settings("quickstart", overrides), "training", None, "", trains=False)
+    assert [min(plan.rollout(iteration)[0].cast.names) for iteration in (1, 2, 3, 4)] == [*"ACEA"]
 
 
 def test_the_manual_has_every_key():

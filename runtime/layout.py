@@ -1,0 +1,62 @@
+"""Where a turn's tokens go: at the end of the thread's segment, or in a new one."""
+
+from dataclasses import dataclass, replace
+
+from runtime.asks import Ask
+from runtime.chat import ChatFormat
+from runtime.errors import BadInput
+from runtime.roles import turn_for
+from runtime.settings import RoleSettings
+from runtime.threads import Span, Thread, Turn
+
+_LEFT_OUT = "\n\n(Earlier turns are left out here for lack of room.)"
+
+
+@dataclass(frozen=True)
+class Layout:
+    chat: ChatFormat
+    role: RoleSettings
+
+    def dictate(self, thread: Thread, ask: Ask[object], reply: str) -> Turn:
+        segment, _, asked = self.prompt(thread, ask)
+        span = Span((*asked, *self._without_thought(reply)))
+        return replace(turn_for(ask, reply), spans=(span,), segment=segment)
+
+    def _without_thought(self, reply: str) -> list[int]:
+        closing = self.chat.after_thought(closed=False) if self.role.thinking else []
+        return closing + self.chat.dictated(reply)
+
+    def prompt(self, thread: Thread, ask: Ask[object]) -> tuple[int, list[int], list[int]]:
+        """The turn's segment, the context that it keeps, and the tokens that it adds."""
+        room = self.role.context - len(self._without_thought("")) - ask.form.max_tokens
+        room -= self.role.thinking
+        if not thread.turns:
+            segment, asked = 0, self.chat.start(thread.opening, ask.text)
+        else:
+            context, asked = thread.ids, self.chat.follow(ask.text)
+            if len(context) + len(asked) <= room:
+                return thread.segment, context, asked
+            segment, asked = thread.segment + 1, self._new_segment(thread, ask, room)
+        if len(asked) > room:
+            needed = self.role.context + len(asked) - room
+            raise BadInput(
+                f"policy.context: {self.role.context} tokens can't hold a resident's opening, the "
+                f"'{ask.kind}' ask and its reply, which need {needed}. Shorten the persona or "
+                "world.sentences, or raise it (with --out RUN, a run that has begun goes on)."
+            )
+        return segment, [], asked
+
+    def _new_segment(self, thread: Thread, ask: Ask[object], room: int) -> list[int]:
+        """The opening again, a notice, and the latest turns without their reasoning."""
+        opening = thread.opening + _LEFT_OUT
+        asked = self.chat.start(opening, ask.text)
+        half_full = (len(asked) + room) // 2
+        for kept in range(1, len(thread.turns) + 1):
+            turns = thread.turns[-kept:]
+            ids = self.chat.start(opening, turns[0].asked)
+            for turn, text in zip(turns, [*(t.asked for t in turns[1:]), ask.text], strict=True):
+                ids += self._without_thought(turn.reply) + self.chat.follow(text)
+            if len(ids) > (room if kept == 1 else half_full):
+                break
+            asked = ids
+        return asked
