@@ -27,4 +27,4 @@ train:
 eval:
   validation_worlds: 3
   test_worlds: 3
-  weeks: 2
+  weeks: 1

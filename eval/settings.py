@@ -8,4 +8,4 @@ from runtime.schema import Strict
 class EvalSettings(Strict):
     validation_worlds: int = Field(3, ge=2)  # an interval needs two
     test_worlds: int = Field(3, ge=2)
-    weeks: int = Field(2, ge=1)
+    weeks: int = Field(1, ge=1)

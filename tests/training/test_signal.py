@@ -18,7 +18,13 @@ from training.plan import make_plan
 from training.scoring import Scored
 from training.settings import load_settings
 
-SIZES = ["iterations=3", "fork.worlds=40", "eval.test_worlds=40", "accept.per_persona=99"]
+SIZES = [
+    "iterations=3",
+    "fork.worlds=40",
+    "eval.test_worlds=40",
+    "eval.weeks=2",
+    "accept.per_persona=99",
+]
 
 
 class Table(RandomEngine):

@@ -1,0 +1,53 @@
+"""The society is worth learning in: it pays to read one's situation, and no one habit wins."""
+
+import random
+import re
+
+import pytest
+
+from eval.paired import compare
+from eval.wellbeing import measure
+from reward.settings import RewardSettings
+from sim import casts, record, tree
+from sim.settings import WorldSettings
+from sim.state import ACTIVITIES
+from tests.doubles import Scripted, grow
+
+CASTS = casts.draw(casts.split_worlds(WorldSettings())["train"], 12, 4, "balance")
+
+
+def as_needed(thread, ask):
+    if re.search(r"You are [^.]*(tired|exhausted)", ask.text):
+        return "Rest"
+    if "and sad" in ask.text:
+        return "Hobby"
+    return "Exercise" if "Wednesday" in ask.text else "Work"
+
+
+@pytest.fixture(scope="module")
+def live(tmp_path_factory):
+    def run(day):
+        """Only the days alone differ. Plans, invitations and talk are left to chance."""
+        folder = tmp_path_factory.mktemp("lives")
+        grow(folder, [tree.Tree.unforked(cast, 8) for cast in CASTS], Scripted(day=day))
+        weeks = record.read_weeks(folder, tree.nodes_of(tree.read_forks(folder)))
+        return measure(weeks, RewardSettings())
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def responsive(live):
+    return live(as_needed)
+
+
+@pytest.mark.parametrize("activity", ACTIVITIES)
+def test_living_by_need_beats_one_activity_every_day(live, responsive, activity):
+    assert compare(live(activity.capitalize()).by_world, responsive.by_world).verdict == "better"
+
+
+def test_living_by_need_beats_the_same_mix_taken_blindly(live, responsive):
+    rng = random.Random(0)
+    shares = [responsive.behaviour[f"activity_{activity}"] for activity in ACTIVITIES]
+    blind = live(lambda *_: rng.choices(ACTIVITIES, shares)[0].capitalize())
+    assert compare(blind.by_world, responsive.by_world).verdict == "better"
