@@ -5,6 +5,8 @@ import platform
 
 import torch
 
+_OMP_PAUSE_SOFT = 1
+
 
 def device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
@@ -22,10 +24,16 @@ def dtype_name(setting: str) -> str:
     return "bfloat16" if native else "float32"
 
 
-def release_memory() -> None:
-    """Hands freed memory back, for the next stage or a vLLM child."""
+def release() -> None:
+    """Hands freed memory and idle threads back, for the next stage or a vLLM child."""
     from accelerate.utils.memory import clear_device_cache
 
     clear_device_cache(garbage_collection=True)
-    if platform.libc_ver()[0] == "glibc":  # which would keep gigabytes for itself
-        ctypes.CDLL(None).malloc_trim(0)
+    if platform.libc_ver()[0] != "glibc":
+        return
+    loaded = ctypes.CDLL(None)
+    loaded.malloc_trim(0)  # glibc would keep gigabytes for itself
+    # With training's OpenMP threads still there, the engine's are more than the cores, and so
+    # they sleep between operations instead of spinning.
+    if hasattr(loaded, "omp_pause_resource_all"):
+        loaded.omp_pause_resource_all(_OMP_PAUSE_SOFT)

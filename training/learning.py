@@ -40,7 +40,7 @@ def learn(
             on_step(loss)
 
         metrics = lora.fit(examples, settings.policy, settings.train, start, seed, out, step)
-    hardware.release_memory()
+    hardware.release()
     return metrics
 
 

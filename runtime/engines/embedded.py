@@ -60,7 +60,7 @@ class TransformersEngine(TokenEngine):
             await asyncio.wait([self._serving])
         self._worker.shutdown()
         self._batcher = self._serving = None
-        hardware.release_memory()
+        hardware.release()
 
     async def complete(self, request: Request) -> Completion:
         job = _Job(request, asyncio.get_running_loop().create_future())
