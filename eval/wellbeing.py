@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from statistics import fmean
 
 from reward.life import PARTS, score
@@ -14,15 +14,15 @@ from sim.state import ACTIVITIES, OUTINGS
 _FAULTS = ("fallback", "cut_off", "thought_cut_off")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Wellbeing:
     """Means are over residents and the ends of their weeks."""
 
-    by_world: dict[str, float] = field(default_factory=dict)
-    means: dict[str, float] = field(default_factory=dict)
-    behaviour: dict[str, float] = field(default_factory=dict)
-    usage: Usage = field(default_factory=Usage)
-    agent_weeks: int = 0
+    by_world: dict[str, float]
+    means: dict[str, float]
+    behaviour: dict[str, float]
+    usage: Usage
+    agent_weeks: int
 
     @property
     def metrics(self) -> dict[str, float]:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from reward.settings import RewardSettings
-from sim.rules import TOP_RANK, goal_progress
+from sim.rules import TOP_RANK, goal_progress, saturating
 from sim.state import Resident
 
 FLOOR = 0.05  # so that one part at zero doesn't hide the other two
@@ -21,11 +21,6 @@ class Score:
     achievement: float
 
 
-def _saturating(amount: float, half: float) -> float:
-    """0 at nothing, a half at `half`, and never 1."""
-    return 1 - math.pow(0.5, max(0, amount) / half)
-
-
 def health(resident: Resident) -> float:
     return (2 * resident.health + resident.energy + resident.mood) / 400
 
@@ -37,16 +32,16 @@ def social(residents: Mapping[str, Resident]) -> dict[str, float]:
         for other, feeling in resident.feelings.items():
             if feeling > 0:
                 returned = min(feeling, residents[other].feelings.get(name, 0))
-                regard[other] += (_saturating(feeling, 25) + _saturating(returned, 25)) / 2
+                regard[other] += (saturating(feeling, 25) + saturating(returned, 25)) / 2
             else:
-                regard[other] -= _saturating(-feeling, 25) / 4
-    return {name: _saturating(regard[name], 1) for name in residents}
+                regard[other] -= saturating(-feeling, 25) / 4
+    return {name: saturating(regard[name], 1) for name in residents}
 
 
 def achievement(resident: Resident) -> float:
-    skills = _saturating(sum(resident.skills.values()), 80)
+    skills = saturating(sum(resident.skills.values()), 80)
     career = (resident.rank + resident.standing / 100) / (TOP_RANK + 1)
-    security = _saturating(resident.money, 250)
+    security = saturating(resident.money, 250)
     return (skills + math.sqrt(career) + goal_progress(resident) + security) / 4
 
 

@@ -1,6 +1,7 @@
 """Reading the files that users write, and writing ours atomically."""
 
 import codecs
+import hashlib
 import json
 import os
 import re
@@ -53,6 +54,11 @@ def read_text(path: Path) -> str:
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def text_digest(text: str) -> str:
+    """Tells whether an input has changed."""
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def parse_yaml(text: str, source: str) -> Any:

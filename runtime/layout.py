@@ -1,6 +1,7 @@
 """Where a turn's tokens go: at the end of the thread's segment, or in a new one."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from runtime.asks import Ask
 from runtime.chat import ChatFormat
@@ -26,10 +27,14 @@ class Layout:
         closing = self.chat.after_thought(closed=False) if self.role.thinking else []
         return closing + self.chat.dictated(reply)
 
+    @cached_property
+    def _reserved(self) -> int:
+        """The tokens that any reply may need beside its own."""
+        return len(self._without_thought("")) + self.role.thinking
+
     def prompt(self, thread: Thread, ask: Ask[object]) -> tuple[int, list[int], list[int]]:
         """The turn's segment, the context that it keeps, and the tokens that it adds."""
-        room = self.role.context - len(self._without_thought("")) - ask.form.max_tokens
-        room -= self.role.thinking
+        room = self.role.context - self._reserved - ask.form.max_tokens
         if not thread.turns:
             segment, asked = 0, self.chat.start(thread.opening, ask.text)
         else:

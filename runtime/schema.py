@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 from runtime.errors import BadInput
 from runtime.files import parse_yaml
@@ -21,6 +21,17 @@ class Strict(BaseModel):
 
 
 S = TypeVar("S", bound=Strict)
+
+
+def known_version(current: int, what: str) -> AfterValidator:
+    """For the `version` field of a format."""
+
+    def check(version: int) -> int:
+        if version != current:
+            raise ValueError(f"this lifereward reads {what} of version {current}.")
+        return version
+
+    return AfterValidator(check)
 
 
 def validate(schema: type[S], data: dict[str, Any], source: Callable[[str], str]) -> S:

@@ -1,6 +1,5 @@
 """Who lives in which world: the split into training, validation and test, and casts from it."""
 
-import hashlib
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from functools import cached_property
 from typing import Literal
 
 from runtime.errors import BadInput
+from runtime.files import text_digest
 from runtime.seeds import Key, derive, shuffled
 from sim.settings import WorldSettings
 from sim.worlds import Job, Persona, World, load_world
@@ -71,19 +71,22 @@ def draw(pools: Sequence[Pool], count: int, agents: int, *keys: Key) -> list[Cas
 
 
 def whole_world(settings: WorldSettings) -> Pool:
-    world = load_world(settings.name)
-    return _large_enough(Pool(world, world.personas), settings.agents, f"{settings.name} has")
+    return _whole(settings.name, "world.name", settings.agents)
+
+
+def _whole(name: str, key: str, agents: int) -> Pool:
+    world = load_world(name, key)
+    return _large_enough(Pool(world, world.personas), agents, f"{name} has")
 
 
 def split_worlds(settings: WorldSettings) -> dict[Split, list[Pool]]:
     """A split takes its listed worlds whole. Those with no list share out `world.name`."""
-    pools: dict[Split, list[Pool]] = {split: [] for split in _SHARES}
-    for split in _SHARES:
-        for name in getattr(settings, split):
-            world = load_world(name, f"world.{split}")
-            pools[split].append(
-                _large_enough(Pool(world, world.personas), settings.agents, f"{name} has")
-            )
+    pools = {
+        split: [
+            _whole(name, f"world.{split}", settings.agents) for name in getattr(settings, split)
+        ]
+        for split in _SHARES
+    }
     if sharing := {split: share for split, share in _SHARES.items() if not pools[split]}:
         world = load_world(settings.name)
         order = _by_acquaintance(world.personas, "split", settings.split_seed)
@@ -127,4 +130,4 @@ def _refuse_overlap(pools: dict[Split, list[Pool]]) -> None:
 def digest(pools: Sequence[Pool]) -> str:
     """Changes when a world's content does."""
     text = "".join(pool.world.model_dump_json(exclude_defaults=True) for pool in pools)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return text_digest(text)

@@ -92,11 +92,15 @@ def settle_in(cast: Cast) -> dict[str, Resident]:
     return residents
 
 
+def saturating(amount: float, half: float) -> float:
+    """0 at nothing, a half at `half`, and never 1."""
+    return 1 - math.pow(0.5, max(0, amount) / half)
+
+
 def goal_progress(resident: Resident) -> float:
     """In [0, 1), from state alone."""
     aim = resident.aim
-    gained = max(0, resident.measure(aim.kind, aim.skill) - aim.start)
-    return 1 - math.pow(0.5, gained / _HALF_WAY[aim.kind])
+    return saturating(resident.measure(aim.kind, aim.skill) - aim.start, _HALF_WAY[aim.kind])
 
 
 def affordable(resident: Resident, days: int) -> tuple[str, ...]:

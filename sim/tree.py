@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from runtime.errors import BadInput
 from runtime.files import read_json, write_json
 from sim.casts import Cast
-from sim.record import RECORD_VERSION, Node
+from sim.record import RECORD_VERSION, Node, Week, read_weeks
 
 Fork = list[list[Node]]  # its branches, each a run of weeks
 
@@ -62,3 +62,8 @@ def read_forks(rollout: Path) -> list[Fork]:
         return _FORKS.validate_python(read_json(path, RECORD_VERSION).get("forks"))
     except ValidationError as error:
         raise BadInput(f"{path}: not a list of forks. Restore or delete the file.") from error
+
+
+def read_rollout(rollout: Path) -> Iterator[Week]:
+    """Every week of a complete rollout."""
+    return read_weeks(rollout, nodes_of(read_forks(rollout)))

@@ -1,13 +1,12 @@
 """The prompt templates, which a user can override from a folder."""
 
-import hashlib
 from pathlib import Path
 
 from jinja2 import DictLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
 from runtime.errors import BadInput
-from runtime.files import read_text
+from runtime.files import read_text, text_digest
 from sim import referee
 from sim.rules import goal_progress
 
@@ -26,7 +25,7 @@ class Prompts:
                 )
             self._files |= own
         sources = {name: read_text(path) for name, path in self._files.items()}
-        self.digest = hashlib.sha256(repr(sources).encode()).hexdigest()[:16]
+        self.digest = text_digest(repr(sources))
         environment = SandboxedEnvironment(
             loader=DictLoader(sources),
             undefined=StrictUndefined,

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, StringConstraints, field_validator, 
 
 from configs import WORLDS
 from runtime.files import locate, read_yaml
-from runtime.schema import Strict, validate
+from runtime.schema import Strict, known_version, validate
 
 WORLD_VERSION = 1
 NOBODY = "nobody"  # the answer of a resident who invites no one
@@ -58,17 +58,10 @@ class Persona(Strict):
 
 
 class World(Strict):
-    version: int
+    version: Annotated[int, known_version(WORLD_VERSION, "worlds")]
     setting: Words
     jobs: tuple[Job, ...]
     personas: tuple[Persona, ...]
-
-    @field_validator("version")
-    @classmethod
-    def _known_version(cls, version: int) -> int:
-        if version != WORLD_VERSION:
-            raise ValueError(f"this lifereward reads worlds of version {WORLD_VERSION}.")
-        return version
 
     @model_validator(mode="after")
     def _references_hold(self) -> Self:

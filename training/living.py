@@ -15,9 +15,9 @@ from runtime.progress import progress, say
 from runtime.roles import Role
 from runtime.threads import Usage
 from sim.casts import Split
-from sim.record import Week, read_weeks
+from sim.record import Week
 from sim.rollout import Rollout
-from sim.tree import Tree, mark_complete, nodes_of
+from sim.tree import Tree, mark_complete, read_rollout
 from sim.week import Society
 from training.job import Job
 from training.plan import Plan
@@ -57,7 +57,7 @@ class Simulator:
         settings, trees = self._job.settings, self._plan.held_out("validation")
         society = Society(settings.world, self._plan.prompts, Role(RandomEngine(), settings.policy))
         self._runner.run(Rollout(society, self._job.folder.floor).grow(trees))
-        return self._measure(trees, self._job.folder.floor)
+        return measure(read_rollout(self._job.folder.floor), settings.reward)
 
     def _stage(
         self, stage: str, iteration: int, trees: Sequence[Tree], folder: Path, adapter: Path | None
@@ -67,7 +67,7 @@ class Simulator:
             self._runner.run(self._live(title, weeks, trees, folder, adapter))
         else:
             mark_complete(folder, trees)
-        wellbeing = self._measure(trees, folder)
+        wellbeing = measure(read_rollout(folder), self._job.settings.reward)
         seconds = time.monotonic() - started
         if self._job.tracker.record(stage, iteration, wellbeing.metrics | {"seconds": seconds}):
             say(
@@ -97,7 +97,3 @@ class Simulator:
         scores = score(week.residents, self._job.settings.reward).values()
         reward = fmean(scored.life_reward for scored in scores)
         self._job.tracker.live({"life_reward": reward, "tokens_computed": self._usage.computed})
-
-    def _measure(self, trees: Sequence[Tree], folder: Path) -> Wellbeing:
-        nodes = nodes_of(fork for tree in trees for fork in tree.forks)
-        return measure(read_weeks(folder, nodes), self._job.settings.reward)

@@ -1,13 +1,12 @@
 """`run.json`: what a run was started with, and what may differ when it is resumed."""
 
-import hashlib
 import json
 import secrets
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from runtime.errors import BadInput
-from runtime.files import read_json, write_json
+from runtime.files import read_json, text_digest, write_json
 from runtime.folder import RunFolder
 from runtime.schema import flatten
 from training.settings import Settings, overridden
@@ -67,7 +66,7 @@ class Manifest:
     def fingerprint(self) -> str:
         """The same for two commands of which one can resume the other at any stage."""
         text = json.dumps([self.kind, self._decisive()], sort_keys=True)
-        return hashlib.sha256(text.encode()).hexdigest()[:8]
+        return text_digest(text)[:8]
 
     def conflicts(self, earlier: Self, trained: bool) -> list[str]:
         """The differences that forbid going on in `earlier`'s folder."""

@@ -1,6 +1,5 @@
 """Everything that can be known, and refused, before any long work and before any write."""
 
-import hashlib
 import math
 import re
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from pathlib import Path
 
 from runtime.engines.host import check_role, describe
 from runtime.errors import BadInput
-from runtime.files import read_text
+from runtime.files import read_text, text_digest
 from runtime.folder import RunFolder
 from sim import casts
 from sim.casts import Pool, Split
@@ -69,8 +68,7 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
         "the prompts": prompts.digest,
     }
     if policy.chat_template:
-        template = read_text(policy.chat_template).encode()
-        digests["policy.chat_template"] = hashlib.sha256(template).hexdigest()[:16]
+        digests["policy.chat_template"] = text_digest(read_text(policy.chat_template))
     if policy.adapter:
         from runtime.models import adapter_name
 

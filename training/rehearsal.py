@@ -1,12 +1,11 @@
 """A few weeks lived without the model, so that a fault in a prompt or its length shows at once."""
 
 import asyncio
-import random
 from collections.abc import Callable, Iterable
 
 from runtime.asks import Ask
 from runtime.engines.uniform import RandomEngine
-from runtime.roles import Role, Voice
+from runtime.roles import Role
 from runtime.threads import Thread, Turn
 from sim.casts import Cast, Pool
 from sim.rules import settle_in
@@ -17,23 +16,21 @@ from training.settings import Settings
 _WEEKS = 6  # enough to fill the diary, and to meet somebody
 
 
-class _Understudy:
+class _Understudy(RandomEngine):
     """Lays random replies out as the model's would be, which refuses a turn that doesn't fit."""
 
-    def __init__(self, dictate: Callable[[Thread, Ask[object], str], Turn]) -> None:
-        self._dictate = dictate
-
-    def dictate(self, thread: Thread, ask: Ask[object], reply: str) -> Turn:
-        return self._dictate(thread, ask, reply)
+    def __init__(self, lay_out: Callable[[Thread, Ask[object], str], Turn]) -> None:
+        self._lay_out = lay_out
 
     async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
-        return self.dictate(thread, ask, ask.form.random(random.Random(seed)))
+        turn = await super().reply(thread, ask, seed)
+        return self._lay_out(thread, ask, turn.reply)
 
 
 def rehearse(settings: Settings, prompts: Prompts, pools: Iterable[Pool]) -> None:
     """With the two longest personas of each pool."""
     policy = settings.policy
-    voice: Voice = RandomEngine()
+    voice = RandomEngine()
     if policy.engine != "random":
         from runtime.chat import ChatFormat
         from runtime.layout import Layout

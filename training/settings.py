@@ -1,15 +1,15 @@
 """All of a run's settings, and how they are put together from a config and overrides."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from configs import CONFIGS
 from eval.settings import EvalSettings
 from reward.settings import AcceptSettings, RewardSettings
 from runtime.files import locate, read_yaml
-from runtime.schema import Strict, override, validate
+from runtime.schema import Strict, known_version, override, validate
 from runtime.settings import RoleSettings, WandbSettings
 from sim.settings import RefereeSettings, WorldSettings
 
@@ -35,7 +35,7 @@ class TrainSettings(Strict):
 
 
 class Settings(Strict):
-    version: int = SETTINGS_VERSION
+    version: Annotated[int, known_version(SETTINGS_VERSION, "configs")] = SETTINGS_VERSION
     seed: int = 0
     iterations: int = Field(2, ge=1)
     policy: RoleSettings = RoleSettings()
@@ -47,13 +47,6 @@ class Settings(Strict):
     train: TrainSettings = TrainSettings()
     eval: EvalSettings = EvalSettings()
     wandb: WandbSettings = WandbSettings()
-
-    @field_validator("version")
-    @classmethod
-    def _known_version(cls, version: int) -> int:
-        if version != SETTINGS_VERSION:
-            raise ValueError(f"this lifereward reads configs of version {SETTINGS_VERSION}.")
-        return version
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:

@@ -25,15 +25,12 @@ from training.settings import load_settings, overridden
 def simulate(plan: Plan) -> dict[str, Any]:
     with open_job(plan.manifest, plan.folder) as job, Simulator(plan, job) as simulator:
         lives = simulator.roll_out(1)
-    rollout = plan.folder.rollout(1)
     return {
         "run": str(plan.folder.root.resolve()),
         "agents": job.settings.world.agents,
         "weeks": job.settings.world.weeks,
         **lives.means,
-        "digest": record.digest(
-            record.read_weeks(rollout, tree.nodes_of(tree.read_forks(rollout)))
-        ),
+        "digest": record.digest(tree.read_rollout(plan.folder.rollout(1))),
         "tokens": asdict(lives.usage),
         "tokens_per_agent_week": lives.metrics["tokens_per_agent_week"],
     }
@@ -55,8 +52,7 @@ def score(
             f"{folder.root} has no finished rollout of iteration {iteration}. Repeat the command "
             "that started the run."
         )
-    nodes = tree.nodes_of(tree.read_forks(rollout))
-    lives = measure(record.read_weeks(rollout, nodes), manifest.settings.reward)
+    lives = measure(tree.read_rollout(rollout), manifest.settings.reward)
     report: dict[str, Any] = {"run": str(folder.root.resolve()), "iteration": iteration}
     report |= lives.means
     if manifest.kind == "simulation":

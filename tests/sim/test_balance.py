@@ -8,7 +8,7 @@ import pytest
 from eval.paired import compare
 from eval.wellbeing import measure
 from reward.settings import RewardSettings
-from sim import casts, record, tree
+from sim import casts, tree
 from sim.settings import WorldSettings
 from sim.state import ACTIVITIES
 from tests.doubles import Scripted, grow
@@ -30,8 +30,7 @@ def live(tmp_path_factory):
         """Only the days alone differ. Plans, invitations and talk are left to chance."""
         folder = tmp_path_factory.mktemp("lives")
         grow(folder, [tree.Tree.unforked(cast, 8) for cast in CASTS], Scripted(day=day))
-        weeks = record.read_weeks(folder, tree.nodes_of(tree.read_forks(folder)))
-        return measure(weeks, RewardSettings())
+        return measure(tree.read_rollout(folder), RewardSettings())
 
     return run
 

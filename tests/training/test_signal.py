@@ -12,7 +12,7 @@ from eval.wellbeing import measure
 from runtime.asks import Fields
 from runtime.engines.uniform import RandomEngine
 from runtime.roles import turn_for
-from sim import record, tree
+from sim import tree
 from tests.doubles import grow
 from training.plan import make_plan
 from training.scoring import Scored
@@ -63,8 +63,7 @@ def held_out_rewards(folder, seed):
     def evaluate(name, policy):
         settings, plan = plan_for("fork")
         grow(folder / name, plan.held_out("test"), policy)
-        nodes = tree.nodes_of(tree.read_forks(folder / name))
-        return measure(record.read_weeks(folder / name, nodes), settings.reward).by_world
+        return measure(tree.read_rollout(folder / name), settings.reward).by_world
 
     def trained(rule):
         (settings, plan), policy = plan_for(rule), Table()
