@@ -45,6 +45,7 @@ class Turn:
     surprisal: float = 0.0  # of the reply among the valid ones, in nats
     cut_off: bool = False
     fallback: bool = False
+    out_of_character: bool = False
     usage: Usage = Usage()
 
 

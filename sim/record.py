@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from runtime.errors import BadInput
 from runtime.files import read_jsonl, write_jsonl
 from runtime.threads import Thread, Usage
-from sim.state import Event, Resident
+from sim.state import TRANSFERS, Event, Resident
 
 RECORD_VERSION = 1
 
@@ -23,10 +23,20 @@ class Life:
     state: Resident  # at the week's end
     events: tuple[Event, ...]
     thread: Thread
+    rulings: tuple[Thread, ...] = ()  # a model referee's, on the scenes that this resident led
 
     @property
     def usage(self) -> Usage:
-        return sum((turn.usage for turn in self.thread.turns), Usage())
+        threads = (self.thread, *self.rulings)
+        return sum((turn.usage for thread in threads for turn in thread.turns), Usage())
+
+    @property
+    def money_change(self) -> int:
+        """Over this week, as its events account for it."""
+        own = sum(e.money for e in self.events if e.actor == self.resident)
+        return own - sum(
+            e.money for e in self.events if e.kind in TRANSFERS and e.other == self.resident
+        )
 
 
 @dataclass(frozen=True)
@@ -92,5 +102,5 @@ def digest(weeks: Iterable[Week]) -> str:
     state = hashlib.sha256()
     for week in weeks:
         for life in week.lives.values():
-            state.update(_LIFE.dump_json(life, exclude={"thread"}))
+            state.update(_LIFE.dump_json(life, exclude={"thread", "rulings"}))
     return state.hexdigest()[:16]

@@ -27,6 +27,7 @@ class WorldSettings(Strict):
     split_seed: int = 0
     agents: int = Field(4, ge=2)
     weeks: int = Field(2, ge=1)
+    year: int = Field(10, ge=1)
     days: int = Field(5, ge=1, le=7)
     circle: int = Field(6, ge=1)
     talk_turns: int = Field(2, ge=1)

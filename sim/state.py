@@ -1,10 +1,11 @@
 """World state and events, as plain immutable data. A fork is just another reference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 ACTIVITIES = ("work", "study", "exercise", "rest", "hobby", "shop")
 OUTINGS = ("dinner", "walk", "practice")
 INTENTS = ("ask", "praise", "joke", "confide", "comfort", "apologise", "criticise")
+TRANSFERS = ("loan", "repayment")  # the kinds of event that move money between residents
 SPENDING = ("frugal", "modest", "lavish")
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -16,11 +17,56 @@ class Aim:
     kind: str
     skill: str
     start: float
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """A plan to spend a day together. Each of its people holds the same copy."""
+
+    people: tuple[str, ...]  # the host is first
+    what: str  # one of OUTINGS, or "event"
+    week: int
+    day: int
+    place: str = ""
+    title: str = ""  # of a public event
+    skill: str = ""  # that a public event teaches
+
+
+@dataclass(frozen=True)
+class Loan:
+    """Lender and borrower hold the same copy."""
+
+    lender: str
+    borrower: str
+    amount: int
+    due: int  # a week
+
+
+@dataclass(frozen=True)
+class Project:
+    partner: str
+    skill: str
+    due: int  # the week after which it is given up
+    progress: float = 0.0  # finished at 100
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A piece of news. It spreads only by being told."""
+
+    kind: str  # of the event behind it
+    about: str
+    week: int
+    detail: str = ""  # the other person, or the job
 
 
 @dataclass(frozen=True)
 class Resident:
-    """Levels lie in [0, 100], feelings in [-100, 100]. The dicts are never changed in place."""
+    """Levels lie in [0, 100], feelings and respect in [-100, 100].
+
+    The dicts are never changed in place, and nothing here grows with the years.
+    """
 
     health: float
     energy: float
@@ -29,17 +75,40 @@ class Resident:
     skills: dict[str, float]
     feelings: dict[str, float]  # what this resident feels for others
     aim: Aim
+    age: int = 0
+    job: str = ""  # empty while out of work
+    sociability: str = "medium"
+    stamina: str = "medium"
     rank: int = 0  # promotions so far
     standing: float = 30.0  # at work; enough of it brings the next promotion
     fitness: float = 0.0  # exercise that has yet to show in health
     strain: float = 0.0  # overwork that has yet to show in health
     ill: bool = False
+    belonging: float = 50.0  # this and the next two are needs, which decay and pull on mood
+    esteem: float = 50.0
+    comfort: float = 50.0
+    respect: dict[str, float] = field(default_factory=dict)  # for others
+    goals_reached: int = 0
+    possessions: tuple[str, ...] = ()  # oldest first
+    partner: str = ""
+    project: Project | None = None
+    loans: tuple[Loan, ...] = ()
+    plans: tuple[Meeting, ...] = ()
+    news: tuple[Fact, ...] = ()  # oldest first
     diary: tuple[str, ...] = ()  # the latest entries, oldest first
+    notes: dict[str, str] = field(default_factory=dict)  # by subject, oldest first
+    outlook: str = ""  # how they have changed, in their own words
+    lent: int = 0  # less what they have borrowed
+
+    @property
+    def wealth(self) -> int:
+        """A loan makes nobody richer or poorer."""
+        return self.money + self.lent
 
     def measure(self, kind: str, skill: str) -> float:
         """The quantity that a goal of this kind is about."""
         return {
-            "savings": self.money,
+            "savings": self.wealth,
             "career": 100 * self.rank + self.standing,
             "fitness": self.health,
             "skill": self.skills.get(skill, 0.0),
@@ -48,7 +117,7 @@ class Resident:
 
 @dataclass(frozen=True)
 class Event:
-    """Something that happened, known to `actor` and `other` and to nobody else."""
+    """Something that happened. It is in the life of each resident who perceived it."""
 
     day: int  # 0 is before the first day, and the day after the last is the week's end
     kind: str
@@ -57,4 +126,8 @@ class Event:
     what: str = ""
     outcome: str = ""
     text: str = ""
-    money: int = 0  # the change in the actor's money
+    money: int = 0  # the change in the actor's money; in TRANSFERS, `other` gets it
+    place: str = ""
+    company: tuple[str, ...] = ()  # who else was there
+    about: str = ""  # whom a piece of news is about
+    aside: bool = False  # said so that only `other` heard it

@@ -29,6 +29,7 @@ class Society:
     settings: WorldSettings
     prompts: Prompts
     policy: Role
+    referee: Role | None = None  # the rules judge alone, if unset
 
     async def live_week(
         self,
