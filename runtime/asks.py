@@ -12,6 +12,12 @@ _STOPS = ".!?\u3002\uff01\uff1f"  # the last three are their CJK forms
 # No angle brackets, so that a reply can't spell a control token or a reasoning tag.
 _WORDS = rf'[^\x00-\x1f<>"{_STOPS}]'
 _SYLLABLES = [consonant + vowel for consonant in "bdklmnrstv" for vowel in "aeiou"]
+_LETTERS = "A-Za-z\u00c0-\u1fff\u3040-\ud7ff"
+_LETTER, _IN_A_PHRASE = f"[{_LETTERS}]", f"[{_LETTERS} '-]"
+
+
+def _babble(rng: random.Random, words: int) -> str:
+    return " ".join("".join(rng.choices(_SYLLABLES, k=2)) for _ in range(words))
 
 
 def _any_of(options: tuple[str, ...]) -> str:
@@ -134,8 +140,35 @@ class Text:
         )
 
     def random(self, rng: random.Random) -> str:
-        words = ("".join(rng.choices(_SYLLABLES, k=2)) for _ in range(rng.randint(3, 8)))
-        return '"' + " ".join(words)[: self.length - 1].capitalize() + '."'
+        return '"' + _babble(rng, rng.randint(3, 8))[: self.length - 1].capitalize() + '."'
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A name or a title of a few words, in any script, in quotation marks."""
+
+    length: int = 40  # characters
+
+    @property
+    def regex(self) -> str:
+        return f'"{_LETTER}{_IN_A_PHRASE}{{0,{self.length - 2}}}{_LETTER}"'
+
+    @property
+    def max_tokens(self) -> int:
+        return self.length + 2
+
+    @property
+    def count(self) -> None:
+        return None
+
+    def value(self, reply: str) -> str:
+        return reply.strip('"')
+
+    def cut_off(self, reply: str) -> bool:
+        return len(self.value(reply)) >= self.length
+
+    def random(self, rng: random.Random) -> str:
+        return '"' + _babble(rng, 2)[: self.length].strip() + '"'
 
 
 @dataclass(frozen=True)
