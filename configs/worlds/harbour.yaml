@@ -1,31 +1,133 @@
 # The personas are fictional and model-written.
 version: 1
 setting: Gullhaven is a small harbour town with a ferry, a boatyard and a fading fishing trade.
+places:
+  - name: the Anchor Inn
+    about: Its low bar smells of chips and wet coats, and half the rooms upstairs stand empty.
+    suits: [dinner, hobby]
+  - name: the Blue Kettle Cafe
+    about: Six tables share one sugar bowl, and the windows steam up by eight.
+    suits: [dinner, study]
+  - name: the chip van
+    about: It parks by the slipway at dusk, and people eat on the wall while the gulls close in.
+    suits: [dinner]
+  - name: the bakery
+    about: The ovens are lit at four, so its back wall is the warmest seat in town.
+    suits: [shop, dinner]
+  - name: the corner grocery
+    about: It sells fruit at the front and nearly everything else at the back.
+    suits: [shop]
+  - name: the chandlery
+    about: Rope, tools and second-hand instruments hang from every beam.
+    suits: [shop]
+  - name: the pharmacy
+    about: Brown bottles line the shelves, and the queue is where news gets about.
+    suits: [shop]
+  - name: the fish quay
+    about: Seven boats tie up where sixty once did.
+    suits: [walk]
+  - name: the packing plant
+    about: One of its three lines still runs, and the cold gets through any glove.
+  - name: the net loft
+    about: This long, tarry attic has good light and room to spread out any piece of work.
+    suits: [practice, hobby]
+  - name: the cargo dock
+    about: A single crane unloads whatever the coasters still bring.
+  - name: the ferry pier
+    about: The town sets its clocks by the four crossings a day.
+    suits: [walk]
+  - name: the boatyard
+    about: Hulls stand on props among the shavings, and the benches are free after hours.
+    suits: [practice]
+  - name: the clinic
+    about: It has two consulting rooms, five beds and a doctor who comes by ferry.
+  - name: the care home
+    about: Old skippers sit in its bay window and find fault with every docking.
+  - name: the school
+    about: Adults borrow the small chairs for evening classes.
+    suits: [study, practice]
+  - name: the library
+    about: The old customs house holds the books, the parish records and one good radiator.
+    suits: [study, hobby]
+  - name: the post office
+    about: Letters are sorted at the back, and the town's accounts are kept upstairs.
+  - name: the Gazette office
+    about: The weekly paper is put together in one room, among a century of back numbers.
+    suits: [study]
+  - name: the allotments
+    about: Leeks and beehives shelter from the salt wind behind the churchyard wall.
+    suits: [hobby, exercise]
+  - name: the Mariners' Hall
+    about: It has a sprung floor, a damp piano and a key that everyone knows where to find.
+    suits: [practice, hobby, exercise]
+  - name: the cliff path
+    about: Two hundred steps lead up to a track through gorse and wind.
+    suits: [walk, exercise]
+  - name: the lighthouse
+    about: The lamp runs itself now, and people come for the view of the seals.
+    suits: [walk, hobby]
+  - name: Shingle Bay
+    about: Swimmers and rowers set out from here towards the island.
+    suits: [walk, exercise]
 jobs:
-  - {title: baker, skill: baking, wage: 55, effort: high}
-  - {title: cook, skill: cooking, wage: 56, effort: medium}
-  - {title: bartender, skill: serving, wage: 50, effort: medium}
-  - {title: grocer, skill: selling, wage: 54, effort: medium}
-  - {title: housekeeper, skill: cleaning, wage: 47, effort: high}
-  - {title: fisher, skill: fishing, wage: 52, effort: high}
-  - {title: fish packer, skill: packing, wage: 46, effort: high}
-  - {title: net mender, skill: net mending, wage: 45, effort: low}
-  - {title: dock worker, skill: cargo handling, wage: 58, effort: high}
-  - {title: ferry pilot, skill: navigation, wage: 86, effort: medium}
-  - {title: deckhand, skill: ropework, wage: 53, effort: high}
-  - {title: ticket clerk, skill: ticketing, wage: 48, effort: low}
-  - {title: boatbuilder, skill: carpentry, wage: 72, effort: high}
-  - {title: mechanic, skill: mechanics, wage: 70, effort: medium}
-  - {title: welder, skill: welding, wage: 74, effort: high}
-  - {title: nurse, skill: nursing, wage: 80, effort: high}
-  - {title: carer, skill: caregiving, wage: 51, effort: medium}
-  - {title: pharmacist, skill: pharmacy, wage: 90, effort: low}
-  - {title: teacher, skill: teaching, wage: 76, effort: medium}
-  - {title: librarian, skill: research, wage: 60, effort: low}
-  - {title: postal worker, skill: delivery, wage: 57, effort: medium}
-  - {title: gardener, skill: gardening, wage: 49, effort: medium}
-  - {title: bookkeeper, skill: bookkeeping, wage: 68, effort: low}
-  - {title: reporter, skill: writing, wage: 59, effort: low}
+  - {title: baker, skill: baking, wage: 55, effort: high, place: the bakery, capacity: 4, requires: 10}
+  - {title: cook, skill: cooking, wage: 56, effort: medium, place: the Blue Kettle Cafe, capacity: 4, requires: 15}
+  - {title: bartender, skill: serving, wage: 50, effort: medium, place: the Anchor Inn, capacity: 5, requires: 0, min_age: 21}
+  - {title: grocer, skill: selling, wage: 54, effort: medium, place: the corner grocery, capacity: 4, requires: 10}
+  - {title: housekeeper, skill: cleaning, wage: 47, effort: high, place: the Anchor Inn, capacity: 6, requires: 0}
+  - {title: fisher, skill: fishing, wage: 52, effort: high, place: the fish quay, capacity: 6, requires: 10}
+  - {title: fish packer, skill: packing, wage: 46, effort: high, place: the packing plant, capacity: 8, requires: 0}
+  - {title: net mender, skill: net mending, wage: 45, effort: low, place: the net loft, capacity: 6, requires: 0}
+  - {title: dock worker, skill: cargo handling, wage: 58, effort: high, place: the cargo dock, capacity: 6, requires: 10}
+  - {title: ferry pilot, skill: navigation, wage: 86, effort: medium, place: the ferry pier, capacity: 3, requires: 40, min_age: 25}
+  - {title: deckhand, skill: ropework, wage: 53, effort: high, place: the ferry pier, capacity: 5, requires: 10}
+  - {title: ticket clerk, skill: ticketing, wage: 48, effort: low, place: the ferry pier, capacity: 6, requires: 0}
+  - {title: boatbuilder, skill: carpentry, wage: 72, effort: high, place: the boatyard, capacity: 4, requires: 25}
+  - {title: mechanic, skill: mechanics, wage: 70, effort: medium, place: the boatyard, capacity: 4, requires: 25}
+  - {title: welder, skill: welding, wage: 74, effort: high, place: the boatyard, capacity: 3, requires: 30}
+  - {title: nurse, skill: nursing, wage: 80, effort: high, place: the clinic, capacity: 5, requires: 35, min_age: 21}
+  - {title: carer, skill: caregiving, wage: 51, effort: medium, place: the care home, capacity: 6, requires: 5}
+  - {title: pharmacist, skill: pharmacy, wage: 90, effort: low, place: the pharmacy, capacity: 3, requires: 45, min_age: 24}
+  - {title: teacher, skill: teaching, wage: 76, effort: medium, place: the school, capacity: 4, requires: 35, min_age: 22}
+  - {title: librarian, skill: research, wage: 60, effort: low, place: the library, capacity: 3, requires: 20}
+  - {title: postal worker, skill: delivery, wage: 57, effort: medium, place: the post office, capacity: 4, requires: 10}
+  - {title: gardener, skill: gardening, wage: 49, effort: medium, place: the allotments, capacity: 5, requires: 0}
+  - {title: bookkeeper, skill: bookkeeping, wage: 68, effort: low, place: the post office, capacity: 4, requires: 30}
+  - {title: reporter, skill: writing, wage: 59, effort: low, place: the Gazette office, capacity: 4, requires: 20}
+goods:
+  - {name: a tin of good coffee, price: 15, use: comfort}
+  - {name: a hot-water bottle, price: 18, use: comfort}
+  - {name: a potted geranium, price: 22, use: comfort}
+  - {name: a wool blanket, price: 40, use: comfort}
+  - {name: a reading lamp, price: 55, use: comfort}
+  - {name: a kitchen radio, price: 70, use: comfort}
+  - {name: an oilskin coat, price: 95, use: comfort}
+  - {name: a deep armchair, price: 180, use: comfort}
+  - {name: a feather mattress, price: 250, use: comfort}
+  - {name: a skipping rope, price: 16, use: fitness}
+  - {name: a pair of walking boots, price: 75, use: fitness}
+  - {name: a second-hand bicycle, price: 160, use: fitness}
+  - {name: a book of sea songs, price: 20, use: skill, skill: singing}
+  - {name: a guide to keeping accounts, price: 35, use: skill, skill: bookkeeping}
+  - {name: a set of coastal charts, price: 60, use: skill, skill: navigation}
+  - {name: a cook's knife, price: 65, use: skill, skill: cooking}
+  - {name: a set of chisels, price: 110, use: skill, skill: carpentry}
+  - {name: a socket set, price: 130, use: skill, skill: mechanics}
+occasions:
+  - {title: the herring supper, place: the Anchor Inn}
+  - {title: the winter dance, place: the Mariners' Hall, skill: dancing}
+  - {title: the harbour fair, place: the fish quay}
+  - {title: the blessing of the boats, place: the fish quay}
+  - {title: the choir's open night, place: the Mariners' Hall, skill: singing}
+  - {title: the long rowing race, place: Shingle Bay, skill: rowing}
+  - {title: the island swim, place: Shingle Bay, skill: swimming}
+  - {title: the leek show, place: the allotments, skill: gardening}
+  - {title: the pub quiz, place: the Anchor Inn}
+  - {title: the town meeting, place: the school}
+  - {title: the lifeboat jumble sale, place: the net loft}
+  - {title: the talk on old Gullhaven, place: the library, skill: history}
+  - {title: the boatyard's open day, place: the boatyard, skill: carpentry}
+  - {title: the midsummer bonfire, place: the lighthouse}
 personas:
   - name: Mara
     age: 41
@@ -39,6 +141,7 @@ personas:
     skills: {baking: 40, bookkeeping: 22}
     goal: {kind: skill, skill: bookkeeping, text: keep the bakery's books without any help}
     ties: {Yelena: -31, Tomas: 8, Quentin: -27, Kofi: 47}
+    possessions: [a guide to keeping accounts]
   - name: Tomas
     age: 58
     job: fisher
@@ -51,6 +154,8 @@ personas:
     skills: {fishing: 54, navigation: 23}
     goal: {kind: savings, text: buy back your father's old boat}
     ties: {Mara: 23, Ines: 45, Kofi: -19}
+    family: [Ines]
+    possessions: [an oilskin coat, a set of coastal charts]
   - name: Ines
     age: 36
     job: bookkeeper
@@ -63,6 +168,8 @@ personas:
     skills: {bookkeeping: 43, chess: 35}
     goal: {kind: fitness, text: climb the cliff steps without stopping}
     ties: {Tomas: 54, Kofi: 39}
+    family: [Tomas]
+    possessions: [a reading lamp]
   - name: Kofi
     age: 27
     job: cook
@@ -75,6 +182,7 @@ personas:
     skills: {cooking: 36, fiddle: 17}
     goal: {kind: skill, skill: fiddle, text: play the fiddle at the winter dance}
     ties: {Ines: 57, Yelena: 48, Siobhan: 24, Mara: 34}
+    possessions: [a book of sea songs]
   - name: Yelena
     age: 63
     job: net mender
@@ -87,6 +195,7 @@ personas:
     skills: {net mending: 54, knitting: 28}
     goal: {kind: savings, text: afford a trip to see your sister}
     ties: {Mara: -17, Kofi: 52, Gustav: 22}
+    possessions: [a hot-water bottle]
   - name: Declan
     age: 22
     job: deckhand
@@ -99,6 +208,8 @@ personas:
     skills: {ropework: 18, navigation: 16}
     goal: {kind: career, text: be promoted to first mate}
     ties: {Quang: -22, Sunita: 29, Yusuf: 26, Anders: 54}
+    family: [Anders, Lupe]
+    possessions: [a set of coastal charts]
   - name: Sunita
     age: 45
     job: ticket clerk
@@ -111,6 +222,8 @@ personas:
     skills: {ticketing: 34, typing: 25}
     goal: {kind: career, text: become head of the ticket office}
     ties: {Declan: 25, Anders: 49}
+    partner: Anders
+    possessions: [a potted geranium]
   - name: Anders
     age: 54
     job: ferry pilot
@@ -123,6 +236,9 @@ personas:
     skills: {navigation: 46, carpentry: 15}
     goal: {kind: fitness, text: get your blood pressure down}
     ties: {Sunita: 56, Lupe: 47, Olamide: 27, Declan: 44}
+    partner: Sunita
+    family: [Lupe, Declan]
+    possessions: [a deep armchair]
   - name: Lupe
     age: 33
     job: bartender
@@ -135,6 +251,8 @@ personas:
     skills: {serving: 29, dancing: 17}
     goal: {kind: savings, text: throw a wedding for the whole town}
     ties: {Anders: 60, Quang: 61, Declan: -28}
+    partner: Quang
+    family: [Anders, Declan]
   - name: Quang
     age: 24
     job: dock worker
@@ -147,6 +265,7 @@ personas:
     skills: {cargo handling: 15, swimming: 16}
     goal: {kind: skill, skill: swimming, text: learn to swim across the bay}
     ties: {Declan: -29, Lupe: 57, Anders: 44, Niamh: 26}
+    partner: Lupe
   - name: Amara
     age: 39
     job: nurse
@@ -159,6 +278,7 @@ personas:
     skills: {nursing: 36, running: 28}
     goal: {kind: fitness, text: run the whole coast path}
     ties: {Pavel: 22, Farid: 34, Odile: -23, Hiro: 33}
+    possessions: [a pair of walking boots]
   - name: Farid
     age: 61
     job: pharmacist
@@ -171,6 +291,8 @@ personas:
     skills: {pharmacy: 55, history: 24}
     goal: {kind: savings, text: retire to a house with pear trees}
     ties: {Amara: 46, Gwen: 39, Odile: 56}
+    partner: Odile
+    possessions: [a potted geranium, a deep armchair]
   - name: Gwen
     age: 52
     job: carer
@@ -183,6 +305,8 @@ personas:
     skills: {caregiving: 34, sewing: 25}
     goal: {kind: savings, text: pay back what you owe your brother}
     ties: {Farid: 27, Hiro: 58, Amara: 40, Pavel: 30}
+    family: [Pavel]
+    possessions: [a hot-water bottle]
   - name: Hiro
     age: 29
     job: nurse
@@ -207,6 +331,8 @@ personas:
     skills: {research: 57, botany: 17}
     goal: {kind: fitness, text: walk to the lighthouse without a stick}
     ties: {Hiro: 57, Pavel: 13, Amara: -30, Farid: 45}
+    partner: Farid
+    possessions: [a reading lamp, a deep armchair]
   - name: Pavel
     age: 47
     job: gardener
@@ -219,6 +345,7 @@ personas:
     skills: {gardening: 28, fishing: 10}
     goal: {kind: fitness, text: stop coughing on cold mornings}
     ties: {Amara: 14, Odile: 26, Arturo: 46}
+    family: [Gwen]
   - name: Nkechi
     age: 43
     job: teacher
@@ -231,6 +358,7 @@ personas:
     skills: {teaching: 52, public speaking: 29}
     goal: {kind: career, text: become head of the school}
     ties: {Zofia: -29, Ewan: 70}
+    partner: Ewan
   - name: Ewan
     age: 35
     job: boatbuilder
@@ -243,6 +371,8 @@ personas:
     skills: {carpentry: 35, sailing: 22}
     goal: {kind: savings, text: save for a workshop of your own}
     ties: {Nkechi: 54, Rania: 53}
+    partner: Nkechi
+    possessions: [a set of chisels]
   - name: Rania
     age: 31
     job: grocer
@@ -279,6 +409,7 @@ personas:
     skills: {delivery: 26, drawing: 11}
     goal: {kind: skill, skill: drawing, text: draw a portrait of your late mother}
     ties: {Nkechi: -15, Otto: 35, Rania: 23, Ewan: 27}
+    possessions: [a pair of walking boots]
   - name: Benito
     age: 49
     job: baker
@@ -291,6 +422,8 @@ personas:
     skills: {baking: 30, singing: 15}
     goal: {kind: fitness, text: fit into your old dancing suit}
     ties: {Thandi: 25, Sigrid: 66, Cyrus: 19, Chiara: 18}
+    partner: Sigrid
+    possessions: [a kitchen radio]
   - name: Sigrid
     age: 60
     job: fisher
@@ -303,6 +436,8 @@ personas:
     skills: {fishing: 43, cooking: 10}
     goal: {kind: fitness, text: keep your back strong for another season}
     ties: {Benito: 51, Cyrus: 61, Otto: 42}
+    partner: Benito
+    possessions: [an oilskin coat]
   - name: Cyrus
     age: 70
     job: ticket clerk
@@ -315,6 +450,7 @@ personas:
     skills: {ticketing: 42, gardening: 25}
     goal: {kind: savings, text: buy a proper stove before winter}
     ties: {Sigrid: 48, Thandi: 12, Eliseo: 43}
+    possessions: [a hot-water bottle]
   - name: Thandi
     age: 34
     job: fish packer
@@ -327,6 +463,7 @@ personas:
     skills: {packing: 29, bookkeeping: 18}
     goal: {kind: career, text: be made leader of the morning shift}
     ties: {Benito: 37, Cyrus: 24}
+    possessions: [a guide to keeping accounts]
   - name: Lorcan
     age: 30
     job: welder
@@ -339,6 +476,7 @@ personas:
     skills: {welding: 43, drawing: 26}
     goal: {kind: career, text: be named foreman of the boatyard}
     ties: {Jamal: 41, Priya: 55, Esme: 31}
+    partner: Priya
   - name: Priya
     age: 23
     job: housekeeper
@@ -351,6 +489,8 @@ personas:
     skills: {cleaning: 17, singing: 12}
     goal: {kind: savings, text: clear the debt on your credit card}
     ties: {Lorcan: 51, Matteo: 46, Jamal: 48, Zofia: -26}
+    partner: Lorcan
+    possessions: [a tin of good coffee, a kitchen radio]
   - name: Matteo
     age: 44
     job: mechanic
@@ -363,6 +503,7 @@ personas:
     skills: {mechanics: 49, electronics: 32}
     goal: {kind: career, text: become chief engineer of the ferry}
     ties: {Priya: 62, Esme: 64, Jamal: 25}
+    possessions: [a socket set]
   - name: Esme
     age: 28
     job: reporter
@@ -375,6 +516,8 @@ personas:
     skills: {writing: 42, photography: 40}
     goal: {kind: career, text: become editor of the town paper}
     ties: {Matteo: 55, Jamal: 70}
+    family: [Jamal]
+    possessions: [a tin of good coffee]
   - name: Jamal
     age: 50
     job: boatbuilder
@@ -387,6 +530,8 @@ personas:
     skills: {carpentry: 48, mathematics: 39}
     goal: {kind: fitness, text: get your bad shoulder working again}
     ties: {Lorcan: 23, Esme: 64, Priya: 33}
+    family: [Esme]
+    possessions: [a set of chisels]
   - name: Freya
     age: 20
     job: cook
@@ -411,6 +556,8 @@ personas:
     skills: {cargo handling: 42, carpentry: 16}
     goal: {kind: fitness, text: heal your knees before they give out}
     ties: {Freya: 25, Leila: 60, Akiko: 35}
+    family: [Leila]
+    possessions: [a hot-water bottle]
   - name: Leila
     age: 32
     job: pharmacist
@@ -423,6 +570,8 @@ personas:
     skills: {pharmacy: 41, statistics: 31}
     goal: {kind: career, text: be put in charge of the pharmacy}
     ties: {Goran: 64, Wendell: 70}
+    family: [Goran, Wendell]
+    possessions: [a wool blanket]
   - name: Wendell
     age: 71
     job: net mender
@@ -435,6 +584,8 @@ personas:
     skills: {net mending: 65, poetry: 26}
     goal: {kind: skill, skill: poetry, text: write a poem worth reading aloud}
     ties: {Leila: 64, Akiko: 64, Ayesha: 38}
+    family: [Leila]
+    possessions: [a wool blanket]
   - name: Akiko
     age: 38
     job: gardener
@@ -447,6 +598,7 @@ personas:
     skills: {gardening: 45, beekeeping: 23}
     goal: {kind: skill, skill: beekeeping, text: learn to raise your own queen bees}
     ties: {Freya: 32, Wendell: 56, Goran: 31}
+    possessions: [a potted geranium]
   - name: Rafael
     age: 37
     job: ferry pilot
@@ -459,6 +611,9 @@ personas:
     skills: {navigation: 41, mechanics: 27}
     goal: {kind: career, text: be made senior captain of the line}
     ties: {Tevita: 62, Niamh: 55, Carmen: 20, Idris: 65}
+    partner: Tevita
+    family: [Idris, Niamh]
+    possessions: [a set of coastal charts]
   - name: Niamh
     age: 19
     job: deckhand
@@ -471,6 +626,7 @@ personas:
     skills: {ropework: 29, astronomy: 17}
     goal: {kind: skill, skill: astronomy, text: learn to steer by the stars}
     ties: {Rafael: 49, Idris: 48}
+    family: [Idris, Rafael]
   - name: Idris
     age: 46
     job: mechanic
@@ -483,6 +639,8 @@ personas:
     skills: {mechanics: 37, radio repair: 13}
     goal: {kind: skill, skill: radio repair, text: bring your grandfather's radio back to life}
     ties: {Niamh: 59, Carmen: 8, Rafael: 56}
+    family: [Niamh, Rafael]
+    possessions: [a socket set]
   - name: Carmen
     age: 53
     job: bookkeeper
@@ -495,6 +653,7 @@ personas:
     skills: {bookkeeping: 58, law: 33}
     goal: {kind: savings, text: buy the old net loft outright}
     ties: {Idris: 23, Tevita: 23, Rafael: 16, Niamh: -35}
+    possessions: [a feather mattress, a guide to keeping accounts]
   - name: Tevita
     age: 42
     job: ticket clerk
@@ -507,6 +666,8 @@ personas:
     skills: {ticketing: 39, coaching: 17}
     goal: {kind: fitness, text: get fit enough to play rugby again}
     ties: {Rafael: 66, Carmen: 38, Niamh: 10}
+    partner: Rafael
+    possessions: [a skipping rope]
   - name: Bogdan
     age: 40
     job: fish packer
@@ -531,6 +692,8 @@ personas:
     skills: {teaching: 39, swimming: 37}
     goal: {kind: fitness, text: get strong enough for the island swim}
     ties: {Bogdan: 30, Anselm: 70, Dalia: 49, Xiomara: 20}
+    family: [Anselm]
+    possessions: [a second-hand bicycle]
   - name: Anselm
     age: 59
     job: net mender
@@ -543,6 +706,8 @@ personas:
     skills: {net mending: 53, letter writing: 15}
     goal: {kind: skill, skill: letter writing, text: write a good letter to your daughter}
     ties: {Marisol: 55, Dalia: 45, Quentin: 43}
+    family: [Marisol]
+    possessions: [an oilskin coat]
   - name: Dalia
     age: 48
     job: carer
@@ -555,6 +720,8 @@ personas:
     skills: {caregiving: 42, cycling: 29}
     goal: {kind: fitness, text: get fit for a long cycling trip}
     ties: {Anselm: 28, Quentin: 70, Bogdan: 51}
+    partner: Quentin
+    possessions: [a second-hand bicycle]
   - name: Quentin
     age: 56
     job: grocer
@@ -567,6 +734,9 @@ personas:
     skills: {selling: 53, bargaining: 39}
     goal: {kind: savings, text: buy the empty shop next door}
     ties: {Dalia: 55, Yara: 60, Mara: -35, Anselm: 38}
+    partner: Dalia
+    family: [Yara]
+    possessions: [a feather mattress]
   - name: Yara
     age: 25
     job: bartender
@@ -579,6 +749,7 @@ personas:
     skills: {serving: 42, bookkeeping: 36}
     goal: {kind: savings, text: save for a year of travel}
     ties: {Bogdan: -18, Quentin: 46, Kenji: -5, Anselm: 48}
+    family: [Quentin]
   - name: Hamish
     age: 62
     job: fisher
@@ -591,6 +762,7 @@ personas:
     skills: {fishing: 41, reading: 9}
     goal: {kind: skill, skill: reading, text: read a whole book to your granddaughter}
     ties: {Kwame: 34, Noor: 24, Edith: 16}
+    possessions: [an oilskin coat]
   - name: Noor
     age: 27
     job: librarian
@@ -603,6 +775,8 @@ personas:
     skills: {research: 38, coding: 27}
     goal: {kind: savings, text: save the fees for a university course}
     ties: {Hamish: 31, Stavros: 58, Edith: 14}
+    family: [Stavros]
+    possessions: [a reading lamp]
   - name: Stavros
     age: 51
     job: cook
@@ -615,6 +789,8 @@ personas:
     skills: {cooking: 31, fishing: 25}
     goal: {kind: savings, text: pay off the loan on the cafe}
     ties: {Noor: 62, Edith: 43, Kwame: -14, Hamish: 18}
+    family: [Noor]
+    possessions: [a tin of good coffee]
   - name: Edith
     age: 69
     job: housekeeper
@@ -627,6 +803,7 @@ personas:
     skills: {cleaning: 41, magic tricks: 8}
     goal: {kind: skill, skill: magic tricks, text: master one card trick for your grandson}
     ties: {Stavros: 51, Kwame: 32}
+    possessions: [a hot-water bottle]
   - name: Kwame
     age: 34
     job: postal worker
@@ -651,6 +828,8 @@ personas:
     skills: {packing: 26, knitting: 24}
     goal: {kind: fitness, text: get through a shift without back pain}
     ties: {Dorcas: 43, Alfie: 53, Ines: 14}
+    family: [Alfie, Minh]
+    possessions: [a hot-water bottle]
   - name: Alfie
     age: 66
     job: grocer
@@ -663,6 +842,8 @@ personas:
     skills: {selling: 44, bowls: 17}
     goal: {kind: fitness, text: get your breath back for bowling season}
     ties: {Brenna: 64, Minh: 70}
+    family: [Minh, Brenna]
+    possessions: [a deep armchair]
   - name: Minh
     age: 21
     job: dock worker
@@ -675,6 +856,7 @@ personas:
     skills: {cargo handling: 16, cartooning: 14}
     goal: {kind: career, text: move up to a crew leader's post}
     ties: {Alfie: 63, Dorcas: 50, Gustav: -40}
+    family: [Alfie, Brenna]
   - name: Dorcas
     age: 59
     job: ticket clerk
@@ -687,6 +869,7 @@ personas:
     skills: {ticketing: 36, singing: 15}
     goal: {kind: savings, text: save enough for a week in the sun}
     ties: {Brenna: 49, Minh: 45, Alfie: 27}
+    possessions: [a kitchen radio]
   - name: Samira
     age: 36
     job: nurse
@@ -699,6 +882,7 @@ personas:
     skills: {nursing: 42, teaching: 38}
     goal: {kind: career, text: be chosen to lead the clinic}
     ties: {Linnea: 45, Ulrich: 13, Keziah: -32, Joaquin: 54}
+    possessions: [a tin of good coffee]
   - name: Ulrich
     age: 64
     job: bookkeeper
@@ -711,6 +895,7 @@ personas:
     skills: {bookkeeping: 47, chess: 23}
     goal: {kind: fitness, text: walk a mile a day as ordered}
     ties: {Samira: 24, Keziah: 21, Greta: 31}
+    possessions: [a pair of walking boots]
   - name: Keziah
     age: 30
     job: carer
@@ -723,6 +908,8 @@ personas:
     skills: {caregiving: 34, sewing: 32}
     goal: {kind: savings, text: save for your son's own bedroom}
     ties: {Ulrich: 30, Joaquin: 53, Samira: -26}
+    partner: Joaquin
+    possessions: [a wool blanket]
   - name: Joaquin
     age: 26
     job: reporter
@@ -735,6 +922,8 @@ personas:
     skills: {writing: 26, rowing: 18}
     goal: {kind: career, text: be made chief reporter this year}
     ties: {Keziah: 58, Linnea: 8, Samira: 40}
+    partner: Keziah
+    possessions: [a tin of good coffee, a second-hand bicycle]
   - name: Linnea
     age: 33
     job: pharmacist
@@ -747,6 +936,7 @@ personas:
     skills: {pharmacy: 45, piano: 18}
     goal: {kind: skill, skill: piano, text: play a whole sonata from memory}
     ties: {Samira: 38, Joaquin: 20, Jomo: -17}
+    possessions: [a feather mattress]
   - name: Emeka
     age: 39
     job: welder
@@ -759,6 +949,7 @@ personas:
     skills: {welding: 42, mechanics: 26}
     goal: {kind: savings, text: bring your parents over to live here}
     ties: {Winnie: -24, Tessa: 39, Chiara: 55, Dmitri: 23}
+    possessions: [a kitchen radio]
   - name: Tessa
     age: 45
     job: teacher
@@ -771,6 +962,8 @@ personas:
     skills: {teaching: 37, hiking: 18}
     goal: {kind: fitness, text: get fit enough to climb a mountain}
     ties: {Emeka: 33, Vasile: 69, Dmitri: 27, Winnie: 40}
+    partner: Vasile
+    possessions: [a kitchen radio, a pair of walking boots]
   - name: Vasile
     age: 48
     job: fisher
@@ -783,6 +976,8 @@ personas:
     skills: {fishing: 37, ropework: 9}
     goal: {kind: savings, text: replace the nets lost in the storm}
     ties: {Tessa: 60, Chiara: 69}
+    partner: Tessa
+    family: [Chiara]
   - name: Chiara
     age: 24
     job: baker
@@ -795,6 +990,7 @@ personas:
     skills: {baking: 41, juggling: 25}
     goal: {kind: skill, skill: juggling, text: juggle five clubs at the harbour fair}
     ties: {Vasile: 58, Dmitri: 10, Emeka: 44, Zofia: 31}
+    family: [Vasile]
   - name: Dmitri
     age: 41
     job: deckhand
@@ -807,6 +1003,8 @@ personas:
     skills: {ropework: 40, weather lore: 22}
     goal: {kind: career, text: work your way up to bosun}
     ties: {Chiara: 27, Winnie: 62, Freya: -17}
+    family: [Winnie]
+    possessions: [a kitchen radio]
   - name: Winnie
     age: 72
     job: net mender
@@ -819,6 +1017,8 @@ personas:
     skills: {net mending: 61, accordion: 13}
     goal: {kind: skill, skill: accordion, text: learn your late husband's favourite waltz}
     ties: {Emeka: -29, Dmitri: 51, Lionel: 43, Imani: 50}
+    family: [Dmitri]
+    possessions: [a wool blanket]
   - name: Ayesha
     age: 35
     job: housekeeper
@@ -831,6 +1031,9 @@ personas:
     skills: {cleaning: 31, bookkeeping: 27}
     goal: {kind: career, text: become manager of the harbour inn}
     ties: {Gustav: 25, Rhys: 52, Desmond: 69, Wendell: 55}
+    partner: Rhys
+    family: [Desmond]
+    possessions: [a guide to keeping accounts]
   - name: Rhys
     age: 28
     job: boatbuilder
@@ -843,6 +1046,9 @@ personas:
     skills: {carpentry: 26, sailing: 24}
     goal: {kind: career, text: earn the rank of master builder}
     ties: {Ayesha: 41, Imani: 52}
+    partner: Ayesha
+    family: [Imani]
+    possessions: [a set of chisels]
   - name: Imani
     age: 40
     job: librarian
@@ -855,6 +1061,8 @@ personas:
     skills: {research: 42, storytelling: 25}
     goal: {kind: fitness, text: build up your strength with daily swims}
     ties: {Rhys: 64, Gustav: 9, Otto: 53, Winnie: 35}
+    family: [Rhys]
+    possessions: [a reading lamp]
   - name: Gustav
     age: 67
     job: teacher
@@ -867,6 +1075,7 @@ personas:
     skills: {teaching: 63, sign language: 16}
     goal: {kind: skill, skill: sign language, text: learn to sign with your new grandchild}
     ties: {Ayesha: 20, Imani: 21, Minh: -31}
+    possessions: [a reading lamp]
   - name: Renata
     age: 31
     job: ticket clerk
@@ -879,6 +1088,7 @@ personas:
     skills: {ticketing: 20, computing: 9}
     goal: {kind: career, text: be promoted to office supervisor}
     ties: {Torsten: 64, Olamide: 67}
+    family: [Torsten]
   - name: Olamide
     age: 23
     job: gardener
@@ -903,6 +1113,7 @@ personas:
     skills: {serving: 37, fishing: 12}
     goal: {kind: savings, text: buy a little caravan by the dunes}
     ties: {Olamide: 25, Xiomara: 34}
+    family: [Xiomara]
   - name: Xiomara
     age: 22
     job: postal worker
@@ -915,6 +1126,8 @@ personas:
     skills: {delivery: 17, boxing: 15}
     goal: {kind: fitness, text: get in shape for your first fight}
     ties: {Fergus: 43, Torsten: 48, Renata: -19}
+    family: [Fergus]
+    possessions: [a skipping rope]
   - name: Torsten
     age: 50
     job: welder
@@ -927,6 +1140,8 @@ personas:
     skills: {welding: 42, carpentry: 27}
     goal: {kind: savings, text: pay off your cottage five years early}
     ties: {Renata: 48, Xiomara: 34, Olamide: 19}
+    family: [Renata]
+    possessions: [a set of chisels]
   - name: Cormac
     age: 32
     job: fisher
@@ -939,6 +1154,7 @@ personas:
     skills: {fishing: 26, singing: 14}
     goal: {kind: savings, text: put by enough to last the winter}
     ties: {Jomo: -29, Hana: 38, Oksana: 39}
+    possessions: [a book of sea songs]
   - name: Hana
     age: 46
     job: fish packer
@@ -951,6 +1167,8 @@ personas:
     skills: {packing: 33, gardening: 13}
     goal: {kind: savings, text: save for a greenhouse behind your house}
     ties: {Cormac: 45, Lionel: 62}
+    family: [Lionel]
+    possessions: [a potted geranium]
   - name: Lionel
     age: 60
     job: dock worker
@@ -963,6 +1181,7 @@ personas:
     skills: {cargo handling: 36, bookkeeping: 18}
     goal: {kind: career, text: be promoted to a supervisor's desk}
     ties: {Hana: 53, Oksana: 8, Winnie: 32}
+    family: [Hana]
   - name: Oksana
     age: 37
     job: deckhand
@@ -999,6 +1218,8 @@ personas:
     skills: {selling: 43, decorating: 30}
     goal: {kind: career, text: be made manager of the shop}
     ties: {Tariq: -16, Sandeep: 47}
+    partner: Sandeep
+    possessions: [a potted geranium]
   - name: Sandeep
     age: 49
     job: ferry pilot
@@ -1011,6 +1232,8 @@ personas:
     skills: {navigation: 55, woodcarving: 21}
     goal: {kind: skill, skill: woodcarving, text: carve a figurehead for the old lifeboat}
     ties: {Valeria: 42, Maeve: 27, Tariq: -38}
+    partner: Valeria
+    possessions: [an oilskin coat]
   - name: Maeve
     age: 65
     job: reporter
@@ -1023,6 +1246,7 @@ personas:
     skills: {writing: 52, history: 13}
     goal: {kind: skill, skill: history, text: learn enough to write the town's history}
     ties: {Sandeep: 34, Tariq: 41}
+    family: [Tariq]
   - name: Tariq
     age: 38
     job: cook
@@ -1035,6 +1259,8 @@ personas:
     skills: {cooking: 43, cycling: 38}
     goal: {kind: fitness, text: cycle up the big hill without walking}
     ties: {Valeria: -5, Maeve: 50}
+    family: [Maeve]
+    possessions: [a second-hand bicycle, a cook's knife]
   - name: Bronwyn
     age: 27
     job: mechanic
@@ -1047,6 +1273,8 @@ personas:
     skills: {mechanics: 19, driving: 17}
     goal: {kind: career, text: be promoted to senior hand at the yard}
     ties: {Aroha: -16, Eliseo: 70, Ragna: 70}
+    family: [Eliseo, Aroha, Ragna]
+    possessions: [a socket set]
   - name: Eliseo
     age: 55
     job: housekeeper
@@ -1059,6 +1287,9 @@ personas:
     skills: {cleaning: 42, cooking: 27}
     goal: {kind: career, text: become head of housekeeping at the inn}
     ties: {Bronwyn: 61, Ragna: 44, Aroha: 65}
+    partner: Ragna
+    family: [Bronwyn, Aroha]
+    possessions: [a cook's knife]
   - name: Ragna
     age: 57
     job: fisher
@@ -1071,6 +1302,9 @@ personas:
     skills: {fishing: 51, mechanics: 19}
     goal: {kind: savings, text: buy a new engine for your boat}
     ties: {Eliseo: 61, Desmond: 44, Bronwyn: 64}
+    partner: Eliseo
+    family: [Bronwyn]
+    possessions: [an oilskin coat]
   - name: Desmond
     age: 62
     job: carer
@@ -1083,6 +1317,8 @@ personas:
     skills: {caregiving: 49, singing: 17}
     goal: {kind: skill, skill: singing, text: sing a solo with the town choir}
     ties: {Ragna: 62, Aroha: 33, Ayesha: 53}
+    family: [Ayesha]
+    possessions: [a book of sea songs]
   - name: Aroha
     age: 29
     job: dock worker
@@ -1095,6 +1331,8 @@ personas:
     skills: {cargo handling: 34, rowing: 32}
     goal: {kind: career, text: be promoted to running the quay}
     ties: {Bronwyn: -27, Desmond: 44, Eliseo: 54, Quang: 42}
+    family: [Eliseo, Bronwyn]
+    possessions: [a skipping rope]
   - name: Nico
     age: 19
     job: baker
@@ -1107,6 +1345,7 @@ personas:
     skills: {baking: 20, dancing: 5}
     goal: {kind: skill, skill: dancing, text: learn to dance without counting aloud}
     ties: {Bettina: 47, Halima: 55, Arturo: -10, Wendell: -9}
+    family: [Halima]
   - name: Halima
     age: 51
     job: net mender
@@ -1119,6 +1358,8 @@ personas:
     skills: {net mending: 55, weaving: 38}
     goal: {kind: savings, text: buy a big loom for your attic}
     ties: {Nico: 45, Jasna: 19, Arturo: -19}
+    family: [Nico]
+    possessions: [a wool blanket]
   - name: Jasna
     age: 34
     job: gardener
@@ -1131,6 +1372,7 @@ personas:
     skills: {gardening: 45, running: 22}
     goal: {kind: fitness, text: run a marathon in under four hours}
     ties: {Halima: 25, Arturo: 22, Bettina: 11}
+    possessions: [a pair of walking boots]
   - name: Arturo
     age: 58
     job: nurse
@@ -1143,6 +1385,7 @@ personas:
     skills: {nursing: 60, pottery: 13}
     goal: {kind: skill, skill: pottery, text: make a teapot that pours properly}
     ties: {Jasna: 28, Bettina: 70, Pavel: 55, Nico: -15}
+    family: [Bettina]
   - name: Bettina
     age: 25
     job: carer
@@ -1155,6 +1398,7 @@ personas:
     skills: {caregiving: 24, nursing: 22}
     goal: {kind: career, text: be made team leader at the care home}
     ties: {Nico: 52, Arturo: 57}
+    family: [Arturo]
   - name: Kenji
     age: 43
     job: boatbuilder
@@ -1167,6 +1411,8 @@ personas:
     skills: {carpentry: 35, rowing: 23}
     goal: {kind: fitness, text: get fit for the long rowing race}
     ties: {Greta: 59, Colette: 30, Yara: -21}
+    family: [Colette]
+    possessions: [a set of chisels]
   - name: Colette
     age: 44
     job: reporter
@@ -1179,6 +1425,8 @@ personas:
     skills: {writing: 50, tennis: 32}
     goal: {kind: fitness, text: get fit enough to beat your brother}
     ties: {Kenji: 42, Mehmet: 51, Siobhan: 27, Mara: 27}
+    partner: Mehmet
+    family: [Kenji]
   - name: Mehmet
     age: 47
     job: postal worker
@@ -1191,6 +1439,8 @@ personas:
     skills: {delivery: 50, birdwatching: 18}
     goal: {kind: skill, skill: birdwatching, text: learn the call of every shore bird}
     ties: {Colette: 55, Siobhan: 8, Yusuf: 32, Tomas: 50}
+    partner: Colette
+    possessions: [a pair of walking boots]
   - name: Siobhan
     age: 36
     job: deckhand
@@ -1203,6 +1453,7 @@ personas:
     skills: {ropework: 33, cooking: 30}
     goal: {kind: savings, text: save for a van to sell soup from}
     ties: {Mehmet: 20, Yusuf: 45, Kofi: 33, Greta: -22}
+    possessions: [a cook's knife]
   - name: Yusuf
     age: 30
     job: bookkeeper
@@ -1215,6 +1466,7 @@ personas:
     skills: {bookkeeping: 40, coding: 36}
     goal: {kind: fitness, text: do twenty push-ups without a rest}
     ties: {Siobhan: 28, Greta: 28, Declan: 38}
+    possessions: [a deep armchair]
   - name: Greta
     age: 54
     job: fish packer
