@@ -1,14 +1,30 @@
 """Settings of the reward and of acceptance."""
 
-from typing import Literal, Self
+from pathlib import Path
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from runtime.schema import Strict
 
 
+def _shipped_or_plugin(name: str) -> str:
+    """A file's path is made absolute, so that a run's stored settings hold from anywhere."""
+    if name in ("life", "agentopia"):
+        return name
+    source, _, function = name.rpartition(":")
+    if function.isidentifier() and source.endswith(".py"):
+        return f"{Path(source).expanduser().resolve()}:{function}"
+    if all(part.isidentifier() for part in (*source.split("."), function)):
+        return name
+    raise ValueError(
+        f"{name!r} is none of life, agentopia, path/to/file.py:function and "
+        "package.module:function."
+    )
+
+
 class RewardSettings(Strict):
-    name: Literal["life"] = "life"
+    name: Annotated[str, AfterValidator(_shipped_or_plugin)] = "life"
     health: float = Field(1, ge=0)
     social: float = Field(1, ge=0)
     achievement: float = Field(1, ge=0)
