@@ -28,8 +28,8 @@ class ChatFormat:
         self._template = read_text(role.chat_template) if role.chat_template else None
         if not (self._template or tokenizer.chat_template):
             raise BadInput(
-                f"policy.model: '{role.model}' has no chat template. Use an instruction-tuned "
-                "model, or give a Jinja file as policy.chat_template."
+                f"{role.section}.model: '{role.model}' has no chat template. Use an instruction-"
+                f"tuned model, or give a Jinja file as {role.section}.chat_template."
             )
         controls: dict[str, int] = {
             text: token
@@ -80,9 +80,10 @@ class ChatFormat:
     def _set_thinking(self) -> None:
         """Makes the cue open a reasoning block if thinking is on, and not if it is off."""
         if self._role.thinking and self.end_think is None:
+            key = f"{self._role.section}.thinking"
             raise BadInput(
-                f"policy.thinking: '{self._role.model}' has no {END_THINK} token, so it can't "
-                "think before it answers. Set policy.thinking=0."
+                f"{key}: '{self._role.model}' has no {END_THINK} token, so it can't "
+                f"think before it answers. Set {key}=0."
             )
         opened = self._cue.rstrip().endswith(THINK)
         mend = ""
@@ -94,10 +95,10 @@ class ChatFormat:
         self._cue += mend
 
     def _unusable(self, cause: str) -> BadInput:
-        source = self._role.chat_template or self._role.model
+        source, section = self._role.chat_template or self._role.model, self._role.section
         return BadInput(
-            f"policy.chat_template: the template of '{source}' can't be used: {cause}. "
-            "Give a Jinja file that works as policy.chat_template, or mend policy.template_args."
+            f"{section}.chat_template: the template of '{source}' can't be used: {cause}. "
+            f"Give a Jinja file that works there, or mend {section}.template_args."
         )
 
     def start(self, opening: str, ask: str) -> list[int]:

@@ -5,12 +5,9 @@ from functools import cached_property
 
 from runtime.asks import Ask
 from runtime.chat import ChatFormat
-from runtime.errors import BadInput
-from runtime.roles import turn_for
+from runtime.roles import LEFT_OUT, no_room, turn_for
 from runtime.settings import RoleSettings
 from runtime.threads import Span, Thread, Turn
-
-_LEFT_OUT = "\n\n(Earlier turns are left out here for lack of room.)"
 
 
 @dataclass(frozen=True)
@@ -43,17 +40,12 @@ class Layout:
                 return thread.segment, context, asked
             segment, asked = thread.segment + 1, self._new_segment(thread, ask, room)
         if len(asked) > room:
-            needed = self.role.context + len(asked) - room
-            raise BadInput(
-                f"policy.context: {self.role.context} tokens can't hold a resident's opening, the "
-                f"'{ask.kind}' ask and its reply, which need {needed}. Shorten the persona or "
-                "world.sentences, or raise it (with --out RUN, a run that has begun goes on)."
-            )
+            raise no_room(self.role, ask, self.role.context + len(asked) - room)
         return segment, [], asked
 
     def _new_segment(self, thread: Thread, ask: Ask[object], room: int) -> list[int]:
         """The opening again, a notice, and the latest turns without their reasoning."""
-        opening = thread.opening + _LEFT_OUT
+        opening = thread.opening + LEFT_OUT
         asked = self.chat.start(opening, ask.text)
         half_full = (len(asked) + room) // 2
         for kept in range(1, len(thread.turns) + 1):

@@ -24,35 +24,39 @@ transformers.logging.disable_progress_bar()
 
 
 @contextmanager
-def _loading(model: str) -> Iterator[None]:
+def _loading(model: str, section: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, SafetensorError) as error:
         raise BadInput(
-            f"policy.model: can't load '{model}'. Give a model on the Hugging Face Hub (with "
+            f"{section}.model: can't load '{model}'. Give a model on the Hugging Face Hub (with "
             f"`hf auth login` if it is gated) or a model folder. Cause: {first_line(error)}"
         ) from error
 
 
 @functools.cache
-def load_config(model: str) -> Any:
+def _pretrained(part: Any, model: str) -> Any:
+    return part.from_pretrained(model, trust_remote_code=False)
+
+
+def load_config(model: str, section: str = "policy") -> Any:
     if (Path(model) / ADAPTER_WEIGHTS).exists():
-        raise BadInput(f"policy.model: {model} is an adapter. Give it as policy.adapter.")
+        mend = "Give it as policy.adapter" if section == "policy" else "Merge it into its base"
+        raise BadInput(f"{section}.model: {model} is an adapter. {mend}.")
     if Path(model).is_dir() and not any(Path(model).glob("*.safetensors")):
-        raise BadInput(f"policy.model: {model} has no weights in safetensors files.")
-    with _loading(model):
-        return transformers.AutoConfig.from_pretrained(model, trust_remote_code=False)
+        raise BadInput(f"{section}.model: {model} has no weights in safetensors files.")
+    with _loading(model, section):
+        return _pretrained(transformers.AutoConfig, model)
 
 
-@functools.cache
-def load_tokenizer(model: str) -> Any:
-    load_config(model)  # its error says more about a missing model than the tokenizer's
-    with _loading(model):
-        return transformers.AutoTokenizer.from_pretrained(model, trust_remote_code=False)
+def load_tokenizer(model: str, section: str = "policy") -> Any:
+    load_config(model, section)  # its error says more about a missing model than the tokenizer's
+    with _loading(model, section):
+        return _pretrained(transformers.AutoTokenizer, model)
 
 
 def load_model(role: RoleSettings) -> Any:
-    with _loading(role.model):
+    with _loading(role.model, role.section):
         model = transformers.AutoModelForCausalLM.from_pretrained(
             role.model,
             dtype=hardware.dtype_name(role.dtype),

@@ -1,18 +1,20 @@
 """A model in a role: it answers typed asks with valid values, whatever its engine does."""
 
 import asyncio
+import math
 import re
 from dataclasses import replace
 from typing import Protocol, TypeVar
 
 from runtime.asks import Ask
-from runtime.errors import Stop
+from runtime.errors import BadInput, Stop
 from runtime.seeds import derive
 from runtime.settings import RoleSettings
 from runtime.threads import Thread, Turn, Usage
 
 V = TypeVar("V")
 
+LEFT_OUT = "\n\n(Earlier turns are left out here for lack of room.)"
 _FAILURES_ALWAYS_ALLOWED = 10  # so that one early failure isn't a rate of 100%
 
 
@@ -30,8 +32,18 @@ def turn_for(ask: Ask[object], reply: str) -> Turn:
     return Turn(ask.kind, ask.text, reply, ask.judged, free_text=ask.form.count is None)
 
 
+def no_room(role: RoleSettings, ask: Ask[object], needed: int) -> BadInput:
+    return BadInput(
+        f"{role.section}.context: {role.context} tokens can't hold a thread's opening, the "
+        f"'{ask.kind}' ask and its reply, which need {needed}. Shorten the persona or "
+        "world.sentences, or raise it (with --out RUN, a run that has begun goes on)."
+    )
+
+
 class Role:
-    def __init__(self, voice: Voice, settings: RoleSettings) -> None:
+    def __init__(self, voice: Voice, settings: RoleSettings, guest_context: int = 0) -> None:
+        """`guest_context` is the KV room kept beside each thread for a role on the same engine."""
+        self._guest_context = guest_context
         self._voice = voice
         self._settings = settings
         self._asked = 0
@@ -43,7 +55,10 @@ class Role:
         Threads advance in step, so with too many at once an LRU cache evicts each one just
         before it is needed.
         """
-        groups = self._settings.kv_tokens // (threads * self._settings.context)
+        role = self._settings
+        if role.engine == "openai":  # its cache is not ours to know, so just keep it busy
+            return asyncio.Semaphore(math.ceil(2 * role.openai.concurrency / threads))
+        groups = role.kv_tokens // (threads * (role.context + self._guest_context))
         return asyncio.Semaphore(max(1, groups))
 
     async def ask(self, thread: Thread, ask: Ask[V], seed: int) -> tuple[Thread, V]:
@@ -63,11 +78,15 @@ class Role:
 
     def _count_failure(self, kind: str) -> None:
         self._failed += 1
-        allowed = self._settings.failure_budget * self._asked
-        if self._failed > max(_FAILURES_ALWAYS_ALLOWED, allowed):
+        role = self._settings
+        if self._failed > max(_FAILURES_ALWAYS_ALLOWED, role.failure_budget * self._asked):
+            mend = (
+                f"Use a stronger model, or raise {role.section}.thinking if it reasons first."
+                if role.engine == "openai"
+                else "Check the chat template, and that the server enforces structured outputs."
+            )
             raise Stop(
-                f"{self._settings.model} gave no valid reply to {self._failed} of {self._asked} "
-                f"asks (the last was '{kind}'), which is over failure_budget="
-                f"{self._settings.failure_budget}. Check the chat template, and that the server "
-                "enforces structured outputs."
+                f"{role.model} gave no valid reply to {self._failed} of {self._asked} "
+                f"asks (the last was '{kind}'), which is over {role.section}.failure_budget="
+                f"{role.failure_budget}. {mend}"
             )

@@ -1,15 +1,59 @@
 """Settings of a model in a role, and of tracking."""
 
+import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import yaml
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from runtime.schema import Strict
+from runtime.errors import BadInput
+from runtime.schema import Strict, flatten, validate
+
+
+def _type_scalars(args: dict[str, Any]) -> dict[str, Any]:
+    """No schema types these, so booleans and numbers are told by their spelling."""
+
+    def typed(text: str) -> Any:
+        try:
+            value = yaml.safe_load(text)
+        except yaml.YAMLError:
+            return text
+        return value if isinstance(value, bool | int | float) else text
+
+    return {key: typed(v) if isinstance(v, str) else v for key, v in args.items()}
+
+
+def _unquoted(pattern: str, mend: str) -> AfterValidator:
+    """A check whose error doesn't repeat the value, which may be a secret."""
+
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(mend)
+        return value
+
+    return AfterValidator(check)
+
 
 # Made absolute, so that a run's stored settings hold from any working directory.
 FullPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+_TemplateArgs = Annotated[dict[str, Any], AfterValidator(_type_scalars)]
+_Engine = Literal["auto", "transformers", "vllm", "openai", "random"]
+_Dtype = Literal["auto", "float32", "bfloat16"]
+_Url = Annotated[
+    str,
+    _unquoted(
+        r"https?://[^/@?#\s]+(/[^?#\s]*)?",
+        "must look like http://127.0.0.1:8000/v1, with no password or query in it.",
+    ),
+]
+_Variable = Annotated[
+    str,
+    _unquoted(
+        r"[A-Z_][A-Z0-9_]*",
+        "takes the NAME of an environment variable, in capitals, and never the key itself.",
+    ),
+]
 
 
 class Sampling(Strict):
@@ -19,19 +63,38 @@ class Sampling(Strict):
 
 
 class VllmSettings(Strict):
-    url: str | None = Field(None, pattern=r"^https?://[^/@\s]+(/\S*)?$")
+    url: _Url | None = None
     args: tuple[str, ...] = ()
     start_timeout: float = Field(900, gt=0)
     request_timeout: float = Field(600, gt=0)
 
 
-class RoleSettings(Strict):
+class OpenAISettings(Strict):
+    url: _Url | None = None
+    key_env: _Variable | None = None  # no default, so that no key goes to a server unasked
+    request_timeout: float = Field(600, gt=0)
+    concurrency: int = Field(16, ge=1)
+
+
+class _NamesModel(Strict):
+    @model_validator(mode="before")
+    @classmethod
+    def _full_path_if_local(cls, data: Any) -> Any:
+        match data:
+            case {"engine": "openai"}:  # the name is the server's
+                return data
+            case {"model": str(model)} if model and (folder := Path(model).expanduser()).is_dir():
+                return data | {"model": str(folder.resolve())}
+        return data
+
+
+class RoleSettings(_NamesModel):
     model: str = Field("HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
     adapter: FullPath | None = None
-    engine: Literal["auto", "transformers", "vllm", "random"] = "auto"
-    dtype: Literal["auto", "float32", "bfloat16"] = "auto"
+    engine: _Engine = "auto"
+    dtype: _Dtype = "auto"
     chat_template: FullPath | None = None
-    template_args: dict[str, Any] = Field(default_factory=dict)
+    template_args: _TemplateArgs = Field(default_factory=dict)
     thinking: int = Field(0, ge=0)
     sampling: Sampling = Sampling()
     context: int = Field(1280, ge=256)
@@ -39,30 +102,21 @@ class RoleSettings(Strict):
     retries: int = Field(2, ge=0)
     failure_budget: float = Field(0.1, ge=0, le=1)
     vllm: VllmSettings = VllmSettings()
+    openai: OpenAISettings = OpenAISettings()
 
-    @field_validator("model")
-    @classmethod
-    def _full_path_if_local(cls, model: str) -> str:
-        folder = Path(model).expanduser()
-        return str(folder.resolve()) if folder.is_dir() else model
+    _section: str = "policy"
 
-    @field_validator("template_args")
-    @classmethod
-    def _type_scalars(cls, args: dict[str, Any]) -> dict[str, Any]:
-        """No schema types these, so booleans and numbers are told by their spelling."""
+    @property
+    def section(self) -> str:
+        """Where the user sets these keys, for messages."""
+        return self._section
 
-        def typed(text: str) -> Any:
-            try:
-                value = yaml.safe_load(text)
-            except yaml.YAMLError:
-                return text
-            return value if isinstance(value, bool | int | float) else text
-
-        return {key: typed(v) if isinstance(v, str) else v for key, v in args.items()}
+    def shares_engine_with(self, other: "RoleSettings") -> bool:
+        return self.model_dump(include=_OF_THE_ENGINE) == other.model_dump(include=_OF_THE_ENGINE)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if self.kv_tokens < self.context:
+        if self.kv_tokens < self.context and self.engine != "openai":
             raise ValueError(f"kv_tokens must be at least context ({self.context}).")
         if self.thinking > self.context // 2:
             raise ValueError(f"thinking can be at most half of context ({self.context}).")
@@ -70,9 +124,98 @@ class RoleSettings(Strict):
             raise ValueError("set thinking=TOKENS (0 is off), not template_args.enable_thinking.")
         if self.vllm.url and self.engine not in ("auto", "vllm"):
             raise ValueError(f"vllm.url is set, but engine is {self.engine}. Set engine=vllm.")
+        if self.openai.url and self.engine != "openai":
+            raise ValueError(f"openai.url is set, but engine is {self.engine}. Set engine=openai.")
+        if self.engine == "openai" and not self.openai.url:
+            raise ValueError("the openai engine needs openai.url, as in http://127.0.0.1:8000/v1.")
+        if self.engine == "openai" and (self.adapter or self.chat_template):
+            raise ValueError("with the openai engine, adapter and chat_template are the server's.")
         if self.adapter and self.engine == "random":
             raise ValueError("the random engine has no model to put an adapter on.")
         return self
+
+
+_OF_THE_ENGINE = {"model", "engine", "dtype", "kv_tokens", "vllm", "openai"}
+_OF_THE_MODEL = ("chat_template", "template_args", "thinking", "vllm")
+
+
+class _OptionalSampling(Strict):
+    temperature: float | None = Field(None, ge=0)
+    top_p: float | None = Field(None, gt=0, le=1)
+    top_k: int | None = Field(None, ge=0)
+
+
+class _OptionalVllm(Strict):
+    url: _Url | None = None
+    args: tuple[str, ...] | None = None
+    start_timeout: float | None = Field(None, gt=0)
+    request_timeout: float | None = Field(None, gt=0)
+
+
+class _OptionalOpenAI(Strict):
+    url: _Url | None = None
+    key_env: _Variable | None = None
+    request_timeout: float | None = Field(None, gt=0)
+    concurrency: int | None = Field(None, ge=1)
+
+
+class OptionalRole(_NamesModel):
+    """A role beside the policy. It is a frozen model, so it has no `adapter`."""
+
+    section: ClassVar[str]
+
+    model: str | None = Field(None, min_length=1)
+    engine: _Engine | None = None
+    dtype: _Dtype | None = None
+    chat_template: FullPath | None = None
+    template_args: _TemplateArgs | None = None
+    thinking: int | None = Field(None, ge=0)
+    sampling: _OptionalSampling = _OptionalSampling()
+    context: int | None = Field(None, ge=256)
+    kv_tokens: int | None = Field(None, gt=0)
+    retries: int | None = Field(None, ge=0)
+    failure_budget: float | None = Field(None, ge=0, le=1)
+    vllm: _OptionalVllm = _OptionalVllm()
+    openai: _OptionalOpenAI = _OptionalOpenAI()
+
+    def resolved(self, policy: RoleSettings) -> RoleSettings:
+        """The keys that are set, over those of the policy's that suit this model and engine."""
+        given = self.model_dump(include=set(OptionalRole.model_fields), exclude_none=True)
+        if not (self.model or self.engine or self.vllm.url or self.openai.url):
+            self._check_sharing(given, policy)
+        data = self._inherited(policy)
+        for key, value in given.items():
+            data[key] = data.get(key, {}) | value if isinstance(value, dict) else value
+        role = validate(RoleSettings, data, lambda _: self.section)
+        role._section = self.section
+        return role
+
+    def _inherited(self, policy: RoleSettings) -> dict[str, Any]:
+        engine = self.engine or policy.engine
+        if not self.engine and (self.vllm.url or (self.model and engine == "random")):
+            engine = "auto"
+        dropped = {"adapter"}
+        if self.model not in (None, policy.model):
+            dropped.update(_OF_THE_MODEL)
+        if engine not in ("auto", "vllm", policy.engine):
+            dropped.add("vllm")
+        if engine == "openai":
+            dropped.add("chat_template")
+        # The policy's key is for the policy's server.
+        if self.openai.url not in (None, policy.openai.url) or policy.engine != engine:
+            dropped.add("openai")
+        return policy.model_dump(exclude=dropped) | {"engine": engine}
+
+    def _check_sharing(self, given: dict[str, Any], policy: RoleSettings) -> None:
+        for key in flatten({key: given[key] for key in given if key in _OF_THE_ENGINE}):
+            raise BadInput(
+                f"{self.section}.{key}: the {self.section} runs on the policy's engine. Set "
+                f"policy.{key}, or give it an engine of its own with {self.section}.engine."
+            )
+        if policy.engine != "openai" and (self.context or 0) > policy.kv_tokens:
+            raise BadInput(
+                f"{self.section}.context: can be at most policy.kv_tokens ({policy.kv_tokens})."
+            )
 
 
 class WandbSettings(Strict):

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from configs import WORLDS
 from runtime.schema import Strict
-from runtime.settings import FullPath
+from runtime.settings import FullPath, OptionalRole, RoleSettings
 
 
 def _shipped_or_full_path(name: str) -> str:
@@ -36,5 +36,11 @@ class WorldSettings(Strict):
     prompts: FullPath | None = None
 
 
-class RefereeSettings(Strict):
-    kind: Literal["rules"] = "rules"
+class RefereeSettings(OptionalRole):
+    section = "referee"
+
+    kind: Literal["rules", "model"] = "rules"
+
+    def role(self, policy: RoleSettings) -> RoleSettings | None:
+        """None if the rules judge alone."""
+        return self.resolved(policy) if self.kind == "model" else None

@@ -23,13 +23,23 @@ from training.job import Job
 from training.plan import Plan
 
 
+def _unlived(trees: Sequence[Tree], folder: Path) -> int:
+    return sum(1 for tree in trees for _ in tree.unlived(folder))
+
+
 class Simulator:
     """Blocking on the outside, so that Ctrl-C reaches the stages in between, such as training."""
 
     def __init__(self, plan: Plan, job: Job) -> None:
         self._plan = plan
         self._job = job
-        self._engine = EngineHost(job.settings.policy, plan.lora_rank, job.folder.vllm_log)
+        policy, log = job.settings.policy, job.folder.vllm_log
+        referee = job.settings.referee.role(policy)
+        self._guest = referee if referee and referee.shares_engine_with(policy) else None
+        self._engine = EngineHost(policy, plan.lora_rank, log, self._guest)
+        self._referee_engine = None
+        if referee and not self._guest:
+            self._referee_engine = EngineHost(referee, None, log.with_stem("vllm-referee"))
         self._runner = asyncio.Runner()
         self._usage, self._agent_weeks = Usage(), 0.0
 
@@ -41,7 +51,11 @@ class Simulator:
             self.stop_engine()
 
     def stop_engine(self) -> None:
-        self._runner.run(self._engine.stop())
+        try:
+            self._runner.run(self._engine.stop())
+        finally:
+            if self._referee_engine:
+                self._runner.run(self._referee_engine.stop())
 
     def roll_out(self, iteration: int) -> Wellbeing:
         """With the adapter of the iteration before."""
@@ -53,17 +67,31 @@ class Simulator:
         return self._stage(split, checkpoint, trees, folder, self._job.adapter(checkpoint))
 
     def floor(self) -> Wellbeing:
-        """The validation worlds, lived by chance alone."""
-        settings, trees = self._job.settings, self._plan.held_out("validation")
-        society = Society(settings.world, self._plan.prompts, Role(RandomEngine(), settings.policy))
-        self._runner.run(Rollout(society, self._job.folder.floor).grow(trees))
-        return measure(read_rollout(self._job.folder.floor), settings.reward)
+        """The validation worlds, lived by chance alone, before the checkpoints' referee."""
+        settings, folder = self._job.settings, self._job.folder.floor
+        trees = self._plan.held_out("validation")
+        if weeks := _unlived(trees, folder):
+            chance = Role(RandomEngine(), settings.policy)
+            society = self._runner.run(self._society(chance))
+            with progress("Random floor", weeks * settings.world.agents) as advance:
+                self._runner.run(Rollout(society, folder, advance).grow(trees))
+        else:
+            mark_complete(folder, trees)
+        return measure(read_rollout(folder), settings.reward)
+
+    async def _society(self, policy: Role) -> Society:
+        referee = None
+        if self._referee_engine:
+            referee = await self._referee_engine.role(None)
+        elif self._guest:
+            referee = await self._engine.guest()
+        return Society(self._job.settings.world, self._plan.prompts, policy, referee)
 
     def _stage(
         self, stage: str, iteration: int, trees: Sequence[Tree], folder: Path, adapter: Path | None
     ) -> Wellbeing:
         started, title = time.monotonic(), f"{stage.capitalize()} {iteration}"
-        if weeks := sum(1 for tree in trees for _ in tree.unlived(folder)):
+        if weeks := _unlived(trees, folder):
             self._runner.run(self._live(title, weeks, trees, folder, adapter))
         else:
             mark_complete(folder, trees)
@@ -82,7 +110,7 @@ class Simulator:
         self, title: str, weeks: int, trees: Sequence[Tree], folder: Path, adapter: Path | None
     ) -> None:
         world = self._job.settings.world
-        society = Society(world, self._plan.prompts, await self._engine.role(adapter))
+        society = await self._society(await self._engine.role(adapter))
         with progress(title, weeks * world.agents) as advance:
 
             def on_progress(agent_weeks: float) -> None:

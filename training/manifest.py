@@ -14,15 +14,16 @@ from training.settings import Settings, overridden
 MANIFEST_VERSION = 1
 Kind = Literal["training", "simulation"]
 
+_ROLES = ("policy", "referee")
 # These say how much is done, where, and how fast. Every other key is taken to change results.
 _FREE = (
-    *("iterations", "wandb", "policy.vllm", "policy.kv_tokens", "policy.failure_budget"),
-    *("train.batch_tokens", "train.gradient_checkpointing"),
+    *("iterations", "wandb", "train.batch_tokens", "train.gradient_checkpointing"),
+    *(f"{r}.{key}" for r in _ROLES for key in ("vllm", "openai", "kv_tokens", "failure_budget")),
 )
 # Files are known by their content, so they can move.
 _FILES = (
     *("world.name", "world.train", "world.validation", "world.test", "world.prompts"),
-    *("policy.adapter", "policy.chat_template"),
+    *("policy.adapter", "policy.chat_template", "referee.chat_template"),
 )
 # A rollout doesn't depend on these, so they can change until something is trained.
 _AFTER_ROLLOUT = ("reward", "accept", "train")
@@ -72,7 +73,9 @@ class Manifest:
         """The differences that forbid going on in `earlier`'s folder."""
         was, now = earlier._decisive(), self._decisive()
         # More room is the only mend when a thread turns out not to fit.
-        was["policy.context"] = max(was["policy.context"], now["policy.context"])
+        for key in (f"{role}.context" for role in _ROLES):
+            if earlier._context(key) <= self._context(key):
+                was[key] = now[key]
         return [
             f"the content of {key} has changed"
             if key in self.digests | earlier.digests
@@ -95,6 +98,9 @@ class Manifest:
                 "Undo that to resume, or name a new folder with --out."
             )
         return replace(self, wandb_id=earlier.wandb_id)
+
+    def _context(self, key: str) -> int:
+        return int(self._decisive()[key] or self.settings.policy.context)
 
     def _decisive(self) -> dict[str, Any]:
         flat = flatten(self.settings.model_dump(mode="json"))

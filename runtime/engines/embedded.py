@@ -44,15 +44,16 @@ class _Running:
 class TransformersEngine(TokenEngine):
     """The model lives on one worker thread, so that the event loop stays free."""
 
-    def __init__(self, settings: RoleSettings) -> None:
+    def __init__(self, settings: RoleSettings, guest: RoleSettings | None = None) -> None:
         super().__init__(settings)
+        self._guest = guest
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="engine")
         self._batcher: Batcher | None = None
         self._arrived: list[_Job] = []
         self._serving: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
-        self._batcher = await self._on_worker(lambda: Batcher(self.settings))
+        self._batcher = await self._on_worker(lambda: Batcher(self.settings, self._guest))
 
     async def close(self) -> None:
         if self._serving:
@@ -108,10 +109,14 @@ class TransformersEngine(TokenEngine):
 class Batcher:
     """Decides what each forward pass holds."""
 
-    def __init__(self, settings: RoleSettings) -> None:
-        self._name = settings.model
-        self._model = PackedModel(load_model(settings))
-        self.cache = KVCache(self._model.empty, settings.kv_tokens)
+    def __init__(self, settings: RoleSettings, guest: RoleSettings | None) -> None:
+        self._name, self._section = settings.model, settings.section
+        self._model = PackedModel(load_model(settings), settings.section)
+        # Merged, an adapter costs nothing. But in bfloat16 a small update would round away, and a
+        # guest needs the base between any two steps, which unmerging restores slowly and inexactly.
+        self._merge = self._model.empty.dtype == torch.float32 and guest is None
+        share = guest.context / (guest.context + settings.context) if guest else 0
+        self.cache = KVCache(self._model.empty, settings.kv_tokens, share)
         self.waiting: list[_Job] = []
         self._running: list[_Running] = []
         self._vocabularies: dict[int, LLTokenizer] = {}
@@ -170,11 +175,11 @@ class Batcher:
                     return False
         size = len(request.prompt) + request.max_tokens
         sampler = Sampler(request, self._vocabulary(request.stop))
-        lane = self.cache.claim(source, cached, request.adapter, size)
+        lane = self.cache.claim(source, cached, request.adapter, size, request.guest)
         if lane is not None:
             self._running.append(_Running(job, lane, sampler, cached))
         elif not self._running:
-            raise BadInput(f"policy.kv_tokens: too small for a request of {size} tokens.")
+            raise BadInput(f"{self._section}.kv_tokens: too small for a request of {size} tokens.")
         return lane is not None
 
     def _advance(self, runs: list[_Running]) -> None:
@@ -201,16 +206,14 @@ class Batcher:
     def _activate(self, adapter: str | None) -> None:
         if adapter != self._active:
             layers = self._model.model.base_model
-            # Merged, an adapter costs nothing. But in bfloat16 a small update would round away.
-            merge = self._model.empty.dtype == torch.float32
-            if merge and self._active:
+            if self._merge and self._active:
                 layers.unmerge_adapter()
             if adapter is None:
                 layers.disable_adapter_layers()
             else:
                 layers.enable_adapter_layers()
                 self._model.model.set_adapter(adapter, inference_mode=True)
-                if merge:
+                if self._merge:
                     layers.merge_adapter([adapter])
             self._active = adapter
 

@@ -1,6 +1,11 @@
 """Picks a role's engine, checks it early, and runs it only while there is work for it."""
 
+import asyncio
+import shutil
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
+from tempfile import mkdtemp
 
 from runtime.engines.base import Engine
 from runtime.engines.uniform import RandomEngine
@@ -23,8 +28,8 @@ def engine_kind(role: RoleSettings) -> str:
 
 
 def describe(role: RoleSettings) -> str:
-    if role.engine == "random":
-        return "random"
+    if role.engine in ("random", "openai"):
+        return role.engine
     from runtime import hardware
 
     local = f"{hardware.device().type}, {hardware.dtype_name(role.dtype)}"
@@ -39,23 +44,31 @@ def check_role(role: RoleSettings, train_rank: int | None) -> int | None:
     from runtime.chat import ChatFormat
     from runtime.engines import vllm_server
 
-    ChatFormat(models.load_tokenizer(role.model), role)
+    ChatFormat(models.load_tokenizer(role.model, role.section), role)
     config = models.load_config(role.model).get_text_config()
     if role.context > (limit := getattr(config, "max_position_embeddings", role.context)):
-        raise BadInput(f"policy.context: {role.model} takes at most {limit} tokens.")
+        raise BadInput(f"{role.section}.context: {role.model} takes at most {limit} tokens.")
     rank = models.adapter_rank(role.adapter) if role.adapter else train_rank
     if engine_kind(role) == "vllm":
         vllm_server.rank_limit(rank or 1)
         if not role.vllm.url:
-            vllm_server.require_executable()
+            vllm_server.require_executable(role.section)
     return rank
 
 
 class EngineHost:
     """Starts the engine on first use, so that a resumed run loads nothing for finished work."""
 
-    def __init__(self, settings: RoleSettings, lora_rank: int | None, log: Path) -> None:
+    def __init__(
+        self,
+        settings: RoleSettings,
+        lora_rank: int | None,
+        log: Path,
+        guest: RoleSettings | None = None,
+    ) -> None:
+        """`guest` is a second role, which uses this engine's base model."""
         self._settings = settings
+        self._guest = guest
         self._lora_rank = lora_rank
         self._log = log
         self._engine: Engine | None = None
@@ -68,10 +81,13 @@ class EngineHost:
             if (rank := adapter_rank(adapter)) > (self._lora_rank or 0):
                 self._lora_rank = rank
                 await self.stop()
-        if self._engine is None:
-            self._engine = self._create()
-            await self._engine.start()
-        return Role(await self._engine.voice(self._settings, adapter), self._settings)
+        voice = await (await self._started()).voice(self._settings, adapter)
+        return Role(voice, self._settings, self._guest.context if self._guest else 0)
+
+    async def guest(self) -> Role:
+        """Call it after `role`, which may start the engine anew."""
+        assert self._guest, "this engine has no guest"
+        return Role(await (await self._started()).voice(self._guest, None), self._guest)
 
     async def stop(self) -> None:
         """Leaves the hardware to training. The next `role` starts the engine again."""
@@ -79,15 +95,36 @@ class EngineHost:
         if engine:
             await engine.close()
 
+    async def _started(self) -> Engine:
+        if self._engine is None:
+            self._engine = self._create()
+            await self._engine.start()
+        return self._engine
+
     def _create(self) -> Engine:
         role, kind = self._settings, engine_kind(self._settings)
         if kind == "random":
             return RandomEngine()
-        say(f"Engine: {describe(role)} with {role.model}")
+        say(f"Engine: {describe(role)} with {role.model}, for the {role.section}")
         if kind == "vllm":
             from runtime.engines.vllm import VllmEngine
 
-            return VllmEngine(role, self._lora_rank, self._log)
+            return VllmEngine(role, self._lora_rank, self._log, self._guest)
         from runtime.engines.embedded import TransformersEngine
 
-        return TransformersEngine(role)
+        return TransformersEngine(role, self._guest)
+
+
+@asynccontextmanager
+async def running(role: RoleSettings) -> AsyncIterator[Role]:
+    """A role on an engine of its own, checked and started, outside any run folder."""
+    rank = await asyncio.to_thread(check_role, role, None)
+    logs = Path(mkdtemp(prefix="lifereward-"))
+    host = EngineHost(role, rank, logs / "vllm.log")
+    try:
+        yield await host.role(role.adapter)
+        shutil.rmtree(logs)  # after a failure the log stays, since the message points to it
+    finally:
+        await host.stop()
+        with suppress(OSError):
+            logs.rmdir()

@@ -24,6 +24,7 @@ class Lane:
     kv: torch.Tensor  # layer, key or value, head, position, channel
     ids: list[int] = field(default_factory=list)  # the tokens computed so far
     busy: bool = True
+    guest: bool = False
 
     @property
     def capacity(self) -> int:
@@ -35,8 +36,9 @@ class Lane:
 
 
 class KVCache:
-    def __init__(self, empty: torch.Tensor, budget: int) -> None:
+    def __init__(self, empty: torch.Tensor, budget: int, guest_share: float) -> None:
         """`empty` has a lane's shape, type and device, with no positions."""
+        self._guest_room = guest_share * budget
         self._empty = empty
         self._budget = budget
         self._lanes: list[Lane] = []  # least recently used first
@@ -57,10 +59,11 @@ class KVCache:
         return best, length
 
     def claim(
-        self, source: Lane | None, shared: int, adapter: str | None, size: int
+        self, source: Lane | None, shared: int, adapter: str | None, size: int, guest: bool
     ) -> Lane | None:
         """A lane for `size` tokens that starts as `source` does, or None while there's no room."""
         lane = source if source and source.can_continue(shared) else Lane(adapter, self._empty)
+        lane.guest = guest
         if lane.capacity < size:
             capacity = min(self._budget, -(-size // _GROWTH) * _GROWTH)
             if not self._make_room(capacity - lane.capacity, keep=lane):
@@ -81,7 +84,12 @@ class KVCache:
         if over > sum(lane.capacity for lane in idle):
             return False
         while over > 0:
-            evicted = idle.pop(0)
+            # A guest's threads are many and brief. By age alone, its finished ones would outlast
+            # a long thread that is waiting for its next turn. So the side over its share pays.
+            held = sum(lane.capacity for lane in self._lanes if lane.guest)
+            guest_pays = held + (tokens if keep.guest else 0) > self._guest_room
+            evicted = next((lane for lane in idle if lane.guest == guest_pays), idle[0])
+            idle.remove(evicted)
             over -= evicted.capacity
             self._lanes.remove(evicted)
         return True

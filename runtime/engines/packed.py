@@ -76,9 +76,9 @@ def _prefer_onednn(model: Any) -> None:
 
 
 class PackedModel:
-    def __init__(self, model: Any) -> None:
+    def __init__(self, model: Any, section: str) -> None:
         self.model = model.eval()
-        self._install()
+        self._install(section)
 
     @torch.inference_mode()
     def forward(self, chunks: Sequence[Chunk], keep: list[int]) -> torch.Tensor:
@@ -106,16 +106,16 @@ class PackedModel:
         return Lane(None, self.empty.new_empty(layers, pair, heads, size, channels))
 
     @torch.inference_mode()
-    def _install(self) -> None:
+    def _install(self, section: str) -> None:
         """Swaps in our kernels, and proves on this model that the result is unchanged."""
         ids = list(range(20, 36))
         stock = self.model(torch.tensor([ids], device=self.model.device), use_cache=True)
         expected = stock.logits[0, -1].float().cpu()
         self.vocabulary = len(expected)
         refusal = BadInput(
-            f"policy.engine: the transformers engine can't run a "
+            f"{section}.engine: the transformers engine can't run a "
             f"'{self.model.config.model_type}' model, which has more than plain or sliding-window "
-            "attention between its tokens. Use policy.engine=vllm."
+            f"attention between its tokens. Use {section}.engine=vllm."
         )
         try:
             layers = stock.past_key_values.layers

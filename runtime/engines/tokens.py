@@ -29,6 +29,7 @@ class Request:
     sampling: Sampling
     seed: int
     adapter: str | None
+    guest: bool = False  # from a role on another role's engine
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class TokenEngine(ABC):
     async def load_adapter(self, name: str, folder: Path) -> None: ...
 
     async def voice(self, role: RoleSettings, adapter: Path | None) -> Voice:
-        chat = ChatFormat(load_tokenizer(role.model), role)
+        chat = ChatFormat(load_tokenizer(role.model, role.section), role)
         if adapter is None:
             return TokenVoice(chat, role, self, None)
         name = adapter_name(adapter)
@@ -100,6 +101,7 @@ class TokenVoice(Layout):
             sampling=self.role.sampling,
             seed=seed,
             adapter=self.adapter,
+            guest=self.role.section != self.engine.settings.section,
         )
         reasoning, usage = "", Usage()
         if self.role.thinking:

@@ -22,8 +22,11 @@ _BACK_OFF = wait_exponential(0.5, max=8)
 
 
 class VllmEngine(TokenEngine):
-    def __init__(self, settings: RoleSettings, lora_rank: int | None, log: Path) -> None:
+    def __init__(
+        self, settings: RoleSettings, lora_rank: int | None, log: Path, guest: RoleSettings | None
+    ) -> None:
         super().__init__(settings)
+        self._longest = max(settings, guest or settings, key=lambda role: role.context)
         self._lora_rank = lora_rank
         self._log = log
         self._server: VllmServer | None = None
@@ -37,7 +40,7 @@ class VllmEngine(TokenEngine):
     async def start(self) -> None:
         url, key = self.settings.vllm.url, os.environ.get("VLLM_API_KEY")
         if url is None:
-            self._server = VllmServer(self.settings, self._lora_rank, self._log)
+            self._server = VllmServer(self._longest, self._lora_rank, self._log)
             url, key = self._server.url, self._server.api_key
         self._url = url.rstrip("/").removesuffix("/v1")
         if key:
@@ -105,7 +108,7 @@ class VllmEngine(TokenEngine):
                 await asyncio.sleep(0.5)
         raise Stop(
             f"vLLM wasn't ready after {self.settings.vllm.start_timeout:g} seconds "
-            f"(policy.vllm.start_timeout). Its log is {server.log}."
+            f"({self.settings.section}.vllm.start_timeout). Its log is {server.log}."
         )
 
     async def _check_server(self) -> None:
@@ -116,17 +119,16 @@ class VllmEngine(TokenEngine):
             if self._server:
                 raise
             raise BadInput(
-                f"policy.vllm.url: no vLLM server answers. {first_line(error)}"
+                f"{role.section}.vllm.url: no vLLM server answers. {first_line(error)}"
             ) from error
         served = next((m for m in models if role.model in (m["id"], m.get("root"))), None)
         if served is None:
             names = ", ".join(model["id"] for model in models)
-            raise BadInput(f"policy.model: {self._url} serves {names}, not {role.model}.")
+            raise BadInput(f"{role.section}.model: {self._url} serves {names}, not {role.model}.")
         self._base = served["id"]
-        if (served.get("max_model_len") or role.context) < role.context:
-            raise BadInput(
-                f"policy.context: {self._url} takes only {served['max_model_len']} tokens."
-            )
+        longest = self._longest
+        if (limit := served.get("max_model_len") or longest.context) < longest.context:
+            raise BadInput(f"{longest.section}.context: {self._url} takes only {limit} tokens.")
         if self._lora_rank and not self._server:
             await self._try_an_adapter(self._lora_rank)
 

@@ -28,14 +28,14 @@ def find_executable() -> str | None:
     return shutil.which(named) if named else beside_python or shutil.which("vllm")
 
 
-def require_executable() -> str:
+def require_executable(section: str) -> str:
     if executable := find_executable():
         return executable
     if named := os.environ.get("LIFEREWARD_VLLM"):
         raise BadInput(f"LIFEREWARD_VLLM: '{named}' is not an executable.")
     raise BadInput(
-        "policy.engine: vLLM isn't installed. Install it (pip install 'vllm==0.32.*'), set "
-        "LIFEREWARD_VLLM to a vllm executable, or name a running server as policy.vllm.url."
+        f"{section}.engine: vLLM isn't installed. Install it (pip install 'vllm==0.32.*'), set "
+        f"LIFEREWARD_VLLM to a vllm executable, or name a running server as {section}.vllm.url."
     )
 
 
@@ -68,7 +68,7 @@ class VllmServer:
         self.api_key = secrets.token_urlsafe()  # loopback is shared with the machine's other users
         self.log = log
         command = [
-            *(require_executable(), "serve", role.model),
+            *(require_executable(role.section), "serve", role.model),
             *("--host", "127.0.0.1", "--port", str(port)),
             *("--dtype", hardware.dtype_name(role.dtype), "--max-model-len", str(role.context)),
             *("--generation-config", "vllm"),
