@@ -11,7 +11,7 @@ from runtime.threads import Usage
 from sim.record import Week
 from sim.state import ACTIVITIES, OUTINGS
 
-_FAULTS = ("fallback", "cut_off", "thought_cut_off")
+_FAULTS = ("fallback", "cut_off", "thought_cut_off", "out_of_character")
 
 
 @dataclass(frozen=True)
@@ -50,15 +50,17 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
             for part in ("life_reward", *PARTS):
                 parts[part].append(getattr(scored, part))
             days.update(e.what for e in life.events if e.kind in ("activity", "outing"))
-            utterances += sum(e.kind == "say" and e.actor == name for e in life.events)
+            utterances += sum(e.kind in ("say", "message") and e.actor == name for e in life.events)
             usage += life.usage
             for turn in life.thread.turns:
-                replies.update(all=1, fallback=turn.fallback, cut_off=turn.cut_off)
-                replies["thought_cut_off"] += turn.thought_cut_off
+                replies["all"] += 1
+                for fault in _FAULTS:
+                    replies[fault] += getattr(turn, fault)
                 if not turn.free_text and not turn.fallback:
                     surprisals.append(turn.surprisal)
     agent_weeks = len(parts["life_reward"])
-    behaviour = {f"activity_{what}": days[what] / days.total() for what in ACTIVITIES + OUTINGS}
+    pastimes = (*ACTIVITIES, *OUTINGS, "event")
+    behaviour = {f"activity_{what}": days[what] / days.total() for what in pastimes}
     behaviour |= {
         # The mean surprisal of sampled choices estimates the entropy over the allowed options.
         "entropy": fmean(surprisals or [0]),

@@ -35,14 +35,17 @@ def social(residents: Mapping[str, Resident]) -> dict[str, float]:
                 regard[other] += (saturating(feeling, 25) + saturating(returned, 25)) / 2
             else:
                 regard[other] -= saturating(-feeling, 25) / 4
-    return {name: saturating(regard[name], 1) for name in residents}
+    # A slow approach to 1, so that one more friend still counts in a town where everyone has ten.
+    return {name: 1 - 1 / (1 + max(0, regard[name])) for name in residents}
 
 
 def achievement(resident: Resident) -> float:
     skills = saturating(sum(resident.skills.values()), 80)
     career = (resident.rank + resident.standing / 100) / (TOP_RANK + 1)
-    security = saturating(resident.money, 250)
-    return (skills + math.sqrt(career) + goal_progress(resident) + security) / 4
+    career *= 1 if resident.job else 0.5
+    goals = saturating(resident.goals_reached + goal_progress(resident), 0.6)
+    security = saturating(resident.wealth, 250)
+    return (skills + math.sqrt(career) + goals + security) / 4
 
 
 def score(residents: Mapping[str, Resident], weights: RewardSettings) -> dict[str, Score]:

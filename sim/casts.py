@@ -10,10 +10,11 @@ from runtime.errors import BadInput
 from runtime.files import text_digest
 from runtime.seeds import Key, derive, shuffled
 from sim.settings import WorldSettings
-from sim.worlds import Job, Persona, World, load_world
+from sim.worlds import Good, Job, Persona, World, load_world
 
 Split = Literal["train", "validation", "test"]
 _SHARES: dict[Split, int] = {"test": 1, "validation": 1, "train": 2}
+_ODD_JOBS = Job(title="odd jobs", skill="odd jobs", wage=30)
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,17 @@ class Cast:
 
     @cached_property
     def jobs(self) -> dict[str, Job]:
-        """By resident."""
-        by_title = {job.title: job for job in self.world.jobs}
-        return {name: by_title[persona.job] for name, persona in self.personas.items()}
+        """By title. The empty one is what those out of work can do."""
+        return {job.title: job for job in self.world.jobs} | {"": _ODD_JOBS}
+
+    @cached_property
+    def goods(self) -> dict[str, Good]:
+        return {good.name: good for good in self.world.goods}
+
+    def place_for(self, use: str, *keys: Key) -> str:
+        """By luck. Empty where the world has no place that suits."""
+        places = [place.name for place in self.world.places if use in place.suits]
+        return places[derive(self.seed, use, *keys) % len(places)] if places else ""
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,24 @@
 """One resident's week from the inside: a thread that holds only what they could perceive."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from runtime.asks import Ask, Choice, Fields, Form, Text
+from runtime.asks import Ask, Choice, Fields, Form, Phrase, Text
 from runtime.roles import Role
 from runtime.seeds import derive, shuffled
 from runtime.threads import Thread
-from sim.state import WEEKDAYS, Event
+from sim.state import Event
 from sim.wording import Prompts
 
 V = TypeVar("V")
 
+_UNJUDGED = ("note_subject",)  # choices on which no state that is scored depends
+
 
 @dataclass
 class Mind:
-    """In each ask, `kind` names the template and `values` fill it."""
+    """In each ask, `kind` names the template and `values` fill it. A model referee has one too."""
 
     name: str
     thread: Thread
@@ -30,16 +32,23 @@ class Mind:
     def perceive(self, event: Event) -> None:
         """The resident is told of it with the next ask."""
         self.events.append(event)
-        day = WEEKDAYS[event.day - 1] if 1 <= event.day <= len(WEEKDAYS) else ""
-        if news := self.prompts.render("news", event=event, name=self.name, day=day):
+        if news := self.prompts.render("news", event=event, name=self.name):
             self._news.append(news)
+
+    def done(self, kind: str) -> list[Event]:
+        """This week's events of a kind, in which the resident was the actor."""
+        return [event for event in self.events if event.kind == kind and event.actor == self.name]
 
     async def choose(self, kind: str, options: Sequence[str], /, **values: object) -> str:
         """The first option stands in if no valid answer comes."""
         return (await self.decide(kind, {"options": options}, **values))["options"]
 
     async def decide(
-        self, kind: str, fields: Mapping[str, Sequence[str]], /, **values: object
+        self,
+        kind: str,
+        fields: Mapping[str, Sequence[str]],
+        /,
+        **values: object,
     ) -> dict[str, str]:
         """Several choices in one answer.
 
@@ -50,14 +59,39 @@ class Mind:
         listed = {n: shuffled(spelt[n], self.luck, kind, str(values.get("day"))) for n in fields}
         form = Fields({name: Choice(tuple(labels)) for name, labels in spelt.items()})
         fallback = ", ".join(choice.options[0] for choice in form.fields.values())
-        chosen = await self._ask(kind, form, fallback, True, values | listed)
+        chosen = await self._ask(kind, form, fallback, kind not in _UNJUDGED, values | listed)
         return {name: spelt[name][label] for name, label in chosen.items()}
 
-    async def write(self, kind: str, sentences: int, /, **values: object) -> str | None:
-        """Free text, which the rules can't judge. None if no valid reply came."""
+    async def choose_some(
+        self, kind: str, none: str, options: Sequence[str], most: int, /, **values: object
+    ) -> list[str]:
+        """One after another, until the answer is `none`."""
+        chosen: list[str] = []
+        while len(chosen) < most and (left := [o for o in options if o not in chosen]):
+            option = await self.choose(kind, (none, *left), chosen=tuple(chosen), **values)
+            if option == none:
+                break
+            chosen.append(option)
+        return chosen
+
+    async def write(
+        self, kind: str, sentences: int, /, judged: bool = False, **values: object
+    ) -> str | None:
+        """None if no valid reply came."""
         values["sentences"] = sentences
-        text = await self._ask(kind, Text(sentences), '"Hm."', False, values)
+        text = await self._ask(kind, Text(sentences), '"Hm."', judged, values)
         return None if self.thread.turns[-1].fallback else text
+
+    async def coin(self, kind: str, /, **values: object) -> str | None:
+        """A short name for something. None if no whole one came."""
+        name = await self._ask(kind, Phrase(), '"Hm"', False, values)
+        last = self.thread.turns[-1]
+        return None if last.fallback or last.cut_off else name
+
+    def flag_out_of_character(self) -> None:
+        """The latest reply stands, but is never trained on."""
+        *earlier, last = self.thread.turns
+        self.thread = replace(self.thread, turns=(*earlier, replace(last, out_of_character=True)))
 
     async def _ask(
         self, kind: str, form: Form[V], fallback: str, judged: bool, values: Mapping[str, object]

@@ -3,18 +3,22 @@
 It can't judge wording. Its verdicts are proposals, which `sim.rules` bounds and applies.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sim.rules import Effect
-from sim.state import Resident
-from sim.worlds import Job, Persona
+from sim.state import Meeting, Resident
+from sim.upkeep import wage
+from sim.worlds import Good, Job, Occasion, Persona
 
 _SCALE = {"low": 0.7, "medium": 1.0, "high": 1.3}
 _SOLITUDE_MOOD = {"low": 1, "medium": -1, "high": -3}  # by sociability
 _COMPANY = {"low": (-8, 0), "medium": (-3, 4), "high": (0, 8)}  # energy, mood
+_BOND = {"dinner": 10, "walk": 6, "practice": 4, "event": 4}
 TIRED, LOW = 40, 40  # energy and mood below these show, and have consequences
 CLOSE, COLD = 25, -5  # feelings
+TREAT = 45  # the price of a day's shopping for nothing in particular
 
 
 @dataclass(frozen=True)
@@ -25,100 +29,139 @@ class Party:
     job: Job
     state: Resident
     luck: float  # uniform in [0, 1), and the same in every branch
+    goods: tuple[Good, ...] = ()
+    merit: float = 1  # of how they go about it, where a model has judged that
+
+    @property
+    def name(self) -> str:
+        return self.persona.name
 
     @property
     def form(self) -> float:
         """How much of a day's effort tells: little, when tired, low or ill."""
         vigour = min(1, max(0.15, (self.state.energy - 10) / 45))
         spirits = 0.6 + 0.4 * min(1, self.state.mood / 55)
-        return vigour * spirits * (0.5 if self.state.ill else 1) * (0.75 + 0.5 * self.luck)
+        fortune = self.merit * (0.75 + 0.5 * self.luck)
+        return vigour * spirits * (0.5 if self.state.ill else 1) * fortune
 
     def toil(self, energy: float) -> float:
-        return -energy / _SCALE[self.persona.stamina]
+        return -energy / _SCALE[self.state.stamina]
 
     @property
     def strain(self) -> float:
         """What pushing on today will cost later."""
         return max(0, TIRED - self.state.energy) / 4 + (4 if self.state.ill else 0)
 
+    def equipped(self, use: str, skill: str = "") -> float:
+        """The factor by which owning the right thing helps."""
+        owned = (good.use == use and (use != "skill" or good.skill == skill) for good in self.goods)
+        return 1.25 if any(owned) else 1
+
     def feeling_for(self, other: "Party") -> float:
-        return self.state.feelings.get(other.persona.name, 0)
+        return self.state.feelings.get(other.name, 0)
+
+
+@dataclass(frozen=True)
+class Deed:
+    """How somebody spends a day alone."""
+
+    what: str
+    place: str
+    skill: str  # that studying, or a hobby, improves
+    times_before: int = 0  # the same activity, earlier this week
+    good: Good | None = None  # to be bought
+    words: str = ""  # their own account
+
+
+@dataclass(frozen=True)
+class Utterance:
+    speaker: Party
+    listener: Party
+    intent: str
+    words: str
+    earlier: Sequence[str] = ()  # the speaker's intents toward this listener, this week
+    written: bool = False  # a message, which carries half the weight
 
 
 @dataclass(frozen=True)
 class Verdict:
     outcome: str  # well, badly, or empty
     effects: tuple[Effect, ...]  # one for each party, in order
+    narration: str = ""
+    out_of_character: bool = False
 
 
-class RulesReferee:
-    async def activity(self, party: Party, what: str, times_before: int) -> Verdict:
-        """A day alone. `times_before` counts the same activity earlier this week."""
+class Referee:
+    """Judges one scene."""
+
+    reads_words = False
+
+    async def activity(self, party: Party, deed: Deed) -> Verdict:
         state, form = party.state, party.form
-        alone = _SOLITUDE_MOOD[party.persona.sociability]
-        novelty = 0.7**times_before
+        mood = _SOLITUDE_MOOD[state.sociability] + 10 * (party.merit - 1)
+        novelty = 0.7**deed.times_before
+        learning = form * _SCALE[party.persona.aptitude] * party.equipped("skill", deed.skill)
         outcome = "badly" if form < 0.55 else "well" if form > 1.05 else ""
-        match what:
+        match deed.what:
             case "work":
                 skill = state.skills.get(party.job.skill, 0)
                 effect = Effect(
                     energy=party.toil(16 * _SCALE[party.job.effort]),
                     mood=-3,
-                    money=round(
-                        party.job.wage * (1 + 0.15 * state.rank) * min(1, 0.4 + 0.6 * form)
-                    ),
+                    money=round(wage(party.job, state) * min(1, 0.4 + 0.6 * form)),
                     standing=form * (5 + skill / 10),
                     strain=party.strain,
+                    esteem=2.5 * form,
                     skills={party.job.skill: form},
                 )
             case "study":
-                gain = 5 * form * _SCALE[party.persona.aptitude]
                 effect = Effect(
                     energy=party.toil(12),
-                    mood=alone - 1,
+                    mood=mood - 1,
                     strain=party.strain / 2,
-                    skills={state.aim.skill: gain},
+                    esteem=2 * form,
+                    skills={deed.skill: 5 * learning},
                 )
             case "exercise":
                 effect = Effect(
                     energy=party.toil(18),
-                    mood=alone + 4 * form,
-                    fitness=7 * form * novelty,
+                    mood=mood + 4 * form,
+                    fitness=7 * form * novelty * party.equipped("fitness"),
                     strain=party.strain,
+                    esteem=form,
                 )
             case "rest":
                 restless = state.energy > 70 and not state.ill
                 outcome = "badly" if restless else ""
                 effect = Effect(
                     energy=0.55 * (100 - state.energy),
-                    mood=alone - (5 if restless else 0),
+                    mood=mood - (5 if restless else 0),
                     health=3 if state.ill else 0,
                     strain=-3,
                 )
             case "hobby":
                 outcome = ""
-                effect = Effect(energy=-5, mood=alone + 0.25 * (100 - state.mood) * novelty)
+                effect = Effect(
+                    energy=-5,
+                    mood=mood + 0.25 * (100 - state.mood) * novelty,
+                    skills={deed.skill: learning} if deed.skill else {},
+                )
             case "shop":
-                outcome = "badly" if state.money < 45 else ""
-                treat = Effect(energy=3, mood=18 * novelty, money=-45)
+                price = deed.good.price if deed.good else TREAT
+                outcome = "badly" if state.money < price else ""
+                treat = Effect(energy=3, mood=18 * novelty, comfort=3, money=-price)
                 effect = Effect(energy=3, mood=-2) if outcome else treat
             case _:
-                raise ValueError(f"unknown activity {what}")
+                raise ValueError(f"unknown activity {deed.what}")
         return Verdict(outcome, (effect,))
 
-    async def outing(self, host: Party, guest: Party, what: str) -> Verdict:
-        return Verdict("", (_outing(host, guest, what), _outing(guest, host, what)))
+    async def outing(self, parties: Sequence[Party], meeting: Meeting) -> Verdict:
+        return Verdict("", tuple(_outing(party, parties, meeting) for party in parties))
 
-    async def refusal(self, host: Party, guest: Party) -> Verdict:
-        slight = Effect(mood=-3, feelings={guest.persona.name: -4})
-        return Verdict("", (slight, Effect()))
-
-    async def utterance(
-        self, speaker: Party, listener: Party, intent: str, words: str, earlier: Sequence[str]
-    ) -> Verdict:
-        """`earlier` holds the speaker's intents so far in this talk."""
-        feeling, low = listener.feeling_for(speaker), listener.state.mood < LOW
-        warmth = {
+    async def utterance(self, said: Utterance) -> Verdict:
+        listener = said.listener
+        feeling, low = listener.feeling_for(said.speaker), listener.state.mood < LOW
+        warmth: float = {
             "ask": 3,
             "praise": 3 if feeling >= COLD else -2,  # from somebody disliked it is flattery
             "joke": -3 if low else 4,
@@ -126,42 +169,63 @@ class RulesReferee:
             "comfort": 9 if low else -1,
             "apologise": 10 if feeling < COLD else -1,
             "criticise": -10,
-        }[intent]
-        gain = float(warmth)
-        if warmth > 0:
-            gain *= (1.8 if intent == listener.persona.likes else 1) * 0.4 ** earlier.count(intent)
-        relief = {"criticise": 4, "confide": 3, "apologise": -2}.get(intent, 0)
-        return Verdict(
-            "badly" if gain < 0 else "well" if gain >= 5 else "",
-            (Effect(mood=relief), Effect(mood=gain / 2, feelings={speaker.persona.name: gain})),
-        )
+            "gossip": 2,
+            "court": 3 if feeling >= CLOSE else -4,
+        }.get(said.intent, 0)  # the other dealings count by what comes of them
+        liked = warmth > 0 and said.intent == listener.persona.likes
+        return received(said, warmth * (1.8 if liked else 1))
+
+    async def next_speaker(self, others: Sequence[str], waiting: str) -> str:
+        """`waiting` is the one of `others` who has said least."""
+        return waiting
+
+    async def occasion(self, usual: Occasion, skills: Sequence[str]) -> Occasion:
+        """A public event, where luck has drawn `usual`."""
+        return usual
 
 
-def _outing(party: Party, other: Party, what: str) -> Effect:
-    energy, mood = _COMPANY[party.persona.sociability]
-    if party.feeling_for(other) < COLD:
+def received(said: Utterance, warmth: float) -> Verdict:
+    """What an utterance of this warmth does. Kindness of one sort wears thin when repeated."""
+    gain = warmth * (0.5 if said.written else 1)
+    gain *= 0.4 ** said.earlier.count(said.intent) if gain > 0 else 1
+    relief = {"criticise": 4, "confide": 3, "apologise": -2}.get(said.intent, 0)
+    speaker = said.speaker.name
+    heard = Effect(
+        mood=gain / 2,
+        belonging=gain / 3,
+        esteem=gain / 2 if said.intent in ("praise", "criticise") else 0,
+        feelings={speaker: gain},
+        respect={speaker: gain / 3},
+    )
+    outcome = "badly" if gain < 0 else "well" if gain >= 5 else ""
+    return Verdict(outcome, (Effect(mood=relief * 0.4 ** len(said.earlier)), heard))
+
+
+def _outing(party: Party, parties: Sequence[Party], meeting: Meeting) -> Effect:
+    others = [other for other in parties if other is not party]
+    energy, mood = _COMPANY[party.state.sociability]
+    if any(party.feeling_for(other) < COLD for other in others):
         mood = -4
-    # Somebody worn out is poor company.
-    bond = (0.4 if other.state.energy < TIRED else 1) * (0.75 + 0.5 * party.luck)
-    name = other.persona.name
-    match what:
-        case "dinner":
-            return Effect(energy=energy, mood=mood + 4, money=-25, feelings={name: 10 * bond})
-        case "walk":
-            return Effect(
-                energy=energy + party.toil(8),
-                mood=mood,
-                fitness=3 * party.form,
-                strain=party.strain / 2,
-                feelings={name: 6 * bond},
-            )
-        case "practice":
-            gain = 3 * party.form * _SCALE[other.persona.aptitude]
-            return Effect(
-                energy=energy + party.toil(10),
-                mood=mood - 2,
-                strain=party.strain / 2,
-                skills={party.state.aim.skill: gain},
-                feelings={name: 4 * bond},
-            )
-    raise ValueError(f"unknown outing {what}")
+    # Attention is shared out in a group, and somebody worn out is poor company.
+    bond = _BOND[meeting.what] * (0.75 + 0.5 * party.luck) / math.sqrt(len(others) or 1)
+    feelings = {o.name: bond * (0.4 if o.state.energy < TIRED else 1) for o in others}
+    respect = {o.name: (max(o.state.skills.values(), default=0) - 25) / 15 for o in others}
+    effort, extra_mood, price = {
+        **{"dinner": (0, 4, 25), "walk": (8, 0, 0)},
+        **{"practice": (10, -2, 0), "event": (4, 3, 10)},
+    }[meeting.what]
+    skills = {meeting.skill: 1.5 * party.form} if meeting.skill else {}
+    if meeting.what == "practice":
+        teaching = max(_SCALE[other.persona.aptitude] for other in others)
+        skills = {party.state.aim.skill: 3 * party.form * teaching}
+    return Effect(
+        energy=energy + party.toil(effort),
+        mood=mood + extra_mood,
+        money=-price,
+        fitness=3 * party.form if meeting.what == "walk" else 0,
+        strain=party.strain / 2 if effort else 0,
+        belonging=4 if others else 2,
+        skills=skills,
+        feelings=feelings,
+        respect=respect,
+    )

@@ -1,21 +1,24 @@
-"""The rules dispose: the only code that changes a resident, and always within bounds."""
+"""The rules dispose: whatever a referee proposes changes a resident only within these bounds."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from runtime.seeds import uniform
 from sim.casts import Cast
-from sim.state import Aim, Event, Resident
+from sim.state import Aim, Fact, Resident
 
 TOP_RANK = 5
-LIVING_COST = {"frugal": 12, "modest": 20, "lavish": 34}  # a day
-_LIVING_COMFORT = {"frugal": (-1.5, -5), "modest": (0, 0), "lavish": (1, 8)}  # health, mood
 # The most that one verdict can do, whoever the referee is.
-_LIMITS = {"health": 8, "energy": 50, "mood": 20, "standing": 15, "fitness": 8, "strain": 12}
+_LEVEL_LIMITS = {
+    **{"health": 8, "energy": 50, "mood": 20, "standing": 25},
+    **{"belonging": 15, "esteem": 15, "comfort": 15},
+}
+_STORE_LIMITS = {"fitness": 8, "strain": 12}
 _MONEY_LIMIT, _SKILL_LIMIT, _FEELING_LIMIT = 400, 8, 20
-# How much of each quantity makes a goal half done. Residents have no say in it.
-_HALF_WAY = {"savings": 300, "career": 45, "fitness": 10, "skill": 14}
+# How much of each quantity reaches a first goal. Residents have no say in it.
+_GOAL_SIZE = {"savings": 600, "career": 90, "fitness": 20, "skill": 28}
+_NEWS_KEPT = 4
 
 
 @dataclass(frozen=True)
@@ -28,9 +31,13 @@ class Effect:
     standing: float = 0
     fitness: float = 0
     strain: float = 0
+    belonging: float = 0
+    esteem: float = 0
+    comfort: float = 0
     money: int = 0
     skills: dict[str, float] = field(default_factory=dict)
     feelings: dict[str, float] = field(default_factory=dict)
+    respect: dict[str, float] = field(default_factory=dict)
 
 
 def _within(value: float, low: float, high: float) -> float:
@@ -44,51 +51,57 @@ def _moved(level: float, change: float, limit: float, low: float = 0) -> float:
     return _within(level + change * min(1, room / 40), low, 100)
 
 
+def _all_moved(
+    levels: dict[str, float], changes: Mapping[str, float], limit: float, low: float
+) -> dict[str, float]:
+    return levels | {key: _moved(levels.get(key, 0), c, limit, low) for key, c in changes.items()}
+
+
 def apply(resident: Resident, effect: Effect) -> Resident:
-    def level(name: str) -> float:
-        return _moved(getattr(resident, name), getattr(effect, name), _LIMITS[name])
-
-    def store(name: str) -> float:
-        change = _within(getattr(effect, name), -_LIMITS[name], _LIMITS[name])
-        return _within(getattr(resident, name) + change, 0, 100)
-
-    skills = {
-        skill: _moved(resident.skills.get(skill, 0), gain, _SKILL_LIMIT)
-        for skill, gain in effect.skills.items()
+    changed = {
+        name: _moved(getattr(resident, name), change, limit)
+        for name, limit in _LEVEL_LIMITS.items()
+        if (change := getattr(effect, name))
     }
-    feelings = {
-        other: _moved(resident.feelings.get(other, 0), change, _FEELING_LIMIT, low=-100)
-        for other, change in effect.feelings.items()
+    changed |= {
+        name: _within(getattr(resident, name) + _within(change, -limit, limit), 0, 100)
+        for name, limit in _STORE_LIMITS.items()
+        if (change := getattr(effect, name))
     }
     return replace(
         resident,
-        health=level("health"),
-        energy=level("energy"),
-        mood=level("mood"),
-        standing=store("standing"),
-        fitness=store("fitness"),
-        strain=store("strain"),
         money=resident.money + int(_within(effect.money, -_MONEY_LIMIT, _MONEY_LIMIT)),
-        skills=resident.skills | skills,
-        feelings=resident.feelings | feelings,
+        skills=_all_moved(resident.skills, effect.skills, _SKILL_LIMIT, 0),
+        feelings=_all_moved(resident.feelings, effect.feelings, _FEELING_LIMIT, -100),
+        respect=_all_moved(resident.respect, effect.respect, _FEELING_LIMIT, -100),
+        **changed,  # type: ignore[arg-type]
     )
 
 
 def settle_in(cast: Cast) -> dict[str, Resident]:
-    """The state in which a world starts."""
+    """The state in which a world starts. Ties to people outside the cast are left out."""
     residents = {}
     for name, persona in cast.personas.items():
+        ties = {other: f for other, f in persona.ties.items() if other in cast.personas}
         resident = Resident(
             health=round(40 + 30 * uniform(cast.seed, name, "health"), 3),
             energy=round(25 + 60 * uniform(cast.seed, name, "energy"), 3),
             mood=round(25 + 45 * uniform(cast.seed, name, "mood"), 3),
             money=persona.savings,
             skills=dict(persona.skills),
-            feelings={other: f for other, f in persona.ties.items() if other in cast.personas},
-            aim=Aim(persona.goal.kind, persona.goal.skill or cast.jobs[name].skill, 0),
+            feelings=ties,
+            respect={other: feeling / 2 for other, feeling in ties.items()},
+            aim=Aim("", "", 0),
+            age=persona.age,
+            job=persona.job,
+            sociability=persona.sociability,
+            stamina=persona.stamina,
+            possessions=persona.possessions,
+            partner=persona.partner if persona.partner in cast.personas else "",
         )
-        start = resident.measure(resident.aim.kind, resident.aim.skill)
-        residents[name] = replace(resident, aim=replace(resident.aim, start=start))
+        goal = persona.goal
+        skill = goal.skill or cast.jobs[persona.job].skill
+        residents[name] = set_goal(resident, goal.kind, skill, goal.text)
     return residents
 
 
@@ -98,70 +111,43 @@ def saturating(amount: float, half: float) -> float:
 
 
 def goal_progress(resident: Resident) -> float:
-    """In [0, 1), from state alone."""
+    """From 0 to 1, from state alone. Each goal reached makes the next one larger."""
     aim = resident.aim
-    return saturating(resident.measure(aim.kind, aim.skill) - aim.start, _HALF_WAY[aim.kind])
+    size = _GOAL_SIZE[aim.kind] * (1 + resident.goals_reached / 2)
+    return max(0, min(1, (resident.measure(aim.kind, aim.skill) - aim.start) / size))
 
 
-def affordable(resident: Resident, days: int) -> tuple[str, ...]:
-    """The ways of living open to a resident. A frugal one is there even on credit."""
-    return tuple(
-        s for s, cost in LIVING_COST.items() if s == "frugal" or cost * days <= resident.money
-    )
+def set_goal(resident: Resident, kind: str, skill: str, text: str) -> Resident:
+    """It starts from where the resident now stands, so that setting it earns nothing."""
+    return replace(resident, aim=Aim(kind, skill, resident.measure(kind, skill), text))
+
+
+def change_goal(resident: Resident, kind: str, skill: str, text: str) -> Resident:
+    """A goal that was reached stays to the resident's credit. Progress short of that is lost."""
+    reached = resident.goals_reached + (goal_progress(resident) == 1)
+    return set_goal(replace(resident, goals_reached=reached), kind, skill, text)
 
 
 def sleep(resident: Resident) -> Resident:
     return apply(resident, Effect(energy=2 if resident.ill else 5))
 
 
+def acquire(resident: Resident, good: str, room: int) -> Resident:
+    """With no room left, the oldest possession goes."""
+    kept = (*(other for other in resident.possessions if other != good), good)
+    return replace(resident, possessions=kept[-room:])
+
+
+def learn(resident: Resident, fact: Fact) -> Resident:
+    news = (*(other for other in resident.news if other != fact), fact)
+    return replace(resident, news=news[-_NEWS_KEPT:])
+
+
 def remember(resident: Resident, entry: str, entries: int) -> Resident:
     return replace(resident, diary=(*resident.diary, entry)[-entries:])
 
 
-@dataclass(frozen=True)
-class Habits:
-    """What a resident's week amounted to, for the effects that come at its end."""
-
-    spending: str
-    kept_focus: bool
-    worked: bool
-    met: Collection[str]
-
-
-def end_week(
-    cast: Cast, name: str, week: int, days: int, resident: Resident, habits: Habits
-) -> tuple[Resident, list[Event]]:
-    """Bills, and the delayed effects: fitness, strain, illness, promotion, fading ties."""
-    was, skill = resident, cast.jobs[name].skill
-    bill = LIVING_COST[habits.spending] * days
-    events = [Event(days + 1, "bill", name, what=habits.spending, money=-bill)]
-    health, mood = _LIVING_COMFORT[habits.spending]
-    mood += 4 if habits.kept_focus else -4
-    mood -= 6 if was.money < bill else 0
-    age = (cast.personas[name].age - 40) / 60
-    resident = apply(
-        was,
-        Effect(
-            health=health + 0.5 * was.fitness - 0.4 * was.strain + 0.05 * (45 - was.health) - age,
-            energy=0.25 * (100 - was.energy),
-            mood=mood + 0.2 * (45 - was.mood),
-            standing=-3 if habits.worked else -12,
-            money=-bill,
-            skills={known: -0.01 * level for known, level in was.skills.items()},
-            feelings={
-                other: -feeling * (0.02 if other in habits.met else 0.1)
-                for other, feeling in was.feelings.items()
-            },
-        ),
-    )
-    risk = 0.02 + was.strain / 50 + max(0, 45 - resident.health) / 120
-    ill = uniform(cast.seed, week, name, "illness") < risk
-    resident = replace(resident, ill=ill, fitness=was.fitness / 2, strain=was.strain / 2)
-    if ill:
-        resident = apply(resident, Effect(health=-5, mood=-5))
-        events.append(Event(days + 1, "illness", name))
-    qualified = was.skills.get(skill, 0) >= 30 + 12 * was.rank
-    if was.standing >= 90 and qualified and was.rank < TOP_RANK:
-        resident = apply(replace(resident, rank=was.rank + 1, standing=10), Effect(mood=12))
-        events.append(Event(days + 1, "promotion", name))
-    return resident, events
+def note(resident: Resident, subject: str, text: str, notes: int) -> Resident:
+    """It replaces the last note on the subject, or else the oldest one if there is no room."""
+    kept = [*((s, t) for s, t in resident.notes.items() if s != subject), (subject, text)]
+    return replace(resident, notes=dict(kept[-notes:]))

@@ -1,65 +1,94 @@
-"""How a day is spent: alone, or with somebody and in talk."""
+"""How a day is spent: alone, or with others and in talk."""
 
-from sim.contact import Meeting
-from sim.referee import CLOSE, COLD, LOW
-from sim.repetition import repeats
+from runtime.seeds import shuffled
+from sim import rules
+from sim.dealings import work_on_project
+from sim.referee import Deed, Verdict
 from sim.stage import Stage
-from sim.state import ACTIVITIES, INTENTS, WEEKDAYS, Event
+from sim.state import ACTIVITIES, Event, Meeting
+from sim.talk import Talk
+from sim.worlds import Good
 
-_LEAVE = "leave"
+_TREAT, _OFFERS = "a treat", 3
+_IN_PASSING = 4  # the most utterances of a chance encounter
 
 
 async def alone(stage: Stage, name: str, day: int) -> None:
-    mind, me = stage.minds[name], stage.residents[name]
-    what = await mind.choose("day", ACTIVITIES, day=WEEKDAYS[day - 1], me=me)
-    times_before = sum(event.kind == "activity" and event.what == what for event in mind.events)
-    verdict = await stage.referee.activity(stage.party(name, day), what, times_before)
+    mind, party = stage.minds[name], stage.party(name, day)
+    me, referee = party.state, stage.referee(name, day)
+    what = await mind.choose("day", ACTIVITIES, day=day, me=me)
+    place = party.job.place if what == "work" else stage.cast.place_for(what, stage.week, day, name)
+    good = await _pick_out(stage, name, day) if what == "shop" else None
+    words = None
+    if referee.reads_words:
+        values = {"what": what, "place": place, "good": good, "me": me}
+        words = await mind.write("deed", stage.settings.sentences, judged=True, **values)
+    times_before = sum(event.what == what for event in mind.done("activity"))
+    deed = Deed(
+        what, place, me.aim.skill if what == "study" else "", times_before, good, words or ""
+    )
+    verdict = await referee.activity(party, deed)
+    if verdict.out_of_character:
+        mind.flag_out_of_character()
     (money,) = stage.enact(verdict, name)
-    stage.tell(Event(day, "activity", name, what=what, outcome=verdict.outcome, money=money))
+    stage.tell(Event(day, "activity", name, "", what, verdict.outcome, deed.words, money, place))
+    if good:
+        bought = rules.acquire(stage.residents[name], good.name, stage.settings.possessions)
+        stage.residents[name] = bought
+        stage.tell(Event(day, "purchase", name, what=good.name, place=place))
+    _narrate(stage, verdict, day, name)
+
+
+async def _pick_out(stage: Stage, name: str, day: int) -> Good | None:
+    me, goods = stage.residents[name], stage.cast.goods
+    new = (good for good in goods if goods[good].price <= me.money and good not in me.possessions)
+    offers = shuffled(new, stage.cast.seed, stage.week, day, name)[:_OFFERS]
+    if not (offers and stage.settings.possessions):
+        return None
+    options = list(dict.fromkeys([_TREAT, *offers]))
+    chosen = await stage.minds[name].choose(
+        "buy", options, offers=[goods[o] for o in offers], me=me
+    )
+    return goods[chosen] if chosen in offers else None
 
 
 async def meet(stage: Stage, meeting: Meeting) -> None:
-    host, guest, day = meeting.host, meeting.guest, meeting.day
-    verdict = await stage.referee.outing(
-        stage.party(host, day), stage.party(guest, day), meeting.what
-    )
-    costs = stage.enact(verdict, host, guest)
-    for name, other, money in zip((host, guest), (guest, host), costs, strict=True):
-        stage.minds[name].perceive(Event(day, "outing", name, other, meeting.what, money=money))
-    await _talk(stage, host, guest, day)
-
-
-async def _talk(stage: Stage, speaker: str, listener: str, day: int) -> None:
-    """Turn by turn, an intent and then words, until one leaves, repeats, or the turns run out."""
-    said: list[Event] = []
-    for turn in range(stage.settings.talk_turns):
-        mind, other = stage.minds[speaker], stage.party(listener, day)
-        feeling = other.state.feelings.get(speaker, 0)
-        options = INTENTS if turn == 0 else (*INTENTS, _LEAVE)
-        intent = await mind.choose(
-            "intent",
-            options,
-            day=WEEKDAYS[day - 1],
-            first=turn < 2,
-            other={"name": listener, "likes": other.persona.likes},
-            low=other.state.mood < LOW,
-            cold=feeling < COLD,
-            warm=feeling >= CLOSE,
+    people, day = meeting.people, meeting.day
+    referee = stage.referee(people[0], day, meeting.what)
+    chance = meeting.what == "encounter"
+    verdict = Verdict("", (rules.Effect(belonging=1),) * len(people))
+    if not chance:
+        verdict = await referee.outing([stage.party(name, day) for name in people], meeting)
+    for name, money in zip(people, stage.enact(verdict, *people), strict=True):
+        event = Event(
+            day,
+            "encounter" if chance else "outing",
+            name,
+            what=meeting.what,
+            text=meeting.title,
+            money=money,
+            place=meeting.place,
+            company=tuple(other for other in people if other != name),
         )
-        if intent == _LEAVE:
-            stage.tell(Event(day, "leave", speaker, listener))
-            return
-        words = await mind.write("words", stage.settings.sentences, intent=intent, other=listener)
-        if words is None:
-            return
-        earlier = [event.what for event in said if event.actor == speaker]
-        verdict = await stage.referee.utterance(
-            stage.party(speaker, day), other, intent, words, earlier
-        )
-        stage.enact(verdict, speaker, listener)
-        event = Event(day, "say", speaker, listener, intent, verdict.outcome, words)
         stage.tell(event)
-        if repeats(words, (line.text for line in said)):
-            return
-        said.append(event)
-        speaker, listener = listener, speaker
+    _narrate(stage, verdict, day, *people)
+    if meeting.what == "practice":
+        _advance_projects(stage, meeting)
+    turns = stage.settings.talk_turns
+    turns = min(turns, _IN_PASSING) if chance else turns * len(people) // 2
+    await Talk(stage, referee, list(people), day).run(turns)
+
+
+def _advance_projects(stage: Stage, meeting: Meeting) -> None:
+    parties = {name: stage.party(name, meeting.day) for name in meeting.people}
+    for name, party in parties.items():
+        if (project := party.state.project) and project.partner in parties:
+            stage.residents[name], event = work_on_project(
+                party, parties[project.partner], meeting.day
+            )
+            stage.tell(event, [name])
+
+
+def _narrate(stage: Stage, verdict: Verdict, day: int, *people: str) -> None:
+    if verdict.narration:
+        stage.tell(Event(day, "narration", people[0], text=verdict.narration), people)

@@ -6,6 +6,12 @@ ACTIVITIES = ("work", "study", "exercise", "rest", "hobby", "shop")
 OUTINGS = ("dinner", "walk", "practice")
 INTENTS = ("ask", "praise", "joke", "confide", "comfort", "apologise", "criticise")
 TRANSFERS = ("loan", "repayment")  # the kinds of event that move money between residents
+# The kinds of event that people pass on, and what hearing of one does to respect for its actor.
+NEWSWORTHY = {
+    **{"promotion": 4, "hiring": 2, "success": 5, "partnership": 0, "illness": 0},
+    **{"breakup": -1, "quarrel": -3, "dismissal": -4, "overdue": -6, "bankruptcy": -6},
+}
+GOALS = ("savings", "career", "fitness", "skill")
 SPENDING = ("frugal", "modest", "lavish")
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -48,7 +54,7 @@ class Project:
     partner: str
     skill: str
     due: int  # the week after which it is given up
-    progress: float = 0.0  # finished at 100
+    progress: float = 0.0  # finished at 1
 
 
 @dataclass(frozen=True)
@@ -129,5 +135,6 @@ class Event:
     money: int = 0  # the change in the actor's money; in TRANSFERS, `other` gets it
     place: str = ""
     company: tuple[str, ...] = ()  # who else was there
-    about: str = ""  # whom a piece of news is about
     aside: bool = False  # said so that only `other` heard it
+    when: tuple[int, int] | None = None  # the week and day of a plan
+    fact: Fact | None = None  # that was passed on

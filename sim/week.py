@@ -1,6 +1,7 @@
 """The weekly clock: plan, contact, the days, review."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -8,18 +9,21 @@ from runtime.roles import Role
 from runtime.seeds import derive
 from runtime.tasks import together
 from runtime.threads import Thread
-from sim import rules, scenes
+from sim import careers, contact, public, review, rules, scenes
 from sim.casts import Cast
-from sim.contact import Meeting, circle, make_plans
 from sim.mind import Mind
+from sim.model_referee import ModelReferee
 from sim.record import Life
+from sim.referee import Referee
 from sim.settings import WorldSettings
 from sim.stage import Stage
-from sim.state import ACTIVITIES, Event, Resident
+from sim.state import ACTIVITIES, Event, Meeting, Resident
+from sim.talk import exchange_messages
+from sim.upkeep import affordable
 from sim.wording import Prompts
 
 _FOCUS = ACTIVITIES[:-1]  # shopping is no plan for a week
-_PLANNING, _REVIEW = 0.2, 0.1  # their rough shares of a week's time, for progress bars
+_CONTACT, _REVIEW = 0.2, 0.1  # their rough shares of a week's time, for progress bars
 
 
 @dataclass(frozen=True)
@@ -40,85 +44,99 @@ class Society:
         on_progress: Callable[[float], None],
     ) -> dict[str, Life]:
         """`seeds` are the residents' sampling seeds. `on_progress` gets shares of an agent-week."""
-        circles = {
-            name: circle(cast, name, residents[name], week, self.settings.circle)
-            for name in cast.names
-        }
-        minds = {}
-        for name, persona in cast.personas.items():
-            opening = self.prompts.render(
-                "opening",
-                setting=cast.world.setting,
-                persona=persona,
-                job=cast.jobs[name],
-                me=residents[name],
-                week=week,
-                circle=circles[name],
-            )
-            luck = derive(cast.seed, week, name, "options")
-            minds[name] = Mind(name, Thread(opening), self.policy, self.prompts, seeds[name], luck)
-        stage = Stage(cast, week, self.settings, dict(residents), minds)
+        settings, names = self.settings, cast.names
+        circles = {n: contact.circle(cast, n, residents[n], week, settings.circle) for n in names}
+        minds = {n: self.mind(cast, week, n, residents[n], circles[n], seeds[n]) for n in names}
+        stage = Stage(
+            cast, week, settings, dict(residents), minds, lambda seed: self.judge(cast, seed)
+        )
 
-        plans = await together(_plan(stage, name) for name in cast.names)
-        on_progress(_PLANNING * len(minds))
-        dates: dict[str, dict[int, _Date]] = {name: {} for name in cast.names}
-        for meeting in await make_plans(stage, circles):
-            date = _Date(meeting, asyncio.Barrier(2))
-            dates[meeting.host][meeting.day] = dates[meeting.guest][meeting.day] = date
+        await together(_plan(stage, name) for name in names)
+        await contact.confirm_plans(stage)
+        for turn in range(settings.messages):
+            await exchange_messages(stage, circles, turn)
+        await contact.make_plans(stage, circles)
+        await public.sign_up(stage, await public.announce(stage))
+        on_progress(_CONTACT * len(names))
 
-        async def live(name: str, plan: dict[str, str]) -> Life:
-            for day in range(1, self.settings.days + 1):
-                await _day(stage, name, day, dates[name].get(day))
-                on_progress((1 - _PLANNING - _REVIEW) / self.settings.days)
-            life = await _review(stage, name, plan)
+        days = _Days(stage)
+
+        async def live(name: str) -> None:
+            for day in range(1, settings.days + 1):
+                await days.live(name, day)
+                on_progress((1 - _CONTACT - _REVIEW) / settings.days)
+            review.keep_up(stage, name)
+            if not review.ends_year(stage):
+                await review.reflect(stage, name)
             on_progress(_REVIEW)
-            return life
 
-        lives = await together(map(live, cast.names, plans))
-        return dict(zip(cast.names, lives, strict=True))
+        await together(map(live, names))
+        if review.ends_year(stage):
+            vacant = careers.vacancies(cast, stage.residents)
+            wishes = await together(review.apply_for_jobs(stage, name, vacant) for name in names)
+            review.fill_vacancies(stage, dict(zip(names, wishes, strict=True)))
+            await together(review.reflect(stage, name) for name in names)
+        return {
+            name: Life(
+                name, stage.residents[name], (*mind.events,), mind.thread, stage.rulings(name)
+            )
+            for name, mind in minds.items()
+        }
+
+    def mind(
+        self, cast: Cast, week: int, name: str, me: Resident, circle: list[str], seed: int
+    ) -> Mind:
+        opening = self.prompts.render(
+            "opening",
+            setting=cast.world.setting,
+            world=self.settings,
+            persona=cast.personas[name],
+            me=me,
+            week=week,
+            circle=circle,
+        )
+        luck = derive(cast.seed, week, name, "options")
+        return Mind(name, Thread(opening), self.policy, self.prompts, seed, luck)
+
+    def judge(self, cast: Cast, seed: int) -> Referee:
+        """The referee of one scene."""
+        if self.referee is None:
+            return Referee()
+        opening = self.prompts.render("referee_opening", setting=cast.world.setting)
+        return ModelReferee(Mind("", Thread(opening), self.referee, self.prompts, seed, seed))
 
 
-@dataclass(frozen=True)
-class _Date:
-    meeting: Meeting
-    both: asyncio.Barrier
-
-
-async def _plan(stage: Stage, name: str) -> dict[str, str]:
+async def _plan(stage: Stage, name: str) -> None:
     me = stage.residents[name]
-    spending = rules.affordable(me, stage.settings.days)
+    spending = affordable(me, stage.settings.days)
     plan = await stage.minds[name].decide("plan", {"focus": _FOCUS, "spending": spending}, me=me)
     stage.tell(Event(0, "plan", name, what=plan["focus"], text=plan["spending"]))
-    return plan
 
 
-async def _day(stage: Stage, name: str, day: int, date: _Date | None) -> None:
+class _Days:
     """Residents go through the days at their own pace, and wait only for whom they meet."""
-    if date:
-        await date.both.wait()
-        if name == date.meeting.host:
-            await scenes.meet(stage, date.meeting)
-        await date.both.wait()
-    else:
-        await scenes.alone(stage, name, day)
-    stage.residents[name] = rules.sleep(stage.residents[name])
 
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        self._gates: dict[Meeting, asyncio.Barrier] = {}
+        self._evenings: dict[int, dict[str, Meeting]] = defaultdict(dict)
+        for day in range(1, stage.settings.days + 1):
+            for meeting in public.encounters(stage, day):
+                self._evenings[day] |= dict.fromkeys(meeting.people, meeting)
 
-async def _review(stage: Stage, name: str, plan: dict[str, str]) -> Life:
-    mind, settings = stage.minds[name], stage.settings
-    done = [event.what for event in mind.events if event.kind == "activity"]
-    habits = rules.Habits(
-        spending=plan["spending"],
-        kept_focus=done.count(plan["focus"]) >= min(2, settings.days),
-        worked="work" in done,
-        met={event.other for event in mind.events if event.kind == "outing"},
-    )
-    me, events = rules.end_week(
-        stage.cast, name, stage.week, settings.days, stage.residents[name], habits
-    )
-    for event in events:
-        stage.tell(event)
-    if entry := await mind.write("diary", settings.sentences):
-        stage.tell(Event(settings.days + 1, "diary", name, text=entry))
-        me = rules.remember(me, entry, settings.diaries)
-    return Life(name, me, tuple(mind.events), mind.thread)
+    async def live(self, name: str, day: int) -> None:
+        stage = self._stage
+        if meeting := contact.plan_on(stage.residents[name], stage.week, day):
+            await self._attend(name, meeting)
+        else:
+            await scenes.alone(stage, name, day)
+        if meeting := self._evenings[day].get(name):
+            await self._attend(name, meeting)
+        stage.residents[name] = rules.sleep(stage.residents[name])
+
+    async def _attend(self, name: str, meeting: Meeting) -> None:
+        gate = self._gates.setdefault(meeting, asyncio.Barrier(len(meeting.people)))
+        await gate.wait()
+        if name == meeting.people[0]:
+            await scenes.meet(self._stage, meeting)
+        await gate.wait()

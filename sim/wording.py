@@ -9,6 +9,7 @@ from runtime.errors import BadInput
 from runtime.files import read_text, text_digest
 from sim import referee
 from sim.rules import goal_progress
+from sim.state import WEEKDAYS
 
 _SHIPPED = Path(__file__).parent / "prompts"
 
@@ -37,6 +38,7 @@ class Prompts:
             "LOW": referee.LOW,
             "CLOSE": referee.CLOSE,
             "COLD": referee.COLD,
+            "WEEKDAYS": WEEKDAYS,
             "goal_progress": goal_progress,
         }
         self._templates = {}

@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sim import rules
-from sim.referee import Party, RulesReferee
+from sim.referee import Deed, Party, Referee, Utterance
+from sim.state import Meeting
+from sim.upkeep import Habits, Upkeep
 from tests.doubles import cast, resident
 
 CAST = cast()
@@ -14,7 +16,7 @@ ANN, BOB = CAST.names[:2]
 amounts = st.floats(-1e6, 1e6)
 effects = st.builds(
     rules.Effect,
-    *[amounts] * 6,
+    *[amounts] * 9,
     money=st.integers(-(10**9), 10**9),
     skills=st.dictionaries(st.just("baking"), amounts),
     feelings=st.dictionaries(st.just(BOB), amounts),
@@ -23,15 +25,17 @@ effects = st.builds(
 
 def party(name=ANN, persona=None, **state):
     who = CAST.personas[name].model_copy(update=persona)
-    return Party(who, CAST.jobs[name], resident(**state), luck=0.5)
+    return Party(who, CAST.jobs[who.job], resident(**state), luck=0.5)
 
 
 def effect_of(what, who):
-    return asyncio.run(RulesReferee().activity(who, what, 0)).effects[0]
+    return asyncio.run(Referee().activity(who, Deed(what, "", "baking"))).effects[0]
 
 
 def week_end(state, met=()):
-    return rules.end_week(CAST, ANN, 1, 5, state, rules.Habits("modest", True, True, met))[0]
+    upkeep = Upkeep(CAST, ANN, 1, 5, state)
+    upkeep.end_week(Habits("modest", "work", ["work", "work"], met))
+    return upkeep.me
 
 
 @given(st.lists(effects, max_size=20))
@@ -54,8 +58,10 @@ def test_the_best_choice_depends_on_how_you_are():
 
 def test_the_best_choice_depends_on_who_you_are():
     def dinner(sociability):
-        host = party(persona={"sociability": sociability})
-        return asyncio.run(RulesReferee().outing(host, party(BOB), "dinner")).effects[0]
+        parties = [party(sociability=sociability), party(BOB)]
+        return asyncio.run(Referee().outing(parties, Meeting((ANN, BOB), "dinner", 1, 1))).effects[
+            0
+        ]
 
     quick, slow = (party(persona={"aptitude": level}) for level in ("high", "low"))
     assert sum(effect_of("study", quick).skills.values()) > sum(
@@ -76,7 +82,7 @@ def test_the_best_choice_depends_on_who_you_are():
 def test_an_intent_is_judged_against_the_listener(intent, fitting, unfitting):
     def warmth(state):
         verdict = asyncio.run(
-            RulesReferee().utterance(party(), party(BOB, **state), intent, "", [])
+            Referee().utterance(Utterance(party(), party(BOB, **state), intent, ""))
         )
         return verdict.effects[1].feelings[ANN]
 
@@ -101,7 +107,7 @@ def test_a_goal_earns_nothing_until_state_moves():
         assert rules.goal_progress(state) == 0
         skills = state.skills | {state.aim.skill: 100}
         better = replace(state, money=state.money + 99, standing=90, health=99, skills=skills)
-        assert 0 < rules.goal_progress(better) < 1
+        assert 0 < rules.goal_progress(better) <= 1
 
 
 def test_what_cannot_be_afforded_is_not_bought():

@@ -1,0 +1,41 @@
+# 100 residents live ten years, with every stage of life on. Give a capable policy.model: the
+# default one only shows that it runs.
+version: 1
+
+policy:
+  context: 6144
+  kv_tokens: 327680
+
+world:
+  name: harbour
+  train: [harbour]
+  validation: [terraces]
+  test: [outpost]
+  agents: 100
+  weeks: 100
+  circle: 9
+  messages: 3
+  weeks_ahead: 4
+  group: 4
+  public_events: 3
+  encounters: 0.2
+  dealings: true
+  possessions: 6
+  talk_turns: 10
+  sentences: 2
+  diaries: 4
+  notes: 6
+
+referee:
+  kind: model
+
+accept:
+  per_persona: 50
+
+train:
+  learning_rate: 1e-4
+  batch_size: 16
+  gradient_checkpointing: true
+
+eval:
+  weeks: 10
