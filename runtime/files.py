@@ -12,14 +12,22 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from yaml.composer import Composer
 
 from runtime.errors import BadInput, first_line
 
 
-class _Loader(yaml.SafeLoader):
-    """Leaves scalars as text for the schema to type, so `no` can be a name and `1e-4` a number."""
+class _Loader(Composer, yaml.CSafeLoader):  # type: ignore[misc]
+    """Leaves scalars as text for the schema to type, so `no` can be a name and `1e-4` a number.
+
+    libyaml parses, for speed. Its own composer would crash the process on deep nesting.
+    """
 
     yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+    def __init__(self, text: str) -> None:
+        yaml.CSafeLoader.__init__(self, text)
+        Composer.__init__(self)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -42,8 +50,11 @@ for _tag, _pattern, _starts in (
     )
 
 
-def read_text(path: Path) -> str:
-    """UTF-8, or UTF-16 with a byte-order mark, with any line endings."""
+def read_text(path: Path, or_windows: bool = False) -> str:
+    """UTF-8, or UTF-16 with a byte-order mark, with any line endings.
+
+    With `or_windows` also Windows-1252, in which Excel saves CSV in the West.
+    """
     try:
         raw = path.read_bytes()
     except OSError as error:
@@ -52,6 +63,9 @@ def read_text(path: Path) -> str:
     try:
         return re.sub("\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
     except UnicodeDecodeError as error:
+        # Any bytes pass for Windows-1252, but its texts have few such bytes in a row.
+        if or_windows and not re.search(rb"[\x80-\xff]{4}|[\0\x81\x8d\x8f\x90\x9d]", raw):
+            return re.sub("\r\n?", "\n", raw.decode("cp1252"))
         line = raw.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from error
 
@@ -67,7 +81,7 @@ def parse_yaml(text: str, source: str) -> Any:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise BadInput(f"{source}{line}: not valid YAML: {error.problem}.") from error
-    except (yaml.YAMLError, RecursionError) as error:
+    except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise BadInput(f"{source}: not valid YAML: {first_line(error)}.") from error
 
 

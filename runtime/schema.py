@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, get_args
+from typing import Any, NamedTuple, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
@@ -34,14 +34,29 @@ def known_version(current: int, what: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+class Fault(NamedTuple):
+    location: tuple[str | int, ...]
+    problem: str
+
+    @property
+    def key(self) -> str:
+        return ".".join(map(str, self.location))
+
+
 def validate(schema: type[S], data: dict[str, Any], source: Callable[[str], str]) -> S:
     """`source` says where a dotted key came from."""
     try:
         return schema.model_validate(data)
     except ValidationError as failure:
-        # A misspelt key is also a missing one, and the spelling is the cause.
-        error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")
-        key = ".".join(map(str, error["loc"]))
+        fault = faults_in(schema, failure)[0]
+        parts = [source(fault.key), fault.key, fault.problem]
+        raise BadInput(": ".join(filter(None, parts))) from None
+
+
+def faults_in(schema: type[BaseModel], failure: ValidationError) -> list[Fault]:
+    faults = []
+    # A misspelt key is also a missing one, and the spelling is the cause.
+    for error in sorted(failure.errors(), key=lambda error: error["type"] != "extra_forbidden"):
         if error["type"] == "extra_forbidden":
             problem = "unknown key. " + _suggest(schema, error["loc"])
         elif error["type"] == "missing":
@@ -50,9 +65,12 @@ def validate(schema: type[S], data: dict[str, Any], source: Callable[[str], str]
             problem = str(error["ctx"]["error"])
         elif error["type"] == "model_type":
             problem = f"is a section and takes keys, not {error['input']!r:.60}."
+        elif error["type"] == "tuple_type":
+            problem = f"takes a list, as in [a, b], not {error['input']!r:.60}."
         else:
             problem = f"{error['msg']}, not {error['input']!r:.60}."
-        raise BadInput(": ".join(filter(None, [source(key), key, problem]))) from None
+        faults.append(Fault(error["loc"], problem))
+    return faults
 
 
 def _suggest(schema: type[BaseModel], location: Sequence[str | int]) -> str:

@@ -8,7 +8,9 @@ from typing import Literal
 
 from runtime.errors import BadInput
 from runtime.files import text_digest
+from runtime.progress import say
 from runtime.seeds import Key, derive, shuffled
+from sim.authoring.generator import enlarged
 from sim.settings import WorldSettings
 from sim.worlds import Good, Job, Persona, World, load_world
 
@@ -80,24 +82,41 @@ def draw(pools: Sequence[Pool], count: int, agents: int, *keys: Key) -> list[Cas
 
 
 def whole_world(settings: WorldSettings) -> Pool:
-    return _whole(settings.name, "world.name", settings.agents)
+    """For a simulation. Residents that the file lacks are generated, as no split's ever are."""
+    world = load_world(settings.name)
+    if (written := len(world.personas)) < settings.agents:
+        say(
+            f"{settings.name} has {written} personas, so {settings.agents - written} more were "
+            f"generated (from world.split_seed={settings.split_seed})."
+        )
+        world = enlarged(world, settings.agents, settings.split_seed)
+    return Pool(world, world.personas)
 
 
-def _whole(name: str, key: str, agents: int) -> Pool:
-    world = load_world(name, key)
+def _whole(name: str, split: Split, agents: int) -> Pool:
+    world = load_world(name, f"world.{split}")
+    if world.test_only and split != "test":
+        raise _kept_for_testing(name, f"world.{split}")
     return _large_enough(Pool(world, world.personas), agents, f"{name} has")
+
+
+def _kept_for_testing(name: str, key: str) -> BadInput:
+    return BadInput(
+        f"{key}: {name} is kept for testing (test_only), so it can't be used for training or "
+        "validation. List it under world.test, and name another world here."
+    )
 
 
 def split_worlds(settings: WorldSettings) -> dict[Split, list[Pool]]:
     """A split takes its listed worlds whole. Those with no list share out `world.name`."""
     pools = {
-        split: [
-            _whole(name, f"world.{split}", settings.agents) for name in getattr(settings, split)
-        ]
+        split: [_whole(name, split, settings.agents) for name in getattr(settings, split)]
         for split in _SHARES
     }
     if sharing := {split: share for split, share in _SHARES.items() if not pools[split]}:
         world = load_world(settings.name)
+        if world.test_only and sharing.keys() != {"test"}:
+            raise _kept_for_testing(settings.name, "world.name")
         order = _by_acquaintance(world.personas, "split", settings.split_seed)
         start = shares = 0
         for split, share in sharing.items():
@@ -116,18 +135,17 @@ def _large_enough(pool: Pool, agents: int, where: str) -> Pool:
     if len(pool.personas) < agents:
         raise BadInput(
             f"world.agents: {where} {len(pool.personas)} personas, and a world needs {agents}. "
-            "Lower world.agents, or give more personas."
+            "Lower world.agents, or give more personas: `lifereward world new --like WORLD` "
+            "generates them."
         )
     return pool
 
 
 def _refuse_overlap(pools: dict[Split, list[Pool]]) -> None:
-    """A persona is known by its description: a renamed copy is the same, a namesake isn't."""
     seen: dict[str, tuple[Split, str]] = {}
     for split, members in pools.items():
         for persona in (persona for pool in members for persona in pool.personas):
-            about = " ".join(persona.about.casefold().split())
-            other, name = seen.setdefault(about, (split, persona.name))
+            other, name = seen.setdefault(persona.likeness, (split, persona.name))
             if other != split:
                 raise BadInput(
                     f"world.{split} and world.{other} overlap: {persona.name} in one has the "

@@ -46,6 +46,7 @@ def test_yaml_as_windows_saves_it(tmp_path, encoding):
         (b"a: 1\na: 2", "line 2.*given twice"),
         (b"a: 1\nb: Zo\xeb", "line 2: not UTF-8"),
         (b"a: [1", "not valid YAML"),
+        pytest.param(b"a: " + b"[" * 100_000, "not valid YAML", id="deep"),
         (b"- 1", "key: value"),
         (b"a: !!python/name:os.getcwd ''", "not valid YAML"),
     ],

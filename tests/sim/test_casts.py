@@ -55,9 +55,9 @@ def test_too_few_personas_are_named():
     ("people", "changes", "cause"),
     [
         ("AA", {}, "'A' is there twice"),
-        ("AB", {"job": "king"}, "personas.0.job: 'king'"),
-        ("AB", {"ties": {"Z": 5}}, "personas.0.ties: 'Z'"),
-        ("AB", {"age": 12}, "personas.0.age"),
+        ("AB", {"job": "king"}, r"personas.0.job \(A\): 'king'"),
+        ("AB", {"ties": {"Z": 5}}, r"personas.0.ties \(A\): 'Z'"),
+        ("AB", {"age": 0}, r"personas.0.age \(A\)"),
         ("AB", {"stamna": "low"}, "Did you mean personas.0.stamina"),
         (["Nobody"], {}, "can't be a name"),
     ],
@@ -73,3 +73,29 @@ def test_names_in_any_script_and_either_spelling_of_an_accent(tmp_path):
     path.write_text(path.read_text().replace('"save"}}]', '"save"}, "ties": {"Zo\\u00eb": 9}}]'))
     first, second = load_world(str(path)).personas
     assert second.ties == {first.name: 9}
+
+
+@pytest.mark.parametrize("key", ["train", "validation", "name"])
+def test_a_test_only_world_is_never_trained_or_validated_on(tmp_path, key):
+    kept = write_world(tmp_path / "a.yaml", "ABCDEFGH")
+    path = tmp_path / "a.yaml"
+    path.write_text(path.read_text().replace("{", '{"test_only": true, ', 1))
+    with pytest.raises(BadInput, match=f"world.{key}: .* kept for testing"):
+        casts.split_worlds(WorldSettings(agents=2, **{key: kept if key == "name" else [kept]}))
+    assert names(casts.split_worlds(WorldSettings(agents=2, test=[kept]))["test"]) == {*"ABCDEFGH"}
+    assert len(casts.whole_world(WorldSettings(name=kept)).personas) == 8
+
+
+def test_only_a_simulation_gets_generated_residents(tmp_path, capsys):
+    small = WorldSettings(name=write_world(tmp_path / "a.yaml", "ABCD"), agents=30)
+    (cast,) = casts.draw([casts.whole_world(small)], 1, 30)
+    assert len(cast.names) == 30 and {*"ABCD"} < {*cast.names}
+    assert "26 more were generated" in capsys.readouterr().err
+    with pytest.raises(BadInput, match="world new --like"):
+        casts.split_worlds(small)
+
+
+def test_a_world_may_be_a_folder(tmp_path):
+    with pytest.raises(BadInput, match=r"has no world\.yaml"):
+        load_world(str(tmp_path))
+    assert load_world(write_world(tmp_path / "world.yaml", "AB")) == load_world(str(tmp_path))

@@ -1,0 +1,1 @@
+"""Making worlds: generated, written by a model or imported; and checking them."""
