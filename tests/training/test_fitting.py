@@ -1,0 +1,47 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from runtime.models import load_tokenizer
+from sim.casts import Pool
+from sim.worlds import load_world
+from tests.doubles import write_world
+from training.fitting import fit, shortened
+from training.settings import load_settings
+
+
+@given(st.text("ab .。,", min_size=1).map(str.strip).filter(bool), st.integers(1, 20))
+def test_a_start_is_kept_that_fits(text, room):
+    short = shortened(text, room, len)
+    assert short and text.startswith(short) and len(short) <= room
+    assert (short == text) == (len(text) <= room)
+
+
+@pytest.mark.parametrize(
+    ("text", "room", "short"),
+    [
+        ("You nap. You met Dr. Lee at 3.30 today.", 30, "You nap."),
+        ("她很安静。她喜欢读书。她怕黑。", 13, "她很安静。她喜欢读书。"),
+        ("one long sentence without a stop", 20, "one long sentence"),
+    ],
+)
+def test_it_is_cut_at_the_end_of_a_sentence(text, room, short):
+    assert shortened(text, room, len) == short
+
+
+def test_long_personas_are_fitted_with_one_notice_that_names_enough_context(qwen, tmp_path, capsys):
+    world = load_world(write_world(tmp_path / "a.yaml", "AB", about="You rest a lot. " * 200))
+    pools = {"train": [Pool(world, world.personas[:1])], "test": [Pool(world, world.personas[1:])]}
+
+    def fitted(*overrides):
+        return fit(pools, load_settings("quickstart", [f"policy.model={qwen}", *overrides]))
+
+    (pool,) = fitted("policy.context=800")["test"]
+    (persona,) = pool.personas
+    assert 180 < len(load_tokenizer(qwen).encode(persona.about)) <= 200
+    assert persona.about.endswith("a lot.") and persona in pool.world.personas
+    (enough,) = re.findall(r"2 descriptions.* set (policy.context=\d+)", capsys.readouterr().err)
+    assert fitted(enough) == fitted("policy.engine=random") == pools
+    assert not capsys.readouterr().err
