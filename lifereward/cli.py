@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
+from lifereward import world_cli
 from lifereward.process import command
 from runtime.folder import RunFolder
 from training.manifest import Kind
@@ -19,6 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(world_cli.app, name="world")
 
 Overrides = Annotated[
     list[str] | None,

@@ -1,0 +1,64 @@
+import asyncio
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+from runtime.roles import Role
+from runtime.settings import RoleSettings
+from sim.authoring.writer import Writer
+from sim.worlds import load_world
+from tests.doubles import Scripted
+
+FREE = ("setting", "place", "job", "good", "occasion", "name", "about", "goal")
+
+
+def write(voice):
+    writer = Writer(Role(voice, RoleSettings(failure_budget=1)), "A {{ moon }} base", 0)
+    return asyncio.run(writer.world(8)), writer.failed
+
+
+def test_a_model_that_repeats_itself_gives_no_duplicates():
+    def same(thread, ask):
+        assert "A {{ moon }} base" in thread.opening
+        return ask.form.random(random.Random(0))
+
+    world, failed = write(Scripted(**dict.fromkeys(FREE, same)))
+    assert len(world.places) == len(world.jobs) == 1
+    assert len({persona.likeness for persona in world.personas}) == 8
+    assert failed["names"] == failed["descriptions"] == 7
+
+
+def test_no_fallback_reaches_the_world():
+    world, failed = write(Scripted(**dict.fromkeys(FREE, "")))
+    assert world.setting == "A {{ moon }} base." and not world.places and not world.goods
+    assert failed["goals"] == 8 and all(" You " in persona.about for persona in world.personas)
+
+
+def test_the_model_decides_the_feelings():
+    world, _ = write(Scripted(tie="dislikes"))
+    for persona in world.personas:
+        for other, feeling in persona.ties.items():
+            assert (feeling > 0) == (other in (persona.partner, *persona.family))
+
+
+def test_the_file_says_who_wrote_it(cli):
+    arguments = ("world", "new", "A mine\nversion: 9", "policy.engine=random", "--residents", 5)
+    assert cli(*arguments, "--out", "w", "--json").json["personas"] == 5
+    assert re.match("# .*model-written.*A mine version: 9\n", Path("w/world.yaml").read_text())
+    assert len(load_world("w").personas) == 5
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "DESCRIPTION"),
+        (["A", "mine"], "in quotes"),
+        (["A mine", "--like", "harbour"], "either"),
+        (["A mine", "world.agents=9"], "no effect"),
+    ],
+)
+def test_bad_arguments_are_named(cli, arguments, cause):
+    assert cause in cli("world", "new", *arguments, "--out", "w").refusal
+    assert not Path("w").exists()
