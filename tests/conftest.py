@@ -7,6 +7,8 @@ os.environ |= {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "VLLM_NO_USAGE_STATS": "1",
     "DO_NOT_TRACK": "1",
+    # No proxy stands between the tests and their own servers.
+    "no_proxy": f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}",
 }
 
 import pytest
@@ -15,6 +17,7 @@ from hypothesis import settings
 from lifereward.cli import main
 from tests import tiny
 from tests.commands import Outcome, small_loop
+from tests.mock_openai import MockOpenAI
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -34,6 +37,12 @@ def qwen(tmp_path_factory):
 @pytest.fixture(scope="session")
 def gemma(tmp_path_factory):
     return str(tiny.gemma(tmp_path_factory.mktemp("gemma")))
+
+
+@pytest.fixture
+def chat_server():
+    with MockOpenAI() as mock:
+        yield mock
 
 
 @pytest.fixture

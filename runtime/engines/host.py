@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from runtime.engines.base import Engine
+from runtime.engines.openai import OpenAIEngine, check_endpoint
 from runtime.engines.uniform import RandomEngine
 from runtime.errors import BadInput
 from runtime.progress import say
@@ -39,6 +40,9 @@ def describe(role: RoleSettings) -> str:
 def check_role(role: RoleSettings, train_rank: int | None) -> int | None:
     """Finds what is wrong without loading weights. Returns the LoRA rank to be served, if any."""
     if role.engine == "random":
+        return None
+    if role.engine == "openai":
+        asyncio.run(check_endpoint(role))
         return None
     from runtime import models
     from runtime.chat import ChatFormat
@@ -106,6 +110,8 @@ class EngineHost:
         if kind == "random":
             return RandomEngine()
         say(f"Engine: {describe(role)} with {role.model}, for the {role.section}")
+        if kind == "openai":
+            return OpenAIEngine(role)
         if kind == "vllm":
             from runtime.engines.vllm import VllmEngine
 

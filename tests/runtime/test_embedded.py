@@ -15,6 +15,7 @@ from runtime.roles import Role
 from runtime.settings import RoleSettings, Sampling
 from runtime.tasks import together
 from runtime.threads import NO_LABEL, Thread
+from sim.settings import RefereeSettings
 from tests import tiny
 
 PICK = Ask("day", "What now?", Choice(("Work", "Rest", "Café (é)")), "Rest", judged=True)
@@ -27,8 +28,8 @@ def model(request):
 
 
 class Spy(TransformersEngine):
-    def __init__(self, settings):
-        super().__init__(settings)
+    def __init__(self, settings, guest):
+        super().__init__(settings, guest)
         self.calls, self.most_allocated = [], 0
 
     async def complete(self, request):
@@ -38,9 +39,10 @@ class Spy(TransformersEngine):
         return completion
 
 
-def on_engine(model, work, **settings):
+def on_engine(model, work, guest=False, **settings):
     async def run():
-        engine = Spy(RoleSettings(**{"model": model, "dtype": "float32"} | settings))
+        policy = RoleSettings(**{"model": model, "dtype": "float32"} | settings)
+        engine = Spy(policy, RefereeSettings().resolved(policy) if guest else None)
         await engine.start()
         try:
             return await work(engine), engine
@@ -50,11 +52,9 @@ def on_engine(model, work, **settings):
     return asyncio.run(run())
 
 
-async def converse(engine, asks, seed=0, opening="You are Ann, a baker.", adapter=None):
-    role, thread = (
-        Role(await engine.voice(engine.settings, adapter), engine.settings),
-        Thread(opening),
-    )
+async def converse(engine, asks, seed=0, opening="You are Ann, a baker.", adapter=None, role=None):
+    settings = role or engine.settings
+    role, thread = Role(await engine.voice(settings, adapter), settings), Thread(opening)
     for number, ask in enumerate(asks):
         thread, _ = await role.ask(thread, ask, 100 * seed + number)
     return thread
@@ -215,3 +215,47 @@ def test_the_probe_stops_an_adapter_without_effect(qwen, tmp_path):
     idle = tiny.adapter(qwen, tmp_path, 1, scale=0)
     with pytest.raises(Stop, match="has no effect"):
         on_engine(qwen, lambda engine: converse(engine, [PICK], adapter=idle))
+
+
+def test_a_guest_is_exactly_the_base_while_an_adapter_is_served(qwen, tmp_path):
+    adapter, ids = tiny.adapter(qwen, tmp_path, 1), list(range(30, 60))
+
+    async def work(engine):
+        referee = RefereeSettings().resolved(engine.settings)
+        before = await engine.logprobs(ids, None)
+        await engine.voice(engine.settings, adapter)
+        threads = await together(
+            [
+                converse(engine, [SAY] * 2, role=referee),
+                converse(engine, [SAY] * 2, adapter=adapter),
+            ]
+        )
+        assert await engine.logprobs(ids, None) == before
+        return threads
+
+    (judged, lived), _ = on_engine(qwen, work, guest=True)
+    base, _ = on_engine(qwen, lambda engine: converse(engine, [SAY] * 2))
+    adapted, _ = on_engine(qwen, lambda engine: converse(engine, [SAY] * 2, adapter=adapter))
+    assert judged.ids == base.ids != adapted.ids == lived.ids
+
+
+def test_a_guests_brief_threads_and_the_long_ones_leave_each_other_room(qwen):
+    rules = "Judge this scene by the customs of the town. " * 3
+
+    async def work(engine):
+        referee = RefereeSettings().resolved(engine.settings)
+        policy = Role(await engine.voice(engine.settings, None), engine.settings)
+        for number in range(4):  # earlier weeks, which fill the cache
+            await converse(engine, [PICK], opening=f"{number} is gone.")
+        waiting = [await converse(engine, [PICK], opening=f"{name} lives.") for name in "AB"]
+        scenes = []
+        for pair in ((0, 1), (2, 3), (4, 5)):
+            scenes += await together(
+                converse(engine, [PICK] * 2, opening=f"{rules}{n}", role=referee) for n in pair
+            )
+        return scenes, [(await policy.ask(thread, PICK, 0))[0] for thread in waiting]
+
+    (scenes, weeks), _ = on_engine(qwen, work, guest=True, context=256, kv_tokens=1024)
+    for first, second in (thread.turns for thread in scenes + weeks):
+        assert second.usage.cached >= first.usage.prompt
+    assert all(scene.turns[0].usage.cached >= len(rules.split()) for scene in scenes[1:])

@@ -24,7 +24,6 @@ PICK = Ask("day", "What now?", Choice(("Work", "Rest")), "Rest", judged=True)
 @pytest.fixture(autouse=True)
 def _no_waiting(monkeypatch):
     monkeypatch.setattr(vllm, "_BACK_OFF", wait_none())
-    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
 
 
 @pytest.fixture

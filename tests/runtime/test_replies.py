@@ -1,0 +1,124 @@
+import json
+import random
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from runtime.asks import Choice, Fields, Phrase, Text
+from runtime.replies import read, without_reasoning
+
+DAY = Choice(("Work", "Rest", "Work out", "Café (é)"))
+YES = Choice(("Yes", "No"))
+MARK = Choice(("-1", "0", "1", "2"))
+PLAN = Fields({"what": Choice(("Dinner", "Walk")), "day": Choice(("Monday", "Tuesday"))})
+MARKS = Fields({"warmth": MARK, "effort": MARK})
+FORMS = [DAY, YES, MARK, PLAN, MARKS, Fields({"options": DAY}), Text(1, 20), Text(3), Phrase()]
+
+
+@pytest.mark.parametrize(
+    ("form", "said", "reply"),
+    [
+        (DAY, '**"rest".**', "Rest"),
+        (DAY, "Sure! I choose to work out today.", "Work out"),
+        (DAY, "café (é)", "Café (é)"),
+        (DAY, "Rest. I can't go on like this.", "Rest"),
+        (DAY, '```json\n{"Answer": "work"}\n```', "Work"),
+        (YES, "No, I don't want to.", "No"),
+        (MARK, "The mark is -1.", "-1"),
+        (MARK, "+2", "2"),
+        (Choice(("A", "B")), "The answer is B.", "B"),
+        (PLAN, "On Tuesday, a walk.", "Walk, Tuesday"),
+        (MARKS, "2,-1", "2, -1"),
+        (MARKS, "- **Effort**: 1\n- **Warmth**: 2\n\nThat makes 2 marks.", "2, 1"),
+        (MARKS, "effort: 1, warmth: 0", "0, 1"),
+        (MARKS, '{"effort": 1, "warmth": "0"}', "0, 1"),
+        (Text(1), "Good morning", '"Good morning."'),
+        (Text(1), "I would say: “Hello, Dr. Roe!” Then I wave.", '"Hello, Dr Roe!"'),
+        (Text(2), "Here it is:\n\nOne day.\nTwo days?! Three days.", '"One day. Two days?"'),
+        (Text(1), '"Yes," I say, "come in." I smile.', '"Yes, come in."'),
+        (Text(1), 'I told him "go" <|im_end|>and left...', "\"I told him 'go' and left.\""),
+        (Text(2), "It costs 3.50 now. Too dear.", '"It costs 3.50 now."'),
+        (Text(2), "你好。再见。走了。", '"你好。再见。"'),
+        (Phrase(), 'The name is: "Low Tide".', '"Low Tide"'),
+    ],
+)
+def test_the_manner_of_a_reply_is_forgiven(form, said, reply):
+    assert read(form, said, finished=True) == reply
+
+
+@pytest.mark.parametrize(
+    ("form", "said"),
+    [
+        (DAY, "Work, then rest."),
+        (DAY, "I won't work."),
+        (DAY, "Anything but work"),
+        (DAY, "Should I rest?"),
+        (DAY, "Homework"),
+        (DAY, '{"error": "too much work"}'),
+        (DAY, '{"answer": "Work", "answer": "Rest"}'),
+        (MARK, "1.5"),
+        (MARK, "-2"),
+        (MARK, "1-2"),
+        (YES, "I have no idea."),
+        (Choice(("A", "B")), "A hard question"),
+        (Choice(("ann", "Ann")), "ANN"),
+        (PLAN, "Dinner"),
+        (PLAN, "Dinner, Monday or Tuesday"),
+        (MARKS, "1 for effort and 2 for warmth"),
+        (MARKS, "warmth: 1\neffort: 2\nwarmth: 0"),
+        (Text(1), "It costs 3.50 now."),
+        (Text(1), '{"error": "Overloaded."}'),
+        (Text(1), ""),
+    ],
+)
+def test_nothing_is_guessed(form, said):
+    assert read(form, said, finished=True) == ""
+
+
+def test_a_reply_that_ran_out_counts_only_as_far_as_it_is_whole():
+    assert read(DAY, "Work", finished=False) == ""  # it could have become "Work out"
+    assert read(DAY, "Rest. After such a week I", finished=False) == "Rest"
+    assert read(MARKS, "warmth: 1\neffort: 2\nThe reason is", finished=False) == "1, 2"
+    assert read(Text(2), "I slept. Then I", finished=False) == '"I slept."'
+    assert read(Text(2), "Then I", finished=False) == ""
+
+
+def test_a_sentence_that_is_too_long_is_flagged():
+    form = Text(1, length=20)
+    assert form.cut_off(read(form, "And so on and so on and so on.", finished=True))
+
+
+@pytest.mark.parametrize(
+    ("content", "parts"),
+    [
+        ("<think>Work?</think>\nRest", ("Work?", "Rest")),
+        ("Work?</think>Rest", ("Work?", "Rest")),
+        ("<thinking>Work", ("Work", "")),
+    ],
+)
+def test_reasoning_is_never_the_reply(content, parts):
+    assert without_reasoning(content) == parts
+
+
+_PIECES = [*DAY.options, *MARK.options, *'"{}<>:,.!?\n\x00 ', "warmth", "effort:", "Monday", "so"]
+
+
+@given(
+    st.sampled_from(FORMS),
+    st.text() | st.lists(st.sampled_from(_PIECES)).map("".join),
+    st.booleans(),
+)
+def test_whatever_is_said_reads_as_valid_or_as_nothing(form, said, finished):
+    reply = read(form, said, finished)
+    assert not reply or re.fullmatch(form.regex, reply)
+
+
+@given(st.sampled_from(FORMS), st.integers())
+def test_a_valid_reply_reads_as_itself_plain_and_in_json(form, seed):
+    reply = form.random(random.Random(seed))
+    value = form.value(reply)
+    as_json = json.dumps(value if isinstance(value, dict) else {"answer": value})
+    assert read(form, reply, True) == reply
+    assert form.value(read(form, as_json, True)) == value
