@@ -12,7 +12,7 @@ from runtime.settings import RoleSettings
 
 _GREETING = "Say hello, in one word."
 _UNGUESSABLE = Choice(("quince-47",))  # not in the prompt, so only a schema in force yields it
-_PROBE_TOKENS = 32
+_PROBE_TOKENS = 16  # the least that some servers take
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ async def negotiate(endpoint: Endpoint, role: RoleSettings) -> Dialect:
     """By what is accepted, and not by the wording of errors, which every server has its own of."""
 
     async def ask(dialect: Dialect, patient: bool = False) -> dict[str, Any]:
-        tokens = role.thinking + _PROBE_TOKENS
+        tokens = role.thinking + _PROBE_TOKENS * (2 if dialect.structured else 1)
         body = dialect.body("Be brief.", [_GREETING], tokens, _UNGUESSABLE, 0)
         return await endpoint.chat(body, patient)
 
