@@ -2,11 +2,12 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from reward.futures import Future
+from reward.advantage import top_quarter
+from reward.futures import Future, WeekOf, lives_of
 from reward.settings import AcceptSettings
 from runtime.seeds import derive
 from runtime.threads import Thread
@@ -14,8 +15,10 @@ from sim.record import Life, Node
 from sim.repetition import repeats
 
 _TIE = 1e-9
-DROP_REASONS = ("fallback", "cut_off", "repetition", "duplicate", "persona_cap", "no_labels")
-LifeOf = Callable[[Node, str], Life]
+DROP_REASONS = (
+    *("fallback", "cut_off", "out_of_character", "repetition"),  # replies that lost their labels
+    *("duplicate", "persona_cap", "no_labels"),  # weeks
+)
 
 
 class Sample(NamedTuple):
@@ -30,7 +33,6 @@ class Sample(NamedTuple):
 @dataclass
 class Selection:
     samples: list[Sample] = field(default_factory=list)
-    # The first three reasons count replies that lost their labels; the others count weeks.
     dropped: Counter[str] = field(default_factory=Counter)
 
 
@@ -41,6 +43,19 @@ def winners(groups: Iterable[Sequence[Future]], margin: float) -> list[Future]:
         best, second, *_ = sorted(group, key=lambda future: -future.score)
         if best.score - second.score > _TIE and best.advantage > margin:
             chosen.append(best)
+    return _best_first(chosen)
+
+
+def risers(years: Iterable[Sequence[Future]]) -> list[Future]:
+    """The top quarter of each world's residents in each year."""
+    chosen = []
+    for year in years:
+        top = top_quarter({future.resident: future.advantage for future in year})
+        chosen += [future for future in year if future.resident in top]
+    return _best_first(chosen)
+
+
+def _best_first(chosen: Iterable[Future]) -> list[Future]:
     return sorted(chosen, key=lambda future: (-future.advantage, future.key))
 
 
@@ -55,26 +70,31 @@ def blind(groups: Iterable[Sequence[Future]], seed: int) -> list[Future]:
 
 
 def accept(
-    groups: Sequence[Sequence[Future]], life_of: LifeOf, settings: AcceptSettings, seed: int
+    groups: Sequence[Sequence[Future]], week_of: WeekOf, settings: AcceptSettings, seed: int
 ) -> Selection:
-    selection = _screen(winners(groups, settings.margin), life_of, settings)
+    """A group is what the rule compares: one resident's futures, or one year's residents."""
+    if settings.rule == "advantage":
+        return _screen(risers(groups), week_of, settings)
+    best = winners(groups, settings.margin)
     if settings.rule == "random":
-        return _screen(blind(groups, seed), life_of, settings, len(selection.samples))
-    return selection
+        as_many = len(_screen(best, week_of, settings).samples)
+        return _screen(blind(groups, seed), week_of, settings, as_many)
+    return _screen(best, week_of, settings)
 
 
 def _screen(
-    ranked: Iterable[Future], life_of: LifeOf, settings: AcceptSettings, limit: int | None = None
+    ranked: Sequence[Future], week_of: WeekOf, settings: AcceptSettings, limit: int | None = None
 ) -> Selection:
+    read = lives_of(ranked, week_of)
+    candidates = {(node, life.resident): (life.thread, _heard(life)) for node, life in read}
     selection = Selection()
     seen: set[bytes] = set()
     taken: Counter[str] = Counter()
     for future, node in ((f, node) for f in ranked for node in f.nodes):
         if len(selection.samples) == limit:
             break
-        life = life_of(node, future.resident)
-        thread = life.thread
-        labelled = _labelled(life, settings, selection.dropped)
+        thread, heard = candidates[node, future.resident]
+        labelled = _labelled(thread, heard, settings, selection.dropped)
         # Replies without labels teach nothing, so they don't make a week differ.
         lesson = [turn.reply for turn, kept in zip(thread.turns, labelled, strict=True) if kept]
         fingerprint = hashlib.sha256(repr((thread.opening, lesson)).encode()).digest()
@@ -91,17 +111,26 @@ def _screen(
     return selection
 
 
-def _labelled(life: Life, settings: AcceptSettings, dropped: Counter[str]) -> list[bool]:
-    heard = [e.text for e in life.events if e.kind == "say" and e.actor != life.resident]
+def _heard(life: Life) -> list[str]:
+    """The words of others, whomever they were meant for."""
+    spoken = (e for e in life.events if e.kind in ("say", "message"))
+    return [e.text for e in spoken if e.text and e.actor != life.resident]
+
+
+def _labelled(
+    thread: Thread, heard: Sequence[str], settings: AcceptSettings, dropped: Counter[str]
+) -> list[bool]:
     labelled = []
     earlier: list[str] = []
-    for turn in life.thread.turns:
+    for turn in thread.turns:
         earlier += [line for line in heard if line in turn.asked]
         fault = None
         if turn.fallback:
             fault = "fallback"
         elif turn.cut_off:
             fault = "cut_off"
+        elif turn.out_of_character:
+            fault = "out_of_character"
         elif turn.free_text and repeats(turn.reply, earlier):
             fault = "repetition"
         if fault:

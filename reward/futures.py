@@ -1,12 +1,15 @@
-"""A resident's alternative futures at one fork, scored."""
+"""Stretches of life, scored: a resident's alternative futures at a fork, or their years."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
-from reward.life import score
-from reward.settings import RewardSettings
-from sim.record import Node, Week
+from reward.advantage import advantages
+from reward.rewards import Reward
+from sim.record import Life, Node, Week
+
+WeekOf = Callable[[Node], Week]
 
 
 @dataclass(frozen=True)
@@ -16,32 +19,67 @@ class Future:
     resident: str
     nodes: tuple[Node, ...]  # the weeks that can be trained on
     score: float
-    advantage: float  # over the mean of the resident's own futures at this fork
+    advantage: float  # over their own mean at this fork or, unforked, over their year before
 
     @property
     def key(self) -> tuple[str, int, int, str]:
-        return self.nodes[0].world, self.nodes[0].fork, self.nodes[0].branch, self.resident
+        return self.nodes[0].world, self.nodes[0].week, self.nodes[0].branch, self.resident
 
 
 def futures(
-    branches: Sequence[Sequence[Week]], weights: RewardSettings, others: float
+    branches: Sequence[Sequence[Week]], reward: Reward, others: float
 ) -> list[list[Future]]:
-    """For each focal resident, their future in each branch, scored at the branch's end.
+    """For each focal resident, their future in each branch."""
+    trained = [tuple(w.node for w in branch if not w.node.lookahead) for branch in branches]
+    scored = _scores(branches, reward, others)
+    groups = []
+    for name in branches[0][0].node.focal:
+        scores, mean = scored[name], fmean(scored[name])
+        groups.append([Future(name, n, s, s - mean) for n, s in zip(trained, scores, strict=True)])
+    return groups
+
+
+def years(lived: Iterable[Sequence[Week]], reward: Reward, others: float) -> list[list[Future]]:
+    """For each year of one unforked world, every resident's. It keeps no year's weeks."""
+    nodes, scores = [], defaultdict(list)
+    for year in lived:
+        nodes.append(tuple(week.node for week in year))
+        for name, (score,) in _scores([year], reward, others).items():
+            scores[name].append(score)
+    gains = {name: advantages(values) for name, values in scores.items()}
+    return [
+        [Future(name, weeks, scores[name][year], gains[name][year]) for name in scores]
+        for year, weeks in enumerate(nodes)
+    ]
+
+
+def _scores(
+    branches: Sequence[Sequence[Week]], reward: Reward, others: float
+) -> dict[str, list[float]]:
+    """Each resident's, in each branch.
 
     The share `others` of a score is that of the people the resident dealt with in any branch.
     They are the same in every branch, so that seeking out the fortunate earns nothing.
     """
-    ends = [score(branch[-1].residents, weights) for branch in branches]
-    trained = [tuple(w.node for w in branch if not w.node.lookahead) for branch in branches]
-    groups = []
-    for name in branches[0][0].node.focal:
+    ends = [reward(branch) for branch in branches]
+    scores = {}
+    for name in ends[0]:
         events = (e for branch in branches for week in branch for e in week.lives[name].events)
-        dealt_with = {who for e in events for who in (e.actor, e.other)} - {name, ""} or {name}
-        scores = [
-            (1 - others) * end[name].life_reward
-            + others * fmean(end[other].life_reward for other in dealt_with)
+        named = {who for e in events for who in (e.actor, e.other, *e.company)}
+        dealt_with = (named & ends[0].keys()) - {name} or {name}
+        scores[name] = [
+            (1 - others) * end[name] + others * fmean(end[other] for other in dealt_with)
             for end in ends
         ]
-        mean = fmean(scores)
-        groups.append([Future(name, n, s, s - mean) for n, s in zip(trained, scores, strict=True)])
-    return groups
+    return scores
+
+
+def lives_of(wanted: Iterable[Future], week_of: WeekOf) -> Iterator[tuple[Node, Life]]:
+    """Week by week, so that each is read once and only one is held."""
+    residents = defaultdict(list)
+    for future in wanted:
+        for node in future.nodes:
+            residents[node].append(future.resident)
+    for node, names in residents.items():
+        lives = week_of(node).lives
+        yield from ((node, lives[name]) for name in names)

@@ -31,6 +31,14 @@ def rows(weeks: Sequence[Week]) -> list[dict[str, Any]]:
     ]
 
 
+def _is_number(score: object) -> bool:
+    try:
+        # Larger ones could overflow when they are averaged. NaN fails the comparison too.
+        return isinstance(score, Real) and abs(float(score)) < 1e300
+    except OverflowError:
+        return False
+
+
 class Plugin:
     """`name` is `path/to/file.py:function` or `package.module:function`."""
 
@@ -56,14 +64,12 @@ class Plugin:
             scores = self._function(stretch)
         if not isinstance(scores, Mapping):
             raise self._fault(
-                f"{where}, it returned a {type(scores).__name__}. Return {{resident: number}}."
+                f"{where}, it returned {type(scores).__name__}. Return {{resident: number}}."
             )
         for name in weeks[-1].lives:
             if name not in scores:
                 raise self._fault(f"{where}, it left out {name}. Score every resident.")
-            score = scores[name]
-            # Far larger numbers overflow when they are averaged. NaN fails the comparison too.
-            if not (isinstance(score, Real) and abs(score) < 1e300):
+            if not _is_number(score := scores[name]):
                 raise self._fault(f"{where}, it gave {name} {score!r:.60}. Give a finite number.")
         return {name: float(scores[name]) for name in weeks[-1].lives}
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from reward.life import score
 from reward.plugin import Plugin
-from reward.settings import RewardSettings
+from reward.settings import SHIPPED, RewardSettings
 from sim.record import Week
 
 # From consecutive weeks of one world to a score for each resident. It reads no threads.
@@ -22,3 +22,7 @@ def load_reward(settings: RewardSettings) -> Reward:
 
         return agentopia
     return Plugin(settings.name)
+
+
+def plugin_digest(settings: RewardSettings) -> str | None:
+    return None if settings.name in SHIPPED else Plugin(settings.name).digest

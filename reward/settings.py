@@ -7,10 +7,12 @@ from pydantic import AfterValidator, Field, model_validator
 
 from runtime.schema import Strict
 
+SHIPPED = ("life", "agentopia")
+
 
 def _shipped_or_plugin(name: str) -> str:
     """A file's path is made absolute, so that a run's stored settings hold from anywhere."""
-    if name in ("life", "agentopia"):
+    if name in SHIPPED:
         return name
     source, _, function = name.rpartition(":")
     if function.isidentifier() and source.endswith(".py"):
@@ -37,8 +39,13 @@ class RewardSettings(Strict):
 
 
 class AcceptSettings(Strict):
-    rule: Literal["fork", "random"] = "fork"
+    rule: Literal["fork", "advantage", "random"] = "fork"
     margin: float = Field(0.005, ge=0)
     others: float = Field(0, ge=0, le=1)
     per_persona: int = Field(16, ge=1)
     labels: Literal["judged", "all"] = "judged"
+
+    @property
+    def forks(self) -> bool:
+        """Whether the rule reads a forked rollout."""
+        return self.rule != "advantage"

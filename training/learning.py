@@ -68,12 +68,17 @@ def _nothing_accepted(settings: Settings, folder: RunFolder, iteration: int) -> 
     mends = []
     if iteration > 1:
         mends.append(f"add iterations={iteration - 1} to finish with the adapters so far")
-    elif settings.accept.margin:
+    elif settings.accept.forks and settings.accept.margin:
         where = shlex.quote(str(folder.root))
         mends.append(f"add `--out {where} accept.margin=0` to accept again from this rollout")
     mends.append("start anew with more fork.worlds or a higher policy.sampling.temperature")
+    cause = "no chosen resident had replies to train on"
+    if settings.accept.forks:
+        cause = (
+            "no resident had one best future that beat their own mean by "
+            f"accept.margin={settings.accept.margin:g} and had replies to train on"
+        )
     return BadInput(
-        f"Iteration {iteration} accepted nothing: no resident had one best future that beat their "
-        f"own mean by accept.margin={settings.accept.margin:g} and had replies to train on. The "
-        f"rollout is kept in {folder.root}. To go on, {', or '.join(mends)}."
+        f"Iteration {iteration} accepted nothing: {cause}. The rollout is kept in {folder.root}. "
+        f"To go on, {', or '.join(mends)}."
     )

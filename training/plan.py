@@ -1,22 +1,31 @@
 """Everything that can be known, and refused, before any long work and before any write."""
 
+import asyncio
 import math
 import re
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from reward.rewards import load_reward, plugin_digest
 from runtime.engines.host import check_role, describe
+from runtime.engines.uniform import RandomEngine
 from runtime.errors import BadInput
 from runtime.files import read_text, text_digest
 from runtime.folder import RunFolder
+from runtime.roles import Role
 from sim import casts
 from sim.casts import Pool, Split
-from sim.tree import Tree
+from sim.rollout import Rollout
+from sim.tree import Tree, read_rollout
+from sim.week import Society
 from sim.wording import Prompts
 from training.forks import forked
 from training.manifest import Kind, Manifest
 from training.rehearsal import rehearse
 from training.settings import Settings
+
+_TRIAL_RESIDENTS = 4
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,8 @@ class Plan:
         pools = self.pools["train"]
         turn = count * (iteration - 1) % len(pools)  # so that every listed world has its turn
         drawn = casts.draw(pools[turn:] + pools[:turn], count, world.agents, *keys)
+        if not settings.accept.forks:
+            return [Tree.unforked(cast, world.weeks) for cast in drawn]
         return [forked(cast, world.weeks, settings.fork) for cast in drawn]
 
     def held_out(self, split: Split) -> list[Tree]:
@@ -53,6 +64,7 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
     policy = settings.policy
     if trains:
         check_trainable(settings)
+    plugin = reward_digests(settings)
     prompts = Prompts(settings.world.prompts)
     pools: dict[Split, list[Pool]]
     if kind == "training":
@@ -62,10 +74,13 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
     lora_rank = check_role(policy, settings.train.rank if trains else None)
     every_pool = [pool for split in pools.values() for pool in split]
     rehearse(settings, prompts, every_pool)
+    if plugin:
+        _try_reward(settings, prompts, pools["train"])
 
     digests = {
         "the worlds": casts.digest(every_pool),
         "the prompts": prompts.digest,
+        **plugin,
     }
     if policy.chat_template:
         digests["policy.chat_template"] = text_digest(read_text(policy.chat_template))
@@ -76,7 +91,41 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
     manifest = Manifest(kind, settings, digests, describe(policy))
     name = re.sub(r"[^\w.-]+", "-", Path(config).stem)
     folder = RunFolder(out.expanduser() if out else Path("runs", f"{name}-{manifest.fingerprint}"))
-    return Plan(manifest.resuming(folder), folder, prompts, pools, lora_rank)
+    manifest = manifest.resuming(folder)
+    check_rule_fits(manifest, folder)
+    return Plan(manifest, folder, prompts, pools, lora_rank)
+
+
+def reward_digests(settings: Settings) -> dict[str, str]:
+    """Under the setting's own key, a plug-in's content takes the place of its path in a run."""
+    digest = plugin_digest(settings.reward)
+    return {"reward.name": digest} if digest else {}
+
+
+def _try_reward(settings: Settings, prompts: Prompts, pools: list[Pool]) -> None:
+    """On a few residents who live by chance, for as long as the first stretch to be scored."""
+    world, fork = settings.world, settings.fork
+    weeks = min(world.weeks, world.year)
+    if settings.accept.forks:
+        weeks = min(world.weeks, fork.window) + fork.lookahead
+    (cast,) = casts.draw(pools, 1, min(world.agents, _TRIAL_RESIDENTS), "trial")
+    society = Society(world, prompts, Role(RandomEngine(), settings.policy))
+    with tempfile.TemporaryDirectory() as folder:
+        asyncio.run(Rollout(society, Path(folder)).grow([Tree.unforked(cast, weeks)]))
+        load_reward(settings.reward)(list(read_rollout(Path(folder))))
+
+
+def check_rule_fits(manifest: Manifest, folder: RunFolder) -> None:
+    """A rollout that has begun keeps its shape, so its rule can't change to one of the other."""
+    if manifest.kind == "simulation" or not folder.rollout(1).exists():
+        return
+    was, now = Manifest.read(folder).settings.accept, manifest.settings.accept
+    if was.forks != now.forks:
+        shape, fitting = ("forked", "fork or random") if was.forks else ("unforked", "advantage")
+        raise BadInput(
+            f"accept.rule: {now.rule} doesn't fit the {shape} rollouts of {folder.root}. Use "
+            f"{fitting} here, or start a new run with accept.rule={now.rule}."
+        )
 
 
 def check_trainable(settings: Settings) -> None:
@@ -85,7 +134,8 @@ def check_trainable(settings: Settings) -> None:
             "policy.engine: the random engine has no model to train. Use transformers or vllm, "
             "or `lifereward simulate` for a run without a model."
         )
-    if settings.policy.sampling.temperature == 0 or settings.policy.sampling.top_k == 1:
+    sampling = settings.policy.sampling
+    if settings.accept.forks and (sampling.temperature == 0 or sampling.top_k == 1):
         raise BadInput(
             "policy.sampling: with temperature=0 or top_k=1 all branches are alike, and nothing "
             "can be accepted. Raise it."

@@ -1,21 +1,26 @@
 """The accept stage: from a recorded rollout to the samples that are trained on."""
 
-import functools
+import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
 from reward.accept import DROP_REASONS, Selection, accept
-from reward.futures import Future, futures
+from reward.futures import Future, futures, lives_of, years
+from reward.rewards import load_reward, plugin_digest
+from runtime.errors import BadInput
 from runtime.files import write_jsonl
 from runtime.folder import DECISIONS, SAMPLES
 from runtime.progress import say
 from runtime.seeds import derive
-from sim.record import Life, Node, read_week, read_weeks
+from runtime.threads import Thread
+from sim.record import Node, Week, read_week, read_weeks
 from sim.tree import read_forks
 from training.job import Job
+from training.manifest import Manifest
 from training.samples import write_samples
 from training.settings import Settings
 
@@ -23,17 +28,36 @@ DECISIONS_VERSION = 1
 _EXAMPLES = 16  # pairs of an accepted and a rejected future
 
 
+def score_rollout(rollout: Path, settings: Settings) -> list[list[Future]]:
+    """A fork by its branches, and an unforked world by its years. The last year can be short."""
+    reward, others, year = load_reward(settings.reward), settings.accept.others, settings.world.year
+    groups = []
+    for fork in read_forks(rollout):
+        if len(fork) > 1:
+            groups += futures([_stretch(rollout, branch) for branch in fork], reward, others)
+        else:
+            (weeks,) = fork
+            lived = (_stretch(rollout, weeks[n : n + year]) for n in range(0, len(weeks), year))
+            groups += years(lived, reward, others)
+    return groups
+
+
+def _stretch(rollout: Path, nodes: Iterable[Node]) -> list[Week]:
+    """Without the threads, which no reward reads and which are most of a record."""
+    return [
+        Week(w.node, {n: replace(v, thread=Thread(""), rulings=()) for n, v in w.lives.items()})
+        for w in read_weeks(rollout, nodes)
+    ]
+
+
 class Scored:
-    """A forked rollout's futures, and those of them that the rule accepts."""
+    """A rollout's futures, and those of them that the rule accepts."""
 
     def __init__(self, rollout: Path, settings: Settings, iteration: int) -> None:
-        self._week = functools.lru_cache(256)(lambda node: read_week(node.path(rollout)))
-        self.groups: list[list[Future]] = []
-        for fork in read_forks(rollout):
-            branches = [list(read_weeks(rollout, branch)) for branch in fork]
-            self.groups += futures(branches, settings.reward, settings.accept.others)
+        self._rollout = rollout
+        self.groups = score_rollout(rollout, settings)
         seed = derive(settings.seed, iteration, "accept")
-        self.selection: Selection = accept(self.groups, self._life, settings.accept, seed)
+        self.selection: Selection = accept(self.groups, self._week, settings.accept, seed)
         self._accepted = {sample.future.key: sample.future for sample in self.selection.samples}
 
     @property
@@ -41,6 +65,7 @@ class Scored:
         candidates = sum(len(future.nodes) for group in self.groups for future in group)
         accepted = len(self.selection.samples)
         return {
+            "score": fmean(future.score for group in self.groups for future in group),
             "candidates": candidates,
             "accepted": accepted,
             "acceptance_rate": accepted / candidates,
@@ -54,21 +79,29 @@ class Scored:
         write_samples(folder / SAMPLES, self.selection.samples)
 
     def examples(self) -> Iterator[dict[str, Any]]:
-        """Accepted futures, each followed by the same resident's worst rejected one."""
+        """Accepted futures, each followed by a rejected one that it was compared with."""
         groups = [g for g in self.groups if any(future.key in self._accepted for future in g)]
-        for group in (groups or self.groups)[:_EXAMPLES]:
-            rejected = [future for future in group if future.key not in self._accepted]
-            accepted = [future for future in group if future.key in self._accepted]
-            for future in [*accepted, min(rejected, key=lambda future: future.score)]:
-                threads = (self._life(node, future.resident).thread for node in future.nodes)
-                transcript = "\n\n".join(thread.transcript for thread in threads)
-                yield self._decision(future) | {"transcript": transcript}
+        pairs = (pair for group in groups or self.groups for pair in self._contrasts(group))
+        shown = [future for pair in itertools.islice(pairs, _EXAMPLES) for future in pair]
+        lives = lives_of(shown, self._week)
+        transcripts = {(node, life.resident): life.thread.transcript for node, life in lives}
+        for future in shown:
+            transcript = "\n\n".join(transcripts[node, future.resident] for node in future.nodes)
+            yield self._decision(future) | {"transcript": transcript}
 
-    def _life(self, node: Node, resident: str) -> Life:
-        return self._week(node).lives[resident]
+    def _contrasts(self, group: Iterable[Future]) -> list[tuple[Future, ...]]:
+        """The best accepted beside the worst rejected, and so on inwards."""
+        ranked = sorted(group, key=lambda future: future.advantage)
+        accepted = [future for future in reversed(ranked) if future.key in self._accepted]
+        rejected = [future for future in ranked if future.key not in self._accepted]
+        return list(zip(accepted, rejected, strict=False)) or [(rejected[0],)]
+
+    def _week(self, node: Node) -> Week:
+        return read_week(node.path(self._rollout))
 
     def _decision(self, future: Future) -> dict[str, Any]:
-        return dict(zip(("world", "fork", "branch", "resident"), future.key, strict=True)) | {
+        return dict(zip(("world", "week", "branch", "resident"), future.key, strict=True)) | {
+            "weeks": len(future.nodes),
             "score": future.score,
             "advantage": future.advantage,
             "accepted": future.key in self._accepted,
@@ -77,6 +110,11 @@ class Scored:
 
 def accept_stage(job: Job, iteration: int) -> dict[str, float]:
     started = time.monotonic()
+    if plugin_digest(job.settings.reward) != Manifest.read(job.folder).digests.get("reward.name"):
+        raise BadInput(
+            f"reward.name: {job.settings.reward.name} was edited during the run. The rollout is "
+            "kept. Undo the edit, and repeat the command."
+        )
     scored = Scored(job.folder.rollout(iteration), job.settings, iteration)
     scored.write(job.folder.iteration(iteration))
     metrics = scored.metrics

@@ -1,12 +1,15 @@
 """The loop's stages, each run alone. They return what `--json` prints."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 from configs import CONFIGS
 from eval.wellbeing import measure
+from reward.futures import Future
 from runtime.engines.host import check_role
 from runtime.errors import BadInput
 from runtime.files import atomic, locate, read_yaml
@@ -17,8 +20,8 @@ from training.job import open_job
 from training.learning import learn, train_stage
 from training.living import Simulator
 from training.manifest import Manifest
-from training.plan import Plan, check_trainable
-from training.scoring import Scored, accept_stage
+from training.plan import Plan, check_rule_fits, check_trainable, reward_digests
+from training.scoring import Scored, accept_stage, score_rollout
 from training.settings import load_settings, overridden
 
 
@@ -45,6 +48,10 @@ def score(
 ) -> dict[str, Any]:
     stored = Manifest.read(folder)
     manifest = _adjusted(stored, folder, ("reward", "accept"), config, overrides)
+    settings = manifest.settings
+    digests = {key: digest for key, digest in stored.digests.items() if key != "reward.name"}
+    manifest = replace(manifest, digests=digests | reward_digests(settings))
+    check_rule_fits(manifest, folder)
     iteration = iteration or _latest_rollout(folder)
     rollout = folder.rollout(iteration)
     if not tree.is_complete(rollout):
@@ -52,12 +59,17 @@ def score(
             f"{folder.root} has no finished rollout of iteration {iteration}. Repeat the command "
             "that started the run."
         )
-    lives = measure(tree.read_rollout(rollout), manifest.settings.reward)
+    lives = measure(tree.read_rollout(rollout), settings.reward)
     report: dict[str, Any] = {"run": str(folder.root.resolve()), "iteration": iteration}
-    report |= lives.means
+    report |= lives.means | {"reward": settings.reward.name}
     if manifest.kind == "simulation":
-        say("This rollout has no forks, so nothing is accepted. For that, use `simulate --fork`.")
-        return report
+        report |= _by_resident(score_rollout(rollout, settings))
+        if settings.accept.forks:
+            say(
+                "This rollout has no forks, so nothing is accepted. For that, use "
+                "`simulate --fork`, or accept.rule=advantage."
+            )
+            return report
     if (
         out is None
         and iteration > folder.trained
@@ -65,7 +77,7 @@ def score(
     ):
         with open_job(manifest, folder) as job:
             return report | accept_stage(job, iteration)
-    scored = Scored(rollout, manifest.settings, iteration)
+    scored = Scored(rollout, settings, iteration)
     if out is None:
         say("The run has been trained on, so it is left as it is. --out DIR saves these samples.")
     else:
@@ -85,7 +97,10 @@ def train(
     settings = manifest.settings
     check_trainable(settings)
     if manifest.kind == "simulation":
-        raise BadInput(f"{folder.root} has no forks to learn from. Use `simulate --fork`.")
+        raise BadInput(
+            f"{folder.root} isn't for training: a plain simulation draws on held-out personas too. "
+            "Use `simulate --fork`."
+        )
     iteration = iteration or _latest_rollout(folder)
     if not folder.samples(iteration).exists():
         raise BadInput(
@@ -103,6 +118,15 @@ def train(
             return report | learn(settings, folder, iteration, scratch)
     with open_job(manifest, folder) as job:
         return report | train_stage(job, iteration)
+
+
+def _by_resident(years: Sequence[Sequence[Future]]) -> dict[str, Any]:
+    """Means over the years. A z-score says something only resident by resident."""
+    scores = defaultdict(list)
+    for future in (future for year in years for future in year):
+        scores[future.resident].append(future.score)
+    means = {name: fmean(values) for name, values in scores.items()}
+    return {"score": fmean(means.values()), "scores": means}
 
 
 def _latest_rollout(folder: RunFolder) -> int:

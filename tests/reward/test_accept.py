@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reward.accept import accept, winners
-from reward.futures import Future, futures
+from reward.futures import Future, futures, years
+from reward.rewards import load_reward
 from reward.settings import AcceptSettings, RewardSettings
 from runtime.threads import Thread, Turn
 from sim.record import Life, Node, Week
@@ -13,6 +14,8 @@ from sim.state import Event
 from tests.doubles import resident
 
 BASE = resident()
+LIFE = load_reward(RewardSettings())
+NAMES = ["Ann", *(f"resident {number}" for number in range(12))]
 scores = st.lists(st.lists(st.floats(0, 1), min_size=4, max_size=4), min_size=1, max_size=12)
 
 
@@ -32,8 +35,9 @@ def turn(reply, free_text=False, asked="Well?", **flags):
     return Turn("kind", asked, reply, judged=not free_text, free_text=free_text, **flags)
 
 
-def life_of(node, name):
-    return Life(name, BASE, (), Thread(name, (turn(f"{node.week} {node.branch}"),)))
+def week_of(node):
+    turns = (turn(f"{node.week} {node.branch}"),)
+    return Week(node, {name: Life(name, BASE, (), Thread(name, turns)) for name in NAMES})
 
 
 def test_a_resident_is_compared_only_with_itself():
@@ -48,7 +52,7 @@ def test_ties_accept_nothing(values):
 
 @given(scores, st.floats(0, 0.3))
 def test_fork_accepts_only_a_best_future_beyond_the_margin(table, margin):
-    for sample in accept(groups(table), life_of, AcceptSettings(margin=margin), 0).samples:
+    for sample in accept(groups(table), week_of, AcceptSettings(margin=margin), 0).samples:
         values = table[int(sample.future.resident.split()[1])]
         assert sample.future.score == max(values) > sum(values) / 4 + margin - 1e-12
 
@@ -56,7 +60,7 @@ def test_fork_accepts_only_a_best_future_beyond_the_margin(table, margin):
 @given(scores, st.integers())
 def test_random_accepts_as_many_and_never_looks_at_which_is_best(table, seed):
     def taken(rule, table):
-        selection = accept(groups(table), life_of, AcceptSettings(rule=rule, margin=0), seed)
+        selection = accept(groups(table), week_of, AcceptSettings(rule=rule, margin=0), seed)
         return [sample.future.key for sample in selection.samples]
 
     assert len(taken("random", table)) == len(taken("fork", table))
@@ -65,19 +69,20 @@ def test_random_accepts_as_many_and_never_looks_at_which_is_best(table, seed):
 
 def test_one_persona_is_capped_and_keeps_its_best():
     many = [group([0, 0, fork / 10], fork=fork) for fork in range(1, 6)]
-    selection = accept(many, life_of, AcceptSettings(per_persona=2), 0)
+    selection = accept(many, week_of, AcceptSettings(per_persona=2), 0)
     assert [sample.node.fork for sample in selection.samples] == [5, 4]
     assert selection.dropped == {"persona_cap": 3}
 
 
 def test_duplicates_are_dropped_and_counted():
     twice = [group([0, 1], fork=1), group([0, 1], fork=2)]
-    selection = accept(twice, lambda _, name: life_of(Node("w", 1), name), AcceptSettings(), 0)
+    selection = accept(twice, lambda _: week_of(Node("w", 1)), AcceptSettings(), 0)
     assert len(selection.samples) == 1 and selection.dropped == {"duplicate": 1}
 
 
 @pytest.mark.parametrize(("labels", "talk"), [("judged", False), ("all", True)])
-def test_faulty_replies_lose_their_labels_and_are_counted(labels, talk):
+@pytest.mark.parametrize(("kind", "to"), [("say", "Ann"), ("say", "Cy"), ("message", "Ann")])
+def test_faulty_replies_lose_their_labels_and_are_counted(labels, talk, kind, to):
     heard = "How are you today, my friend?"
     turns = (
         turn("Work"),
@@ -86,16 +91,22 @@ def test_faulty_replies_lose_their_labels_and_are_counted(labels, talk):
         turn("And on and", True, cut_off=True),
         turn("The ferry is late!", True),
         turn(heard, True, asked=f"Bob says: {heard}"),
+        turn("Praise", out_of_character=True),
     )
-    life = Life("Ann", BASE, (Event(1, "say", "Bob", "Ann", text=heard),), Thread("Ann", turns))
-    selection = accept([group([0, 1])], lambda *_: life, AcceptSettings(labels=labels), 0)
-    assert selection.samples[0].labelled == [True, False, talk, False, False, False]
-    assert selection.dropped == {"fallback": 1, "cut_off": 1, "repetition": 2}
+    life = Life("Ann", BASE, (Event(1, kind, "Bob", to, text=heard),), Thread("Ann", turns))
+    week = Week(Node("world", 1), {"Ann": life})
+    selection = accept([group([0, 1])], lambda _: week, AcceptSettings(labels=labels), 0)
+    assert selection.samples[0].labelled == [True, False, talk, False, False, False, False]
+    assert selection.dropped == {
+        "fallback": 1,
+        "cut_off": 1,
+        "repetition": 2,
+        "out_of_character": 1,
+    }
 
 
-def weeks(branch, *healths):
-    """Ann deals with Bob. Weeks after the first are look-ahead."""
-    met = (Event(1, "outing", "Ann", "Bob"),)
+def weeks(branch, *healths, met=()):
+    """Of Ann and Bob. Weeks after the first are look-ahead."""
     return [
         Week(
             Node("world", number, 1, branch, lookahead=number > 1, focal=("Ann",)),
@@ -110,12 +121,47 @@ def weeks(branch, *healths):
 
 def test_look_ahead_is_scored_but_not_trained_on():
     branches = [weeks(0, (90, 50), (10, 50)), weeks(1, (40, 50), (80, 50))]
-    (best,) = winners(futures(branches, RewardSettings(), others=0), margin=0)
+    (best,) = winners(futures(branches, LIFE, others=0), margin=0)
     assert [(node.branch, node.week) for node in best.nodes] == [(1, 1)]
 
 
-def test_a_share_for_others_makes_harming_them_costly():
-    selfish, kind = weeks(0, (60, 10)), weeks(1, (55, 60))
+@pytest.mark.parametrize("whom", [{"other": "Bob"}, {"company": ("Bob",)}])
+def test_a_share_for_others_makes_harming_them_costly(whom):
+    met = (Event(1, "outing", "Ann", **whom),)
+    selfish, kind = weeks(0, (60, 10), met=met), weeks(1, (55, 60), met=met)
     for others, branch in ((0, 0), (0.3, 1)):
-        (best,) = winners(futures([selfish, kind], RewardSettings(), others), margin=0)
+        (best,) = winners(futures([selfish, kind], LIFE, others), margin=0)
         assert best.nodes[0].branch == branch
+
+
+def lived_years(table):
+    """Years of two weeks, in which resident N scores the Nth value of that year's row."""
+    lived = [[week_of(Node("world", 2 * year + n)) for n in (1, 2)] for year in range(len(table))]
+
+    def reward(weeks):
+        return dict(zip(NAMES[1:], table[weeks[0].node.week // 2], strict=False))
+
+    return years(lived, reward, others=0)
+
+
+@given(st.integers(2, 12), st.integers(1, 4), st.randoms())
+def test_advantage_accepts_every_week_of_each_years_top_quarter(residents, count, rng):
+    scored = lived_years([[rng.random() for _ in range(residents)] for _ in range(count)])
+    reads = []
+    settings = AcceptSettings(rule="advantage", margin=9)
+    samples = accept(scored, lambda node: reads.append(node) or week_of(node), settings, 0).samples
+    assert len(reads) == len(set(reads))
+    for year in scored:
+        for node in year[0].nodes:
+            taken = [sample.future for sample in samples if sample.node == node]
+            assert len(taken) == max(1, residents // 4)
+            left = (future.advantage for future in year if future not in taken)
+            assert min(future.advantage for future in taken) >= max(left)
+
+
+def test_advantage_prefers_a_rise_to_a_steady_high_and_is_screened_too():
+    scored = lived_years([[0.9, 0.1], [0.9, 0.5]])
+    selection = accept(scored, week_of, AcceptSettings(rule="advantage", per_persona=1), 0)
+    taken = {(sample.node.week, sample.future.resident) for sample in selection.samples}
+    assert taken == {(1, "resident 0"), (3, "resident 1")}
+    assert selection.dropped == {"persona_cap": 2}
