@@ -1,0 +1,1 @@
+"""The history of a society, as data to draw. docs/analysis.md defines each measure."""
