@@ -17,7 +17,7 @@ from yaml.composer import Composer
 from runtime.errors import BadInput, first_line
 
 
-class _Loader(Composer, yaml.CSafeLoader):  # type: ignore[misc]
+class _Loader(Composer, yaml.CSafeLoader):
     """Leaves scalars as text for the schema to type, so `no` can be a name and `1e-4` a number.
 
     libyaml parses, for speed. Its own composer would crash the process on deep nesting.
@@ -80,7 +80,9 @@ def parse_yaml(text: str, source: str) -> Any:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadInput(f"{source}{line}: not valid YAML: {error.problem}.") from error
+        tab = error.problem_mark and text[error.problem_mark.index :].startswith("\t")
+        problem = "a tab. Indent with spaces" if tab else error.problem
+        raise BadInput(f"{source}{line}: not valid YAML: {problem}.") from error
     except (yaml.YAMLError, RecursionError, ValueError) as error:
         raise BadInput(f"{source}: not valid YAML: {first_line(error)}.") from error
 

@@ -1,6 +1,7 @@
 """A world from a spreadsheet with a persona in each row."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -41,7 +42,20 @@ _GOAL_KINDS = {
     "skill": "learn|master|stud(y|ies)|practi[cs]e|better at|improve",
 }
 _STATED_AGE = r"(\d{1,3})(?:[- ]years?[- ]old|岁)|\baged? (\d{1,3})\b|^[^,.]{1,40}, (\d{1,2}),"
-_NO_VALUE = ("", "-", "\u2013", "\u2014", "?", "n/a", "#n/a", "na", "none", "null", "unknown")
+_NO_VALUE = (
+    "",
+    "-",
+    "\u2013",
+    "\u2014",
+    "?",
+    "n/a",
+    "#n/a",
+    "na",
+    "nan",
+    "none",
+    "null",
+    "unknown",
+)
 _SETTING = "This is a small town, where most people know each other by sight."
 _AGE, _JOB, _WAGE, _SKILL, _TIE, _PARTNER = 35, "worker", 55, 35, 35, 65
 
@@ -50,6 +64,10 @@ def _field(heading: str) -> str | None:
     """Whatever its case, its separators and the unit in brackets after it."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", re.sub(r"[(\[].*", "", heading))
     return _FIELDS.get(" ".join(spaced.casefold().split()))
+
+
+def _spelling(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 class _Roster:
@@ -94,7 +112,9 @@ class _Roster:
 
     def draft(self) -> Draft:
         self._check_layout()
-        rows = list(self._sheet.rows)
+        rows = [row for row in self._sheet.rows if not self._is_total(row)]
+        if not rows:
+            raise BadInput(f"{self._path}: has no personas below its headings.")
         personas = [self._persona(row) for row in rows]
         jobs = self._jobs(rows, personas)
         self._connect(rows, personas)
@@ -117,9 +137,13 @@ class _Roster:
         origin = f"Imported from {self._path.name}."
         return Draft(World.model_validate(data), origin, tuple(notices))
 
+    def _is_total(self, row: int) -> bool:
+        summed = re.fullmatch(r"(?i)(grand )?(totals?|sum|average):?", self._text(row, "name"))
+        return bool(summed) and not self._text(row, "about")
+
     def _check_layout(self) -> None:
         header, rows = self._sheet.header, self._sheet.rows
-        if not (self._columns["name"] and self._columns["about"] and rows):
+        if not (self._columns["name"] and self._columns["about"]):
             raise BadInput(
                 f"{self._path}: needs a row of headings with 'name' and 'description' (or 'about', "
                 f"'bio', 'persona'), and personas below it. The closest is: {some(header):.200}"
@@ -207,13 +231,13 @@ class _Roster:
         by_name = {persona["name"]: persona for persona in personas}
         called = defaultdict(list)
         for name in by_name:
-            called[name.casefold().split(" ")[0]].append(name)
-        called.update({name.casefold(): [name] for name in by_name})
+            called[_spelling(name).split(" ")[0]].append(name)
+        called.update({_spelling(name): [name] for name in by_name})
 
         def others(row: int, field: str, usual: int) -> dict[str, float]:
             found = {}
             for name, feeling in self._weighted(row, field, usual).items():
-                if len(meant := called[name.casefold()]) == 1:
+                if len(meant := called[_spelling(name)]) == 1:
                     found[meant[0]] = feeling
                 else:
                     self._noted["Not one persona of the sheet, so left out"] += [

@@ -66,8 +66,11 @@ def number(cell: str) -> float:
     Nothing here has three decimals, so a separator before three digits groups thousands.
     """
     text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
+    if re.fullmatch(r"-?\d(\.\d+)?[eE][-+]?[01]?\d", text):
+        return float(text)
     found = re.fullmatch(
-        r"(?P<before>\D*?)(?:(?P<grouped>[1-9]\d{0,2}(?P<by>[,.'\u2019 ])(?:\d{2,3}(?P=by))*\d{3})"
+        r"(?P<before>(?:kr\.?|Rs\.?|[^\d#<>.,a-z]){0,6}?)"  # signs and currencies, but no words
+        r"(?:(?P<grouped>[1-9]\d{0,2}(?P<by>[,.'\u2019 ])(?:\d{2,3}(?P=by))*\d{3})"
         r"|(?P<plain>\d{1,15}))(?:[.,](?P<fraction>\d+))?(?P<kilo> ?[kK]\b)?(?P<after>\D*)",
         text,
     )

@@ -47,6 +47,7 @@ def test_yaml_as_windows_saves_it(tmp_path, encoding):
         (b"a: 1\nb: Zo\xeb", "line 2: not UTF-8"),
         (b"a: [1", "not valid YAML"),
         pytest.param(b"a: " + b"[" * 100_000, "not valid YAML", id="deep"),
+        ("é:\n\tb: 1".encode(), "line 2.*a tab"),
         (b"- 1", "key: value"),
         (b"a: !!python/name:os.getcwd ''", "not valid YAML"),
     ],

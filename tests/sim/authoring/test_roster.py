@@ -20,10 +20,11 @@ UNTIDY = [
     ["Our cast, by name"],
     [],
     ["Full Name ", "AGE (years)", "Occupation", "Bio", "Savings ($)", "spouse", "Friends", ""],
-    ["Zoë Hale", "34.0", "cook", ROWS[0][3], "$1,200", "bo", "Cy (-20)", ""],
+    ["Zoë Hale", "3.4E+01", "cook", ROWS[0][3], "$1,200", "bo", "Cy (-20)", ""],
     ["", "", "", "", ""],
     [" Bo", "40 years", "Cook", "You hum.\nLoudly.", "(50)"],
-    ["Cy", "16", "pupil", "I draw", "n/a", "-", "Bo, Zoë Hale"],
+    ["Cy", "16.0", "pupil", "I draw", "n/a", "-", "Bo, Zoë Hale."],
+    ["Total", "", "", "", "1.15E+03"],
 ]
 
 
@@ -57,6 +58,12 @@ def test_money_in_any_locale(cents, marks, whole):
     amount = cents // 100 if whole else cents / 100
     text = f"{amount:,.{0 if whole else 2}f}".translate(str.maketrans(",.", marks))
     assert number(f"{text} €") == number(f"${text}") == amount
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "under 18", "<18", "30-40", "1.5 million", "inf"])
+def test_what_only_holds_a_number_is_not_read_as_one(cell):
+    with pytest.raises(ValueError, match="not a number"):
+        number(cell)
 
 
 def test_a_name_and_a_description_are_enough_to_simulate(cli):

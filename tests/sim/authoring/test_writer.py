@@ -11,7 +11,7 @@ from sim.authoring.writer import Writer
 from sim.worlds import load_world
 from tests.doubles import Scripted
 
-FREE = ("setting", "place", "job", "good", "occasion", "name", "about", "goal")
+FREE = ("setting", "place", "job", "good", "occasion", "name", "past", "habit", "flaw", "goal")
 
 
 def write(voice):
@@ -28,6 +28,12 @@ def test_a_model_that_repeats_itself_gives_no_duplicates():
     assert len(world.places) == len(world.jobs) == 1
     assert len({persona.likeness for persona in world.personas}) == 8
     assert failed["names"] == failed["descriptions"] == 7
+
+
+def test_a_title_that_runs_on_keeps_its_start_unless_that_was_cut_too():
+    run_on = '"I work as the Chaplain and spiritual advisor to the ab"'
+    world, _ = write(Scripted(job=run_on, good=f'"I would buy {"x" * 40}"'))
+    assert [job.title for job in world.jobs] == ["chaplain"] and not world.goods
 
 
 def test_no_fallback_reaches_the_world():
