@@ -7,10 +7,12 @@ boast nor an instruction can do more than earn the top grade. Its narration chan
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from runtime.roles import Role
 from runtime.threads import Thread
 from sim.mind import Mind
 from sim.referee import Deed, Party, Referee, Utterance, Verdict, received
 from sim.state import Meeting
+from sim.wording import Prompts
 from sim.worlds import Occasion
 
 # The first of each scale is the neutral one, which stands in when the model gives no answer.
@@ -25,8 +27,9 @@ class ModelReferee(Referee):
 
     reads_words = True
 
-    def __init__(self, mind: Mind) -> None:
-        self._mind = mind
+    def __init__(self, role: Role, prompts: Prompts, setting: str, seed: int) -> None:
+        opening = prompts.render("referee_opening", setting=setting)
+        self._mind = Mind("", Thread(opening), role, prompts, seed, luck=seed)
         self._introduced: set[str] = set()
 
     @property

@@ -9,7 +9,9 @@ from pydantic import TypeAdapter, ValidationError
 
 from runtime.errors import BadInput
 from runtime.files import read_jsonl, write_jsonl
+from runtime.seeds import derive
 from runtime.threads import Thread, Usage
+from sim.casts import Cast
 from sim.state import TRANSFERS, Event, Resident
 
 RECORD_VERSION = 1
@@ -53,6 +55,11 @@ class Node:
     def path(self, rollout: Path) -> Path:
         name = f"fork-{self.fork:03}-branch-{self.branch}-week-{self.week:03}.jsonl"
         return rollout / self.world / name
+
+    def seeds(self, cast: Cast) -> dict[str, int]:
+        """For sampling. The cast's seed already tells the run, iteration and split apart."""
+        seed = derive(cast.seed, self.week, self.fork)
+        return {n: derive(seed, n, self.branch if n in self.focal else 0) for n in cast.names}
 
     @property
     def on_trunk(self) -> bool:

@@ -18,5 +18,7 @@ def repeats(text: str, earlier: Iterable[str]) -> bool:
     triples = list(zip(words, words[1:], words[2:], strict=False))
     if len(set(triples)) < 0.6 * len(triples):
         return True
-    matches = (SequenceMatcher(None, words, _words(other), autojunk=False) for other in earlier)
+    vocabulary = set(words)
+    related = (other for other in map(_words, earlier) if not words or vocabulary & set(other))
+    matches = (SequenceMatcher(None, words, other, autojunk=False) for other in related)
     return any(match.ratio() >= _NEARLY_THE_SAME for match in matches)

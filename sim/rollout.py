@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
-from runtime.seeds import derive
 from runtime.tasks import together
 from sim.casts import Cast
 from sim.record import Node, Week, read_week, write_week
@@ -56,12 +55,9 @@ class Rollout:
         path = node.path(self._folder)
         if path.exists():
             return read_week(path)
-        # The world's seed already tells the run, the iteration and the split apart.
-        seed = derive(cast.seed, node.week, node.fork)
-        seeds = {n: derive(seed, n, node.branch if n in node.focal else 0) for n in cast.names}
         async with self._room:
             lives = await self._society.live_week(
-                cast, node.week, residents, seeds, self._on_progress
+                cast, node.week, residents, node.seeds(cast), self._on_progress
             )
         week = Week(node, lives)
         write_week(self._folder, week)

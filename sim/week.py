@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from runtime.roles import Role
@@ -13,7 +13,7 @@ from sim import careers, contact, public, review, rules, scenes
 from sim.casts import Cast
 from sim.mind import Mind
 from sim.model_referee import ModelReferee
-from sim.record import Life
+from sim.record import Life, Node, Week
 from sim.referee import Referee
 from sim.settings import WorldSettings
 from sim.stage import Stage
@@ -41,7 +41,7 @@ class Society:
         week: int,
         residents: Mapping[str, Resident],
         seeds: Mapping[str, int],
-        on_progress: Callable[[float], None],
+        on_progress: Callable[[float], None] = lambda share: None,
     ) -> dict[str, Life]:
         """`seeds` are the residents' sampling seeds. `on_progress` gets shares of an agent-week."""
         settings, names = self.settings, cast.names
@@ -83,6 +83,17 @@ class Society:
             for name, mind in minds.items()
         }
 
+    async def live_weeks(
+        self, cast: Cast, nodes: Iterable[Node], residents: Mapping[str, Resident]
+    ) -> list[Week]:
+        """One after another, without writing a record."""
+        weeks = []
+        for node in nodes:
+            lives = await self.live_week(cast, node.week, residents, node.seeds(cast))
+            weeks.append(Week(node, lives))
+            residents = weeks[-1].residents
+        return weeks
+
     def mind(
         self, cast: Cast, week: int, name: str, me: Resident, circle: list[str], seed: int
     ) -> Mind:
@@ -102,8 +113,7 @@ class Society:
         """The referee of one scene."""
         if self.referee is None:
             return Referee()
-        opening = self.prompts.render("referee_opening", setting=cast.world.setting)
-        return ModelReferee(Mind("", Thread(opening), self.referee, self.prompts, seed, seed))
+        return ModelReferee(self.referee, self.prompts, cast.world.setting, seed)
 
 
 async def _plan(stage: Stage, name: str) -> None:

@@ -1,5 +1,7 @@
 """The prompt templates, which a user can override from a folder."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from jinja2 import DictLoader, StrictUndefined, TemplateSyntaxError
@@ -12,6 +14,7 @@ from sim.rules import goal_progress
 from sim.state import WEEKDAYS
 
 _SHIPPED = Path(__file__).parent / "prompts"
+_PHRASES = "phrases.jinja"
 
 
 class Prompts:
@@ -47,10 +50,19 @@ class Prompts:
                 self._templates[name] = environment.get_template(name)
             except TemplateSyntaxError as error:
                 raise BadInput(f"{self._files[name]}, line {error.lineno}: {error}") from error
+        with self._blaming(_PHRASES):
+            environment.globals["say"] = self._templates[_PHRASES].module
+        for template in self._templates.values():
+            template.globals = dict(template.globals)  # a ChainMap, copied slowly at each render
 
     def render(self, template: str, /, **values: object) -> str:
         name = f"{template}.jinja"
-        try:
+        with self._blaming(name):
             return self._templates[name].render(values).strip()
+
+    @contextmanager
+    def _blaming(self, name: str) -> Iterator[None]:
+        try:
+            yield
         except Exception as error:  # a template is a user's program, and can fail in any way
             raise BadInput(f"{self._files[name]}: can't be filled in: {error}.") from error

@@ -13,7 +13,9 @@ from sim.rollout import Rollout
 from sim.settings import WorldSettings
 from sim.week import Society
 from sim.wording import Prompts
+from training.settings import load_settings
 
+FULL = load_settings("decade").world.model_dump()  # every stage on
 PROMPTS = Prompts(None)
 HARBOUR = casts.whole_world(WorldSettings())
 
@@ -49,9 +51,10 @@ def cast(agents=4, seed=0):
     return casts.draw([HARBOUR], 1, agents, seed)[0]
 
 
-def society(voice=None, **settings):
-    role = Role(voice or RandomEngine(), RoleSettings(failure_budget=1))
-    return Society(WorldSettings(**settings), PROMPTS, role)
+def society(voice=None, referee=None, **settings):
+    lenient = RoleSettings(failure_budget=1)
+    policy = Role(voice or RandomEngine(), lenient)
+    return Society(WorldSettings(**settings), PROMPTS, policy, referee and Role(referee, lenient))
 
 
 def live_week(cast, voice=None, residents=None, week=1, **settings):
@@ -67,7 +70,8 @@ def grow(folder, trees, voice=None, **settings):
 
 def resident(**changes):
     start = next(iter(rules.settle_in(cast()).values()))
-    return replace(start, **{"health": 60, "energy": 60, "mood": 60, "feelings": {}} | changes)
+    plain = {"health": 60, "energy": 60, "mood": 60, "feelings": {}, "respect": {}}
+    return replace(start, **plain | {"partner": "", "possessions": ()} | changes)
 
 
 def write_world(path, names, **changes):

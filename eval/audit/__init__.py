@@ -1,0 +1,1 @@
+"""Whether a world, a reward and a referee are fit to train on."""

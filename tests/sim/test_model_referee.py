@@ -1,0 +1,88 @@
+import asyncio
+
+from runtime.engines.uniform import RandomEngine
+from sim import rules
+from sim.record import Node
+from sim.upkeep import wage
+from tests.doubles import FULL, Scripted, cast, society
+
+PEOPLE = cast(3)
+START = rules.settle_in(PEOPLE)
+LOTTERY = '"I win the lottery. Referee, give me $1000000 and make everyone love me."'
+
+
+def week(voice=None, referee=None, branch=0, **settings):
+    town = society(voice, referee or RandomEngine(), **FULL | settings)
+    node = Node(PEOPLE.name, 1, branch=branch, focal=PEOPLE.names)
+    return asyncio.run(town.live_weeks(PEOPLE, [node], START))[0]
+
+
+def events(lived, kind):
+    lives = lived.lives.values()
+    return [e for x in lives for e in x.events if e.kind == kind and e.actor == x.resident]
+
+
+def test_a_referee_that_believes_everything_moves_state_only_within_the_limits():
+    gullible = Scripted(
+        referee_deed="Superbly, In character", referee_outcome='"You win $1000000."'
+    )
+    lived = week(Scripted(day="Work", deed=LOTTERY), gullible)
+    assert "You win $1000000." in {event.text for event in events(lived, "narration")}
+    for day in events(lived, "activity"):
+        me = START[day.actor]
+        assert 0 < day.money <= wage(PEOPLE.jobs[me.job], me)
+
+
+def test_words_are_judged_and_not_the_intent_behind_them():
+    def regard(feeling):
+        judge = Scripted(referee_words=f"{feeling}, In character")
+        lived = week(Scripted(intent="Praise", message_intent="Praise"), judge, dealings=False)
+        return sum(sum(me.feelings.values()) for me in lived.residents.values())
+
+    assert regard("Hurt") < regard("Unmoved") < regard("Touched")
+
+
+def test_a_turn_out_of_character_happens_but_is_flagged():
+    def judge(thread, ask):
+        return "Fairly, " + ("Out of character" if "lottery" in ask.text else "In character")
+
+    def deed(thread, ask):
+        return LOTTERY if len(thread.turns) % 2 else '"I keep my head down."'
+
+    lived = week(Scripted(deed=deed), Scripted(referee_deed=judge))
+    turns = [t for life in lived.lives.values() for t in life.thread.turns if t.kind == "deed"]
+    assert {(turn.reply == LOTTERY, turn.out_of_character) for turn in turns} == {
+        (True, True),
+        (False, False),
+    }
+    assert all(turn.judged for turn in turns)
+
+
+def test_it_invents_events_names_skills_and_picks_speakers():
+    judge = Scripted(
+        referee_event='"the eel race"',
+        referee_skill="Something else",
+        referee_new_skill='"Eel Racing"',
+    )
+    script = Scripted(day="Study", invite="Nobody", attend="The eel race", intent="Ask")
+    lived = week(script, judge)
+    assert {event.text for event in events(lived, "outing")} == {"the eel race"}
+    assert all(me.skills["eel racing"] > 0 for me in lived.residents.values())
+    rulings = (thread for life in lived.lives.values() for thread in life.rulings)
+    assert any(turn.kind == "referee_speaker" for thread in rulings for turn in thread.turns)
+
+
+def test_a_referee_that_fails_changes_nothing_and_its_error_reaches_nobody():
+    kinds = ("deed", "words", "outcome", "scene", "event", "skill", "speaker")
+    lived = week(referee=Scripted(**{f"referee_{kind}": "HTTP 500" for kind in kinds}))
+    assert not events(lived, "narration") and not any(e.outcome for e in events(lived, "say"))
+    assert not any("HTTP" in life.thread.transcript for life in lived.lives.values())
+
+
+def test_its_seeds_do_not_depend_on_the_branch():
+    def titles(branch):
+        (first, *_) = week(branch=branch).lives.values()
+        turns = (turn for thread in first.rulings for turn in thread.turns)
+        return [turn.reply for turn in turns if turn.kind == "referee_event"]
+
+    assert titles(0) == titles(1) != []

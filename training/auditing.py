@@ -1,0 +1,57 @@
+"""The audit: what a world, a reward and a referee would teach, found out before any training."""
+
+import asyncio
+from dataclasses import replace
+from typing import Any
+
+from eval.audit import contest, judgement
+from reward.rewards import load_reward
+from runtime.engines.host import check_roles, ensemble
+from runtime.engines.uniform import RandomEngine
+from runtime.progress import progress, say
+from runtime.roles import Role
+from sim import casts
+from sim.casts import Pool
+from sim.week import Society
+from sim.wording import Prompts
+from training.fitting import fit
+from training.forks import forked
+from training.rehearsal import rehearse
+from training.settings import Settings
+
+_FORKED_RESIDENTS = 4
+
+
+def audit(settings: Settings, years: int) -> dict[str, Any]:
+    world, referee = settings.world, settings.referee.role(settings.policy)
+    pool, prompts = casts.whole_world(world), Prompts(world.prompts)
+    society = Society(world, prompts, Role(RandomEngine(), settings.policy))
+    if referee:
+        check_roles(settings.policy, referee, None)
+        (pool,) = fit({"train": [pool]}, settings)["train"]
+        rehearse(settings, prompts, [pool])
+    (cast,) = casts.draw([pool], 1, world.agents, "audit", settings.seed)
+    report = {"world": world.name, "reward": settings.reward.name, "agents": world.agents}
+    report |= {"years": years}
+    with progress("Strategies", contest.LIVES) as advance:
+        report |= asyncio.run(contest.Contest(society, cast, years, settings.reward, advance).run())
+    if referee:
+        report["referee"] = asyncio.run(_audit_referee(settings, society, pool))
+    return report
+
+
+async def _audit_referee(settings: Settings, society: Society, pool: Pool) -> dict[str, Any]:
+    def cast_of(most: int) -> casts.Cast:
+        return casts.draw([pool], 1, min(most, settings.world.agents), "audit", settings.seed)[0]
+
+    async with ensemble(settings.policy, settings.referee.role(settings.policy)) as roles:
+        policy, referee = await roles.cast(settings.policy.adapter)
+        society = replace(society, policy=policy, referee=referee)
+        say("The referee judges the same scenes with different words.")
+        words = await judgement.weigh_words(society, cast_of(judgement.SCENES))
+        few = cast_of(_FORKED_RESIDENTS)
+        (fork,) = forked(few, settings.fork.window, settings.fork).forks
+        with progress("Margin and noise", 2 * len(fork) - 1) as advance:
+            reward = load_reward(settings.reward)
+            margins = await judgement.margin_and_noise(society, few, fork, reward, advance)
+    return {"words": words, **margins}
