@@ -93,6 +93,8 @@ class _Maker:
         for persona in world.personas:
             self._ages[persona.job].append(persona.age)
         self._weights = list(itertools.accumulate(len(a) + 0.3 for a in self._ages.values()))
+        # A new world fills each job once first: by luck, a few residents might all share one.
+        self._unheld = iter(() if world.personas else world.jobs)
         trades = {job.skill for job in world.jobs}
         skills = (skill for p in world.personas for skill in p.skills if skill not in trades)
         self._pastimes = list(dict.fromkeys([*skills, *self._words["pastimes"]]))
@@ -103,6 +105,7 @@ class _Maker:
         circle: list[_Entry] = []
         for _ in range(size):
             job = shared if not circle or rng.random() < _COLLEAGUES else self._job()
+            job = next(self._unheld, job)
             age = self._age(job)
             last = circle[-1] if circle else None
             if last and (last["partner"] or last["family"]):

@@ -42,6 +42,11 @@ def test_no_fallback_reaches_the_world():
     assert failed["goals"] == 8 and all(" You " in persona.about for persona in world.personas)
 
 
+def test_every_job_has_a_holder():
+    world, _ = write(Scripted())
+    assert len({persona.job for persona in world.personas}) == len(world.jobs) == 5
+
+
 def test_the_model_decides_the_feelings():
     world, _ = write(Scripted(tie="dislikes"))
     for persona in world.personas:
