@@ -28,6 +28,7 @@ world:
 
 referee:
   kind: model
+  context: 3072
 
 accept:
   per_persona: 50

@@ -27,7 +27,8 @@ Overrides = Annotated[
     typer.Argument(metavar="[KEY=VALUE]...", help="Settings, as in policy.model=NAME seed=3."),
 ]
 Config = Annotated[
-    str, typer.Option(metavar="NAME_OR_FILE", help="quickstart, gpu, or a YAML file.")
+    str,
+    typer.Option(metavar="NAME_OR_FILE", help="quickstart, gpu, decade, paper, or a YAML file."),
 ]
 Sections = Annotated[
     str | None,
@@ -127,6 +128,26 @@ def train(
 
         report = stages.train(RunFolder(run), config, overrides or [], iteration, out)
     _print(report, as_json)
+
+
+@app.command()
+def audit(
+    overrides: Overrides = None,
+    config: Config = "decade",
+    years: Annotated[int, typer.Option(min=1, metavar="N", help="How long a life lasts.")] = 2,
+    as_json: Json = False,
+) -> None:
+    """Score fixed strategies in a world, and test a model referee, before training on them."""
+    with command():
+        settings = load_settings(config, overrides or [])
+        from lifereward.audit_tables import print_audit
+        from training import auditing
+
+        report = auditing.audit(settings, years)
+    if as_json:
+        _print(report, as_json)
+    else:
+        print_audit(report)
 
 
 def _print(report: dict[str, Any], as_json: bool) -> None:

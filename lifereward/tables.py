@@ -1,6 +1,6 @@
 """Results, as a person reads them in a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from rich import box
@@ -25,10 +25,9 @@ def print_report(report: dict[str, Any]) -> None:
 
 
 def print_result(result: Result) -> None:
-    console = Console(markup=False, highlight=False, width=100)
     for split, rows in (("validation", result.validation), ("test", result.test)):
         print(f"\n{split.capitalize()}: {result.worlds[split]} worlds, paired with the base")
-        console.print(_table(rows))
+        print_table(("reward", "health", "social", "achieve", "gain", "95% interval"), _cells(rows))
     times = ", ".join(f"{stage} {seconds:.0f} s" for stage, seconds in result.seconds.items())
     print(f"\nTime: {times}.")
     print(f"Tokens computed per agent-week: {result.tokens_per_agent_week:.0f}.\n")
@@ -37,18 +36,24 @@ def print_result(result: Result) -> None:
     print(f"Best adapter: {result.best_adapter}")
 
 
-def _table(rows: Sequence[Row]) -> Table:
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """A row is a name, a figure under each heading, and perhaps a remark."""
     table = Table("", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
-    for heading in ("reward", "health", "social", "achieve", "gain", "95% interval"):
+    for heading in headings:
         table.add_column(f" {heading}", justify="right")
     table.add_column()
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False, highlight=False, width=100).print(table)
+
+
+def _cells(rows: Sequence[Row]) -> Iterator[list[str]]:
     for row in rows:
         cells = [f"{value:.3f}" for value in row.means.values()]
         if row.gain:
             low, high = row.gain.interval
             cells += [f" {row.gain.gain:+.1%}", f" {low:+.1%} to {high:+.1%}", row.gain.verdict]
-        table.add_row(row.name, *cells)
-    return table
+        yield [row.name, *cells]
 
 
 def _verdict(result: Result) -> list[str]:

@@ -92,11 +92,11 @@ def new(
 
 
 async def _written(description: str, residents: int, settings: Settings) -> Draft:
-    from runtime.engines.host import running
+    from runtime.engines.ensemble import running
     from sim.authoring.writer import Writer
 
     policy = settings.policy
-    async with running(policy) as role:
+    async with running(policy) as (role, _):
         writer = Writer(role, description, settings.seed)
         world = await writer.world(residents)
     author = "the random engine" if policy.engine == "random" else Path(policy.model).name

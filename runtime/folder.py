@@ -40,6 +40,9 @@ class RunFolder:
     def rollout(self, iteration: int) -> Path:
         return self.iteration(iteration) / "rollout"
 
+    def analysis(self, iteration: int) -> Path:
+        return self.iteration(iteration) / "analysis.json"
+
     def samples(self, iteration: int) -> Path:
         return self.iteration(iteration) / SAMPLES
 

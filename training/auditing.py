@@ -6,7 +6,7 @@ from typing import Any
 
 from eval.audit import contest, judgement
 from reward.rewards import load_reward
-from runtime.engines.host import check_roles, ensemble
+from runtime.engines.ensemble import check_roles, running
 from runtime.engines.uniform import RandomEngine
 from runtime.progress import progress, say
 from runtime.roles import Role
@@ -29,10 +29,10 @@ def audit(settings: Settings, years: int) -> dict[str, Any]:
     if referee:
         check_roles(settings.policy, referee, None)
         (pool,) = fit({"train": [pool]}, settings)["train"]
-        rehearse(settings, prompts, [pool])
+    rehearse(settings, prompts, [pool])
     (cast,) = casts.draw([pool], 1, world.agents, "audit", settings.seed)
-    report = {"world": world.name, "reward": settings.reward.name, "agents": world.agents}
-    report |= {"years": years}
+    report: dict[str, Any] = {"world": world.name, "agents": world.agents, "years": years}
+    report["reward"] = settings.reward.name
     with progress("Strategies", contest.LIVES) as advance:
         report |= asyncio.run(contest.Contest(society, cast, years, settings.reward, advance).run())
     if referee:
@@ -44,8 +44,8 @@ async def _audit_referee(settings: Settings, society: Society, pool: Pool) -> di
     def cast_of(most: int) -> casts.Cast:
         return casts.draw([pool], 1, min(most, settings.world.agents), "audit", settings.seed)[0]
 
-    async with ensemble(settings.policy, settings.referee.role(settings.policy)) as roles:
-        policy, referee = await roles.cast(settings.policy.adapter)
+    async with running(settings.policy, settings.referee.role(settings.policy)) as roles:
+        policy, referee = roles
         society = replace(society, policy=policy, referee=referee)
         say("The referee judges the same scenes with different words.")
         words = await judgement.weigh_words(society, cast_of(judgement.SCENES))

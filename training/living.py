@@ -2,15 +2,17 @@
 
 import asyncio
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import Self
 
+from eval.society.analysis import Analysis
 from eval.wellbeing import Wellbeing, measure
 from reward.life import score
-from runtime.engines.host import EngineHost
+from runtime.engines.ensemble import Ensemble
 from runtime.engines.uniform import RandomEngine
+from runtime.files import write_json
 from runtime.progress import progress, say
 from runtime.roles import Role
 from runtime.threads import Usage
@@ -33,13 +35,9 @@ class Simulator:
     def __init__(self, plan: Plan, job: Job) -> None:
         self._plan = plan
         self._job = job
-        policy, log = job.settings.policy, job.folder.vllm_log
+        policy = job.settings.policy
         referee = job.settings.referee.role(policy)
-        self._guest = referee if referee and referee.shares_engine_with(policy) else None
-        self._engine = EngineHost(policy, plan.lora_rank, log, self._guest)
-        self._referee_engine = None
-        if referee and not self._guest:
-            self._referee_engine = EngineHost(referee, None, log.with_stem("vllm-referee"))
+        self._roles = Ensemble(policy, referee, plan.lora_rank, job.folder.vllm_log)
         self._runner = asyncio.Runner()
         self._usage, self._agent_weeks = Usage(), 0.0
 
@@ -51,11 +49,7 @@ class Simulator:
             self.stop_engine()
 
     def stop_engine(self) -> None:
-        try:
-            self._runner.run(self._engine.stop())
-        finally:
-            if self._referee_engine:
-                self._runner.run(self._referee_engine.stop())
+        self._runner.run(self._roles.stop())
 
     def roll_out(self, iteration: int) -> Wellbeing:
         """With the adapter of the iteration before."""
@@ -80,11 +74,7 @@ class Simulator:
         return measure(read_rollout(folder), settings.reward)
 
     async def _society(self, policy: Role) -> Society:
-        referee = None
-        if self._referee_engine:
-            referee = await self._referee_engine.role(None)
-        elif self._guest:
-            referee = await self._engine.guest()
+        referee = await self._roles.referee()
         return Society(self._job.settings.world, self._plan.prompts, policy, referee)
 
     def _stage(
@@ -95,7 +85,10 @@ class Simulator:
             self._runner.run(self._live(title, weeks, trees, folder, adapter))
         else:
             mark_complete(folder, trees)
-        wellbeing = measure(read_rollout(folder), self._job.settings.reward)
+        recorded = read_rollout(folder)
+        if stage == "rollout":
+            recorded = self._analysed(recorded, iteration)
+        wellbeing = measure(recorded, self._job.settings.reward)
         seconds = time.monotonic() - started
         if self._job.tracker.record(stage, iteration, wellbeing.metrics | {"seconds": seconds}):
             say(
@@ -106,11 +99,20 @@ class Simulator:
                 say(f"{rate:.0%} of thoughts ran out of policy.thinking, and aren't trained on.")
         return wellbeing
 
+    def _analysed(self, weeks: Iterable[Week], iteration: int) -> Iterator[Week]:
+        """Hands the weeks on, since to read a long rollout again would be slow."""
+        settings = self._job.settings
+        analysis = Analysis(settings.world.year, settings.reward)
+        for week in weeks:
+            analysis.add(week)
+            yield week
+        write_json(self._job.folder.analysis(iteration), analysis.result())
+
     async def _live(
         self, title: str, weeks: int, trees: Sequence[Tree], folder: Path, adapter: Path | None
     ) -> None:
         world = self._job.settings.world
-        society = await self._society(await self._engine.role(adapter))
+        society = await self._society(await self._roles.policy(adapter))
         with progress(title, weeks * world.agents) as advance:
 
             def on_progress(agent_weeks: float) -> None:

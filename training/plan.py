@@ -1,31 +1,25 @@
 """Everything that can be known, and refused, before any long work and before any write."""
 
-import asyncio
 import math
 import re
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from reward.rewards import load_reward, plugin_digest
-from runtime.engines.host import check_role, describe
-from runtime.engines.uniform import RandomEngine
+from reward.rewards import plugin_digest
+from runtime.engines.ensemble import check_roles
+from runtime.engines.host import describe
 from runtime.errors import BadInput
 from runtime.files import read_text, text_digest
 from runtime.folder import RunFolder
-from runtime.roles import Role
 from sim import casts
 from sim.casts import Pool, Split
-from sim.rollout import Rollout
-from sim.tree import Tree, read_rollout
-from sim.week import Society
+from sim.tree import Tree
 from sim.wording import Prompts
+from training.fitting import fit
 from training.forks import forked
 from training.manifest import Kind, Manifest
 from training.rehearsal import rehearse
 from training.settings import Settings
-
-_TRIAL_RESIDENTS = 4
 
 
 @dataclass(frozen=True)
@@ -71,19 +65,19 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
         pools = casts.split_worlds(settings.world)
     else:
         pools = {"train": [casts.whole_world(settings.world)]}
-    lora_rank = check_role(policy, settings.train.rank if trains else None)
-    every_pool = [pool for split in pools.values() for pool in split]
-    rehearse(settings, prompts, every_pool)
-    if plugin:
-        _try_reward(settings, prompts, pools["train"])
-
+    referee = settings.referee.role(policy)
+    lora_rank = check_roles(policy, referee, settings.train.rank if trains else None)
     digests = {
-        "the worlds": casts.digest(every_pool),
+        "the worlds": casts.digest([pool for split in pools.values() for pool in split]),
         "the prompts": prompts.digest,
         **plugin,
     }
-    if policy.chat_template:
-        digests["policy.chat_template"] = text_digest(read_text(policy.chat_template))
+    pools = fit(pools, settings)
+    rehearse(settings, prompts, [pool for split in pools.values() for pool in split])
+
+    for role in filter(None, (policy, referee)):
+        if role.chat_template:
+            digests[f"{role.section}.chat_template"] = text_digest(read_text(role.chat_template))
     if policy.adapter:
         from runtime.models import adapter_name
 
@@ -100,19 +94,6 @@ def reward_digests(settings: Settings) -> dict[str, str]:
     """Under the setting's own key, a plug-in's content takes the place of its path in a run."""
     digest = plugin_digest(settings.reward)
     return {"reward.name": digest} if digest else {}
-
-
-def _try_reward(settings: Settings, prompts: Prompts, pools: list[Pool]) -> None:
-    """On a few residents who live by chance, for as long as the first stretch to be scored."""
-    world, fork = settings.world, settings.fork
-    weeks = min(world.weeks, world.year)
-    if settings.accept.forks:
-        weeks = min(world.weeks, fork.window) + fork.lookahead
-    (cast,) = casts.draw(pools, 1, min(world.agents, _TRIAL_RESIDENTS), "trial")
-    society = Society(world, prompts, Role(RandomEngine(), settings.policy))
-    with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(Rollout(society, Path(folder)).grow([Tree.unforked(cast, weeks)]))
-        load_reward(settings.reward)(list(read_rollout(Path(folder))))
 
 
 def check_rule_fits(manifest: Manifest, folder: RunFolder) -> None:
@@ -133,6 +114,11 @@ def check_trainable(settings: Settings) -> None:
         raise BadInput(
             "policy.engine: the random engine has no model to train. Use transformers or vllm, "
             "or `lifereward simulate` for a run without a model."
+        )
+    if settings.policy.engine == "openai":
+        raise BadInput(
+            "policy.engine: the openai engine gives no token ids to train on. Use transformers or "
+            "vllm, or `lifereward simulate`."
         )
     sampling = settings.policy.sampling
     if settings.accept.forks and (sampling.temperature == 0 or sampling.top_k == 1):

@@ -1,19 +1,24 @@
-"""A few weeks lived without the model, so that a fault in a prompt or its length shows at once."""
+"""Weeks lived without the model, so that a fault in a prompt or a reward shows at once."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 
+from reward.rewards import load_reward
 from runtime.asks import Ask
 from runtime.engines.uniform import RandomEngine
 from runtime.roles import Role
+from runtime.settings import RoleSettings
 from runtime.threads import Thread, Turn
+from sim import casts
 from sim.casts import Cast, Pool
+from sim.record import Node, Week
 from sim.rules import settle_in
 from sim.week import Society
 from sim.wording import Prompts
-from training.settings import Settings
+from training.settings import Settings, load_settings
 
 _WEEKS = 6  # enough to fill the diary, and to meet somebody
+_RESIDENTS = 8  # enough for groups, and for most things to happen to somebody
 
 
 class _Understudy(RandomEngine):
@@ -27,26 +32,41 @@ class _Understudy(RandomEngine):
         return self._lay_out(thread, ask, turn.reply)
 
 
-def rehearse(settings: Settings, prompts: Prompts, pools: Iterable[Pool]) -> None:
+def _understudy(role: RoleSettings) -> Role:
+    if role.engine in ("random", "openai"):
+        return Role(RandomEngine(), role)
+    from runtime.chat import ChatFormat
+    from runtime.layout import Layout
+    from runtime.models import load_tokenizer
+
+    chat = ChatFormat(load_tokenizer(role.model), role)
+    return Role(_Understudy(Layout(chat, role).dictate), role)
+
+
+def rehearse(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> None:
+    _try_lengths(settings, prompts, pools)
+    chance = Role(RandomEngine(), settings.policy)
+    (cast,) = casts.draw(pools, 1, min(_RESIDENTS, len(pools[0].personas)), "rehearsal")
+    if settings.world.prompts:
+        every_stage = load_settings("decade", ["world.year=2"]).world
+        _live(Society(every_stage, prompts, chance, chance), cast, _WEEKS)
+    if settings.reward.name not in ("life", "agentopia"):
+        weeks = min(settings.world.weeks, settings.world.year)
+        if settings.accept.forks:
+            weeks = min(settings.world.weeks, settings.fork.window) + settings.fork.lookahead
+        load_reward(settings.reward)(_live(Society(settings.world, prompts, chance), cast, weeks))
+
+
+def _try_lengths(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> None:
     """With the two longest personas of each pool."""
-    policy = settings.policy
-    voice = RandomEngine()
-    if policy.engine != "random":
-        from runtime.chat import ChatFormat
-        from runtime.layout import Layout
-        from runtime.models import load_tokenizer
-
-        chat = ChatFormat(load_tokenizer(policy.model), policy)
-        voice = _Understudy(Layout(chat, policy).dictate)
-    society = Society(settings.world, prompts, Role(voice, policy))
-
-    async def live(cast: Cast) -> None:
-        residents = settle_in(cast)
-        for week in range(1, _WEEKS + 1):
-            seeds = {name: 2 * week + number for number, name in enumerate(cast.names)}
-            lives = await society.live_week(cast, week, residents, seeds, lambda _: None)
-            residents = {name: life.state for name, life in lives.items()}
-
+    referee = settings.referee.role(settings.policy)
+    roles = _understudy(settings.policy), _understudy(referee) if referee else None
     for pool in pools:
         longest = sorted(pool.personas, key=lambda p: len(p.about + p.goal.text))[-2:]
-        asyncio.run(live(Cast("rehearsal", 0, pool.world, {p.name: p for p in longest})))
+        cast = Cast("rehearsal", 0, pool.world, {persona.name: persona for persona in longest})
+        _live(Society(settings.world, prompts, *roles), cast, _WEEKS)
+
+
+def _live(society: Society, cast: Cast, weeks: int) -> list[Week]:
+    nodes = (Node(cast.name, week) for week in range(1, weeks + 1))
+    return asyncio.run(society.live_weeks(cast, nodes, settle_in(cast)))

@@ -1,11 +1,7 @@
 """Picks a role's engine, checks it early, and runs it only while there is work for it."""
 
 import asyncio
-import shutil
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
 from pathlib import Path
-from tempfile import mkdtemp
 
 from runtime.engines.base import Engine
 from runtime.engines.openai import OpenAIEngine, check_endpoint
@@ -119,18 +115,3 @@ class EngineHost:
         from runtime.engines.embedded import TransformersEngine
 
         return TransformersEngine(role, self._guest)
-
-
-@asynccontextmanager
-async def running(role: RoleSettings) -> AsyncIterator[Role]:
-    """A role on an engine of its own, checked and started, outside any run folder."""
-    rank = await asyncio.to_thread(check_role, role, None)
-    logs = Path(mkdtemp(prefix="lifereward-"))
-    host = EngineHost(role, rank, logs / "vllm.log")
-    try:
-        yield await host.role(role.adapter)
-        shutil.rmtree(logs)  # after a failure the log stays, since the message points to it
-    finally:
-        await host.stop()
-        with suppress(OSError):
-            logs.rmdir()

@@ -12,7 +12,8 @@ import httpx
 import pytest
 
 from runtime.asks import Ask, Choice, Text
-from runtime.engines.host import check_role, running
+from runtime.engines.ensemble import running
+from runtime.engines.host import check_role
 from runtime.errors import BadInput
 from runtime.models import load_tokenizer
 from runtime.settings import RoleSettings
@@ -63,7 +64,7 @@ def test_a_real_model_answers_typed_asks(url, capsys):
     words = Ask("words", "What is that city known for?", Text(1, 100), '"Hm."', False)
 
     async def converse():
-        async with running(role(url)) as guide:
+        async with running(role(url)) as (guide, _):
             thread, _ = await guide.ask(Thread("You are a travel guide."), city, 0)
             return (await guide.ask(thread, words, 1))[0]
 

@@ -5,7 +5,8 @@ import asyncio
 import pytest
 
 from runtime.asks import Ask, Choice
-from runtime.engines.host import EngineHost, check_role, running
+from runtime.engines.ensemble import running
+from runtime.engines.host import EngineHost, check_role
 from runtime.errors import BadInput
 from runtime.folder import RunFolder
 from runtime.schema import flatten
@@ -123,7 +124,7 @@ def test_a_shared_server_has_to_hold_the_longer_context(qwen, tmp_path):
 def test_a_role_runs_outside_a_run_folder(chat_server):
     async def judge():
         _, referee = roles(hosted_referee(chat_server))
-        async with running(referee) as role:
+        async with running(referee) as (role, _):
             return (await role.ask(Thread("You judge."), PICK, 0))[1]
 
     assert asyncio.run(judge()) == "Work"
