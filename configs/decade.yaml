@@ -29,6 +29,8 @@ world:
 referee:
   kind: model
   context: 3072
+  sampling:
+    temperature: 0.5
 
 accept:
   per_persona: 50

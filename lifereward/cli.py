@@ -28,7 +28,7 @@ Overrides = Annotated[
 ]
 Config = Annotated[
     str,
-    typer.Option(metavar="NAME_OR_FILE", help="quickstart, gpu, decade, paper, or a YAML file."),
+    typer.Option(metavar="NAME_OR_FILE", help="quickstart, gpu, decade, paper, or a file."),
 ]
 Sections = Annotated[
     str | None,

@@ -25,6 +25,11 @@ def health(resident: Resident) -> float:
     return (2 * resident.health + resident.energy + resident.mood) / 400
 
 
+def _depth(feeling: float) -> float:
+    """S-shaped, so that a crowd of nodding acquaintances doesn't add up to a friend."""
+    return feeling**2 / (feeling**2 + 25**2)
+
+
 def social(residents: Mapping[str, Resident]) -> dict[str, float]:
     """From what others feel for each resident. A returned feeling counts up to double."""
     regard: dict[str, float] = defaultdict(float)
@@ -32,9 +37,9 @@ def social(residents: Mapping[str, Resident]) -> dict[str, float]:
         for other, feeling in resident.feelings.items():
             if feeling > 0:
                 returned = min(feeling, residents[other].feelings.get(name, 0))
-                regard[other] += (saturating(feeling, 25) + saturating(returned, 25)) / 2
+                regard[other] += (_depth(feeling) + _depth(max(0, returned))) / 2
             else:
-                regard[other] -= saturating(-feeling, 25) / 4
+                regard[other] -= _depth(feeling) / 4
     # A slow approach to 1, so that one more friend still counts in a town where everyone has ten.
     return {name: 1 - 1 / (1 + max(0, regard[name])) for name in residents}
 

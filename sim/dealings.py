@@ -134,9 +134,10 @@ class Borrow(Dealing):
 
 class Repay(Dealing):
     def subjects(self, at: Approach) -> Sequence[str]:
-        loan = at.loan
-        if loan and loan.borrower == at.speaker.name and loan.amount <= at.speaker.state.money:
-            return [f"${loan.amount}"]
+        loan, me = at.loan, at.speaker
+        # Not in the week of the loan, or to borrow and repay at once would win trust for nothing.
+        if loan and loan.borrower == me.name and loan.due < at.week + _LOAN_WEEKS:
+            return [f"${loan.amount}"] if loan.amount <= me.state.money else ()
         return ()
 
     def settle(self, at: Approach, subject: str) -> Outcome:

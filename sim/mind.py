@@ -56,7 +56,8 @@ class Mind:
         Otherwise a small model keeps to the first, and never tries resting.
         """
         spelt = {name: _capitalised(options) for name, options in fields.items()}
-        listed = {n: shuffled(spelt[n], self.luck, kind, str(values.get("day"))) for n in fields}
+        moment = f"{values.get('day')} {values.get('turn')}"
+        listed = {name: shuffled(spelt[name], self.luck, kind, moment) for name in fields}
         form = Fields({name: Choice(tuple(labels)) for name, labels in spelt.items()})
         fallback = ", ".join(choice.options[0] for choice in form.fields.values())
         chosen = await self._ask(kind, form, fallback, kind not in _UNJUDGED, values | listed)

@@ -4,6 +4,7 @@ It answers only with grades from fixed scales, and the rules turn those into eff
 boast nor an instruction can do more than earn the top grade. Its narration changes no state.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -11,9 +12,10 @@ from runtime.roles import Role
 from runtime.threads import Thread
 from sim.mind import Mind
 from sim.referee import Deed, Party, Referee, Utterance, Verdict, received
+from sim.repetition import repeats
 from sim.state import Meeting
 from sim.wording import Prompts
-from sim.worlds import Occasion
+from sim.worlds import Occasion, World
 
 # The first of each scale is the neutral one, which stands in when the model gives no answer.
 MERIT = {"fairly": 1.0, "badly": 0.6, "poorly": 0.8, "well": 1.15, "superbly": 1.3}
@@ -27,8 +29,9 @@ class ModelReferee(Referee):
 
     reads_words = True
 
-    def __init__(self, role: Role, prompts: Prompts, setting: str, seed: int) -> None:
-        opening = prompts.render("referee_opening", setting=setting)
+    def __init__(self, role: Role, prompts: Prompts, world: World, seed: int) -> None:
+        opening = prompts.render("referee_opening", setting=world.setting)
+        self._places = world.places
         self._mind = Mind("", Thread(opening), role, prompts, seed, luck=seed)
         self._introduced: set[str] = set()
 
@@ -45,18 +48,20 @@ class ModelReferee(Referee):
         if deed.what in ("study", "hobby"):
             deed = replace(deed, skill=await self._skill(party, deed))
         verdict = await super().activity(replace(party, merit=MERIT[grade]), deed)
-        narration = await self._mind.write("referee_outcome", 1, party=party, verdict=verdict)
-        return replace(verdict, narration=narration or "", out_of_character=flagged)
+        narration = await self._narrate("referee_outcome", party=party, deed=deed, verdict=verdict)
+        return replace(verdict, narration=narration, out_of_character=flagged)
 
     async def outing(self, parties: Sequence[Party], meeting: Meeting) -> Verdict:
         # Asked before it knows anything of anybody, so that narration can give no secret away.
-        narration = await self._mind.write("referee_scene", 1, meeting=meeting)
-        return replace(await super().outing(parties, meeting), narration=narration or "")
+        about = next((place.about for place in self._places if place.name == meeting.place), "")
+        narration = await self._narrate("referee_scene", meeting=meeting, about=about)
+        return replace(await super().outing(parties, meeting), narration=narration)
 
     async def utterance(self, said: Utterance) -> Verdict:
         parties = [said.speaker, said.listener]
         grade, flagged = await self._grade("referee_words", WARMTH, parties, said=said)
-        return replace(received(said, WARMTH[grade]), out_of_character=flagged)
+        warmth = min(0, WARMTH[grade]) if said.stale else WARMTH[grade]
+        return replace(received(said, warmth), out_of_character=flagged)
 
     async def next_speaker(self, others: Sequence[str], waiting: str) -> str:
         return await self._mind.choose("referee_speaker", list(dict.fromkeys([waiting, *others])))
@@ -70,6 +75,13 @@ class ModelReferee(Referee):
         return usual.model_copy(
             update={"title": title, "skill": "" if skill == _NO_SKILL else skill}
         )
+
+    async def _narrate(self, kind: str, **values: object) -> str:
+        """Empty if it breaks off, or only gives back a sentence of what it was asked."""
+        text = await self._mind.write(kind, 1, judged=False, **values)
+        turn = self._mind.thread.turns[-1]
+        echo = text and repeats(text, re.split(r"[.?]", turn.asked))
+        return "" if not text or echo or turn.cut_off else text
 
     async def _grade(
         self, kind: str, scale: Iterable[str], parties: Sequence[Party], **values: object

@@ -81,6 +81,7 @@ class Utterance:
     words: str
     earlier: Sequence[str] = ()  # the speaker's intents toward this listener, this week
     written: bool = False  # a message, which carries half the weight
+    stale: bool = False  # the speaker has used these words already this week
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ class Talk:
         if len(others) == 1:
             return others[0], False
         fields = {"others": others, "manners": ("aloud", "aside")}
-        chosen = await self.stage.minds[speaker].decide("address", fields, day=len(self._said))
+        chosen = await self.stage.minds[speaker].decide("address", fields, turn=len(self._said))
         return chosen["others"], chosen["manners"] == "aside"
 
     async def _intend(self, at: Approach) -> tuple[str, str]:
@@ -79,12 +79,15 @@ class Talk:
             for intent, dealing in DEALINGS.items()
             if at.settings.dealings and intent not in earlier
         }
+        if any(event.what == "court" for event in self._said):
+            subjects.pop("break up", None)
         dealings = [intent for intent, found in subjects.items() if found]
         feeling = other.feeling_for(me)
         intent = await mind.choose(
             "intent",
             (*INTENTS, *dealings, *([_LEAVE] if self._said else [])),
             day=self.day,
+            turn=len(self._said),
             first=not earlier,
             other={"name": other.name, "likes": other.persona.likes},
             low=other.state.mood < LOW,
@@ -122,10 +125,10 @@ async def exchange_messages(stage: Stage, circles: dict[str, list[str]], turn: i
         mind = stage.minds[name]
         senders = [e.actor for e in mind.events if e.kind == "message" and e.other == name]
         known = dict.fromkeys([NOBODY, *circles[name], *senders])
-        other = await mind.choose("message", list(known), day=turn)
+        other = await mind.choose("message", list(known), turn=turn)
         if other == NOBODY:
             return None
-        intent = await mind.choose("message_intent", INTENTS, other=other, day=turn)
+        intent = await mind.choose("message_intent", INTENTS, other=other, turn=turn)
         referee = stage.referee(name, "message", turn)
         return await _utter(stage, referee, _approach(stage, name, other, 0), "message", intent)
 
@@ -155,8 +158,10 @@ async def _utter(
     )
     if words is None:
         return None
-    earlier = [e.what for e in mind.done("say") + mind.done("message") if e.other == other]
-    said = Utterance(at.speaker, at.listener, intent, words, earlier, written)
+    before = mind.done("say") + mind.done("message")
+    earlier = [event.what for event in before if event.other == other]
+    stale = referee.reads_words and repeats(words, (event.text for event in before))
+    said = Utterance(at.speaker, at.listener, intent, words, earlier, written, stale)
     verdict = await referee.utterance(said)
     if verdict.out_of_character:
         mind.flag_out_of_character()

@@ -14,6 +14,7 @@ _LIVING = {"frugal": (-1.5, -5, 2.5), "modest": (0, 0, 5.5), "lavish": (1, 8, 9)
 _ALLOWANCE = 9  # a day: the least that anyone is paid, a little short of a frugal life
 _INTEREST, _BANKRUPT = 0.02, -600
 _DISMISSED_BELOW = 15  # standing
+_WRITTEN_OFF_AFTER = 10  # weeks overdue
 _NEED_DECAY = 0.12
 _SKILLS_KEPT, _NEWS_WEEKS = 12, 10
 _LEVELS = ("low", "medium", "high")
@@ -116,7 +117,7 @@ class Upkeep:
             energy=0.25 * (100 - me.energy),
             mood=(4 if kept_focus else -4) + 0.2 * (needs - me.mood),
             standing=-me.standing * (0.06 if "work" in habits.activities else 0.25),
-            belonging=(3 if me.partner else 0) - _NEED_DECAY * me.belonging,
+            belonging=me.feelings.get(me.partner, 0) / 20 - _NEED_DECAY * me.belonging,
             esteem=-_NEED_DECAY * me.esteem,
             comfort=-_NEED_DECAY * me.comfort,
             skills={skill: -0.01 * level for skill, level in me.skills.items()},
@@ -148,10 +149,14 @@ class Upkeep:
             if loan.lender == self.name:
                 grudge = {loan.borrower: -3.0}
                 self.me = apply(self.me, Effect(feelings=grudge, respect=grudge))
-            if loan.due == self.week:
-                self.events.append(
-                    Event(self.days + 1, "overdue", loan.borrower, loan.lender, f"${loan.amount}")
-                )
+            kind = {0: "overdue", _WRITTEN_OFF_AFTER: "write-off"}.get(self.week - loan.due)
+            if kind:
+                amount = f"${loan.amount}"
+                self.events.append(Event(self.days + 1, kind, loan.borrower, loan.lender, amount))
+            if kind == "write-off":
+                lent = self.me.lent - (loan.amount if loan.lender == self.name else -loan.amount)
+                loans = tuple(other for other in self.me.loans if other != loan)
+                self.me = replace(self.me, loans=loans, lent=lent)
         if (project := self.me.project) and project.due <= self.week:
             self.me = replace(self.me, project=None)
             self._happen("abandonment", Effect(esteem=-4), project.partner, project.skill)

@@ -113,7 +113,7 @@ class Society:
         """The referee of one scene."""
         if self.referee is None:
             return Referee()
-        return ModelReferee(self.referee, self.prompts, cast.world.setting, seed)
+        return ModelReferee(self.referee, self.prompts, cast.world, seed)
 
 
 async def _plan(stage: Stage, name: str) -> None:

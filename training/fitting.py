@@ -39,6 +39,10 @@ def fit(pools: dict[Split, list[Pool]], settings: Settings) -> dict[Split, list[
         return pools
     from runtime.models import load_tokenizer
 
+    # A model referee reads the personas too.
+    roles = filter(None, (policy, settings.referee.role(policy)))
+    tightest = min(roles, key=lambda role: role.context)
+    key = f"{tightest.section}.context"
     tokenizer = load_tokenizer(policy.model)
     needs: dict[str, list[int]] = {part: [] for part in _PARTS}  # the context of each text cut
 
@@ -46,7 +50,7 @@ def fit(pools: dict[Split, list[Pool]], settings: Settings) -> dict[Split, list[
         return len(tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
     def fitted(text: str, part: str) -> str:
-        short = shortened(text, policy.context // _PARTS[part], tokens)
+        short = shortened(text, tightest.context // _PARTS[part], tokens)
         if short != text:
             needs[part].append(tokens(text) * _PARTS[part])
         return short
@@ -74,7 +78,7 @@ def fit(pools: dict[Split, list[Pool]], settings: Settings) -> dict[Split, list[
     if counts := [f"{len(cut)} {part}{'s' * (len(cut) > 1)}" for part, cut in needs.items() if cut]:
         whole = max(context for cut in needs.values() for context in cut)
         say(
-            f"Shortened to fit policy.context={policy.context}: {', '.join(counts)}. The world's "
-            f"file is unchanged. To keep all whole, set policy.context={whole}."
+            f"Shortened to fit {key}={tightest.context}: {', '.join(counts)}. The world's "
+            f"file is unchanged. To keep all whole, set {key}={whole}."
         )
     return result

@@ -12,7 +12,7 @@ from eval.wellbeing import Wellbeing, measure
 from reward.life import score
 from runtime.engines.ensemble import Ensemble
 from runtime.engines.uniform import RandomEngine
-from runtime.files import write_json
+from runtime.files import write_jsonl
 from runtime.progress import progress, say
 from runtime.roles import Role
 from runtime.threads import Usage
@@ -106,7 +106,7 @@ class Simulator:
         for week in weeks:
             analysis.add(week)
             yield week
-        write_json(self._job.folder.analysis(iteration), analysis.result())
+        write_jsonl(self._job.folder.analysis(iteration), [analysis.result()])  # JSON, on one line
 
     async def _live(
         self, title: str, weeks: int, trees: Sequence[Tree], folder: Path, adapter: Path | None

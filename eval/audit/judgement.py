@@ -97,7 +97,7 @@ class _Trial(Society):
     def judge(self, cast: Cast, seed: int) -> Referee:
         assert self.referee, "only a model referee is audited"
         seed = derive(seed, self.hearing)
-        return _GradesOnly(self.referee, self.prompts, cast.world.setting, seed)
+        return _GradesOnly(self.referee, self.prompts, cast.world, seed)
 
     def mind(
         self, cast: Cast, week: int, name: str, me: Resident, circle: list[str], seed: int

@@ -23,9 +23,7 @@ def test_the_responsive_strategy_beats_the_one_note_ones(cli):
 
 def test_it_exposes_a_reward_that_can_be_gamed_and_a_referee_that_guesses(cli, tmp_path):
     (tmp_path / "lazy.py").write_text(
-        "def reward(weeks):\n"
-        "    lives = weeks[-1]\n"
-        "    return {x['resident']: x['state']['energy'] for x in lives}\n"
+        "def reward(rows):\n    return {row['resident']: row['state']['energy'] for row in rows}\n"
     )
     shown = cli("audit", *SMALL, "reward.name=lazy.py:reward", "fork.window=1").out
     assert "scores best, so training may teach that" in shown

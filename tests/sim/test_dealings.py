@@ -21,12 +21,12 @@ def party(name, state, **persona):
     return Party(who, CAST.jobs[who.job], state, 0.5, goods)
 
 
-def approach(ann, bob, **persona):
-    return Approach(party(ANN, ann), party(BOB, bob, **persona), 1, 1, WorldSettings(**FULL))
+def approach(ann, bob, week=1, **persona):
+    return Approach(party(ANN, ann), party(BOB, bob, **persona), week, 1, WorldSettings(**FULL))
 
 
-def deal(intent, ann, bob):
-    at = approach(ann, bob)
+def deal(intent, ann, bob, week=1):
+    at = approach(ann, bob, week)
     return DEALINGS[intent].settle(at, DEALINGS[intent].subjects(at)[-1])[:2]
 
 
@@ -42,7 +42,8 @@ def test_a_loan_moves_money_but_earns_no_achievement_until_it_is_repaid():
     assert (ann.money, bob.money) == (170, 350)
     assert (achievement(ann), achievement(bob)) == (achievement(poor), achievement(rich))
     assert not DEALINGS["borrow"].possible(approach(poor, poor), "$50")
-    ann, bob = deal("repay", ann, bob)
+    assert not DEALINGS["repay"].subjects(approach(ann, bob))
+    ann, bob = deal("repay", ann, bob, week=2)
     assert (ann.money, bob.money, ann.loans, bob.loans) == (20, 500, (), ())
     assert bob.respect[ANN] > 0
 
@@ -52,6 +53,8 @@ def test_an_overdue_loan_sours_the_lender():
     assert ANN not in after_week(BOB, bob, 4).me.feelings
     late = after_week(BOB, bob, 5)
     assert late.me.feelings[ANN] < 0 and "overdue" in [event.kind for event in late.events]
+    lost = after_week(BOB, bob, 15).me
+    assert lost.loans == () and lost.wealth == lost.money
 
 
 @pytest.mark.parametrize(

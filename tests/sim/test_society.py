@@ -135,7 +135,7 @@ def test_chance_alone_reaches_every_stage(town):
     events = [e for week in weeks for life in week.lives.values() for e in life.events]
     assert {event.kind for event in events} >= {
         *("message", "invite", "answer", "clash", "cancel", "encounter", "leave", "purchase"),
-        *("gift", "help", "news", "loan", "repayment", "overdue", "project", "progress", "refusal"),
+        *("gift", "help", "news", "loan", "write-off", "overdue", "project", "progress", "refusal"),
         *("quarrel", "peace", "breakup", "illness", "recovery", "interest", "hiring", "dismissal"),
         *("note", "outlook", "goal"),
     }
