@@ -21,8 +21,8 @@ from sim.state import ACTIVITIES, Resident
 from sim.week import Society
 
 RESPONSIVE, BEST_MIX = "responsive to need", "the best fixed mix"
-_STEPS = (0.8, 0.6, 0.45, 0.3, 0.2)  # of the search for that mix, in logits
-_SPREAD = 0.5  # of the mixes that it tries
+_STEPS = (0.12, 0.1, 0.08, 0.06, 0.04, 0.03, 0.02)  # of the search for that mix, in shares of days
+_SPREAD = 0.08  # of the mixes that it tries
 LIVES = 1 + 2 * len(_STEPS) + len(ONE_NOTE) + 2  # how often the world is lived
 
 
@@ -95,29 +95,24 @@ class Contest:
         """
         names, rng = self.cast.names, random.Random(self.cast.seed)
         _, days = await self.live(dict.fromkeys(names, responsive))
-        logits = {what: math.log(days[what] / days.total() + 0.02) for what in ACTIVITIES}
-        logits["company"] = 1.0
+        mix = {what: days[what] / days.total() for what in ACTIVITIES} | {"company": 0.75}
         for step in _STEPS:
-            nudges = {name: {key: rng.gauss(0, _SPREAD) for key in logits} for name in names}
-            up, down = [
-                (await self.live({n: fixed_mix(_shares(logits, nudges[n], sign)) for n in names}))[
-                    0
-                ]
-                for sign in (1, -1)
-            ]
+            nudges = {name: {key: rng.gauss(0, _SPREAD) for key in mix} for name in names}
+            up, _ = await self.live({n: fixed_mix(_nudged(mix, nudges[n], 1)) for n in names})
+            down, _ = await self.live({n: fixed_mix(_nudged(mix, nudges[n], -1)) for n in names})
             slope = {
                 key: fmean(nudges[n][key] * (up[n]["reward"] - down[n]["reward"]) for n in names)
-                for key in logits
+                for key in mix
             }
-            length = math.hypot(*slope.values()) or 1
-            logits = {key: logits[key] + step * slope[key] / length for key in logits}
-        return _shares(logits, logits, 0)
+            slope = {key: x if mix[key] or x > 0 else 0 for key, x in slope.items()}
+            mix = _nudged(mix, slope, step / (math.hypot(*slope.values()) or 1))
+        return mix
 
 
-def _shares(logits: Mapping[str, float], nudge: Mapping[str, float], sign: int) -> dict[str, float]:
-    odds = {key: math.exp(logit + sign * nudge[key]) for key, logit in logits.items()}
-    total = sum(odds[activity] for activity in ACTIVITIES)
-    return {key: x / (1 + x if key == "company" else total) for key, x in odds.items()}
+def _nudged(mix: Mapping[str, float], nudge: Mapping[str, float], scale: float) -> dict[str, float]:
+    days = {what: max(0, mix[what] + scale * nudge[what]) for what in ACTIVITIES}
+    company = max(0, min(1, mix["company"] + 2 * scale * nudge["company"]))
+    return {what: share / sum(days.values()) for what, share in days.items()} | {"company": company}
 
 
 def _row(

@@ -39,11 +39,14 @@ def _by_need(now: Situation) -> str:
     me = now.me
     if me.energy < TIRED or (me.ill and me.energy <= 70):
         return "rest"
+    worked = now.days.count("work")
+    if not worked:
+        return "work"
     if me.mood < LOW:
         return "hobby"
-    if now.days.count("work") < (3 if me.money < SHORT else 2):
-        return "work"
-    return "study" if "exercise" in now.days or me.health >= 65 else "exercise"
+    if "exercise" not in now.days and (me.health < 65 or me.standing > 60 or worked > 1):
+        return "exercise"
+    return "work" if worked < 2 or me.money < SHORT else "study"
 
 
 def _tactful(now: Situation) -> list[str]:
