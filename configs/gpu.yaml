@@ -5,16 +5,32 @@ iterations: 4
 policy:
   model: Qwen/Qwen3-8B
   engine: vllm
-  context: 4096
+  context: 6144
   kv_tokens: 327680 # at 144 KiB a token, 45 GiB beside 15 GiB of weights
 
 world:
-  name: harbour
+  train: [harbour]
+  validation: [terraces]
+  test: [outpost]
   agents: 8
   weeks: 10
+  messages: 2
+  weeks_ahead: 1
+  group: 3
+  public_events: 2
+  encounters: 0.2
+  dealings: true
+  possessions: 6
   talk_turns: 6
   sentences: 2
   diaries: 4
+  notes: 4
+
+referee:
+  kind: model
+  context: 2048
+  sampling:
+    temperature: 0.5
 
 fork:
   worlds: 12

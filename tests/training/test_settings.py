@@ -86,7 +86,9 @@ def test_listed_training_worlds_take_turns(tmp_path):
 def test_the_manual_has_every_key():
     manual = (ROOT / "docs/settings.md").read_text("utf-8")
     documented = set(re.findall(r"^\| `([\w.]+)`", manual, re.MULTILINE))
-    assert documented == flatten(Settings().model_dump()).keys() | {"policy.template_args"}
+    keys = flatten(Settings().model_dump()).keys() | {"policy.template_args"}
+    inherited = {key.replace("policy", "referee", 1) for key in keys if key.startswith("policy.")}
+    assert documented == keys - inherited
 
 
 def test_no_module_beside_the_launched_script_hides_a_library():
