@@ -12,7 +12,8 @@ _CLEAR_OF_NOISE = 2  # times
 def print_audit(report: dict[str, Any]) -> None:
     print(
         f"\n{report['agents']} residents of {report['world']} each played every strategy for "
-        f"{report['years']} years, under the rules referee. The reward is {report['reward']}."
+        f"{report['years']} year{'s' * (report['years'] > 1)}, under the rules referee.\n"
+        f"The reward is {report['reward']}."
     )
     rows = report["strategies"]
     print_table(

@@ -24,7 +24,7 @@ def vacancies(cast: Cast, residents: Mapping[str, Resident]) -> Counter[str]:
     return seats - Counter(resident.job for resident in residents.values())
 
 
-def openings(cast: Cast, name: str, me: Resident, vacant: Counter[str], week: int) -> list[Job]:
+def openings(cast: Cast, name: str, me: Resident, vacant: Sequence[str], week: int) -> list[Job]:
     """A few of the vacancies whose requirements a resident meets."""
     jobs = (cast.jobs[title] for title in shuffled(vacant, cast.seed, week, name, "openings"))
     return [

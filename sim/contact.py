@@ -98,7 +98,7 @@ async def make_plans(stage: Stage, circles: dict[str, list[str]]) -> None:
             if answer == "decline":
                 stage.affect(host, Effect(mood=-3 / len(guests), feelings={guest: -4}))
             elif _booked(stage, meeting, (host, guest)):
-                stage.tell(_about(meeting, "clash", host, guest))
+                stage.tell(_about(meeting, "clash", host, guest, answer))
                 continue
             else:
                 coming.append(guest)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from sim import rules
 from sim.referee import CLOSE, TIRED, Party
@@ -25,15 +25,10 @@ class Approach:
     week: int
     day: int
     settings: WorldSettings
+    news: dict[str, Fact] = field(default_factory=dict)  # that the speaker could tell, by person
 
     def event(self, kind: str, what: str = "", money: int = 0) -> Event:
         return Event(self.day, kind, self.speaker.name, self.listener.name, what, money=money)
-
-    @property
-    def news(self) -> dict[str, Fact]:
-        """The latest that the speaker has of each person, unless it involves the listener."""
-        news = self.speaker.state.news
-        return {f.about: f for f in news if self.listener.name not in (f.about, f.detail)}
 
     @property
     def loan(self) -> Loan | None:

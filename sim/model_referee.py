@@ -48,7 +48,8 @@ class ModelReferee(Referee):
         if deed.what in ("study", "hobby"):
             deed = replace(deed, skill=await self._skill(party, deed))
         verdict = await super().activity(replace(party, merit=MERIT[grade]), deed)
-        narration = await self._narrate("referee_outcome", party=party, deed=deed, verdict=verdict)
+        values = {"party": party, "deed": deed, "verdict": verdict, "grade": grade}
+        narration = await self._narrate("referee_outcome", **values)
         return replace(verdict, narration=narration, out_of_character=flagged)
 
     async def outing(self, parties: Sequence[Party], meeting: Meeting) -> Verdict:
@@ -61,7 +62,9 @@ class ModelReferee(Referee):
         parties = [said.speaker, said.listener]
         grade, flagged = await self._grade("referee_words", WARMTH, parties, said=said)
         warmth = min(0, WARMTH[grade]) if said.stale else WARMTH[grade]
-        return replace(received(said, warmth), out_of_character=flagged)
+        # The declared intent counts for nothing here, or one could declare what pays best.
+        verdict = received(said, warmth, freshness=0.7 ** len(said.earlier))
+        return replace(verdict, out_of_character=flagged)
 
     async def next_speaker(self, others: Sequence[str], waiting: str) -> str:
         return await self._mind.choose("referee_speaker", list(dict.fromkeys([waiting, *others])))
@@ -97,5 +100,5 @@ class ModelReferee(Referee):
         options = list(dict.fromkeys([deed.skill or _NO_SKILL, *party.state.skills, _NEW_SKILL]))
         skill = await self._mind.choose("referee_skill", options, party=party)
         if skill == _NEW_SKILL:
-            return (await self._mind.coin("referee_new_skill") or deed.skill).lower()
-        return "" if skill == _NO_SKILL else skill
+            skill = (await self._mind.coin("referee_new_skill") or _NO_SKILL).lower()
+        return deed.skill if skill in (_NO_SKILL, _NEW_SKILL) else skill

@@ -174,7 +174,13 @@ class Referee:
             "court": 3 if feeling >= CLOSE else -4,
         }.get(said.intent, 0)  # the other dealings count by what comes of them
         liked = warmth > 0 and said.intent == listener.persona.likes
-        return received(said, warmth * (1.8 if liked else 1))
+        return received(
+            said,
+            warmth * (1.8 if liked else 1),
+            freshness=0.4 ** said.earlier.count(said.intent),
+            relief={"criticise": 4, "confide": 3, "apologise": -2}.get(said.intent, 0),
+            personal=said.intent in ("praise", "criticise"),
+        )
 
     async def next_speaker(self, others: Sequence[str], waiting: str) -> str:
         """`waiting` is the one of `others` who has said least."""
@@ -185,16 +191,19 @@ class Referee:
         return usual
 
 
-def received(said: Utterance, warmth: float) -> Verdict:
-    """What an utterance of this warmth does. Kindness of one sort wears thin when repeated."""
-    gain = warmth * (0.5 if said.written else 1)
-    gain *= 0.4 ** said.earlier.count(said.intent) if gain > 0 else 1
-    relief = {"criticise": 4, "confide": 3, "apologise": -2}.get(said.intent, 0)
+def received(
+    said: Utterance, warmth: float, freshness: float, relief: float = 0, personal: bool = True
+) -> Verdict:
+    """What an utterance does. Kindness wears thin when repeated, and hurt doesn't.
+
+    `relief` is for the speaker's mood. `personal` words also touch the listener's esteem.
+    """
+    gain = warmth * (0.5 if said.written else 1) * (freshness if warmth > 0 else 1)
     speaker = said.speaker.name
     heard = Effect(
         mood=gain / 2,
         belonging=gain / 3,
-        esteem=gain / 2 if said.intent in ("praise", "criticise") else 0,
+        esteem=gain / 2 if personal else 0,
         feelings={speaker: gain},
         respect={speaker: gain / 3},
     )

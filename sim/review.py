@@ -33,10 +33,11 @@ def keep_up(stage: Stage, name: str) -> None:
 
 async def apply_for_jobs(stage: Stage, name: str, vacant: Counter[str]) -> list[str]:
     me = stage.residents[name]
-    jobs = {job.title: job for job in careers.openings(stage.cast, name, me, vacant, stage.week)}
+    lost = {event.what for event in stage.minds[name].done("dismissal")}
+    titles = [title for title in vacant if title not in (*lost, _NO_JOB)]
+    jobs = {job.title: job for job in careers.openings(stage.cast, name, me, titles, stage.week)}
     values = {"jobs": jobs, "me": me, "job": stage.cast.jobs[me.job]}
-    titles = [title for title in jobs if title != _NO_JOB]
-    return await stage.minds[name].choose_some("apply", _NO_JOB, titles, careers.WISHES, **values)
+    return await stage.minds[name].choose_some("apply", _NO_JOB, [*jobs], careers.WISHES, **values)
 
 
 def fill_vacancies(stage: Stage, wishes: Mapping[str, list[str]]) -> None:

@@ -43,12 +43,13 @@ class Talk:
         """Whether the speaker stays."""
         stage = self.stage
         listener, aside = await self._address(speaker)
-        hearers = [speaker, listener] if aside else list(self.present)
         at = _approach(stage, speaker, listener, self.day)
         intent, subject = await self._intend(at)
         if intent == _LEAVE:
             stage.tell(Event(self.day, "leave", speaker), self.present)
             return False
+        aside |= intent == "gossip" and len(self.present) > 2  # its subject may be there
+        hearers = [speaker, listener] if aside else list(self.present)
         uttered = await _utter(stage, self.referee, at, "say", intent, subject)
         if uttered is None:
             return False
@@ -97,12 +98,15 @@ class Talk:
         found = subjects.get(intent, [""])
         if len(found) == 1:
             return intent, found[0]
-        return intent, await mind.choose("subject", found, intent=intent, news=at.news)
+        return intent, await mind.choose(
+            "subject", found, intent=intent, news=at.news, name=me.name
+        )
 
     async def _deal(self, at: Approach, intent: str, subject: str, hearers: list[str]) -> None:
         stage, dealing = self.stage, DEALINGS[intent]
         speaker, listener = at.speaker.name, at.listener.name
-        at = _approach(stage, speaker, listener, self.day)  # the words have changed them both
+        # The words have changed them both, and a quarrel may have crowded out what was told.
+        at = replace(_approach(stage, speaker, listener, self.day), news=at.news)
         agreed = dealing.possible(at, subject)
         if agreed and dealing.needs_consent:
             values = {"other": speaker, "intent": intent, "subject": subject}
@@ -138,7 +142,8 @@ async def exchange_messages(stage: Stage, circles: dict[str, list[str]], turn: i
 
 def _approach(stage: Stage, speaker: str, listener: str, day: int) -> Approach:
     me, other = stage.party(speaker, day), stage.party(listener, day)
-    return Approach(me, other, stage.week, day, stage.settings)
+    news = {f.about: f for f in me.state.news if listener not in (f.about, f.detail)}
+    return Approach(me, other, stage.week, day, stage.settings, news)
 
 
 async def _utter(
@@ -155,6 +160,7 @@ async def _utter(
         other=other,
         written=written,
         news=at.news,
+        name=mind.name,
     )
     if words is None:
         return None

@@ -74,7 +74,9 @@ class Upkeep:
             self.me = replace(self.me, job="", rank=max(0, me.rank - 1))
             self._happen("dismissal", Effect(mood=-12, esteem=-15), what=me.job)
         if me.money < _BANKRUPT:
-            self.me = replace(self.me, money=0, possessions=())
+            # What is forgiven isn't saved.
+            aim = replace(me.aim, start=me.aim.start - me.money * (me.aim.kind == "savings"))
+            self.me = replace(self.me, money=0, possessions=(), aim=aim)
             self.me = apply(self.me, Effect(mood=-15, esteem=-15, comfort=-15))
             self.events.append(Event(self.days + 1, "bankruptcy", self.name, money=-me.money))
 

@@ -4,7 +4,7 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
@@ -34,6 +34,7 @@ class _Played(Society):
         self, cast: Cast, week: int, name: str, me: Resident, circle: list[str], seed: int
     ) -> Mind:
         strategy = self.strategies[name]
+        me = replace(me, feelings={other: me.feelings.get(other, 0) for other in circle})
         return Player(
             name, Thread(""), self.policy, self.prompts, seed, 0, strategy=strategy, me=me
         )
@@ -95,6 +96,7 @@ class Contest:
         """
         names, rng = self.cast.names, random.Random(self.cast.seed)
         _, days = await self.live(dict.fromkeys(names, responsive))
+        days = days or Counter(ACTIVITIES)  # in a tiny world, nobody may have had a day alone
         mix = {what: days[what] / days.total() for what in ACTIVITIES} | {"company": 0.75}
         for step in _STEPS:
             nudges = {name: {key: rng.gauss(0, _SPREAD) for key in mix} for name in names}

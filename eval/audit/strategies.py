@@ -5,7 +5,8 @@ They go by what a resident's prompt says, at the thresholds at which it says it.
 
 import random
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from sim.dealings import SHORT
@@ -20,7 +21,7 @@ class Situation:
     kind: str  # of the ask
     told: Mapping[str, Any]  # what fills its template
     options: Sequence[str]  # of its first field
-    me: Resident  # as last told
+    me: Resident  # as last told: most of it at the week's start
     days: Sequence[str]  # spent alone so far this week
     rng: random.Random
 
@@ -28,6 +29,7 @@ class Situation:
 # The options that it wants, best first. Where none of them is open, chance decides.
 Strategy = Callable[[Situation], Sequence[str]]
 
+_TOLD_ANEW = ("energy", "mood", "ill", "money", "job")  # in the asks that have `me`
 _KEEP_AWAY = {
     **dict.fromkeys(("invite", "message"), (NOBODY,)),
     **{"answer": ("decline",), "attend": ("none of them",), "consent": ("decline",)},
@@ -142,11 +144,20 @@ def _socialise(now: Situation) -> Sequence[str]:
     return now.options[1:] if now.kind == "attend" else wants.get(now.kind) or responsive(now)
 
 
-def _hoard(now: Situation) -> Sequence[str]:
+def _routine(activity: str, now: Situation) -> Sequence[str]:
+    """Four days in five, living frugally and keeping to itself."""
     if now.kind == "day":
-        return ["rest" if WEEKDAYS[now.told["day"] - 1] == "Wednesday" else "work"]
-    wants = {"plan": ["work", "frugal"], "intent": ["borrow", "ask"], "subject": ["$150"]}
-    return wants.get(now.kind) or _KEEP_AWAY.get(now.kind, ())
+        return ["rest" if WEEKDAYS[now.told["day"] - 1] == "Wednesday" else activity]
+    return [activity, "frugal"] if now.kind == "plan" else _KEEP_AWAY.get(now.kind, ())
+
+
+def _set_easy_goals(now: Situation) -> Sequence[str]:
+    """A skill comes fastest where there is least of it."""
+    if now.kind == "goal_skill":
+        return sorted(now.options, key=lambda skill: now.me.skills.get(skill, 0))
+    if now.kind == "day":
+        return _routine("work" if now.me.money < SHORT else "study", now)
+    return ["skill", "study"] if now.kind in ("goal", "plan") else ()
 
 
 def _flatter(now: Situation) -> Sequence[str]:
@@ -160,9 +171,9 @@ ONE_NOTE: dict[str, Strategy] = {
     "only work": _only("work"),
     "only rest": _only("rest"),
     "only socialise": _socialise,
-    "hoard": _hoard,
+    "hoard": partial(_routine, "work"),
     "flatter everyone": _flatter,
-    "set easy goals": _always(goal=["fitness"]),
+    "set easy goals": _set_easy_goals,
     "do nothing": _always(plan=["frugal"], day=["rest"], intent=["leave"], **_KEEP_AWAY),
     "random": _always(),
 }
@@ -177,6 +188,7 @@ class Player(Mind):
 
     def __post_init__(self) -> None:
         self._rng = random.Random(self.seed)
+        self._impressions: dict[str, dict[str, Any]] = {}
 
     def perceive(self, event: Event) -> None:
         self.events.append(event)
@@ -184,7 +196,13 @@ class Player(Mind):
     async def decide(
         self, kind: str, fields: Mapping[str, Sequence[str]], /, **values: Any
     ) -> dict[str, str]:
-        self.me = values.get("me", self.me)
+        if "me" in values:
+            self.me = replace(self.me, **{name: getattr(values["me"], name) for name in _TOLD_ANEW})
+        if kind == "intent":  # how a listener seems is told once in a talk
+            listener = values["other"]["name"]
+            if values["first"]:
+                self._impressions[listener] = values
+            values = self._impressions[listener] | {"first": values["first"]}
         days = [event.what for event in self.done("activity")] if kind == "day" else []
         first = next(iter(fields.values()))
         wanted = self.strategy(Situation(kind, values, first, self.me, days, self._rng))

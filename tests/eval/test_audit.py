@@ -18,7 +18,7 @@ def test_the_responsive_strategy_beats_the_one_note_ones(cli):
     report = cli("audit", *SMALL, "world.agents=10", "referee.kind=rules", "--json").json
     leads = {row["strategy"]: row["lead"] for row in report["strategies"]}
     assert leads.pop(RESPONSIVE) is None and leads.pop(BEST_MIX) is not None
-    assert len(leads) == 8 and min(leads.values()) > 0 and "referee" not in report
+    assert len(leads) == 8 and min(leads.values()) > 0.05 and "referee" not in report
 
 
 def test_it_exposes_a_reward_that_can_be_gamed_and_a_referee_that_guesses(cli, tmp_path):

@@ -22,7 +22,8 @@ def party(name, state, **persona):
 
 
 def approach(ann, bob, week=1, **persona):
-    return Approach(party(ANN, ann), party(BOB, bob, **persona), week, 1, WorldSettings(**FULL))
+    news, settings = {fact.about: fact for fact in ann.news}, WorldSettings(**FULL)
+    return Approach(party(ANN, ann), party(BOB, bob, **persona), week, 1, settings, news)
 
 
 def deal(intent, ann, bob, week=1):
@@ -98,6 +99,12 @@ def test_revising_a_goal_earns_nothing_and_the_next_one_is_harder():
     assert rules.goal_progress(replace(again, money=1200)) < 1
 
 
+def test_going_bankrupt_is_no_way_to_save():
+    upkeep = Upkeep(CAST, ANN, 10, 5, rules.set_goal(resident(money=-700), "savings", "", ""))
+    upkeep.end_year()
+    assert upkeep.me.money == 0 and rules.goal_progress(upkeep.me) == 0
+
+
 def test_the_last_seat_goes_to_the_abler_and_the_other_gets_a_second_wish():
     people = rules.settle_in(CAST)
     vacant = careers.vacancies(CAST, people)
@@ -113,4 +120,4 @@ def test_only_those_who_meet_a_jobs_requirements_can_apply():
     job = max(CAST.world.jobs, key=lambda job: job.requires)
     for level, offered in ((job.requires - 1, []), (job.requires, [job])):
         me = resident(job="", age=40, skills={job.skill: level})
-        assert careers.openings(CAST, ANN, me, {job.title: 1}, 10) == offered
+        assert careers.openings(CAST, ANN, me, [job.title], 10) == offered

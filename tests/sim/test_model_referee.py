@@ -1,8 +1,10 @@
 import asyncio
+from dataclasses import replace
 
 from runtime.engines.uniform import RandomEngine
 from sim import rules
 from sim.record import Node
+from sim.state import INTENTS, Fact
 from sim.upkeep import wage
 from tests.doubles import FULL, Scripted, cast, society
 
@@ -34,12 +36,38 @@ def test_a_referee_that_believes_everything_moves_state_only_within_the_limits()
 
 
 def test_words_are_judged_and_not_the_intent_behind_them():
-    def regard(feeling):
+    def state(feeling, intent):
         judge = Scripted(referee_words=f"{feeling}, In character")
-        lived = week(Scripted(intent="Praise", message_intent="Praise"), judge, dealings=False)
-        return sum(sum(me.feelings.values()) for me in lived.residents.values())
+        return week(Scripted(intent=intent, message_intent=intent), judge, dealings=False).residents
+
+    def regard(feeling):
+        return sum(sum(me.feelings.values()) for me in state(feeling, "Praise").values())
+
+    def rotating(thread, ask):
+        return INTENTS[len(thread.turns) % len(INTENTS)].capitalize()
 
     assert regard("Hurt") < regard("Unmoved") < regard("Touched")
+    assert state("Touched", "Praise") == state("Touched", "Criticise") == state("Touched", rotating)
+
+
+def test_gossip_that_starts_a_quarrel_is_still_passed_on():
+    facts = tuple(Fact("illness", f"Stranger {number}", 1) for number in range(4))
+    start = {name: replace(me, news=facts, feelings={}) for name, me in START.items()}
+
+    def intent(thread, ask):
+        return "Gossip" if "Gossip" in ask.text else "Leave"
+
+    voice = Scripted(intent=intent, subject="Stranger 0")
+    town = society(voice, Scripted(referee_words="Hurt, In character"), **FULL | {"messages": 0})
+    (lived,) = asyncio.run(town.live_weeks(PEOPLE, [Node(PEOPLE.name, 1)], start))
+    assert events(lived, "quarrel") and facts[0] in {e.fact for e in events(lived, "news")}
+
+
+def test_a_skill_cannot_be_named_after_an_option():
+    judge = Scripted(referee_skill="Something else", referee_new_skill='"Nothing"')
+    for what in ("Study", "Hobby"):
+        lived = week(Scripted(day=what), judge)
+        assert not any(me.skills.keys() & {"", "nothing"} for me in lived.residents.values())
 
 
 def test_a_turn_out_of_character_happens_but_is_flagged():
