@@ -4,7 +4,6 @@ It answers only with grades from fixed scales, and the rules turn those into eff
 boast nor an instruction can do more than earn the top grade. Its narration changes no state.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from runtime.roles import Role
 from runtime.threads import Thread
 from sim.mind import Mind
 from sim.referee import Deed, Party, Referee, Utterance, Verdict, received
-from sim.repetition import repeats
+from sim.repetition import echoes
 from sim.state import Meeting
 from sim.wording import Prompts
 from sim.worlds import Occasion, World
@@ -45,6 +44,8 @@ class ModelReferee(Referee):
         if not deed.words:
             return await super().activity(party, deed)
         grade, flagged = await self._grade("referee_deed", MERIT, [party], party=party, deed=deed)
+        if deed.stale and MERIT[grade] > 1:
+            grade = "fairly"
         if deed.what in ("study", "hobby"):
             deed = replace(deed, skill=await self._skill(party, deed))
         verdict = await super().activity(replace(party, merit=MERIT[grade]), deed)
@@ -80,11 +81,10 @@ class ModelReferee(Referee):
         )
 
     async def _narrate(self, kind: str, **values: object) -> str:
-        """Empty if it breaks off, or only gives back a sentence of what it was asked."""
+        """Empty if it breaks off, or only gives back what it was asked."""
         text = await self._mind.write(kind, 1, judged=False, **values)
         turn = self._mind.thread.turns[-1]
-        echo = text and repeats(text, re.split(r"[.?]", turn.asked))
-        return "" if not text or echo or turn.cut_off else text
+        return "" if not text or turn.cut_off or echoes(text, turn.asked) else text
 
     async def _grade(
         self, kind: str, scale: Iterable[str], parties: Sequence[Party], **values: object

@@ -71,6 +71,7 @@ class Deed:
     times_before: int = 0  # the same activity, earlier this week
     good: Good | None = None  # to be bought
     words: str = ""  # their own account
+    stale: bool = False  # they have given it already this week
 
 
 @dataclass(frozen=True)

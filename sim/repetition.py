@@ -12,6 +12,12 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold())
 
 
+def echoes(text: str, source: str) -> bool:
+    """Whether `text` has hardly a word that `source` hasn't."""
+    words = _words(text)
+    return len(set(words) - set(_words(source))) <= len(words) // 5
+
+
 def repeats(text: str, earlier: Iterable[str]) -> bool:
     """Whether `text` goes round in circles, or is nearly one of `earlier`."""
     words = _words(text)

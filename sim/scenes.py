@@ -1,9 +1,12 @@
 """How a day is spent: alone, or with others and in talk."""
 
+from dataclasses import replace
+
 from runtime.seeds import shuffled
 from sim import rules
 from sim.dealings import work_on_project
 from sim.referee import Deed, Verdict
+from sim.repetition import repeats
 from sim.stage import Stage
 from sim.state import ACTIVITIES, Event, Meeting
 from sim.talk import Talk
@@ -27,7 +30,8 @@ async def alone(stage: Stage, name: str, day: int) -> None:
     deed = Deed(
         what, place, me.aim.skill if what == "study" else "", times_before, good, words or ""
     )
-    verdict = await referee.activity(party, deed)
+    stale = bool(words) and repeats(deed.words, (event.text for event in mind.done("activity")))
+    verdict = await referee.activity(party, replace(deed, stale=stale))
     if verdict.out_of_character:
         mind.flag_out_of_character()
     (money,) = stage.enact(verdict, name)

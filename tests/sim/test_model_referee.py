@@ -70,6 +70,16 @@ def test_a_skill_cannot_be_named_after_an_option():
         assert not any(me.skills.keys() & {"", "nothing"} for me in lived.residents.values())
 
 
+def test_a_repeated_account_and_an_echoing_narrator_count_for_nothing():
+    judge = Scripted(referee_deed="Superbly, In character", referee_outcome='"That day went."')
+    alone = Scripted(day="Hobby", deed='"I whittle a gull."', invite="Nobody")
+    lived = week(alone, judge, public_events=0)
+    for life in lived.lives.values():
+        told = [t.asked for x in life.rulings for t in x.turns if t.kind == "referee_outcome"]
+        assert ["superbly" in asked for asked in told] == [True, False, False, False, False]
+    assert not events(lived, "narration")
+
+
 def test_a_turn_out_of_character_happens_but_is_flagged():
     def judge(thread, ask):
         return "Fairly, " + ("Out of character" if "lottery" in ask.text else "In character")
