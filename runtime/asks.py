@@ -6,11 +6,12 @@ import re
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
+from runtime.sentences import STOPS
+
 V = TypeVar("V", covariant=True)
 
-_STOPS = ".!?\u3002\uff01\uff1f"  # the last three are their CJK forms
 # No angle brackets, so that a reply can't spell a control token or a reasoning tag.
-_WORDS = rf'[^\x00-\x1f<>"{_STOPS}]'
+_WORDS = rf'[^\x00-\x1f<>"{STOPS}]'
 _SYLLABLES = [consonant + vowel for consonant in "bdklmnrstv" for vowel in "aeiou"]
 _LETTERS = "A-Za-z\u00c0-\u1fff\u3040-\ud7ff"
 _LETTER, _IN_A_PHRASE = f"[{_LETTERS}]", f"[{_LETTERS} '-]"
@@ -120,7 +121,7 @@ class Text:
 
     @property
     def regex(self) -> str:
-        sentence = f"{_WORDS}{{2,{self.length}}}[{_STOPS}]"
+        sentence = f"{_WORDS}{{2,{self.length}}}[{STOPS}]"
         return '"' + sentence + f"({sentence})?" * (self.sentences - 1) + '"'
 
     @property
@@ -136,7 +137,7 @@ class Text:
 
     def cut_off(self, reply: str) -> bool:
         return any(
-            len(part) >= self.length for part in re.split(f"[{_STOPS}]", reply.removeprefix('"'))
+            len(part) >= self.length for part in re.split(f"[{STOPS}]", reply.removeprefix('"'))
         )
 
     def random(self, rng: random.Random) -> str:
@@ -169,6 +170,35 @@ class Phrase:
 
     def random(self, rng: random.Random) -> str:
         return '"' + _babble(rng, 2)[: self.length].strip() + '"'
+
+
+@dataclass(frozen=True)
+class Begun:
+    """A quoted reply whose first words are given, which holds a small model to the task."""
+
+    start: str  # has no character that is special in a regex
+    rest: Form[str]
+    count = None
+
+    @property
+    def regex(self) -> str:
+        return f'"{self.start} {self.rest.regex[1:]}'
+
+    @property
+    def max_tokens(self) -> int:
+        return len(self.start) + 1 + self.rest.max_tokens
+
+    def _rest(self, reply: str) -> str:
+        return '"' + reply[len(self.start) + 2 :]
+
+    def value(self, reply: str) -> str:
+        return self.rest.value(self._rest(reply))
+
+    def cut_off(self, reply: str) -> bool:
+        return self.rest.cut_off(self._rest(reply))
+
+    def random(self, rng: random.Random) -> str:
+        return f'"{self.start} {self.rest.random(rng)[1:]}'
 
 
 @dataclass(frozen=True)

@@ -8,20 +8,13 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from runtime.asks import Choice, Fields, Form, Phrase, Text
+from runtime.asks import Begun, Choice, Fields, Form, Phrase, Text
+from runtime.options import DECORATION, chosen, mentions, option, spelt
 from runtime.seeds import shuffled
+from runtime.sentences import STOPS, TITLES, sentence_ends
 
 _ANSWER = "answer"
 _TAG = r"(?:think|thinking|thought|reasoning)>"
-_DECORATION = " \t\r\n\"'`*_.!()[]\u201c\u201d\u2018\u2019\u3002"
-# With one of these, to name an option needn't be to choose it.
-_DOUBT = re.compile(
-    r"\b(no|not|never|cannot|neither|nor|or|without|instead|rather|except|but|avoid|skip|if"
-    r"|sorry|unable|error)\b|n['\u2019]t\b|\?",
-    re.IGNORECASE,
-)
-_STOPS = ".!?\u3002\uff01\uff1f"
-_SENTENCE = re.compile(r".+?(?:[.!?]+(?=[')*\u2019]*(?: |$))|[\u3002\uff01\uff1f]+)[')*\u2019]*")
 
 
 def _parts(form: Form[object]) -> dict[str, Form[object]]:
@@ -54,7 +47,9 @@ def instruction(form: Form[object], as_json: bool, luck: str) -> str:
                 return f"{many} of under {length} characters"
             case Phrase(length):
                 return f"a few words, of under {length} letters in all"
-        return f"a match of {part.regex}"
+            case Begun(start, rest):
+                return f'"{start} ...", completed with {wanted(rest)}'
+        raise TypeError(f"{part} can't be put in words")
 
     parts = _parts(form)
     if len(parts) == 1 and not as_json:
@@ -77,13 +72,13 @@ def read(form: Form[object], said: str, finished: bool) -> str:
     if finished and re.fullmatch(form.regex, said):
         return said
     parts = _parts(form)
-    if "{" in said and not any("{" in option for option in _options(parts.values())):
+    if "{" in said and not any("{" in text for text in _options(parts.values())):
         texts = _from_json(said, list(parts))
         finished = True  # or the object wouldn't have closed
     elif isinstance(form, Fields) and len(parts) > 1:
         texts = _by_field(form, said, finished)
     else:
-        texts = [said]
+        texts = [re.sub(rf"(?i)\A[*_]*{re.escape(next(iter(parts)))}[*_]*:", "", said)]
     if not texts:
         return ""
     reply = ", ".join(_part(p, t, finished) for p, t in zip(parts.values(), texts, strict=True))
@@ -93,17 +88,21 @@ def read(form: Form[object], said: str, finished: bool) -> str:
 def _part(form: Form[object], said: str, finished: bool) -> str:
     match form:
         case Choice(options):
-            return _option(options, said, finished)
+            return option(options, said, finished)
         case Text():
             return _sentences(form, *_spoken(said, finished))
         case Phrase():
             words, finished = _spoken(said, finished)
-            return '"' + words.replace("\u2019", "'").strip(_DECORATION) + '"' if finished else ""
+            return '"' + words.replace("\u2019", "'").strip(DECORATION) + '"' if finished else ""
+        case Begun(start, rest):
+            words, finished = _spoken(said, finished)
+            begun = re.search(rf"(?i)\b{re.escape(start)} ", words.replace("\u2019", "'"))
+            return f'"{start} {_part(rest, words[begun.end() :], finished)[1:]}' if begun else ""
     return said
 
 
 def _options(parts: Iterable[Form[object]]) -> list[str]:
-    return [option for part in parts if isinstance(part, Choice) for option in part.options]
+    return [text for part in parts if isinstance(part, Choice) for text in part.options]
 
 
 def _from_json(said: str, names: list[str]) -> list[str]:
@@ -117,41 +116,6 @@ def _from_json(said: str, names: list[str]) -> list[str]:
     return []
 
 
-def _mentions(options: Iterable[str], said: str) -> list[re.Match[str]]:
-    """As whole words, the longest first. There is no 2 in -2 or in 2.5."""
-    spellings = "|".join(map(re.escape, sorted(options, key=len, reverse=True)))
-    pattern = rf"(?<![\w\u2212\u2013-])(?<!\d\.)(?:{spellings})(?!\w|[.'\u2019-]\w)"
-    return list(re.finditer(pattern, said, re.IGNORECASE))
-
-
-def _spelt(options: Iterable[str], said: str) -> list[str]:
-    bare = said.strip(_DECORATION).casefold()
-    alike = [option for option in options if option.strip(_DECORATION).casefold() == bare]
-    return [said] if said in alike else alike
-
-
-def _doubted(said: str, mentions: list[re.Match[str]]) -> bool:
-    doubts = (doubt.start() for doubt in _DOUBT.finditer(said))
-    return any(all(not m.start() <= at < m.end() for m in mentions) for at in doubts)
-
-
-def _option(options: tuple[str, ...], said: str, finished: bool) -> str:
-    if finished and len(whole := _spelt(options, said)) == 1:
-        return whole[0]
-    mentions = _mentions(options, said)
-    meant = {option for mention in mentions for option in _spelt(options, mention[0])}
-    if len(meant) != 1:
-        return ""
-    before, after = said[: mentions[0].start()], said[mentions[0].end() :]
-    leads = not before.strip(_DECORATION) and re.match(r"[\"'*_\u201d]*[.!,:\n]", after)
-    if not leads:
-        # As in "a hard choice" and "no idea".
-        common = re.fullmatch(r"[^\W\d]", mentions[0][0]) or _DOUBT.fullmatch(mentions[0][0])
-        if (common and re.match(r" \w", after)) or not finished or _doubted(said, mentions):
-            return ""
-    return meant.pop()
-
-
 def _by_field(form: Fields, said: str, finished: bool) -> list[str]:
     """The part of the reply that answers each field: by its label, its options, or its place."""
     if not finished:
@@ -160,17 +124,17 @@ def _by_field(form: Fields, said: str, finished: bool) -> list[str]:
     _, *pieces = re.split(rf"\b({names})[*_\"' ]*[:=]", said, flags=re.IGNORECASE)
     labels = [label.casefold() for label in pieces[::2]]
     if sorted(labels) == sorted(name.casefold() for name in form.fields):
-        lines = (piece.strip(_DECORATION + ",;").partition("\n")[0] for piece in pieces[1::2])
+        lines = (piece.strip(DECORATION + ",;").partition("\n")[0] for piece in pieces[1::2])
         labelled = dict(zip(labels, lines, strict=True))
         return [labelled[name.casefold()] + "\n" for name in form.fields]
-    mentions = _mentions(_options(form.fields.values()), said)
-    if not finished or len(mentions) != len(form.fields) or _doubted(said, mentions):
+    named = mentions(_options(form.fields.values()), said)
+    if not finished or len(named) != len(form.fields) or not chosen(said, named, finished):
         return []
-    fitting = [[m[0] for m in mentions if _spelt(f.options, m[0])] for f in form.fields.values()]
+    fitting = [[m[0] for m in named if spelt(f.options, m[0])] for f in form.fields.values()]
     if all(len(found) == 1 for found in fitting) and len({f[0] for f in fitting}) == len(fitting):
         return [found[0] for found in fitting]
     # Fields that share options are told apart by their order, unless the reply has its own.
-    return [] if _mentions(form.fields, said) else [mention[0] for mention in mentions]
+    return [] if mentions(form.fields, said) else [mention[0] for mention in named]
 
 
 def _spoken(said: str, finished: bool) -> tuple[str, bool]:
@@ -189,17 +153,19 @@ def _spoken(said: str, finished: bool) -> tuple[str, bool]:
 
 def _sentences(form: Text, words: str, finished: bool) -> str:
     """As many whole sentences as the form has room for."""
-    words = re.sub(r"\b(Mrs?|Ms|Dr|St)\.(?= )", r"\1", words)
+    words = re.sub(rf"\b({'|'.join(TITLES)})\.(?= )", r"\1", words)
     words = re.sub(r"\.{2,}(?= ?\w)", "\u2026", words)
-    if finished and not re.search(f"[{_STOPS}][')\u2019]*$", words):
+    if finished and not re.search(f"[{STOPS}][')\u2019]*$", words):
         words = words.rstrip(",;:") + "."
-    kept = ""
-    for match in _SENTENCE.finditer(words):
+    kept, start = "", 0
+    for end in sentence_ends(words):
         # The grammar allows a sentence one stop, at its very end.
-        sentence = re.sub(f"([{_STOPS}])[{_STOPS}]*([')\u2019]*)$", r"\2\1", match[0])
+        sentence = re.sub(f"([{STOPS}])[{STOPS}]*([')\u2019]*)$", r"\2\1", words[start:end])
+        if sentence[-1] not in STOPS:  # a stop that the grammar takes for a letter
+            continue
         if not kept and len(sentence) > form.length + 1:
             return f'"{sentence[: form.length]}."'  # as a grammar would, and so flagged as cut off
         if not re.fullmatch(form.regex, f'"{kept}{sentence}"'):
             break
-        kept += sentence
+        kept, start = kept + sentence, end
     return f'"{kept}"'

@@ -111,6 +111,11 @@ class RoleSettings(_NamesModel):
         """Where the user sets these keys, for messages."""
         return self._section
 
+    @property
+    def has_tokenizer(self) -> bool:
+        """Whether the engine deals in token ids, so that the model's files are needed here."""
+        return self.engine not in ("random", "openai")
+
     def shares_engine_with(self, other: "RoleSettings") -> bool:
         return self.model_dump(include=_OF_THE_ENGINE) == other.model_dump(include=_OF_THE_ENGINE)
 

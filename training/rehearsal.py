@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 
 from reward.rewards import load_reward
+from reward.settings import SHIPPED
 from runtime.asks import Ask
 from runtime.engines.uniform import RandomEngine
 from runtime.roles import Role
@@ -33,7 +34,7 @@ class _Understudy(RandomEngine):
 
 
 def _understudy(role: RoleSettings) -> Role:
-    if role.engine in ("random", "openai"):
+    if not role.has_tokenizer:
         return Role(RandomEngine(), role)
     from runtime.chat import ChatFormat
     from runtime.layout import Layout
@@ -50,7 +51,7 @@ def rehearse(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> Non
     if settings.world.prompts:
         every_stage = load_settings("decade", ["world.year=2"]).world
         _live(Society(every_stage, prompts, chance, chance), cast, _WEEKS)
-    if settings.reward.name not in ("life", "agentopia"):
+    if settings.reward.name not in SHIPPED:
         weeks = min(settings.world.weeks, settings.world.year)
         if settings.accept.forks:
             weeks = min(settings.world.weeks, settings.fork.window) + settings.fork.lookahead

@@ -1,10 +1,11 @@
 """Picks a role's engine, checks it early, and runs it only while there is work for it."""
 
 import asyncio
+from collections.abc import Callable
 from pathlib import Path
 
 from runtime.engines.base import Engine
-from runtime.engines.openai import OpenAIEngine, check_endpoint
+from runtime.engines.openai import OpenAIEngine, check_endpoint, estimated_tokens
 from runtime.engines.uniform import RandomEngine
 from runtime.errors import BadInput
 from runtime.progress import say
@@ -25,12 +26,21 @@ def engine_kind(role: RoleSettings) -> str:
 
 
 def describe(role: RoleSettings) -> str:
-    if role.engine in ("random", "openai"):
+    if not role.has_tokenizer:
         return role.engine
     from runtime import hardware
 
     local = f"{hardware.device().type}, {hardware.dtype_name(role.dtype)}"
     return f"{engine_kind(role)} ({'by URL' if role.vllm.url else local})"
+
+
+def token_counter(role: RoleSettings) -> Callable[[str], int]:
+    if not role.has_tokenizer:
+        return estimated_tokens
+    from runtime.models import load_tokenizer
+
+    tokenizer = load_tokenizer(role.model)
+    return lambda text: len(tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
 
 def check_role(role: RoleSettings, train_rank: int | None) -> int | None:

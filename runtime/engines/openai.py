@@ -109,8 +109,12 @@ def _padding(ask: Ask[object]) -> int:
     return _PADDING + sum(map(_estimate, replies.json_schema(ask.form)["required"]))
 
 
+def estimated_tokens(text: str) -> int:
+    return len(text.encode()) // _BYTES_A_TOKEN
+
+
 def _estimate(text: str) -> int:
-    return len(text.encode()) // _BYTES_A_TOKEN + _DELIMITERS // 2
+    return estimated_tokens(text) + _DELIMITERS // 2
 
 
 def _first_kept(thread: Thread, ask: Ask[object], room: int) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from runtime.asks import Ask, Choice, Form, Phrase
+from runtime.asks import Ask, Begun, Choice, Form, Phrase
 from runtime.roles import Role
 from runtime.seeds import Key, derive, shuffled
 from runtime.threads import Thread
@@ -31,35 +31,6 @@ class Title(Phrase):
 
     def value(self, reply: str) -> str:
         return _RUNS_ON.split(super().value(reply))[0]
-
-
-@dataclass(frozen=True)
-class Begun:
-    """A quoted reply whose first words are given, which holds a small model to the task."""
-
-    start: str  # has no character that is special in a regex
-    rest: Form[str]
-    count = None
-
-    @property
-    def regex(self) -> str:
-        return f'"{self.start} {self.rest.regex[1:]}'
-
-    @property
-    def max_tokens(self) -> int:
-        return len(self.start) + 1 + self.rest.max_tokens
-
-    def _rest(self, reply: str) -> str:
-        return '"' + reply[len(self.start) + 2 :]
-
-    def value(self, reply: str) -> str:
-        return self.rest.value(self._rest(reply))
-
-    def cut_off(self, reply: str) -> bool:
-        return self.rest.cut_off(self._rest(reply))
-
-    def random(self, rng: random.Random) -> str:
-        return f'"{self.start} {self.rest.random(rng)[1:]}'
 
 
 class Interview:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runtime.asks import Choice, Fields, Phrase, Text
+from runtime.asks import Begun, Choice, Fields, Phrase, Text
 from runtime.replies import read, without_reasoning
 
 DAY = Choice(("Work", "Rest", "Work out", "Café (é)"))
@@ -14,6 +14,10 @@ YES = Choice(("Yes", "No"))
 MARK = Choice(("-1", "0", "1", "2"))
 PLAN = Fields({"what": Choice(("Dinner", "Walk")), "day": Choice(("Monday", "Tuesday"))})
 MARKS = Fields({"warmth": MARK, "effort": MARK})
+OFFER = Choice(("Accept", "Decline"))
+ACTING = Choice(("In character", "Out of character"))
+WHO = Choice(("Dr. Lee", "Bo", "None of them"))
+JOB, FEAR = Begun("I work as the", Phrase()), Begun("You can't stand", Text(1))
 FORMS = [DAY, YES, MARK, PLAN, MARKS, Fields({"options": DAY}), Text(1, 20), Text(3), Phrase()]
 
 
@@ -41,6 +45,19 @@ FORMS = [DAY, YES, MARK, PLAN, MARKS, Fields({"options": DAY}), Text(1, 20), Tex
         (Text(1), 'I told him "go" <|im_end|>and left...', "\"I told him 'go' and left.\""),
         (Text(2), "It costs 3.50 now. Too dear.", '"It costs 3.50 now."'),
         (Text(2), "你好。再见。走了。", '"你好。再见。"'),
+        (OFFER, "I gladly accept!", "Accept"),
+        (OFFER, "I\u2019ll decline, because I can't afford it.", "Decline"),
+        (OFFER, "After such a week, I choose to decline.", "Decline"),
+        (OFFER, "As she is a friend, **Accept** is my choice.", "Accept"),
+        (ACTING, "He never shouts.\n\n**Verdict:** out of character", "Out of character"),
+        (ACTING, "That was in character.", "In character"),
+        (WHO, "I pick none of them.", "None of them"),
+        (WHO, "I'll go with Dr. Lee.", "Dr. Lee"),
+        (JOB, "I work as the baker.", '"I work as the baker"'),
+        (JOB, "Sure! I work as the **Ice Cutter**", '"I work as the Ice Cutter"'),
+        (FEAR, "You can\u2019t stand noise. It hurts.", '"You can\'t stand noise."'),
+        (Text(1), "So am I. Let us go.", '"So am I."'),
+        (Text(1), "मैं ठीक हूँ। आप आइए।", '"मैं ठीक हूँ। आप आइए।."'),
         (Phrase(), 'The name is: "Low Tide".', '"Low Tide"'),
     ],
 )
@@ -71,6 +88,22 @@ def test_the_manner_of_a_reply_is_forgiven(form, said, reply):
         (Text(1), "It costs 3.50 now."),
         (Text(1), '{"error": "Overloaded."}'),
         (Text(1), ""),
+        (OFFER, "I refuse to accept."),
+        (OFFER, "I refuse to **Accept**."),
+        (OFFER, "I refuse to... accept."),
+        (OFFER, "I'm too tired to accept."),
+        (OFFER, "I wish I could accept."),
+        (OFFER, "I'd hate to decline."),
+        (OFFER, "I was going to accept."),
+        (OFFER, "I would accept. Sadly I am away."),
+        (OFFER, "Accept, my foot!"),
+        (OFFER, "What I won't do:\n\nAccept"),
+        (OFFER, '"Accept" is the last thing on my mind.'),
+        (ACTING, "That is hardly in character."),
+        (ACTING, "In character: no"),
+        (WHO, "Anyone other than Bo."),
+        (PLAN, "I am too busy for a walk on Monday."),
+        (JOB, "I am unable to help"),
     ],
 )
 def test_nothing_is_guessed(form, said):
@@ -103,10 +136,11 @@ def test_reasoning_is_never_the_reply(content, parts):
 
 
 _PIECES = [*DAY.options, *MARK.options, *'"{}<>:,.!?\n\x00 ', "warmth", "effort:", "Monday", "so"]
+_PIECES += [f"{JOB.start} ", f"{FEAR.start} "]
 
 
 @given(
-    st.sampled_from(FORMS),
+    st.sampled_from([*FORMS, JOB, FEAR]),
     st.text() | st.lists(st.sampled_from(_PIECES)).map("".join),
     st.booleans(),
 )

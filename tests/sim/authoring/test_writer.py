@@ -61,6 +61,26 @@ def test_the_file_says_who_wrote_it(cli):
     assert len(load_world("w").personas) == 5
 
 
+@pytest.mark.parametrize("enforces", [True, False])
+def test_a_chat_endpoint_writes_a_world_in_plain_words(cli, chat_server, enforces):
+    answer, rng = chat_server.answer, random.Random(0)
+
+    def obedient(body, key):
+        asked = body["messages"][-1]["content"]
+        assert "{0," not in asked and "{2," not in asked
+        if start := re.search(r'"(.*) \.\.\.", completed', asked):
+            chat_server.content = f"{start[1]} {''.join(rng.choices('bdklmn', k=9))}."
+        elif options := re.search(r"one of: ([^|>\n]*) \|", asked):
+            chat_server.content = options[1]
+        return answer(body, key)
+
+    vars(chat_server).update(answer=obedient, enforces=enforces)
+    policy = ("engine=openai", f"model={chat_server.model}", f"openai.url={chat_server.url}")
+    arguments = ("A mine", *(f"policy.{key}" for key in policy), "--residents", 3)
+    report = cli("world", "new", *arguments, "--out", "w", "--json").json
+    assert report["places"] == 7 and "gave nothing" not in " ".join(report["notices"])
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
