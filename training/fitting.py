@@ -1,21 +1,20 @@
-"""Long personas, shortened so that a week has room in the policy's context."""
+"""Long personas, shortened so that a week has room in the context of each model."""
 
 import bisect
 import functools
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
+from runtime.engines.host import token_counter
 from runtime.progress import say
+from runtime.sentences import STOPS, sentence_ends
 from sim.casts import Pool, Split
 from sim.worlds import Persona
 from training.settings import Settings
 
 _PARTS = {"description": 4, "setting": 8, "goal": 16}  # each may take one such part of the context
-_SENTENCE_END = re.compile(
-    r"(?:(?<!\b[A-Z])(?<!\b[DMS][rst])(?<!\bMrs)[.!?\u2026\u061f\u0964]+[\"'\u201d\u2019)]*(?=\s)"
-    r"|[\u3002\uff01\uff1f]+[\u201d\u2019\u300d\u300f\uff09]*)"
-)
 _CLAUSE_END = re.compile(r"(?=[,;:\uff0c\uff1b\u3001])")
 _WORD_END = re.compile(r"\w(?=\s)")
 
@@ -25,34 +24,36 @@ def shortened(text: str, room: int, tokens: Callable[[str], int]) -> str:
     if tokens(text) <= room:
         return text
     most = max(1, bisect.bisect(range(1, len(text)), room, key=lambda end: tokens(text[:end])))
-    for boundary in (_SENTENCE_END, _CLAUSE_END, _WORD_END):
-        ends = [found.end() for found in boundary.finditer(text) if found.end() <= most]
+    breaks = ([found.end() for found in at.finditer(text)] for at in (_CLAUSE_END, _WORD_END))
+    for ends in (sentence_ends(text), *breaks):
         for end in reversed(ends):
-            if end > most // 4 and tokens(text[:end]) <= room:
+            if most // 4 < end <= most and tokens(text[:end]) <= room:
                 return text[:end].rstrip()
     return text[:most].rstrip()
 
 
-def fit(pools: dict[Split, list[Pool]], settings: Settings) -> dict[Split, list[Pool]]:
-    policy = settings.policy
-    if policy.engine in ("random", "openai"):  # there is no tokenizer to count with
+def fit(
+    pools: dict[Split, list[Pool]],
+    settings: Settings,
+    first_contexts: Mapping[str, int] | None = None,
+) -> dict[Split, list[Pool]]:
+    """A resumed run gives its `first_contexts`, by key, so that its personas stay as they were."""
+    roles = filter(None, (settings.policy, settings.referee.role(settings.policy)))
+    readers = {f"{role.section}.context": role for role in roles if role.engine != "random"}
+    if not readers:
         return pools
-    from runtime.models import load_tokenizer
-
-    # A model referee reads the personas too.
-    roles = filter(None, (policy, settings.referee.role(policy)))
-    tightest = min(roles, key=lambda role: role.context)
-    key = f"{tightest.section}.context"
-    tokenizer = load_tokenizer(policy.model)
-    needs: dict[str, list[int]] = {part: [] for part in _PARTS}  # the context of each text cut
-
-    def tokens(text: str) -> int:
-        return len(tokenizer.encode(text, add_special_tokens=False, verbose=False))
+    contexts = {key: (first_contexts or {}).get(key, role.context) for key, role in readers.items()}
+    counters = {key: token_counter(role) for key, role in readers.items()}
+    needs = dict(contexts)  # to keep every text whole
+    cut: Counter[str] = Counter()
 
     def fitted(text: str, part: str) -> str:
-        short = shortened(text, tightest.context // _PARTS[part], tokens)
-        if short != text:
-            needs[part].append(tokens(text) * _PARTS[part])
+        short = text
+        for key, tokens in counters.items():
+            if (length := tokens(text)) > (room := contexts[key] // _PARTS[part]):
+                needs[key] = max(needs[key], length * _PARTS[part])
+                short = shortened(short, room, tokens)
+        cut[part] += short != text
         return short
 
     @functools.cache  # splits may share a world
@@ -62,7 +63,7 @@ def fit(pools: dict[Split, list[Pool]], settings: Settings) -> dict[Split, list[
     def fitted_persona(persona: Persona) -> Persona:
         text = fitted(persona.goal.text, "goal")
         if text != persona.goal.text:  # the prompts add its stop
-            text = text.rstrip(".!?\u3002\uff01\uff1f") or text
+            text = text.rstrip(STOPS) or text
         goal = persona.goal.model_copy(update={"text": text})
         about = fitted(persona.about, "description")
         return persona.model_copy(update={"about": about, "goal": goal})
@@ -75,10 +76,11 @@ def fit(pools: dict[Split, list[Pool]], settings: Settings) -> dict[Split, list[
         return replace(pool, world=world, personas=tuple(own.values()))
 
     result = {split: [fitted_pool(pool) for pool in members] for split, members in pools.items()}
-    if counts := [f"{len(cut)} {part}{'s' * (len(cut) > 1)}" for part, cut in needs.items() if cut]:
-        whole = max(context for cut in needs.values() for context in cut)
+    if counts := [f"{count} {part}{'s' * (count > 1)}" for part, count in cut.items() if count]:
+        small = [key for key in contexts if needs[key] > contexts[key]]
+        had, whole = ([f"{key}={sizes[key]}" for key in small] for sizes in (contexts, needs))
         say(
-            f"Shortened to fit {key}={tightest.context}: {', '.join(counts)}. The world's "
-            f"file is unchanged. To keep all whole, set {key}={whole}."
+            f"Shortened to fit {' and '.join(had)}: {', '.join(counts)}. The world's file is "
+            f"unchanged. To keep all whole, start a new run with {' '.join(whole)}."
         )
     return result

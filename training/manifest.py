@@ -40,6 +40,8 @@ class Manifest:
     digests: dict[str, str]  # of the files that the settings name
     engine: str = ""  # what `auto` came to
     wandb_id: str = field(default_factory=lambda: secrets.token_hex(6))
+    # Of a resumed run. Its personas were fitted to these, and stay so if a context is raised.
+    first_contexts: dict[str, int] = field(default_factory=dict)
 
     @classmethod
     def read(cls, folder: RunFolder) -> Self:
@@ -53,8 +55,10 @@ class Manifest:
                 "digests": dict(digests),
                 "engine": str(engine),
                 "wandb_id": str(wandb_id),
-            }:
-                return cls(kind, overridden(settings, str(path), ()), digests, engine, wandb_id)
+                **rest,
+            } if isinstance(first := rest.get("first_contexts", {}), dict):
+                resolved = overridden(settings, str(path), ())
+                return cls(kind, resolved, digests, engine, wandb_id, first)
         raise BadInput(f"{path}: isn't a run's manifest. Restore the file.")
 
     def write(self, folder: RunFolder) -> None:
@@ -73,9 +77,9 @@ class Manifest:
         """The differences that forbid going on in `earlier`'s folder."""
         was, now = earlier._decisive(), self._decisive()
         # More room is the only mend when a thread turns out not to fit.
-        for key in (f"{role}.context" for role in _ROLES):
-            if earlier._context(key) <= self._context(key):
-                was[key] = now[key]
+        for key, context in self._contexts().items():
+            if key in was and earlier._contexts()[key] <= context:
+                was[key] = now.get(key)
         return [
             f"the content of {key} has changed"
             if key in self.digests | earlier.digests
@@ -97,11 +101,16 @@ class Manifest:
                 f"{folder.root} was started otherwise: {'; '.join(conflicts)}. "
                 "Undo that to resume, or name a new folder with --out."
             )
-        return replace(self, wandb_id=earlier.wandb_id)
+        first_contexts = earlier.first_contexts or earlier._contexts()
+        return replace(self, wandb_id=earlier.wandb_id, first_contexts=first_contexts)
 
-    def _context(self, key: str) -> int:
-        return int(self._decisive()[key] or self.settings.policy.context)
+    def _contexts(self) -> dict[str, int]:
+        policy, referee = self.settings.policy.context, self.settings.referee.context
+        return {"policy.context": policy, "referee.context": referee or policy}
 
     def _decisive(self) -> dict[str, Any]:
-        flat = flatten(self.settings.model_dump(mode="json"))
+        data = self.settings.model_dump(mode="json")
+        if self.settings.referee.kind == "rules":  # which reads none of its other keys
+            data["referee"] = {"kind": "rules"}
+        flat = flatten(data)
         return {k: v for k, v in flat.items() if not _under(k, _FREE + _FILES)} | self.digests

@@ -72,9 +72,6 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
         "the prompts": prompts.digest,
         **plugin,
     }
-    pools = fit(pools, settings)
-    rehearse(settings, prompts, [pool for split in pools.values() for pool in split])
-
     for role in filter(None, (policy, referee)):
         if role.chat_template:
             digests[f"{role.section}.chat_template"] = text_digest(read_text(role.chat_template))
@@ -87,6 +84,8 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
     folder = RunFolder(out.expanduser() if out else Path("runs", f"{name}-{manifest.fingerprint}"))
     manifest = manifest.resuming(folder)
     check_rule_fits(manifest, folder)
+    pools = fit(pools, settings, manifest.first_contexts)
+    rehearse(settings, prompts, [pool for split in pools.values() for pool in split])
     return Plan(manifest, folder, prompts, pools, lora_rank)
 
 

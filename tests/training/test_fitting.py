@@ -9,6 +9,8 @@ from sim.casts import Pool
 from sim.worlds import load_world
 from tests.doubles import write_world
 from training.fitting import fit, shortened
+from training.job import open_job
+from training.plan import make_plan
 from training.settings import load_settings
 
 
@@ -42,6 +44,37 @@ def test_long_personas_are_fitted_with_one_notice_that_names_enough_context(qwen
     (persona,) = pool.personas
     assert 180 < len(load_tokenizer(qwen).encode(persona.about)) <= 200
     assert persona.about.endswith("a lot.") and persona in pool.world.personas
-    (enough,) = re.findall(r"2 descriptions.* set (policy.context=\d+)", capsys.readouterr().err)
+    (enough,) = re.findall(r"2 descriptions.* with (policy.context=\d+)", capsys.readouterr().err)
     assert fitted(enough) == fitted("policy.engine=random") == pools
     assert not capsys.readouterr().err
+
+
+def test_each_model_is_fitted_for_and_named_if_its_context_is_too_small(qwen, tmp_path, capsys):
+    world = load_world(write_world(tmp_path / "a.yaml", "AB", about="You rest a lot. " * 200))
+    referee = ["kind=model", "engine=openai", "openai.url=http://127.0.0.1/v1", "context=600"]
+
+    def fitted(*overrides):
+        keys = [f"policy.model={qwen}", *(f"referee.{key}" for key in referee), *overrides]
+        pools = fit({"train": [Pool(world, world.personas)]}, load_settings("quickstart", keys))
+        return pools["train"][0].personas[0].about, capsys.readouterr().err
+
+    about, notice = fitted("policy.engine=random")
+    assert 430 < len(about) <= 452 and "policy.context" not in notice
+    _, notice = fitted("policy.context=800")
+    assert "policy.context=800 and referee.context=600" in notice
+    enough = re.findall(r"\w+\.context=\d+", notice)[2:]
+    assert fitted(*enough) == (world.personas[0].about, "")
+
+
+def test_a_resumed_run_keeps_its_personas_when_its_context_is_raised(chat_server, tmp_path):
+    world = write_world(tmp_path / "a.yaml", "AB", about="You rest a lot. " * 600)
+    keys = [f"world.name={world}", "world.agents=2", "wandb.mode=disabled", "policy.engine=openai"]
+    keys += [f"policy.model={chat_server.model}", f"policy.openai.url={chat_server.url}"]
+
+    def begun(folder, context):
+        settings = load_settings("quickstart", [*keys, f"policy.context={context}"])
+        plan = make_plan(settings, "simulation", tmp_path / folder, "", trains=False)
+        with open_job(plan.manifest, plan.folder):
+            return plan.pools
+
+    assert begun("run", 2000) == begun("run", 3000) == begun("run", 4000) != begun("new", 4000)
