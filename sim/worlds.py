@@ -81,6 +81,11 @@ class Goal(Strict):
     skill: NameOrNone = ""  # for the kind `skill`; the job's skill if empty
 
 
+def likeness(about: str) -> str:
+    """A persona is known by its description: a renamed copy is the same, a namesake isn't."""
+    return " ".join(about.casefold().split())
+
+
 class Persona(Strict):
     name: Name
     age: int = Field(ge=1, le=120)
@@ -100,8 +105,7 @@ class Persona(Strict):
 
     @property
     def likeness(self) -> str:
-        """A persona is known by its description: a renamed copy is the same, a namesake isn't."""
-        return " ".join(self.about.casefold().split())
+        return likeness(self.about)
 
 
 class World(Strict):

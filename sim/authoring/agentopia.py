@@ -1,17 +1,27 @@
 """Agentopia's world folders, put on our scales. docs/worlds.md has the table."""
 
-import math
-import unicodedata
 from collections import Counter, defaultdict
 from pathlib import Path
 from statistics import fmean, median
-from typing import Any
+from typing import Any, TypeVar
 
 from runtime.files import read_text
 from sim.authoring.agentopia_files import Prices, Profile, read_folder
 from sim.authoring.checks import every_fault, some
-from sim.authoring.drafts import Draft, addressed, as_name, refusal, sentences, with_article
-from sim.worlds import ADULT, TOP_PRICE, TOP_WAGE, WORLD_VERSION, World
+from sim.authoring.drafts import (
+    Draft,
+    addressed,
+    as_name,
+    compressed,
+    one_line,
+    refusal,
+    sentences,
+    spelling,
+    with_article,
+)
+from sim.worlds import ADULT, LONGEST_NAME, TOP_PRICE, TOP_WAGE, WORLD_VERSION, World
+
+K = TypeVar("K")
 
 _ACQUAINTANCE = 25  # their files say that two people have met, and only in prose how they feel
 _WORKDAYS = 5
@@ -25,8 +35,8 @@ def read_agentopia(folder: Path) -> Draft:
     ages = [year - profile.birth_year for year, profile in found.values()]
     goods = _goods(worldview.prices, lost)
     jobs, held = _jobs(profiles, ages, lost)
-    names = {_spelling(p.name): p.name for p in profiles}
-    names |= {_spelling(file.parents[1].name): p.name for file, (_, p) in found.items()}
+    names = {spelling(p.name): p.name for p in profiles}
+    names |= {spelling(file.parents[1].name): p.name for file, (_, p) in found.items()}
     personas = [
         _persona(profile, jobs[title], goods, lost)
         | {"age": age, "ties": _ties(file.parents[1], profile.name, names, lost)}
@@ -67,11 +77,6 @@ def read_agentopia(folder: Path) -> Draft:
     return Draft(World.model_validate(data), origin, tuple(notices))
 
 
-def _spelling(name: str) -> str:
-    """File systems differ in how they store accents and capitals."""
-    return unicodedata.normalize("NFC", name).casefold().strip()
-
-
 def _goods(prices: Prices, lost: dict[str, list[str]]) -> dict[str, dict[str, Any]]:
     """By the spelling of their names."""
     goods: dict[str, dict[str, Any]] = {}
@@ -81,22 +86,52 @@ def _goods(prices: Prices, lost: dict[str, list[str]]) -> dict[str, dict[str, An
             if not (span and name):
                 lost["Items without a price, left out"].append(item.name)
                 continue
+            if (key := spelling(with_article(name))) in goods:
+                lost["Items named like an earlier one, left out"].append(item.name)
+                continue
             if (price := round(fmean(span) * _PRICE_RATIO)) > TOP_PRICE:
                 lost[f"Prices lowered to {TOP_PRICE}"].append(name)
             good = {"name": with_article(name), "price": min(max(price, 1), TOP_PRICE)}
-            goods[_spelling(with_article(name))] = good
+            goods[key] = good
     return goods
+
+
+def _distinct(names: dict[K, str]) -> dict[K, str]:
+    """Numbers those that were cut to the same name."""
+    distinct: dict[K, str] = {}
+    for key, name in names.items():
+        numbered, count = name, 1
+        while numbered in distinct.values():
+            count += 1
+            numbered = f"{as_name(name, LONGEST_NAME - len(f' {count}'))} {count}"
+        distinct[key] = numbered
+    return distinct
+
+
+def _title_at(role: str, place: str) -> str:
+    """Each of the two may take half of a name, and what the other leaves."""
+    room = LONGEST_NAME - len(" ()")
+    role = as_name(role, max(room // 2, room - len(place)))
+    return f"{role} ({as_name(place, room - len(role))})"
 
 
 def _jobs(
     profiles: list[Profile], ages: list[int], lost: dict[str, list[str]]
 ) -> tuple[dict[str, dict[str, Any]], list[str]]:
     """The jobs by title, and the title that each persona holds."""
-    posts = [
-        (as_name(p.position.role) or "resident", as_name(p.position.organization)) for p in profiles
-    ]
-    employers = Counter(role for role, _ in set(posts))
-    held = [as_name(f"{r} ({place})") if place and employers[r] > 1 else r for r, place in posts]
+    posts = [(one_line(p.position.role), one_line(p.position.organization)) for p in profiles]
+    places = _distinct({employer: as_name(employer) for _, employer in posts if as_name(employer)})
+    roles = {post: as_name(post[0]) or "resident" for post in posts}
+    employers = Counter(roles.values())
+    titles = _distinct(
+        {
+            (role, at): _title_at(name, places[at])
+            if at in places and employers[name] > 1
+            else name
+            for (role, at), name in roles.items()
+        }
+    )
+    held = [titles[post] for post in posts]
     holders = defaultdict(list)
     for number, title in enumerate(held):
         holders[title].append(number)
@@ -114,7 +149,7 @@ def _jobs(
             "title": title,
             "skill": as_name(max(skills, key=skills.__getitem__, default="")) or title,
             "wage": min(max(wage, 0), TOP_WAGE),
-            "place": posts[numbers[0]][1],
+            "place": places.get(posts[numbers[0]][1], ""),
             "min_age": max(0, min(ADULT, *(ages[number] for number in numbers))),
         }
     return jobs, held
@@ -138,8 +173,8 @@ def _persona(
     likes = {"ask": score["curiosity"], "confide": score["empathy"], "joke": score["creativity"]}
     likes["praise"] = 120 - score["confidence"]
     skills = {as_name(name): _skill(n) for name, n in profile.init_skills.items() if as_name(name)}
-    savings = round(math.copysign(math.sqrt(20 * abs(assets.deposit)), assets.deposit))
-    owned = {t.name: goods.get(_spelling(with_article(t.name))) for t in assets.possessions}
+    savings = compressed(assets.deposit)
+    owned = {t.name: goods.get(spelling(with_article(t.name))) for t in assets.possessions}
     unpriced = [name for name, good in owned.items() if not good]
     if unpriced:
         lost["Possessions that aren't on sale, only named in the description"] += unpriced
@@ -179,7 +214,7 @@ def _ties(
 ) -> dict[str, int]:
     ties = {}
     for file in sorted(home.glob("memory/scratchpad/characters/[!.]*.jsonl")):
-        stem = _spelling(file.stem)
+        stem = spelling(file.stem)
         others = {names[stem]} if stem in names else set()
         if not others:  # their own code cuts "Dr. Lee" to "Dr.jsonl"
             others = {name for key, name in names.items() if key.startswith(f"{stem}.")} - {own}

@@ -23,6 +23,7 @@ _STAND_INS: dict[str, tuple[type[Strict], dict[str, Any]]] = {
     ),
 }
 _EXAMPLES = 5
+_FORTUNE = 5000  # about half a year's living at the dearest
 
 
 def every_fault(data: dict[str, Any]) -> list[Fault]:
@@ -114,6 +115,9 @@ def oddities(world: World) -> list[str]:
             for p in people
             if p.age < jobs[p.job].min_age
             or p.skills.get(jobs[p.job].skill, 0) < jobs[p.job].requires
+        ],
+        f"With savings or debts over {_FORTUNE}, where a week's living costs about 100": [
+            p.name for p in people if abs(p.savings) > _FORTUNE
         ],
         "Jobs that pay nothing": [job.title for job in world.jobs if not job.wage],
         "Goods whose skill is ignored, since their use isn't 'skill'": [

@@ -1,6 +1,8 @@
 """A world on its way to a file, and what its makers have in common."""
 
+import math
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +11,7 @@ import yaml
 
 from runtime.errors import BadInput
 from runtime.files import atomic
+from runtime.sentences import has_ended
 from sim.worlds import LONGEST_NAME, NOBODY, WORLD_FILE, World
 
 _FAULTS_SHOWN = 50
@@ -66,11 +69,21 @@ def one_line(text: str) -> str:
     )
 
 
-def as_name(text: str) -> str:
+def spelling(name: str) -> str:
+    """People and file systems differ in how they write accents and capitals."""
+    return unicodedata.normalize("NFKC", name).casefold().strip().rstrip(".")
+
+
+def compressed(savings: float) -> int:
+    """Real savings on our scale, in the same order: 2,000 becomes 200, and 85,000 becomes 1,304."""
+    return round(math.copysign(math.sqrt(20 * abs(savings)), savings))
+
+
+def as_name(text: str, longest: int = LONGEST_NAME) -> str:
     """Somebody else's title for a job, a skill or a thing, made fit to be one of our names."""
     name = one_line(re.sub("[<>]", " ", text))
-    if len(name) > LONGEST_NAME:
-        name = name[: LONGEST_NAME + 1].rsplit(" ", 1)[0][:LONGEST_NAME].rstrip(" ,;/(")
+    if len(name) > longest:
+        name = name[: longest + 1].rsplit(" ", 1)[0][:longest].rstrip(" ,;/(")
     return f"'{name}'" if name.lower() == NOBODY else name
 
 
@@ -86,8 +99,7 @@ def with_article(thing: str) -> str:
 def sentences(*parts: str) -> str:
     """One paragraph, in which each part ends with a stop."""
     lines = filter(None, map(one_line, parts))
-    ended = "[.!?\u2026\u3002\uff01\uff1f\u061f\u0964][\"'\u201d\u2019)\u300d]*$"
-    return " ".join(line if re.search(ended, line) else f"{line}." for line in lines)
+    return " ".join(line if has_ended(line) else f"{line}." for line in lines)
 
 
 def addressed(about: str) -> str:

@@ -11,7 +11,7 @@ from typing import Any, get_args
 
 from runtime.files import read_yaml
 from runtime.seeds import derive
-from sim.worlds import ADULT, Job, Level, Persona, World
+from sim.worlds import ADULT, Job, Level, Persona, World, likeness
 
 _CIRCLE = (4, 9)  # people who mostly know each other
 _ACQUAINTED = 0.55  # of the pairs in a circle
@@ -195,8 +195,8 @@ class _Maker:
         lists += [words["company"][likes]]
         while True:
             about = " ".join(self._phrase(phrases, slots) for phrases in lists)
-            if (likeness := " ".join(about.casefold().split())) not in self._descriptions:
-                self._descriptions.add(likeness)
+            if likeness(about) not in self._descriptions:
+                self._descriptions.add(likeness(about))
                 return about
 
     def _phrase(self, phrases: list[str], slots: dict[str, str]) -> str:

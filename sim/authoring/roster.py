@@ -1,7 +1,6 @@
 """A world from a spreadsheet with a persona in each row."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -10,8 +9,18 @@ from typing import Any
 
 from runtime.errors import BadInput
 from sim.authoring.checks import every_fault, some
-from sim.authoring.drafts import Draft, addressed, as_name, one_line, refusal, sentences
-from sim.authoring.sheets import number, read_sheet
+from sim.authoring.drafts import (
+    Draft,
+    addressed,
+    as_name,
+    compressed,
+    one_line,
+    refusal,
+    sentences,
+    spelling,
+)
+from sim.authoring.prose import goal_from, stated_age
+from sim.authoring.sheets import number, read_sheet, with_minus
 from sim.worlds import ADULT, TOP_WAGE, WORLD_VERSION, World
 
 _HEADINGS = {
@@ -36,12 +45,6 @@ _HEADINGS = {
     "family": "family, relatives",
 }
 _FIELDS = {name: field for field, names in _HEADINGS.items() for name in names.split(", ")}
-_GOAL_KINDS = {
-    "savings": "sav(e|ing)|buy|afford|pay|money|debt|retire",
-    "fitness": "fit|health|run (a|the) (marathon|race)|weight|strong|climb",
-    "skill": "learn|master|stud(y|ies)|practi[cs]e|better at|improve",
-}
-_STATED_AGE = r"(\d{1,3})(?:[- ]years?[- ]old|岁)|\baged? (\d{1,3})\b|^[^,.]{1,40}, (\d{1,2}),"
 _NO_VALUE = (
     "",
     "-",
@@ -64,10 +67,6 @@ def _field(heading: str) -> str | None:
     """Whatever its case, its separators and the unit in brackets after it."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]", " ", re.sub(r"[(\[].*", "", heading))
     return _FIELDS.get(" ".join(spaced.casefold().split()))
-
-
-def _spelling(name: str) -> str:
-    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 class _Roster:
@@ -94,17 +93,16 @@ class _Roster:
 
     def _number(self, row: int, field: str, rounded: Callable[[float], int] = round) -> int | None:
         try:
-            return rounded(number(text)) if (text := self._text(row, field)) else None
+            return rounded(number(text, field)) if (text := self._text(row, field)) else None
         except ValueError as error:
             self._fault(row, field, str(error))
             return None
 
     def _weighted(self, row: int, field: str, usual: int) -> dict[str, float]:
         """A list in one cell, as in `Ann; Bo: -20; Cy (60)`."""
-        text, weighted = self._text(row, field), {}
-        for item in re.split(
-            "[;|\uff1b]" if re.search("[;|\uff1b]", text) else "[,\uff0c、]", text
-        ):
+        text, weighted = with_minus(self._text(row, field)), {}
+        between = "[;|\uff1b]" if re.search("[;|\uff1b]", text) else "[,\uff0c、]"
+        for item in re.split(rf"{between}(?![^(]*\))", text):
             found = re.fullmatch(r"(.*?)(?:\s*[:=(]\s*([-+]?\d+(?:\.\d+)?)\)?)?", item.strip())
             if found and found[1]:
                 weighted[found[1]] = float(found[2] or usual)
@@ -133,6 +131,11 @@ class _Roster:
         if self._faults:
             raise refusal([message for _, message in sorted(self._faults.items())])
         notices = [f"{what}: {some(names)}." for what, names in self._noted.items()]
+        if self._sheet.guessed:
+            notices.append(
+                f"The file isn't UTF-8, so it was read as Windows-1252: {some(self._sheet.guessed)}"
+                ". If those look wrong, save it as CSV UTF-8 and import it again."
+            )
         notices.append("A sheet has no setting, so the file has a plain one. Write your own there.")
         origin = f"Imported from {self._path.name}."
         return Draft(World.model_validate(data), origin, tuple(notices))
@@ -161,11 +164,10 @@ class _Roster:
         name = f"{self._text(row, 'name')} {self._text(row, 'surname')}".strip()
         about, age = self._text(row, "about"), self._number(row, "age", int)
         if age is None:
-            stated = re.search(_STATED_AGE, re.split(r"\. |。", about.replace("Dr. ", ""))[0])
-            age = int(next(filter(None, stated.groups()))) if stated else _AGE
-            self._noted["Age read from the description" if stated else f"No age, so {age}"] += [
-                name
-            ]
+            stated = stated_age(name, about)
+            age = stated or _AGE
+            what = "Age read from the description" if stated else f"No age, so {age}"
+            self._noted[what].append(name)
         if not (job := as_name(self._text(row, "job"))):
             self._noted[f"No job, so '{_JOB}'"].append(name)
         persona = {
@@ -182,17 +184,10 @@ class _Roster:
         return {field: value for field, value in persona.items() if value is not None}
 
     def _goal(self, row: int, name: str) -> dict[str, str]:
-        text = re.sub(r"(?i)^((i |he |she )?wants? )?to ", "", self._text(row, "goal")).rstrip(
-            ".。"
-        )
-        if not text:
-            self._noted["No goal, so to put some money by"].append(name)
-            return {"kind": "savings", "text": "put some money by"}
-        kinds = (
-            kind for kind, words in _GOAL_KINDS.items() if re.search(rf"(?i)\b({words})", text)
-        )
-        text = re.sub(r"\bmy\b", "your", text[0].lower() + text[1:])
-        return {"kind": next(kinds, "career"), "text": text}
+        if text := self._text(row, "goal").rstrip(".。"):
+            return goal_from(text)
+        self._noted["No goal, so to put some money by"].append(name)
+        return {"kind": "savings", "text": "put some money by"}
 
     def _jobs(self, rows: list[int], personas: list[dict[str, Any]]) -> list[dict[str, Any]]:
         wages = {row: wage for row in rows if (wage := self._number(row, "wage")) is not None}
@@ -203,6 +198,7 @@ class _Roster:
             scale = _WAGE / median(wage for wage in wages.values() if wage > 0)
             scaled = f"Wages scaled to a median of {_WAGE} a day, and at most {TOP_WAGE}, by"
             self._noted[scaled].append(f"{scale:.3g}")
+            self._compress_savings(personas)
         holders = defaultdict(list)
         for row, persona in zip(rows, personas, strict=True):
             holders[persona["job"].casefold()].append((row, persona))
@@ -226,23 +222,37 @@ class _Roster:
             )
         return jobs
 
+    def _compress_savings(self, personas: list[dict[str, Any]]) -> None:
+        for persona in (persona for persona in personas if "savings" in persona):
+            was, persona["savings"] = persona["savings"], compressed(persona["savings"])
+            change = f"{persona['name']} ({was} to {persona['savings']})"
+            self._noted["Savings compressed to suit those wages"].append(change)
+
     def _connect(self, rows: list[int], personas: list[dict[str, Any]]) -> None:
         """Others may be named in any case, or by a first name that only one has."""
         by_name = {persona["name"]: persona for persona in personas}
         called = defaultdict(list)
         for name in by_name:
-            called[_spelling(name).split(" ")[0]].append(name)
-        called.update({_spelling(name): [name] for name in by_name})
+            called[spelling(name).split(" ")[0]].append(name)
+        called.update({spelling(name): [name] for name in by_name})
+
+        def names_in(item: str, row: int) -> list[str]:
+            """As in `Bo (brother)` and `Bo and Zoë`."""
+            if called[spelling(item)]:
+                return [item]
+            if (bare := re.sub(r"\s*\([^()]*\)", "", item)) != item:
+                self._noted["Remarks in brackets, left out"].append(f"{item} (row {row})")
+            return [name for name in re.split(r"(?:^| )(?:and|&) ", bare) if name]
 
         def others(row: int, field: str, usual: int) -> dict[str, float]:
             found = {}
-            for name, feeling in self._weighted(row, field, usual).items():
-                if len(meant := called[_spelling(name)]) == 1:
-                    found[meant[0]] = feeling
-                else:
-                    self._noted["Not one persona of the sheet, so left out"] += [
-                        f"{name} (row {row})"
-                    ]
+            for item, feeling in self._weighted(row, field, usual).items():
+                for name in names_in(item, row):
+                    if len(meant := called[spelling(name)]) == 1:
+                        found[meant[0]] = feeling
+                    else:
+                        unknown = f"{name} (row {row})"
+                        self._noted["Not one persona of the sheet, so left out"].append(unknown)
             return found
 
         for row, persona in zip(rows, personas, strict=True):

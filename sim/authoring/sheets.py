@@ -12,19 +12,35 @@ from runtime.errors import BadInput
 from runtime.files import read_text
 
 _HEADER_WITHIN = 30  # rows; titles and notes may stand above it
+_CURRENCY = (
+    r"(?:US|[ACR])?[$\u00a2-\u00a5\u20a0-\u20bf]|usd|eur|gbp|chf|cad|aud|nzd|jpy|cny|rmb|inr|sek|nok"
+    r"|dkk|pln|kr\.?|rs\.?|zł|dollars?|euros?|pounds?|yen|yuan|coins?|credits?|gold|元|円"
+)
+_UNITS = {
+    "age": r"(?:years?|yrs?\.?|y)(?:[ -]old)?|y/?o|ans|años|jahre|岁",
+    "savings": _CURRENCY,
+    "wage": rf"{_CURRENCY}|(?:/|a |per ) ?day",
+}
 
 
 @dataclass(frozen=True)
 class Sheet:
     header: list[str]
     rows: dict[int, list[str]]  # by the number that a spreadsheet shows; none is blank
+    guessed: list[str]  # the words that are right only if the file is in Windows-1252
 
 
 def read_sheet(path: Path, recognised: Callable[[list[str]], int]) -> Sheet:
     """The delimiter and the header row are those with which most headings are `recognised`."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise BadInput(f"{path}: is a workbook. Save the sheet as CSV, and import that.")
-    text, delimiters = read_text(path, or_windows=True), ",;\t|"
+    try:
+        text, guessed = read_text(path), []
+    except BadInput:
+        text = read_text(path, or_windows=True)
+        words = dict.fromkeys(re.findall(r'[^ \t\n,;|"]+', text))
+        guessed = [word[:30] for word in words if not word.isascii()]
+    delimiters = ",;\t|"
     if declared := re.match(r'"?sep=(.)"?.*\n', text, re.IGNORECASE):
         text, delimiters = text[declared.end() :], declared[1]
     readings = {delimiter: _rows(text, delimiter) for delimiter in delimiters}
@@ -43,7 +59,8 @@ def read_sheet(path: Path, recognised: Callable[[list[str]], int]) -> Sheet:
             "and double those inside a cell."
         )
     below = enumerate(rows[top:], top + 1)
-    return Sheet(header, {number: row for number, row in below if any(row) and row != header})
+    filled = {number: row for number, row in below if any(row) and row != header}
+    return Sheet(header, filled, guessed)
 
 
 def _rows(text: str, delimiter: str) -> tuple[list[list[str]], str]:
@@ -60,22 +77,32 @@ def _rows(text: str, delimiter: str) -> tuple[list[list[str]], str]:
     return rows, ""
 
 
-def number(cell: str) -> float:
+def with_minus(text: str) -> str:
+    """Word processors put a dash for the sign of a number."""
+    return re.sub(r"[\u2212\u2012-\u2014](?=\W?\d)", "-", text)
+
+
+def number(cell: str, of: str) -> float:
     """Reads `34.0`, `34 years`, `$1,200`, `1.200,50 €`, `2k` and `(50)`, which is a debt.
 
-    Nothing here has three decimals, so a separator before three digits groups thousands.
+    Nothing here has three decimals, so a separator before three digits groups thousands. A word
+    that is no unit `of` this field may change the meaning, as in `5 grand`, and is refused.
     """
-    text = unicodedata.normalize("NFKC", cell).replace("\u2212", "-")
+    text = with_minus(unicodedata.normalize("NFKC", cell).replace("\u2212", "-"))
     if re.fullmatch(r"-?\d(\.\d+)?[eE][-+]?[01]?\d", text):
         return float(text)
     found = re.fullmatch(
-        r"(?P<before>(?:kr\.?|Rs\.?|[^\d#<>.,a-z]){0,6}?)"  # signs and currencies, but no words
+        rf"(?P<before>(?:[-+(~ ]|{_UNITS[of]}){{0,6}})"
         r"(?:(?P<grouped>[1-9]\d{0,2}(?P<by>[,.'\u2019 ])(?:\d{2,3}(?P=by))*\d{3})"
-        r"|(?P<plain>\d{1,15}))(?:[.,](?P<fraction>\d+))?(?P<kilo> ?[kK]\b)?(?P<after>\D*)",
+        r"|(?P<plain>\d{1,15}))(?:[.,](?P<fraction>\d+))?(?P<kilo> ?k\b)?"
+        rf"(?P<after>(?:[-.,) ]|{_UNITS[of]}){{0,8}})",
         text,
+        re.IGNORECASE,
     )
-    if not found or re.match(r"(?i) ?(m|mn|million|thousand|bn?|万|千)\b", found["after"]):
-        raise ValueError(f"'{cell:.60}' is not a number. Write it in digits, as in 34 or 1200.")
+    if not found:
+        raise ValueError(
+            f"'{cell:.60}' is not a number. Write it in digits alone, as in 34 or -1200."
+        )
     whole = re.sub(r"\D", "", found["grouped"] or found["plain"])
     value = float(f"{whole}.{found['fraction'] or 0}") * (1000 if found["kilo"] else 1)
     return -value if re.search("[-(]", found["before"]) or found["after"] == "-" else value

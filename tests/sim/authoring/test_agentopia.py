@@ -85,3 +85,19 @@ def test_every_damaged_file_is_named_and_nothing_is_written(cli, source):
     for cause in ("worldview.json, line 2", "Ike/profile/year=2020.json: birth_year", "Empty: has"):
         assert cause in refusal
     assert not Path("w").exists()
+
+
+def test_items_of_one_name_and_long_posts_are_not_merged_silently(cli, source):
+    items = {k: {"name": "Kettle", "price_range": [n]} for k, n in (("a", 40), ("b", 600))}
+    prices = {"categories": {"things": {"items": items}}}
+    put(Path("src/worldview.json"), {"world_setting": "A town.", "prices": prices})
+    role, long = "Senior deputy " * 5, "The Royal Institute " * 4
+    employers = {LEE: "Clinic", ZOE: "Home", LAN: f"{long}North", "Ike": f"{long}South"}
+    for name, employer in employers.items():
+        persona(name, [], position={"role": role, "organization": employer})
+    notices = cli("world", "import", "src", "--out", "w", "--json").json["notices"]
+    world = load_world("w")
+    assert "Items named like an earlier one, left out: Kettle." in notices
+    assert [good.price for good in world.goods] == [20]
+    assert len(world.jobs) == len(world.places) == 4
+    assert next(p.job for p in world.personas if p.name == ZOE).endswith(" (Home)")

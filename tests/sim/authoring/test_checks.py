@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sim.authoring.checks import every_fault
+from sim.authoring.checks import every_fault, oddities
 from sim.authoring.drafts import Draft, save
 from sim.worlds import World, load_world
 
@@ -111,3 +111,11 @@ def test_what_is_legal_but_odd_gets_a_notice(cli):
     Path("w.yaml").write_text(json.dumps(changed({"personas.0.about": "you are  bo."})))
     (notice,) = cli("world", "check", "w.yaml", "--json").json["notices"]
     assert "Described alike" in notice and "Ann, Bo" in notice
+
+
+def test_savings_far_out_of_range_get_a_notice():
+    world = World.model_validate(
+        changed({"personas.0.savings": 85000, "personas.2.savings": -30000})
+    )
+    (notice,) = oddities(world)
+    assert "savings or debts" in notice and notice.endswith("Ann, Cy.")

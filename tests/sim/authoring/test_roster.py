@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from pathlib import Path
 
 import pytest
@@ -57,13 +58,73 @@ def test_however_it_was_saved(tmp_path, encoding, delimiter, above):
 def test_money_in_any_locale(cents, marks, whole):
     amount = cents // 100 if whole else cents / 100
     text = f"{amount:,.{0 if whole else 2}f}".translate(str.maketrans(",.", marks))
-    assert number(f"{text} €") == number(f"${text}") == amount
+    assert number(f"{text} €", "savings") == number(f"${text}", "wage") == amount
 
 
-@pytest.mark.parametrize("cell", ["#DIV/0!", "under 18", "<18", "30-40", "1.5 million", "inf"])
-def test_what_only_holds_a_number_is_not_read_as_one(cell):
+@pytest.mark.parametrize("field", ["age", "savings"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("#DIV/0!", "under 18", "<18", "30-40", "1.5 million", "inf", "5 grand", "2 mil"),
+        *("200 in debt", "OWES 200", "6 months", "30s"),
+    ],
+)
+def test_what_only_holds_a_number_is_not_read_as_one(cell, field):
     with pytest.raises(ValueError, match="not a number"):
-        number(cell)
+        number(cell, field)
+
+
+@pytest.mark.parametrize(
+    ("about", "age"),
+    [
+        ("Cy cares for her 3-year-old son", 35),
+        ("Cy has a 9 year old dog", 35),
+        ("Cy is a mother of 3-year-old twins", 35),
+        ("Cy's 9 year old dog bites", 35),
+        ("Cy has a son, aged 4, and a cat", 35),
+        ("Mr. Cy is 70 years old", 70),
+        ("Cy Lund, 41, has a 9-year-old dog", 41),
+        ("I'm a shy 19-year-old.", 19),
+        ("她今年16岁。", 16),
+    ],
+)
+def test_only_their_own_age_is_read_from_a_description(tmp_path, about, age):
+    assert read(tmp_path, [["name", "bio"], ["Cy Lund", about]]).world.personas[0].age == age
+
+
+@pytest.mark.parametrize(
+    ("cell", "kind", "text"),
+    [
+        ("Paris is where I want to live", "career", "achieve this, as you put it: {}"),
+        ("Repay what I owe my aunt", "career", "achieve this, as you put it: {}"),
+        ("Open a fitting room", "career", "open a fitting room"),
+        ("I want to pay back my sister.", "savings", "pay back your sister"),
+        ("Get fit", "fitness", "get fit"),
+    ],
+)
+def test_a_goal_keeps_its_meaning(tmp_path, cell, kind, text):
+    goal = read(tmp_path, [["name", "bio", "goal"], ["A", "B", cell]]).world.personas[0].goal
+    assert (goal.kind, goal.text) == (kind, text.format(cell))
+
+
+def test_others_are_found_however_they_are_listed(tmp_path):
+    rows = [["name", "bio", "family", "ties"], ["Zoë", "Z", "Bo (brother, older)", ""]]
+    rows += [["Bo", "B", "", "Cy: \u201320"], ["Cy", "C", "", "Bo and Zoë"]]
+    zoe, bo, cy = read(tmp_path, rows).world.personas
+    assert (zoe.family, bo.ties["Cy"], set(cy.ties)) == (("Bo",), -20, {"Bo", "Zoë"})
+
+
+@pytest.mark.parametrize(("encoding", "shown"), [("mac-roman", ["RenŽ"]), ("utf-8", [])])
+def test_a_guessed_encoding_is_shown(tmp_path, encoding, shown):
+    notices = read(tmp_path, [["name", "bio"], ["René", "Cooks"]], encoding=encoding).notices
+    assert re.findall(r"Windows-1252: (\w+)", " ".join(notices)) == shown
+
+
+def test_savings_are_compressed_where_wages_are_scaled(tmp_path):
+    rows = [["name", "bio", "salary", "savings"], ["A", "A", "$52,000", "$85,000"]]
+    draft = read(tmp_path, [*rows, ["B", "B", "$48,000", "-$30,000"], ["C", "C", "", ""]])
+    assert [persona.savings for persona in draft.world.personas] == [1304, -775, 200]
+    assert "A (85000 to 1304)" in " ".join(draft.notices)
 
 
 def test_a_name_and_a_description_are_enough_to_simulate(cli):
