@@ -15,23 +15,13 @@ from eval.society.network import network
 from eval.society.sharing import Sharing
 from reward.life import PARTS, Score, score
 from reward.settings import RewardSettings
-from sim.record import Week, read_weeks
+from sim.record import Week
 from sim.referee import CLOSE, COLD
 from sim.state import Resident
-from sim.tree import nodes_of, read_forks
 
 ANALYSIS_VERSION = 1
 _CAREER = ("hiring", "promotion", "dismissal")
 _DIGITS = 4
-
-
-def analyse(rollout: Path, year: int, weights: RewardSettings) -> dict[str, Any]:
-    """Of a complete rollout, whose years are `year` weeks long."""
-    analysis = Analysis(year, weights)
-    trunk = (node for node in nodes_of(read_forks(rollout)) if node.on_trunk)
-    for week in read_weeks(rollout, trunk):
-        analysis.add(week)
-    return analysis.result()
 
 
 class Analysis:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from eval.society.analysis import Analysis, analyse
+from eval.society.analysis import Analysis
 from reward.settings import RewardSettings
 from runtime.threads import Thread
 from sim import casts
@@ -195,6 +195,14 @@ def rollout(tmp_path_factory):
     return folder
 
 
+def analysed(rollout):
+    analysis = Analysis(5, WEIGHTS)
+    for lived in read_rollout(rollout):
+        if lived.node.on_trunk:
+            analysis.add(lived)
+    return analysis.result()
+
+
 def test_references_lead_back_to_the_events(rollout):
     cited = {
         "friendship": {"outing", "say", "gift", "help", "loan", "repayment", "success"},
@@ -205,7 +213,7 @@ def test_references_lead_back_to_the_events(rollout):
         "overdue": {"loan", "overdue", "repayment"},
     }
     followed, recorded, counted = set(), Counter(), Counter()
-    for found in analyse(rollout, 5, WEIGHTS)["worlds"].values():
+    for found in analysed(rollout)["worlds"].values():
         weeks = dict(enumerate((read_week(rollout / file) for file in found["files"]), 1))
         assert [(w.node.week, w.node.on_trunk) for w in weeks.values()] == [
             (number, True) for number in range(1, 13)
@@ -246,4 +254,4 @@ def test_the_accumulator_takes_every_week_and_keeps_none(rollout):
         feed(interleaved.pop(0))
     gc.collect()
     assert not alive
-    assert analysis.result() == analyse(rollout, 5, WEIGHTS)
+    assert analysis.result() == analysed(rollout)
