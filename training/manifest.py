@@ -40,7 +40,7 @@ class Manifest:
     digests: dict[str, str]  # of the files that the settings name
     engine: str = ""  # what `auto` came to
     wandb_id: str = field(default_factory=lambda: secrets.token_hex(6))
-    # Of a resumed run. Its personas were fitted to these, and stay so if a context is raised.
+    # What each context that has been raised was at first. The personas stay fitted to that.
     first_contexts: dict[str, int] = field(default_factory=dict)
 
     @classmethod
@@ -101,7 +101,8 @@ class Manifest:
                 f"{folder.root} was started otherwise: {'; '.join(conflicts)}. "
                 "Undo that to resume, or name a new folder with --out."
             )
-        first_contexts = earlier.first_contexts or earlier._contexts()
+        raised = {k: was for k, was in earlier._contexts().items() if was < self._contexts()[k]}
+        first_contexts = raised | earlier.first_contexts
         return replace(self, wandb_id=earlier.wandb_id, first_contexts=first_contexts)
 
     def _contexts(self) -> dict[str, int]:
