@@ -7,13 +7,15 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from runtime.errors import BadInput
-from runtime.files import read_json, write_json
+from runtime.files import atomic, read_json, write_json
 from sim.casts import Cast
 from sim.record import RECORD_VERSION, Node, Week, read_weeks
 
 Fork = list[list[Node]]  # its branches, each a run of weeks
 
 _INDEX = "tree.json"
+# Without a card, `datasets` takes the types from the first file, where many lists are still empty.
+_CARD = Path(__file__).with_name("card.md")
 _FORKS = TypeAdapter(list[Fork])
 
 
@@ -53,6 +55,8 @@ def is_complete(rollout: Path) -> bool:
 def mark_complete(rollout: Path, trees: Iterable[Tree]) -> None:
     """Lists the forks, so that the rollout can be read without its world files."""
     forks = _FORKS.dump_python([fork for tree in trees for fork in tree.forks], mode="json")
+    with atomic(rollout / "README.md") as scratch:
+        scratch.write_bytes(_CARD.read_bytes())
     write_json(rollout / _INDEX, {"version": RECORD_VERSION, "forks": forks})
 
 

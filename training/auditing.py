@@ -10,6 +10,7 @@ from runtime.engines.ensemble import check_roles, running
 from runtime.engines.uniform import RandomEngine
 from runtime.progress import progress, say
 from runtime.roles import Role
+from runtime.settings import RoleSettings
 from sim import casts
 from sim.casts import Pool
 from sim.week import Society
@@ -29,6 +30,8 @@ def audit(settings: Settings, years: int) -> dict[str, Any]:
     if referee:
         check_roles(settings.policy, referee, None)
         (pool,) = fit({"train": [pool]}, settings)["train"]
+    else:  # no model plays
+        settings = settings.model_copy(update={"policy": RoleSettings(engine="random")})
     rehearse(settings, prompts, [pool])
     (cast,) = casts.draw([pool], 1, world.agents, "audit", settings.seed)
     report: dict[str, Any] = {"world": world.name, "agents": world.agents, "years": years}

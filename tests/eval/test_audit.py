@@ -15,7 +15,8 @@ SMALL = ["policy.engine=random", "world.agents=5", "world.year=4", "--years", 1]
 
 
 def test_the_responsive_strategy_beats_the_one_note_ones(cli):
-    report = cli("audit", *SMALL, "world.agents=10", "referee.kind=rules", "--json").json
+    unused = ("policy.engine=transformers", "policy.model=./absent")
+    report = cli("audit", *SMALL, *unused, "world.agents=10", "referee.kind=rules", "--json").json
     leads = {row["strategy"]: row["lead"] for row in report["strategies"]}
     assert leads.pop(RESPONSIVE) is None and leads.pop(BEST_MIX) is not None
     assert len(leads) == 8 and min(leads.values()) > 0.05 and "referee" not in report

@@ -60,7 +60,8 @@ def test_the_samples_are_recorded_ids_and_datasets_loads_them(finished, tmp_path
         files = [str(path) for path in finished.glob(pattern)]
         return datasets.load_dataset("json", data_files=files, cache_dir=tmp_path, split="train")
 
-    lives = load("iteration-1/rollout/*/*.jsonl")
+    rollout = str(finished / "iteration-1/rollout")
+    lives = datasets.load_dataset(rollout, cache_dir=tmp_path, split="train")
     samples = load("iteration-1/samples.jsonl")
     assert len(samples) == sum(load("iteration-1/decisions.jsonl")["accepted"]) > 0
     for sample in samples:
