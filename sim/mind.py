@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from runtime.asks import Ask, Choice, Fields, Form, Phrase, Text
+from runtime.asks import Ask, Begun, Choice, Fields, Form, Phrase, Text
 from runtime.roles import Role
 from runtime.seeds import derive, shuffled
 from runtime.threads import Thread
@@ -13,6 +13,8 @@ from sim.wording import Prompts
 
 V = TypeVar("V")
 
+# These are recalled for a year, so their first words are given, lest a small model stray.
+_STARTS = {"goal_words": "I want", "outlook": "I"}
 _UNJUDGED = ("note_subject",)  # choices on which no state that is scored depends
 
 
@@ -78,10 +80,16 @@ class Mind:
     async def write(
         self, kind: str, sentences: int, /, judged: bool = False, **values: object
     ) -> str | None:
-        """None if no valid reply came."""
+        """None if no valid reply came. One that ran into its bound trails off."""
         values["sentences"] = sentences
-        text = await self._ask(kind, Text(sentences), '"Hm."', judged, values)
-        return None if self.thread.turns[-1].fallback else text
+        start = _STARTS.get(kind, "")
+        form = Begun(start, Text(sentences)) if start else Text(sentences)
+        lead = f"{start} " if start else ""
+        text = lead + await self._ask(kind, form, f'"{lead}Hm."', judged, values)
+        turn = self.thread.turns[-1]
+        if turn.fallback:
+            return None
+        return text[:-1] + "..." if turn.cut_off else text
 
     async def coin(self, kind: str, /, **values: object) -> str | None:
         """A short name for something. None if no whole one came."""

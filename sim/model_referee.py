@@ -72,7 +72,7 @@ class ModelReferee(Referee):
 
     async def occasion(self, usual: Occasion, skills: Sequence[str]) -> Occasion:
         title = await self._mind.coin("referee_event", usual=usual)
-        if title is None:
+        if title is None or echoes(title, usual.place):
             return usual
         options = list(dict.fromkeys([_NO_SKILL, *skills]))
         skill = await self._mind.choose("referee_event_skill", options, title=title)
@@ -83,8 +83,9 @@ class ModelReferee(Referee):
     async def _narrate(self, kind: str, **values: object) -> str:
         """Empty if it breaks off, or only gives back what it was asked."""
         text = await self._mind.write(kind, 1, judged=False, **values)
-        turn = self._mind.thread.turns[-1]
-        return "" if not text or turn.cut_off or echoes(text, turn.asked) else text
+        turns = self._mind.thread.turns
+        asked = " ".join(turn.asked for turn in turns)
+        return "" if not text or turns[-1].cut_off or echoes(text, asked) else text
 
     async def _grade(
         self, kind: str, scale: Iterable[str], parties: Sequence[Party], **values: object
