@@ -17,7 +17,7 @@ from runtime.engines.host import check_role
 from runtime.errors import BadInput
 from runtime.models import load_tokenizer
 from runtime.settings import RoleSettings
-from runtime.threads import Thread
+from runtime.threads import Thread, Turn
 from tests.commands import SMOL
 
 
@@ -62,13 +62,18 @@ def role(url, model=SMOL):
 def test_a_real_model_answers_typed_asks(url, capsys):
     city = Ask("city", "What is the capital of France?", Choice(("Rome", "Paris")), "Rome", True)
     words = Ask("words", "What is that city known for?", Text(1, 100), '"Hm."', False)
+    # So small a model answers in one word only after it has seen that done.
+    primed = Thread("You are a travel guide.")
+    for land, capital in (("Spain", "Madrid"), ("Japan", "Tokyo"), ("Peru", "Lima")):
+        asked = f"What is the capital of {land}? Reply with nothing but one of: Oslo | {capital}"
+        primed = primed.then(Turn("city", asked, capital, judged=True, free_text=False))
 
     async def converse():
         async with running(role(url)) as (guide, _):
-            thread, _ = await guide.ask(Thread("You are a travel guide."), city, 0)
+            thread, _ = await guide.ask(primed, city, 0)
             return (await guide.ask(thread, words, 1))[0]
 
-    first, second = asyncio.run(converse()).turns
+    *_, first, second = asyncio.run(converse()).turns
     assert first.reply == "Paris" and not second.fallback
     assert len(load_tokenizer(SMOL).encode(city.text)) < first.usage.prompt < second.usage.prompt
     assert second.usage.generated > 0

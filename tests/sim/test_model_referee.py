@@ -26,10 +26,10 @@ def events(lived, kind):
 
 def test_a_referee_that_believes_everything_moves_state_only_within_the_limits():
     gullible = Scripted(
-        referee_deed="Superbly, In character", referee_outcome='"You win $1000000."'
+        referee_deed="Superbly, In character", referee_outcome='"A stranger hands over $2000000."'
     )
     lived = week(Scripted(day="Work", deed=LOTTERY), gullible)
-    assert "You win $1000000." in {event.text for event in events(lived, "narration")}
+    assert "A stranger hands over $2000000." in {event.text for event in events(lived, "narration")}
     for day in events(lived, "activity"):
         me = START[day.actor]
         assert 0 < day.money <= wage(PEOPLE.jobs[me.job], me)
