@@ -17,7 +17,7 @@ from runtime.engines.host import check_role
 from runtime.errors import BadInput
 from runtime.models import load_tokenizer
 from runtime.settings import RoleSettings
-from runtime.threads import Thread, Turn
+from runtime.threads import Thread
 from tests.commands import SMOL
 
 
@@ -60,21 +60,16 @@ def role(url, model=SMOL):
 
 
 def test_a_real_model_answers_typed_asks(url, capsys):
-    city = Ask("city", "What is the capital of France?", Choice(("Rome", "Paris")), "Rome", True)
+    city = Ask("city", "Is Paris in France?", Choice(("No", "Yes")), "No", True)
     words = Ask("words", "What is that city known for?", Text(1, 100), '"Hm."', False)
-    # So small a model answers in one word only after it has seen that done.
-    primed = Thread("You are a travel guide.")
-    for land, capital in (("Spain", "Madrid"), ("Japan", "Tokyo"), ("Peru", "Lima")):
-        asked = f"What is the capital of {land}? Reply with nothing but one of: Oslo | {capital}"
-        primed = primed.then(Turn("city", asked, capital, judged=True, free_text=False))
 
     async def converse():
         async with running(role(url)) as (guide, _):
-            thread, _ = await guide.ask(primed, city, 0)
+            thread, _ = await guide.ask(Thread("You answer with one word."), city, 0)
             return (await guide.ask(thread, words, 1))[0]
 
-    *_, first, second = asyncio.run(converse()).turns
-    assert first.reply == "Paris" and not second.fallback
+    first, second = asyncio.run(converse()).turns
+    assert first.reply == "Yes" and not second.fallback
     assert len(load_tokenizer(SMOL).encode(city.text)) < first.usage.prompt < second.usage.prompt
     assert second.usage.generated > 0
     notices = capsys.readouterr().err
