@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from runtime.asks import Ask, Choice, Text
+from runtime.asks import Ask, Begun, Choice, Phrase, Text
 from runtime.chat import ChatFormat
 from runtime.engines.vllm import VllmEngine
 from runtime.errors import BadInput
@@ -34,17 +34,19 @@ def test_a_managed_server_and_one_by_url_agree_with_transformers(tmp_path, monke
     asks = [
         Ask("day", "Work or rest?", Choice(("Work", "Rest (é)")), "Work", judged=True),
         Ask("words", "What do you say?", Text(1), '"Hm."', judged=False),
+        Ask("title", "Name a fair.", Phrase(), '"Hm"', judged=False),
+        Ask("goal", "What do you want?", Begun("I want", Text(1)), '"I want Hm."', judged=False),
     ]
 
     async def run():
-        managed = VllmEngine(role, 12, tmp_path / "vllm.log")
+        managed = VllmEngine(role, 12, tmp_path / "vllm.log", None)
         try:
             await managed.start()
             monkeypatch.setenv("VLLM_API_KEY", managed._server.api_key)
             named = RoleSettings(vllm={"url": managed._server.url})
-            by_url = VllmEngine(named, 12, tmp_path / "unused.log")
+            by_url = VllmEngine(named, 12, tmp_path / "unused.log", None)
             await by_url.start()
-            too_wide = VllmEngine(named, 32, tmp_path / "unused.log")
+            too_wide = VllmEngine(named, 32, tmp_path / "unused.log", None)
             with pytest.raises(BadInput, match="--max-lora-rank 32"):
                 await too_wide.start()
             await too_wide.close()
