@@ -9,7 +9,7 @@ from reward.life import PARTS, score
 from reward.settings import RewardSettings
 from runtime.threads import Usage
 from sim.record import Week
-from sim.state import ACTIVITIES, OUTINGS
+from sim.state import ACTIVITIES, OUTINGS, SPEECH
 
 _FAULTS = ("fallback", "cut_off", "thought_cut_off", "out_of_character")
 
@@ -50,7 +50,7 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
             for part in ("life_reward", *PARTS):
                 parts[part].append(getattr(scored, part))
             days.update(e.what for e in life.events if e.kind in ("activity", "outing"))
-            utterances += sum(e.kind in ("say", "message") and e.actor == name for e in life.events)
+            utterances += sum(e.kind in SPEECH and e.actor == name for e in life.events)
             usage += life.usage
             for turn in life.thread.turns:
                 replies["all"] += 1

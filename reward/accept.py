@@ -13,6 +13,7 @@ from runtime.seeds import derive
 from runtime.threads import Thread
 from sim.record import Life, Node
 from sim.repetition import repeats
+from sim.state import SPEECH
 
 _TIE = 1e-9
 DROP_REASONS = (
@@ -113,7 +114,7 @@ def _screen(
 
 def _heard(life: Life) -> list[str]:
     """The words of others, whomever they were meant for."""
-    spoken = (e for e in life.events if e.kind in ("say", "message"))
+    spoken = (e for e in life.events if e.kind in SPEECH)
     return [e.text for e in spoken if e.text and e.actor != life.resident]
 
 

@@ -91,7 +91,7 @@ def account_of(name: str, weeks: Sequence[Week]) -> Account:
         other: (number, event.day)
         for number, life in enumerate(lives, 1)
         for event in life.events
-        for other in (event.actor, event.other, *event.company)
+        for other in event.people
     }
     known = sorted((feelings.keys() | respect.keys()) & weeks[-1].lives.keys())
     known.sort(key=lambda n: (last_met.get(n, (0, 0)), abs(feelings.get(n, 0))), reverse=True)

@@ -65,7 +65,7 @@ def _scores(
     scores = {}
     for name in ends[0]:
         events = (e for branch in branches for week in branch for e in week.lives[name].events)
-        named = {who for e in events for who in (e.actor, e.other, *e.company)}
+        named = {who for e in events for who in e.people}
         dealt_with = (named & ends[0].keys()) - {name} or {name}
         scores[name] = [
             (1 - others) * end[name] + others * fmean(end[other] for other in dealt_with)

@@ -11,24 +11,13 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pydantic import TypeAdapter
-
 from runtime.errors import BadInput, first_line
 from runtime.files import read_text, text_digest
-from sim.record import RECORD_VERSION, Life, Node, Week
-
-_NODE, _LIFE = TypeAdapter(Node), TypeAdapter(Life)
+from sim.record import Week, week_rows
 
 
 def rows(weeks: Sequence[Week]) -> list[dict[str, Any]]:
-    """As the weeks' files have them, without threads. They are new, so changing them is safe."""
-    return [
-        {"version": RECORD_VERSION, "residents": len(week.lives)}
-        | _NODE.dump_python(week.node, mode="json")
-        | _LIFE.dump_python(life, mode="json", exclude={"thread", "rulings"})
-        for week in weeks
-        for life in week.lives.values()
-    ]
+    return [row for week in weeks for row in week_rows(week, threads=False)]
 
 
 def _is_number(score: object) -> bool:

@@ -7,10 +7,9 @@ from runtime.seeds import derive, shuffled, uniform
 from runtime.tasks import together
 from sim.contact import book, plan_on
 from sim.stage import Stage
-from sim.state import Meeting
+from sim.state import NONE, Meeting
 from sim.worlds import Occasion
 
-_NONE = "none of them"
 _GATHERING = Occasion(title="the public gathering")  # for a world that lists no occasions
 
 
@@ -32,7 +31,7 @@ async def announce(stage: Stage) -> list[Meeting]:
             (), "event", stage.week, day, occasion.place, occasion.title, occasion.skill
         )
         events[occasion.title.casefold()] = event
-    events.pop(_NONE, None)
+    events.pop(NONE, None)
     return sorted(events.values(), key=lambda event: event.day)
 
 
@@ -43,7 +42,7 @@ async def sign_up(stage: Stage, events: list[Meeting]) -> None:
         free = {e.title: e for e in events if not plan_on(stage.residents[name], e.week, e.day)}
         if not free:
             return None
-        return free.get(await stage.minds[name].choose("attend", (_NONE, *free), events=free))
+        return free.get(await stage.minds[name].choose("attend", (NONE, *free), events=free))
 
     names = shuffled(stage.cast.names, stage.cast.seed, stage.week, "seating")
     going = defaultdict(list)

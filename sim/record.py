@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -77,13 +78,20 @@ class Week:
 
 
 _NODE, _LIFE = TypeAdapter(Node), TypeAdapter(Life)
+_THREADS = {"thread", "rulings"}
+
+
+def week_rows(week: Week, threads: bool = True) -> Iterator[dict[str, Any]]:
+    """The lines of a week's file. They are new, so changing them is safe."""
+    exclude = None if threads else _THREADS
+    for life in week.lives.values():
+        head = {"version": RECORD_VERSION, "residents": len(week.lives)}
+        head |= _NODE.dump_python(week.node, mode="json")
+        yield head | _LIFE.dump_python(life, mode="json", exclude=exclude)
 
 
 def write_week(rollout: Path, week: Week) -> None:
-    head = {"version": RECORD_VERSION, "residents": len(week.lives)}
-    head |= _NODE.dump_python(week.node, mode="json")
-    rows = (head | _LIFE.dump_python(life, mode="json") for life in week.lives.values())
-    write_jsonl(week.node.path(rollout), rows)
+    write_jsonl(week.node.path(rollout), week_rows(week))
 
 
 def read_week(path: Path) -> Week:
@@ -109,5 +117,5 @@ def digest(weeks: Iterable[Week]) -> str:
     state = hashlib.sha256()
     for week in weeks:
         for life in week.lives.values():
-            state.update(_LIFE.dump_json(life, exclude={"thread", "rulings"}))
+            state.update(_LIFE.dump_json(life, exclude=_THREADS))
     return state.hexdigest()[:16]

@@ -6,11 +6,10 @@ from dataclasses import replace
 
 from sim import careers, rules
 from sim.stage import Stage
-from sim.state import GOALS, Event
+from sim.state import GOALS, NONE, SAME_GOAL, SPEECH, Event
 from sim.upkeep import Habits, Upkeep
 
 _NO_NOTE, _PLANS = "nothing", "my plans"
-_NO_JOB, _SAME_GOAL = "none of them", "the same"
 
 
 def ends_year(stage: Stage) -> bool:
@@ -34,10 +33,10 @@ def keep_up(stage: Stage, name: str) -> None:
 async def apply_for_jobs(stage: Stage, name: str, vacant: Counter[str]) -> list[str]:
     me = stage.residents[name]
     lost = {event.what for event in stage.minds[name].done("dismissal")}
-    titles = [title for title in vacant if title not in (*lost, _NO_JOB)]
+    titles = [title for title in vacant if title not in (*lost, NONE)]
     jobs = {job.title: job for job in careers.openings(stage.cast, name, me, titles, stage.week)}
     values = {"jobs": jobs, "me": me, "job": stage.cast.jobs[me.job]}
-    return await stage.minds[name].choose_some("apply", _NO_JOB, [*jobs], careers.WISHES, **values)
+    return await stage.minds[name].choose_some("apply", NONE, [*jobs], careers.WISHES, **values)
 
 
 def fill_vacancies(stage: Stage, wishes: Mapping[str, list[str]]) -> None:
@@ -52,7 +51,7 @@ async def reflect(stage: Stage, name: str) -> None:
     if entry := await _write(stage, name, "diary"):
         stage.residents[name] = rules.remember(stage.residents[name], entry, settings.diaries)
     if settings.notes:
-        talked = (e for e in mind.events if e.kind in ("say", "message"))
+        talked = (e for e in mind.events if e.kind in SPEECH)
         people = [who for e in talked for who in (e.actor, e.other) if who != name]
         subjects = list(dict.fromkeys([_NO_NOTE, _PLANS, *people]))
         subject = await mind.choose("note_subject", subjects)
@@ -75,8 +74,8 @@ async def _write(stage: Stage, name: str, kind: str, subject: str = "") -> str |
 async def _revise_goal(stage: Stage, name: str) -> None:
     mind, me = stage.minds[name], stage.residents[name]
     reached = rules.goal_progress(me) == 1
-    kind = await mind.choose("goal", GOALS if reached else (_SAME_GOAL, *GOALS), me=me)
-    if kind == _SAME_GOAL:
+    kind = await mind.choose("goal", GOALS if reached else (SAME_GOAL, *GOALS), me=me)
+    if kind == SAME_GOAL:
         return
     skill = stage.cast.jobs[me.job].skill
     if kind == "skill":

@@ -12,6 +12,8 @@ NEWSWORTHY = {
     **{"breakup": -1, "quarrel": -3, "dismissal": -4, "overdue": -6, "bankruptcy": -6},
 }
 GOALS = ("savings", "career", "fitness", "skill")
+SPEECH = ("say", "message")  # the kinds of event in which one resident addresses another
+NONE, SAME_GOAL = "none of them", "the same"  # the answers that change nothing
 SPENDING = ("frugal", "modest", "lavish")
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
@@ -138,3 +140,8 @@ class Event:
     aside: bool = False  # said so that only `other` heard it
     when: tuple[int, int] | None = None  # the week and day of a plan
     fact: Fact | None = None  # that was passed on
+
+    @property
+    def people(self) -> tuple[str, ...]:
+        """Everyone whom it names."""
+        return tuple(filter(None, (self.actor, self.other, *self.company)))

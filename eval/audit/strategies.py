@@ -12,7 +12,7 @@ from typing import Any
 from sim.dealings import SHORT
 from sim.mind import Mind
 from sim.referee import CLOSE, COLD, LOW, TIRED
-from sim.state import ACTIVITIES, WEEKDAYS, Event, Resident
+from sim.state import ACTIVITIES, NONE, SAME_GOAL, WEEKDAYS, Event, Resident
 from sim.worlds import NOBODY
 
 
@@ -32,8 +32,8 @@ Strategy = Callable[[Situation], Sequence[str]]
 _TOLD_ANEW = ("energy", "mood", "ill", "money", "job")  # in the asks that have `me`
 _KEEP_AWAY = {
     **dict.fromkeys(("invite", "message"), (NOBODY,)),
-    **{"answer": ("decline",), "attend": ("none of them",), "consent": ("decline",)},
-    **{"apply": ("none of them",), "goal": ("the same",)},
+    **{"answer": ("decline",), "attend": (NONE,), "consent": ("decline",)},
+    **{"apply": (NONE,), "goal": (SAME_GOAL,)},
 }
 
 
@@ -100,7 +100,7 @@ def responsive(now: Situation) -> Sequence[str]:
         case "apply" if not me.job:
             return sorted(now.options[1:], key=lambda title: -now.told["jobs"][title].wage)
         case "goal":
-            return ["the same", "savings"]
+            return [SAME_GOAL, "savings"]
     return _KEEP_AWAY.get(now.kind, ())
 
 
