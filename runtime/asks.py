@@ -76,6 +76,13 @@ class Choice:
         return rng.choice(self.options)
 
 
+class Number(Choice):
+    """A whole number from `low` to `high`, in digits."""
+
+    def __init__(self, low: int, high: int) -> None:
+        super().__init__(tuple(map(str, range(low, high + 1))))
+
+
 @dataclass(frozen=True)
 class Fields:
     """An object of named choices, written as its values with commas between.
@@ -145,6 +152,34 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Line:
+    """Any one line of text, with brackets, quotation marks and stops where its author likes."""
+
+    length: int  # characters
+
+    @property
+    def regex(self) -> str:
+        return rf"[^\x00-\x20<>][^\x00-\x1f<>]{{0,{self.length - 1}}}"
+
+    @property
+    def max_tokens(self) -> int:
+        return self.length
+
+    @property
+    def count(self) -> None:
+        return None
+
+    def value(self, reply: str) -> str:
+        return reply.rstrip()
+
+    def cut_off(self, reply: str) -> bool:
+        return len(reply) >= self.length
+
+    def random(self, rng: random.Random) -> str:
+        return _babble(rng, rng.randint(3, 8))[: self.length]
+
+
+@dataclass(frozen=True)
 class Phrase:
     """A name or a title of a few words, in any script, in quotation marks."""
 
@@ -208,3 +243,4 @@ class Ask(Generic[V]):
     form: Form[V]
     fallback: str  # stands in, flagged, when no valid reply comes
     judged: bool  # whether anything that the reward sees depends on the reply
+    constrained: bool = True  # if not, the form is put in words, and the reply is read leniently

@@ -113,6 +113,11 @@ class ChatFormat:
     def dictated(self, reply: str) -> list[int]:
         return self._encode(["", reply]) + [self.end]  # noqa: RUF005
 
+    def plain(self, text: str) -> list[int]:
+        """Text outside any chat, behind one token that marks its start."""
+        start = self._tokenizer.bos_token_id
+        return [self.end if start is None else start, *self._encode(["", text], at_start=True)]
+
     def after_thought(self, closed: bool) -> list[int]:
         return self._encode(["\n\n" if closed else f"\n{END_THINK}\n\n"])
 

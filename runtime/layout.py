@@ -29,9 +29,11 @@ class Layout:
         """The tokens that any reply may need beside its own."""
         return len(self._without_thought("")) + self.role.thinking
 
-    def prompt(self, thread: Thread, ask: Ask[object]) -> tuple[int, list[int], list[int]]:
+    def prompt(
+        self, thread: Thread, ask: Ask[object], spare: int = 0
+    ) -> tuple[int, list[int], list[int]]:
         """The turn's segment, the context that it keeps, and the tokens that it adds."""
-        room = self.role.context - self._reserved - ask.form.max_tokens
+        room = self.role.context - self._reserved - ask.form.max_tokens - spare
         if not thread.turns:
             segment, asked = 0, self.chat.start(thread.opening, ask.text)
         else:

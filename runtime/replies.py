@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from runtime.asks import Begun, Choice, Fields, Form, Phrase, Text
+from runtime.asks import Ask, Begun, Choice, Fields, Form, Line, Number, Phrase, Text
 from runtime.options import DECORATION, chosen, mentions, option, spelt
 from runtime.seeds import shuffled
 from runtime.sentences import STOPS, TITLES, sentence_ends
@@ -40,6 +40,10 @@ def instruction(form: Form[object], as_json: bool, luck: str) -> str:
 
     def wanted(part: Form[object]) -> str:
         match part:
+            case Number(options):
+                return f"a whole number from {options[0]} to {options[-1]}"
+            case Line(length):
+                return f"one line of under {length} characters"
             case Choice(options):
                 return "one of: " + " | ".join(shuffled(options, luck))
             case Text(sentences, length):
@@ -69,6 +73,9 @@ def without_reasoning(content: str) -> tuple[str, str]:
 
 def read(form: Form[object], said: str, finished: bool) -> str:
     """The reply as a grammar would have had it written, or empty if it isn't clear."""
+    if isinstance(form, Line):  # anything fits it, so the wrapping has to come off first
+        words = next(iter(_from_json(said, [_ANSWER])), said)
+        return " ".join(re.sub(r"[\x00-\x1f<>]", " ", words).split())[: form.length]
     if finished and re.fullmatch(form.regex, said):
         return said
     parts = _parts(form)
@@ -83,6 +90,11 @@ def read(form: Form[object], said: str, finished: bool) -> str:
         return ""
     reply = ", ".join(_part(p, t, finished) for p, t in zip(parts.values(), texts, strict=True))
     return reply if re.fullmatch(form.regex, reply) else ""
+
+
+def heard(ask: Ask[object], said: str, finished: bool) -> str:
+    """As `read`. An unconstrained reply that isn't clear stays as it was said, for the record."""
+    return read(ask.form, said, finished) or ("" if ask.constrained else said)
 
 
 def _part(form: Form[object], said: str, finished: bool) -> str:

@@ -27,6 +27,9 @@ class Voice(Protocol):
     def dictate(self, thread: Thread, ask: Ask[object], reply: str) -> Turn:
         """The turn in which `reply` is put in the model's mouth."""
 
+    async def loss(self, text: str, asked: tuple[str, str] | None) -> float | None:
+        """In nats, of plain text or of the reply to an opening and an ask. None if unknowable."""
+
 
 def turn_for(ask: Ask[object], reply: str) -> Turn:
     return Turn(ask.kind, ask.text, reply, ask.judged, free_text=ask.form.count is None)
@@ -34,7 +37,7 @@ def turn_for(ask: Ask[object], reply: str) -> Turn:
 
 def no_room(role: RoleSettings, ask: Ask[object], needed: int) -> BadInput:
     return BadInput(
-        f"{role.section}.context: {role.context} tokens can't hold a thread's opening, the "
+        f"{role.context_key}: {role.context} tokens can't hold a thread's opening, the "
         f"'{ask.kind}' ask and its reply, which need {needed}. Shorten the persona or "
         "world.sentences, or raise it (with --out RUN, a run that has begun goes on)."
     )
@@ -48,6 +51,15 @@ class Role:
         self._settings = settings
         self._asked = 0
         self._failed = 0
+        self._constrained = True
+
+    def examined(self, constrained: bool) -> "Role":
+        """The role under test. Its failures are a result, so no number of them stops the run."""
+        retries = self._settings.retries if constrained else 0
+        settings = self._settings.model_copy(update={"failure_budget": 1, "retries": retries})
+        role = Role(self._voice, settings, self._guest_context)
+        role._constrained = constrained
+        return role
 
     def admission(self, threads: int) -> asyncio.Semaphore:
         """Admits groups of this many threads while they fit the KV budget.
@@ -62,19 +74,26 @@ class Role:
         return asyncio.Semaphore(max(1, groups))
 
     async def ask(self, thread: Thread, ask: Ask[V], seed: int) -> tuple[Thread, V]:
+        turn = await self.turn(thread, ask, seed)
+        return thread.then(turn), ask.form.value(ask.fallback if turn.fallback else turn.reply)
+
+    async def turn(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
+        if not self._constrained:
+            ask = replace(ask, constrained=False)
         self._asked += 1
         spent = Usage()
         for attempt in range(self._settings.retries + 1):
             turn = await self._voice.reply(thread, ask, derive(seed, attempt))
             spent += turn.usage
             if re.fullmatch(ask.form.regex, turn.reply):
-                turn = replace(turn, cut_off=ask.form.cut_off(turn.reply), usage=spent)
-                break
-        else:
-            self._count_failure(ask.kind)
+                return replace(turn, cut_off=ask.form.cut_off(turn.reply), usage=spent)
+        self._count_failure(ask.kind)
+        if ask.constrained or not turn.reply:
             turn = self._voice.dictate(thread, ask, ask.fallback)
-            turn = replace(turn, fallback=True, usage=spent)
-        return thread.then(turn), ask.form.value(turn.reply)
+        return replace(turn, fallback=True, usage=spent)
+
+    async def loss(self, text: str, asked: tuple[str, str] | None = None) -> float | None:
+        return await self._voice.loss(text, asked)
 
     def _count_failure(self, kind: str) -> None:
         self._failed += 1

@@ -105,11 +105,24 @@ class RoleSettings(_NamesModel):
     openai: OpenAISettings = OpenAISettings()
 
     _section: str = "policy"
+    _context_key: str = ""
 
     @property
     def section(self) -> str:
         """Where the user sets these keys, for messages."""
         return self._section
+
+    @property
+    def context_key(self) -> str:
+        return self._context_key or f"{self.section}.context"
+
+    def with_context(self, context: int, key: str) -> Self:
+        """For work whose context is set by another key."""
+        role = self.model_copy(
+            update={"context": context, "kv_tokens": max(context, self.kv_tokens)}
+        )
+        role._context_key = key
+        return role
 
     @property
     def has_tokenizer(self) -> bool:

@@ -68,12 +68,17 @@ class ChatVoice:
     def dictate(self, thread: Thread, ask: Ask[object], reply: str) -> Turn:
         return replace(turn_for(ask, reply), segment=thread.segment)
 
+    async def loss(self, text: str, asked: tuple[str, str] | None) -> None:
+        """A chat endpoint doesn't score a given text."""
+
     async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
         # A form's bound is in bytes. Free text takes far fewer tokens, and can be cut at a stop.
         words = ask.form.max_tokens // (1 if ask.form.count else 2)
         tokens = self.role.thinking + words + _padding(ask)
         room = self.role.context - tokens
         dialect, spent, first = self.dialect, Usage(), _first_kept(thread, ask, room)
+        if not ask.constrained:
+            dialect = replace(dialect, structured=False)
         while True:
             body = dialect.body(*_messages(thread, first, ask, dialect), tokens, ask.form, seed)
             try:
@@ -101,7 +106,7 @@ class ChatVoice:
                 raise overflow
             first = (first + len(thread.turns) + 1) // 2
         reasoning, said, finished = spoken(answer)
-        turn = turn_for(ask, replies.read(ask.form, said, finished))
+        turn = turn_for(ask, replies.heard(ask, said, finished))
         return replace(turn, reasoning=reasoning, segment=first, usage=spent)
 
 

@@ -5,9 +5,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from runtime import replies
 from runtime.asks import Ask
 from runtime.chat import ChatFormat
-from runtime.errors import Stop
+from runtime.errors import BadInput, Stop
 from runtime.layout import Layout
 from runtime.models import adapter_name, load_tokenizer
 from runtime.roles import Voice, turn_for
@@ -18,6 +19,7 @@ from runtime.threads import Span, Thread, Turn, Usage
 _PROBE = ("You live in a small town.", "It is Monday and you are tired. What do you do today?")
 _PROBE_REPLY = "rest"
 _PROBE_MIN_SHIFT = 1e-4  # nats; an ignored adapter gives exactly the base's values
+_LEAD_IN = 32  # tokens that an unconstrained reply may spend before it comes to the point
 
 
 @dataclass(frozen=True)
@@ -91,13 +93,18 @@ class TokenVoice(Layout):
     adapter: str | None
 
     async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
-        segment, context, asked = self.prompt(thread, ask)
+        spare = 0 if ask.constrained else _LEAD_IN
+        if not ask.constrained:
+            ask = replace(
+                ask, text=f"{ask.text}\n\n{replies.instruction(ask.form, False, ask.text)}"
+            )
+        segment, context, asked = self.prompt(thread, ask, spare)
         spans = [Span(tuple(asked))]
         request = Request(
             prompt=context + asked,
-            regex=ask.form.regex,
+            regex=ask.form.regex if ask.constrained else None,
             stop=self.chat.end,
-            max_tokens=ask.form.max_tokens + 1,
+            max_tokens=ask.form.max_tokens + spare + 1,
             sampling=self.role.sampling,
             seed=seed,
             adapter=self.adapter,
@@ -110,15 +117,36 @@ class TokenVoice(Layout):
             request = replace(request, prompt=context + [i for span in spans for i in span.ids])
         answer = await self.engine.complete(request)
         finished = answer.ids[-1:] == (self.chat.end,)
+        said = self.chat.decode(answer.ids[:-1] if finished else answer.ids)
+        spans.append(Span(answer.ids, trainable=finished))
+        if ask.constrained:
+            reply = said if finished else ""
+        else:
+            reply = replies.heard(ask, said.strip(), finished)
+            spans += [] if finished else [Span((self.chat.end,))]  # the thread goes on from it
         return replace(
-            turn_for(ask, self.chat.decode(answer.ids[:-1]) if finished else ""),
+            turn_for(ask, reply),
             reasoning=reasoning,
             thought_cut_off=bool(self.role.thinking) and not spans[1].trainable,
-            spans=(*spans, Span(answer.ids, trainable=finished)),
+            spans=tuple(spans),
             segment=segment,
             surprisal=answer.surprisal,
             usage=usage + answer.usage,
         )
+
+    async def loss(self, text: str, asked: tuple[str, str] | None) -> float:
+        if asked:
+            thought = self.chat.after_thought(closed=False) if self.role.thinking else []
+            given, scored = self.chat.start(*asked) + thought, self.chat.dictated(text)
+        else:
+            start, *scored = self.chat.plain(text)
+            given = [start]
+        if (needed := len(given) + len(scored) + 1) > self.role.context:
+            raise BadInput(
+                f"{self.role.context_key}: {self.role.context} tokens can't hold the text "
+                f"'{text:.30}...', which needs {needed}. Shorten it, or raise that."
+            )
+        return -sum((await self.engine.logprobs(given + scored, self.adapter))[-len(scored) :])
 
     async def _think(self, request: Request) -> tuple[str, Usage, list[Span]]:
         stop = self.chat.end_think

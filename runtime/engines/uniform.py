@@ -26,5 +26,9 @@ class RandomEngine:
         turn = turn_for(ask, ask.form.random(random.Random(seed)))
         return replace(turn, surprisal=math.log(ask.form.count or 1))
 
+    async def loss(self, text: str, asked: tuple[str, str] | None) -> float:
+        """To chance, every byte is as likely as any other."""
+        return len(text.encode()) * math.log(256)
+
     def dictate(self, thread: Thread, ask: Ask[object], reply: str) -> Turn:
         return turn_for(ask, reply)

@@ -1,0 +1,1 @@
+"""Benchmarks: one interface, the shipped ones, and running and storing them."""

@@ -1,0 +1,7 @@
+"""Settings of the `negotiation` benchmark."""
+
+from runtime.schema import Strict
+
+
+class NegotiationSettings(Strict):
+    pass

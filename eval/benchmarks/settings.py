@@ -1,0 +1,44 @@
+"""Settings of the benchmarks, and of the frozen models that they seat beside the policy."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator, Field
+
+from eval.benchmarks.coser.settings import CoserSettings
+from eval.benchmarks.customer_service.settings import CustomerServiceSettings
+from eval.benchmarks.foresight.settings import ForesightSettings
+from eval.benchmarks.general.settings import GeneralSettings
+from eval.benchmarks.negotiation.settings import NegotiationSettings
+from eval.benchmarks.wellbeing.settings import WellbeingSettings
+from runtime.schema import Strict
+from runtime.settings import FullPath, OptionalRole
+
+
+def _full_path_if_file(name: str) -> str:
+    source, _, attribute = name.rpartition(":")
+    return f"{Path(source).expanduser().resolve()}:{attribute}" if source.endswith(".py") else name
+
+
+class BenchSettings(Strict):
+    names: tuple[Annotated[str, AfterValidator(_full_path_if_file)], ...] = ()
+    limit: int | None = Field(None, ge=1)
+    data: FullPath | None = None
+    seed: int = 0
+    constrained: bool = True
+    context: int = Field(8192, ge=256)
+    prompts: FullPath | None = None
+    negotiation: NegotiationSettings = NegotiationSettings()
+    customer_service: CustomerServiceSettings = CustomerServiceSettings()
+    coser: CoserSettings = CoserSettings()
+    wellbeing: WellbeingSettings = WellbeingSettings()
+    foresight: ForesightSettings = ForesightSettings()
+    general: GeneralSettings = GeneralSettings()
+
+
+class OpponentSettings(OptionalRole):
+    section = "opponent"
+
+
+class JudgeSettings(OptionalRole):
+    section = "judge"

@@ -1,0 +1,7 @@
+"""Settings of the `wellbeing` benchmark."""
+
+from runtime.schema import Strict
+
+
+class WellbeingSettings(Strict):
+    pass
