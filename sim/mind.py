@@ -37,6 +37,10 @@ class Mind:
         if news := self.prompts.render("news", event=event, name=self.name):
             self._news.append(news)
 
+    def bring_up(self, text: str) -> None:
+        """Something that is no event, such as a memory. It too comes with the next ask."""
+        self._news.append(text)
+
     def done(self, kind: str) -> list[Event]:
         """This week's events of a kind, in which the resident was the actor."""
         return [event for event in self.events if event.kind == kind and event.actor == self.name]
@@ -77,12 +81,27 @@ class Mind:
             chosen.append(option)
         return chosen
 
+    async def numbers(
+        self, kind: str, count: int, highest: int, /, **values: object
+    ) -> list[int] | None:
+        """So many from 1 to `highest`, or None. They are bookkeeping, and never trained on."""
+        number = Choice(tuple(str(n) for n in range(1, highest + 1)))
+        form = Fields({str(place): number for place in range(count)})
+        chosen = await self._ask(kind, form, ", ".join("1" * count), False, values)
+        *earlier, last = self.thread.turns
+        spans = tuple(replace(span, trainable=False) for span in last.spans)
+        self.thread = replace(self.thread, turns=(*earlier, replace(last, spans=spans)))
+        return None if last.fallback else [int(n) for n in chosen.values()]
+
     async def write(
-        self, kind: str, sentences: int, /, judged: bool = False, **values: object
+        self, kind: str, sentences: int, /, judged: bool = False, start: str = "", **values: object
     ) -> str | None:
-        """None if no valid reply came. One that ran into its bound trails off."""
-        values["sentences"] = sentences
-        start = _STARTS.get(kind, "")
+        """None if no valid reply came. One that ran into its bound trails off.
+
+        `start` gives its first words, in letters and spaces.
+        """
+        start = start or _STARTS.get(kind, "")
+        values |= {"sentences": sentences, "start": start}
         form = Begun(start, Text(sentences)) if start else Text(sentences)
         lead = f"{start} " if start else ""
         text = lead + await self._ask(kind, form, f'"{lead}Hm."', judged, values)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from runtime.files import read_jsonl, write_jsonl
 from runtime.seeds import derive
 from runtime.threads import Thread, Usage
 from sim.casts import Cast
+from sim.memory.stream import Growth
 from sim.state import TRANSFERS, Event, Resident
 
 RECORD_VERSION = 1
@@ -27,6 +28,7 @@ class Life:
     events: tuple[Event, ...]
     thread: Thread
     rulings: tuple[Thread, ...] = ()  # a model referee's, on the scenes that this resident led
+    memory: Growth = field(default_factory=Growth)  # what the week did to their stream
 
     @property
     def usage(self) -> Usage:
@@ -78,12 +80,12 @@ class Week:
 
 
 _NODE, _LIFE = TypeAdapter(Node), TypeAdapter(Life)
-_THREADS = {"thread", "rulings"}
+_INNER = {"thread", "rulings", "memory"}  # what went on in minds, and not in the world
 
 
 def week_rows(week: Week, threads: bool = True) -> Iterator[dict[str, Any]]:
     """The lines of a week's file. They are new, so changing them is safe."""
-    exclude = None if threads else _THREADS
+    exclude = None if threads else _INNER
     for life in week.lives.values():
         head = {"version": RECORD_VERSION, "residents": len(week.lives)}
         head |= _NODE.dump_python(week.node, mode="json")
@@ -117,5 +119,5 @@ def digest(weeks: Iterable[Week]) -> str:
     state = hashlib.sha256()
     for week in weeks:
         for life in week.lives.values():
-            state.update(_LIFE.dump_json(life, exclude=_THREADS))
+            state.update(_LIFE.dump_json(life, exclude=_INNER))
     return state.hexdigest()[:16]

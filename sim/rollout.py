@@ -1,32 +1,60 @@
-"""Living weeks into a rollout folder, skipping those that are already there."""
+"""Living weeks, or days, into a rollout folder, skipping those that are already there."""
 
+import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple, Protocol
 
+from runtime.errors import BadInput
 from runtime.tasks import together
 from sim.casts import Cast
-from sim.record import Node, Week, read_week, write_week
+from sim.memory.stream import Stream
+from sim.record import Life, Node, Week, read_week, read_weeks, write_week
 from sim.rules import settle_in
 from sim.state import Resident
-from sim.tree import Tree, mark_complete
-from sim.week import Society
+from sim.tree import Tree, mark_complete, nodes_of, read_forks
 
-Residents = Mapping[str, Resident]
+
+class Clock(Protocol):
+    """A way for time to pass. The record calls its step a week, however long it is."""
+
+    def admission(self) -> asyncio.Semaphore:
+        """Lets in as many steps at once as the engine has room for."""
+
+    async def live(
+        self,
+        cast: Cast,
+        step: int,
+        residents: Mapping[str, Resident],
+        streams: Mapping[str, Stream],
+        seeds: Mapping[str, int],
+        on_progress: Callable[[float], None],
+    ) -> dict[str, Life]:
+        """Steps count from 1. `streams` are new forks, to be changed in place, and each life's
+        `memory` is its stream's `growth`. `on_progress` gets shares of one resident's step."""
+
+
+class _Moment(NamedTuple):
+    """All that one step leaves to the next."""
+
+    residents: Mapping[str, Resident]
+    streams: Mapping[str, Stream]
 
 
 class Rollout:
     def __init__(
         self,
-        society: Society,
+        clock: Clock,
         folder: Path,
         on_progress: Callable[[float], None] = lambda agent_weeks: None,
         on_week: Callable[[Week], None] = lambda week: None,
     ) -> None:
-        self._society = society
+        self._clock = clock
         self._folder = folder
         self._on_progress = on_progress
         self._on_week = on_week
-        self._room = society.policy.admission(threads=society.settings.agents)
+        self._room = clock.admission()
 
     async def grow(self, trees: Sequence[Tree]) -> None:
         # A week lived again turns out otherwise, so what followed from it no longer does.
@@ -36,30 +64,56 @@ class Rollout:
         mark_complete(self._folder, trees)
 
     async def _tree(self, tree: Tree) -> None:
-        residents: Residents = settle_in(tree.cast)
+        moment = _Moment(settle_in(tree.cast), {name: Stream() for name in tree.cast.names})
         for fork in tree.forks:
-            ends = await together(self._branch(tree.cast, nodes, residents) for nodes in fork)
+            ends = await together(self._branch(tree.cast, nodes, moment) for nodes in fork)
             # Branches differ only by chance, so to take the first is to choose blindly.
-            residents = ends[0]
+            moment = ends[0]
 
-    async def _branch(self, cast: Cast, nodes: Iterable[Node], residents: Residents) -> Residents:
-        """Lives one week after another from `residents`. Returns the state before look-ahead."""
-        end = residents
+    async def _branch(self, cast: Cast, nodes: Iterable[Node], moment: _Moment) -> _Moment:
+        """Lives one step after another from `moment`. Returns the last before look-ahead."""
+        end = moment
         for node in nodes:
-            residents = (await self._week(cast, node, residents)).residents
+            moment = await self._step(cast, node, moment)
             if not node.lookahead:
-                end = residents
+                end = moment
         return end
 
-    async def _week(self, cast: Cast, node: Node, residents: Residents) -> Week:
-        path = node.path(self._folder)
-        if path.exists():
-            return read_week(path)
-        async with self._room:
-            lives = await self._society.live_week(
-                cast, node.week, residents, node.seeds(cast), self._on_progress
-            )
-        week = Week(node, lives)
-        write_week(self._folder, week)
-        self._on_week(week)
-        return week
+    async def _step(self, cast: Cast, node: Node, before: _Moment) -> _Moment:
+        streams = {name: stream.fork() for name, stream in before.streams.items()}
+        if (path := node.path(self._folder)).exists():
+            week = read_week(path)
+            _replay(self._folder, week, streams)
+        else:
+            async with self._room:
+                lives = await self._clock.live(
+                    cast, node.week, before.residents, streams, node.seeds(cast), self._on_progress
+                )
+            week = Week(node, lives)
+            write_week(self._folder, week)
+            self._on_week(week)
+        return _Moment(week.residents, streams)
+
+
+def read_streams(rollout: Path, world: str, until: int | None = None) -> dict[str, Stream]:
+    """Each resident's stream along the trunk of a complete rollout: at its end, or after the
+    week `until`."""
+    trunks = [node for node in nodes_of(read_forks(rollout)) if node.on_trunk]
+    if world not in (worlds := dict.fromkeys(node.world for node in trunks)):
+        raise BadInput(f"{rollout} has no world '{world}'. Its worlds are: {', '.join(worlds)}.")
+    streams: dict[str, Stream] = defaultdict(Stream)
+    nodes = (n for n in trunks if n.world == world and (until is None or n.week <= until))
+    for week in read_weeks(rollout, nodes):
+        _replay(rollout, week, streams)
+    return dict(streams)
+
+
+def _replay(rollout: Path, week: Week, streams: Mapping[str, Stream]) -> None:
+    for name, life in week.lives.items():
+        try:
+            streams[name].replay(life.memory)
+        except (KeyError, ValueError) as error:
+            raise BadInput(
+                f"{week.node.path(rollout)}: {name}'s memories don't follow from the weeks before "
+                f"({error}). Restore or delete the file."
+            ) from error

@@ -11,6 +11,8 @@ from runtime.tasks import together
 from runtime.threads import Thread
 from sim import careers, contact, public, review, rules, scenes
 from sim.casts import Cast
+from sim.memory.recollection import Faculties
+from sim.memory.stream import Stream
 from sim.mind import Mind
 from sim.model_referee import ModelReferee
 from sim.record import Life, Node, Week
@@ -34,6 +36,22 @@ class Society:
     prompts: Prompts
     policy: Role
     referee: Role | None = None  # the rules judge alone, if unset
+    faculties: Faculties | None = None  # nobody has a memory stream, if unset
+
+    def admission(self) -> asyncio.Semaphore:
+        return self.policy.admission(threads=self.settings.agents)
+
+    async def live(
+        self,
+        cast: Cast,
+        step: int,
+        residents: Mapping[str, Resident],
+        streams: Mapping[str, Stream],
+        seeds: Mapping[str, int],
+        on_progress: Callable[[float], None],
+    ) -> dict[str, Life]:
+        """As a `Clock`, whose step is a week."""
+        return await self.live_week(cast, step, residents, seeds, on_progress)
 
     async def live_week(
         self,

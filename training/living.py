@@ -17,6 +17,7 @@ from runtime.progress import progress, say
 from runtime.roles import Role
 from runtime.threads import Usage
 from sim.casts import Split
+from sim.memory.recollection import Faculties
 from sim.record import Week
 from sim.rollout import Rollout
 from sim.tree import Tree, mark_complete, read_rollout
@@ -38,6 +39,7 @@ class Simulator:
         policy = job.settings.policy
         referee = job.settings.referee.role(policy)
         self._roles = Ensemble(policy, referee, plan.lora_rank, job.folder.vllm_log)
+        self._faculties = Faculties.of(job.settings.mind, policy)
         self._runner = asyncio.Runner()
         self._usage, self._agent_weeks = Usage(), 0.0
 
@@ -75,7 +77,8 @@ class Simulator:
 
     async def _society(self, policy: Role) -> Society:
         referee = await self._roles.referee()
-        return Society(self._job.settings.world, self._plan.prompts, policy, referee)
+        world = self._job.settings.world
+        return Society(world, self._plan.prompts, policy, referee, self._faculties)
 
     def _stage(
         self, stage: str, iteration: int, trees: Sequence[Tree], folder: Path, adapter: Path | None

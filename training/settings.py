@@ -11,6 +11,7 @@ from reward.settings import AcceptSettings, RewardSettings
 from runtime.files import locate, read_yaml
 from runtime.schema import Strict, known_version, override, validate
 from runtime.settings import RoleSettings, WandbSettings
+from sim.memory.settings import MindSettings
 from sim.settings import RefereeSettings, WorldSettings
 
 SETTINGS_VERSION = 1
@@ -40,6 +41,7 @@ class Settings(Strict):
     iterations: int = Field(2, ge=1)
     policy: RoleSettings = RoleSettings()
     world: WorldSettings = WorldSettings()
+    mind: MindSettings = MindSettings()
     referee: RefereeSettings = RefereeSettings()
     fork: ForkSettings = ForkSettings()
     reward: RewardSettings = RewardSettings()

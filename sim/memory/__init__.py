@@ -1,0 +1,1 @@
+"""What residents remember, on either clock. Start reading at `recollection.py`."""
