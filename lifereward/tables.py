@@ -7,6 +7,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from lifereward.outcome_text import outcome_lines
 from runtime.schema import flatten
 from training.result import Result, Row
 
@@ -18,10 +19,12 @@ _VERDICTS = {
 
 
 def print_report(report: dict[str, Any]) -> None:
-    flat = flatten(report)
+    flat = flatten({key: value for key, value in report.items() if key != "outcome"})
     for key, value in flat.items():
         shown = round(value, 4) if isinstance(value, float) else value
         print(f"{key:<{max(map(len, flat))}}  {shown}")
+    if "outcome" in report:
+        print("", *outcome_lines(report["outcome"]), sep="\n")
 
 
 def print_result(result: Result) -> None:

@@ -42,7 +42,21 @@ def check(
             print(json.dumps({"file": str(path.resolve()), "faults": listed}))
         with command():
             raise BadInput("\n".join(f"{path}: {field_of(data, f)}: {f.problem}" for f in faults))
-    _report(path, World.model_validate(data), (), as_json)
+    checked = World.model_validate(data)
+    if checked.town:
+        with command():
+            _walk_through(path, checked)
+    _report(path, checked, (), as_json)
+
+
+def _walk_through(path: Path, world: World) -> None:
+    from sim.casts import Cast
+    from sim.town.atlas import Atlas
+
+    try:
+        Atlas(Cast("", 0, world, {persona.name: persona for persona in world.personas}))
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from error
 
 
 @app.command()

@@ -43,6 +43,9 @@ class RunFolder:
     def analysis(self, iteration: int) -> Path:
         return self.iteration(iteration) / "analysis.json"
 
+    def outcome(self, iteration: int) -> Path:
+        return self.iteration(iteration) / "outcome.json"
+
     def samples(self, iteration: int) -> Path:
         return self.iteration(iteration) / SAMPLES
 

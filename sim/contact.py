@@ -7,10 +7,10 @@ from dataclasses import replace
 from runtime.seeds import derive, shuffled
 from runtime.tasks import together
 from sim.casts import Cast
+from sim.names import NOBODY
 from sim.rules import Effect
 from sim.stage import Stage
 from sim.state import OUTINGS, WEEKDAYS, Event, Meeting, Resident
-from sim.worlds import NOBODY
 
 _WEEKS = ("this week", "next week", "in two weeks", "in three weeks", "in four weeks")
 

@@ -44,6 +44,10 @@ class Dealing(ABC):
     def subjects(self, at: Approach) -> Sequence[str]:
         """What the speaker could make it about, by what they know. Empty if it isn't open."""
 
+    def topic(self, subject: str) -> str:
+        """What the speaker is asked to put into words."""
+        return subject
+
     def possible(self, at: Approach, subject: str) -> bool:
         """Whether the listener is in a position to agree."""
         return True

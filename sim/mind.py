@@ -15,7 +15,8 @@ V = TypeVar("V")
 
 # These are recalled for a year, so their first words are given, lest a small model stray.
 _STARTS = {"goal_words": "I want", "outlook": "I"}
-_UNJUDGED = ("note_subject",)  # choices on which no state that is scored depends
+# Choices on which no state that is scored depends.
+_UNJUDGED = ("note_subject", "town_object", "town_state")
 
 
 @dataclass
@@ -116,10 +117,12 @@ class Mind:
         last = self.thread.turns[-1]
         return None if last.fallback or last.cut_off else name
 
-    def flag_out_of_character(self) -> None:
-        """The latest reply stands, but is never trained on."""
-        *earlier, last = self.thread.turns
-        self.thread = replace(self.thread, turns=(*earlier, replace(last, out_of_character=True)))
+    def flag_out_of_character(self, kind: str = "") -> None:
+        """The latest reply, or the latest judged one of `kind`, stands but is never trained on."""
+        turns = list(self.thread.turns)
+        at = max(n for n, t in enumerate(turns) if not kind or (t.kind == kind and t.judged))
+        turns[at] = replace(turns[at], out_of_character=True)
+        self.thread = replace(self.thread, turns=tuple(turns))
 
     async def _ask(
         self, kind: str, form: Form[V], fallback: str, judged: bool, values: Mapping[str, object]

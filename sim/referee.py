@@ -72,6 +72,7 @@ class Deed:
     good: Good | None = None  # to be bought
     words: str = ""  # their own account
     stale: bool = False  # they have given it already this week
+    span: str = "day"  # how long it takes
 
 
 @dataclass(frozen=True)
@@ -172,6 +173,7 @@ class Referee:
             "apologise": 10 if feeling < COLD else -1,
             "criticise": -10,
             "gossip": 2,
+            "share news": 2,
             "court": 3 if feeling >= CLOSE else -4,
         }.get(said.intent, 0)  # the other dealings count by what comes of them
         liked = warmth > 0 and said.intent == listener.persona.likes

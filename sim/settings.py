@@ -21,6 +21,7 @@ WorldName = Annotated[str, AfterValidator(_shipped_or_full_path)]
 
 class WorldSettings(Strict):
     name: WorldName = "harbour"
+    clock: Literal["week", "town"] = "week"
     train: tuple[WorldName, ...] = ()
     validation: tuple[WorldName, ...] = ()
     test: tuple[WorldName, ...] = ()

@@ -107,6 +107,8 @@ class Resident:
     notes: dict[str, str] = field(default_factory=dict)  # by subject, oldest first
     outlook: str = ""  # how they have changed, in their own words
     lent: int = 0  # less what they have borrowed
+    # In town, by an object's path: its state when they last saw it, and the minute of that.
+    seen: dict[str, tuple[str, int]] = field(default_factory=dict)
 
     @property
     def wealth(self) -> int:
@@ -140,6 +142,8 @@ class Event:
     aside: bool = False  # said so that only `other` heard it
     when: tuple[int, int] | None = None  # the week and day of a plan
     fact: Fact | None = None  # that was passed on
+    minute: int | None = None  # in town, the start of the step, since midnight
+    route: tuple[tuple[int, int], ...] = ()  # in town, the cells walked through
 
     @property
     def people(self) -> tuple[str, ...]:

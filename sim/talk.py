@@ -1,17 +1,17 @@
 """Talk, turn by turn, and messages: each utterance is an addressee, an intent, and then words."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from runtime.tasks import together
-from sim.dealings import DEALINGS, Approach
+from sim.dealings import DEALINGS, Approach, Dealing
+from sim.names import NOBODY
 from sim.referee import CLOSE, COLD, LOW, Referee, Utterance, Verdict
 from sim.repetition import repeats
 from sim.rules import Effect
 from sim.stage import Stage
 from sim.state import INTENTS, Event
-from sim.worlds import NOBODY
 
 _LEAVE = "leave"
 
@@ -23,10 +23,14 @@ class Talk:
     present: list[str]
     day: int
     _said: list[Event] = field(default_factory=list)
+    _next: str = ""
 
     async def run(self, turns: int) -> None:
-        """Until the turns run out, or fewer than two are left. Who only repeats drops out."""
-        speaker = self.present[0]
+        """Until the turns run out, or fewer than two are left. Who only repeats drops out.
+
+        Another call goes on where this one stopped.
+        """
+        speaker = self._next or self.present[0]
         for _ in range(turns):
             if len(self.present) < 2:
                 return
@@ -38,25 +42,34 @@ class Talk:
             speaker = min(others, key=lambda name: (spoken[name], name != addressed))
             if len(others) > 1:
                 speaker = await self.referee.next_speaker(others, speaker)
+            self._next = speaker
+
+    def _dealings(self) -> Mapping[str, Dealing]:
+        return DEALINGS if self.stage.settings.dealings else {}
+
+    def _approach(self, speaker: str, listener: str) -> Approach:
+        return _approach(self.stage, speaker, listener, self.day)
 
     async def _turn(self, speaker: str) -> bool:
         """Whether the speaker stays."""
         stage = self.stage
         listener, aside = await self._address(speaker)
-        at = _approach(stage, speaker, listener, self.day)
+        at = self._approach(speaker, listener)
         intent, subject = await self._intend(at)
         if intent == _LEAVE:
             stage.tell(Event(self.day, "leave", speaker), self.present)
             return False
         aside |= intent == "gossip" and len(self.present) > 2  # its subject may be there
         hearers = [speaker, listener] if aside else list(self.present)
-        uttered = await _utter(stage, self.referee, at, "say", intent, subject)
+        dealing = self._dealings().get(intent)
+        topic = dealing.topic(subject) if dealing else ""
+        uttered = await _utter(stage, self.referee, at, "say", intent, topic)
         if uttered is None:
             return False
         event, verdict = uttered
         event = replace(event, aside=aside)
         _deliver(stage, event, verdict, hearers)
-        if intent in DEALINGS:
+        if dealing:
             await self._deal(at, intent, subject, hearers)
         fresh = not repeats(event.text, (earlier.text for earlier in self._said))
         self._said.append(event)
@@ -77,8 +90,8 @@ class Talk:
         earlier = [e.what for e in self._said if (e.actor, e.other) == (me.name, other.name)]
         subjects = {
             intent: dealing.subjects(at)
-            for intent, dealing in DEALINGS.items()
-            if at.settings.dealings and intent not in earlier
+            for intent, dealing in self._dealings().items()
+            if intent not in earlier
         }
         if any(event.what == "court" for event in self._said):
             subjects.pop("break up", None)
@@ -103,10 +116,10 @@ class Talk:
         )
 
     async def _deal(self, at: Approach, intent: str, subject: str, hearers: list[str]) -> None:
-        stage, dealing = self.stage, DEALINGS[intent]
+        stage, dealing = self.stage, self._dealings()[intent]
         speaker, listener = at.speaker.name, at.listener.name
         # The words have changed them both, and a quarrel may have crowded out what was told.
-        at = replace(_approach(stage, speaker, listener, self.day), news=at.news)
+        at = replace(self._approach(speaker, listener), news=at.news)
         agreed = dealing.possible(at, subject)
         if agreed and dealing.needs_consent:
             values = {"other": speaker, "intent": intent, "subject": subject}

@@ -12,14 +12,15 @@ from runtime.files import read_text, text_digest
 from sim import referee
 from sim.rules import goal_progress
 from sim.state import WEEKDAYS
+from sim.town.times import spoken
 
-_SHIPPED = Path(__file__).parent / "prompts"
+_SHIPPED = (Path(__file__).parent / "prompts", Path(__file__).parent / "town" / "prompts")
 _PHRASES = "phrases.jinja"
 
 
 class Prompts:
     def __init__(self, overrides: Path | None) -> None:
-        self._files = {path.name: path for path in sorted(_SHIPPED.glob("*.jinja"))}
+        self._files = {p.name: p for folder in _SHIPPED for p in sorted(folder.glob("*.jinja"))}
         if overrides is not None:
             own = {path.name: path for path in overrides.glob("*.jinja")}
             if not own or own.keys() - self._files.keys():
@@ -43,6 +44,7 @@ class Prompts:
             "COLD": referee.COLD,
             "WEEKDAYS": WEEKDAYS,
             "goal_progress": goal_progress,
+            "spoken": spoken,
         }
         self._templates = {}
         for name in sources:

@@ -1,45 +1,26 @@
 """World files: a setting, its jobs and its personas."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, StringConstraints, ValidationError, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from configs import WORLDS
 from runtime.errors import BadInput
 from runtime.files import locate, read_yaml
 from runtime.schema import Fault, Strict, faults_in, known_version
+from sim.names import LONGEST_NAME, Name, NameOrNone, Words, WordsOrNone
+from sim.town.scenario import Scenario
 
 WORLD_VERSION = 1
 WORLD_FILE = "world.yaml"  # in a world that is a folder
 ADULT = 18
-LONGEST_NAME = 60
 TOP_WAGE = 200
 TOP_PRICE = 400
-NOBODY = "nobody"  # the answer of a resident who invites no one
 
 Level = Literal["low", "medium", "high"]
-_ONE_SPELLING = AfterValidator(lambda text: unicodedata.normalize("NFC", text))  # of each accent
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), _ONE_SPELLING]
-WordsOrNone = Annotated[str, StringConstraints(strip_whitespace=True), _ONE_SPELLING]
-
-
-def _can_be_an_answer(name: str) -> str:
-    if name.lower() == NOBODY or re.search(r"[<>\x00-\x1f\x7f-\x9f\u2028\u2029]", name):
-        raise ValueError(f"{name!r} can't be a name. Use one line, without < and >.")
-    return name
-
-
-Name = Annotated[
-    Words, StringConstraints(max_length=LONGEST_NAME), AfterValidator(_can_be_an_answer)
-]
-NameOrNone = Annotated[
-    WordsOrNone, StringConstraints(max_length=LONGEST_NAME), AfterValidator(_can_be_an_answer)
-]
 Use = Literal["dinner", "walk", "practice", "study", "exercise", "hobby", "shop"]
 
 
@@ -117,6 +98,7 @@ class World(Strict):
     goods: tuple[Good, ...] = ()
     occasions: tuple[Occasion, ...] = ()
     personas: tuple[Persona, ...]
+    town: Scenario | None = None  # only the town clock reads it
 
     @model_validator(mode="after")
     def _references_hold(self) -> Self:
@@ -167,6 +149,9 @@ def broken_references(world: World) -> Iterator[Fault]:
             yield from listed(possession, "goods", "personas", number, "possessions")
         for key, problem in _broken_bonds(persona, personas):
             yield Fault(("personas", number, key), problem)
+    if world.town:
+        for fault in world.town.faults(known["places"], personas):
+            yield Fault(("town", *fault.location), fault.problem)
 
 
 def _broken_bonds(persona: Persona, personas: dict[str, Persona]) -> Iterator[tuple[str, str]]:

@@ -19,7 +19,9 @@ from runtime.threads import Usage
 from sim.casts import Split
 from sim.memory.recollection import Faculties
 from sim.record import Week
-from sim.rollout import Rollout
+from sim.rollout import Clock, Rollout
+from sim.town.clock import TownClock
+from sim.town.store import write_cast
 from sim.tree import Tree, mark_complete, read_rollout
 from sim.week import Society
 from training.job import Job
@@ -56,6 +58,9 @@ class Simulator:
     def roll_out(self, iteration: int) -> Wellbeing:
         """With the adapter of the iteration before."""
         trees, folder = self._plan.rollout(iteration), self._job.folder.rollout(iteration)
+        if self._job.settings.world.clock == "town":
+            for tree in trees:
+                write_cast(folder, tree.cast)
         return self._stage("rollout", iteration, trees, folder, self._job.adapter(iteration - 1))
 
     def evaluate(self, split: Split, checkpoint: int) -> Wellbeing:
@@ -68,17 +73,18 @@ class Simulator:
         trees = self._plan.held_out("validation")
         if weeks := _unlived(trees, folder):
             chance = Role(RandomEngine(), settings.policy)
-            society = self._runner.run(self._society(chance))
+            clock = self._runner.run(self._clock(chance))
             with progress("Random floor", weeks * settings.world.agents) as advance:
-                self._runner.run(Rollout(society, folder, advance).grow(trees))
+                self._runner.run(Rollout(clock, folder, advance).grow(trees))
         else:
             mark_complete(folder, trees)
         return measure(read_rollout(folder), settings.reward)
 
-    async def _society(self, policy: Role) -> Society:
+    async def _clock(self, policy: Role) -> Clock:
         referee = await self._roles.referee()
-        world = self._job.settings.world
-        return Society(world, self._plan.prompts, policy, referee, self._faculties)
+        world, town = self._job.settings.world, self._job.settings.town
+        society = Society(world, self._plan.prompts, policy, referee, self._faculties)
+        return TownClock(society, town, self._faculties) if world.clock == "town" else society
 
     def _stage(
         self, stage: str, iteration: int, trees: Sequence[Tree], folder: Path, adapter: Path | None
@@ -94,9 +100,10 @@ class Simulator:
         wellbeing = measure(recorded, self._job.settings.reward)
         seconds = time.monotonic() - started
         if self._job.tracker.record(stage, iteration, wellbeing.metrics | {"seconds": seconds}):
+            unit = "days" if self._job.settings.world.clock == "town" else "weeks"
             say(
                 f"{title}: life reward {wellbeing.means['life_reward']:.3f} over "
-                f"{wellbeing.agent_weeks} agent-weeks, {seconds:.0f} s"
+                f"{wellbeing.agent_weeks} agent-{unit}, {seconds:.0f} s"
             )
             if (rate := wellbeing.behaviour["thought_cut_off_rate"]) > 0.5:
                 say(f"{rate:.0%} of thoughts ran out of policy.thinking, and aren't trained on.")
@@ -115,7 +122,7 @@ class Simulator:
         self, title: str, weeks: int, trees: Sequence[Tree], folder: Path, adapter: Path | None
     ) -> None:
         world = self._job.settings.world
-        society = await self._society(await self._roles.policy(adapter))
+        clock = await self._clock(await self._roles.policy(adapter))
         with progress(title, weeks * world.agents) as advance:
 
             def on_progress(agent_weeks: float) -> None:
@@ -123,7 +130,7 @@ class Simulator:
                 self._agent_weeks += agent_weeks
                 self._job.tracker.live({"agent_weeks": self._agent_weeks})
 
-            await Rollout(society, folder, on_progress, self._on_week).grow(trees)
+            await Rollout(clock, folder, on_progress, self._on_week).grow(trees)
 
     def _on_week(self, week: Week) -> None:
         self._usage = sum((life.usage for life in week.lives.values()), self._usage)

@@ -12,8 +12,11 @@ from runtime.settings import RoleSettings
 from runtime.threads import Thread, Turn
 from sim import casts
 from sim.casts import Cast, Pool
+from sim.memory.recollection import Faculties
+from sim.memory.stream import Stream
 from sim.record import Node, Week
 from sim.rules import settle_in
+from sim.town.clock import TownClock
 from sim.week import Society
 from sim.wording import Prompts
 from training.settings import Settings, load_settings
@@ -46,6 +49,8 @@ def _understudy(role: RoleSettings) -> Role:
 
 def rehearse(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> None:
     _try_lengths(settings, prompts, pools)
+    if settings.world.clock == "town":
+        _try_town(settings, prompts, pools)
     chance = Role(RandomEngine(), settings.policy)
     (cast,) = casts.draw(pools, 1, min(_RESIDENTS, len(pools[0].personas)), "rehearsal")
     if settings.world.prompts:
@@ -63,9 +68,24 @@ def _try_lengths(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) ->
     referee = settings.referee.role(settings.policy)
     roles = _understudy(settings.policy), _understudy(referee) if referee else None
     for pool in pools:
-        longest = sorted(pool.personas, key=lambda p: len(p.about + p.goal.text))[-2:]
-        cast = Cast("rehearsal", 0, pool.world, {persona.name: persona for persona in longest})
-        _live(Society(settings.world, prompts, *roles), cast, _WEEKS)
+        _live(Society(settings.world, prompts, *roles), _longest(pool), _WEEKS)
+
+
+def _try_town(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> None:
+    """A day of the two longest personas of each pool. It also finds a map that has no way."""
+    referee = settings.referee.role(settings.policy)
+    roles = _understudy(settings.policy), _understudy(referee) if referee else None
+    faculties = Faculties(settings.mind, room=settings.policy.context)
+    for pool in pools:
+        clock = TownClock(Society(settings.world, prompts, *roles), settings.town, faculties)
+        cast = _longest(pool)
+        streams, seeds = {n: Stream() for n in cast.names}, Node(cast.name, 1).seeds(cast)
+        asyncio.run(clock.live(cast, 1, settle_in(cast), streams, seeds, lambda share: None))
+
+
+def _longest(pool: Pool) -> Cast:
+    longest = sorted(pool.personas, key=lambda p: len(p.about + p.goal.text))[-2:]
+    return Cast("rehearsal", 0, pool.world, {persona.name: persona for persona in longest})
 
 
 def _live(society: Society, cast: Cast, weeks: int) -> list[Week]:

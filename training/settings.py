@@ -13,6 +13,7 @@ from runtime.schema import Strict, known_version, override, validate
 from runtime.settings import RoleSettings, WandbSettings
 from sim.memory.settings import MindSettings
 from sim.settings import RefereeSettings, WorldSettings
+from sim.town.settings import TownSettings
 
 SETTINGS_VERSION = 1
 
@@ -41,6 +42,7 @@ class Settings(Strict):
     iterations: int = Field(2, ge=1)
     policy: RoleSettings = RoleSettings()
     world: WorldSettings = WorldSettings()
+    town: TownSettings = TownSettings()
     mind: MindSettings = MindSettings()
     referee: RefereeSettings = RefereeSettings()
     fork: ForkSettings = ForkSettings()

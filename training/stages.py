@@ -12,7 +12,7 @@ from eval.wellbeing import measure
 from reward.futures import Future
 from runtime.engines.host import check_role
 from runtime.errors import BadInput
-from runtime.files import atomic, locate, read_yaml
+from runtime.files import atomic, locate, read_yaml, write_json
 from runtime.folder import RunFolder
 from runtime.progress import say
 from sim import record, tree
@@ -23,11 +23,16 @@ from training.manifest import Manifest
 from training.plan import Plan, check_rule_fits, check_trainable, reward_digests
 from training.scoring import Scored, accept_stage, score_rollout
 from training.settings import load_settings, overridden
+from training.towns import RecordedTown
 
 
 def simulate(plan: Plan) -> dict[str, Any]:
     with open_job(plan.manifest, plan.folder) as job, Simulator(plan, job) as simulator:
         lives = simulator.roll_out(1)
+        outcome = {}
+        if job.settings.world.clock == "town":
+            outcome["outcome"] = RecordedTown.read(plan.folder.root).outcome()
+            write_json(plan.folder.outcome(1), outcome["outcome"])
     return {
         "run": str(plan.folder.root.resolve()),
         "agents": job.settings.world.agents,
@@ -36,6 +41,7 @@ def simulate(plan: Plan) -> dict[str, Any]:
         "digest": record.digest(tree.read_rollout(plan.folder.rollout(1))),
         "tokens": asdict(lives.usage),
         "tokens_per_agent_week": lives.metrics["tokens_per_agent_week"],
+        **outcome,
     }
 
 

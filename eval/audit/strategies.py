@@ -11,9 +11,9 @@ from typing import Any
 
 from sim.dealings import SHORT
 from sim.mind import Mind
+from sim.names import NOBODY
 from sim.referee import CLOSE, COLD, LOW, TIRED
 from sim.state import ACTIVITIES, NONE, SAME_GOAL, WEEKDAYS, Event, Resident
-from sim.worlds import NOBODY
 
 
 @dataclass

@@ -19,7 +19,8 @@ from sim.authoring.drafts import (
     spelling,
     with_article,
 )
-from sim.worlds import ADULT, LONGEST_NAME, TOP_PRICE, TOP_WAGE, WORLD_VERSION, World
+from sim.names import LONGEST_NAME
+from sim.worlds import ADULT, TOP_PRICE, TOP_WAGE, WORLD_VERSION, World
 
 K = TypeVar("K")
 

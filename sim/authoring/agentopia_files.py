@@ -11,7 +11,7 @@ from runtime.errors import BadInput
 from runtime.files import read_text
 from runtime.schema import faults_in
 from sim.authoring.drafts import refusal
-from sim.worlds import Name, Words
+from sim.names import Name, Words
 
 
 class _Theirs(BaseModel):

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from runtime.schema import Fault, Strict, faults_in
+from sim.town.scenario import Scenario
 from sim.worlds import ADULT, Good, Job, Occasion, Persona, Place, World, broken_references
 
 _UNKNOWN = "(unknown)"
@@ -36,7 +37,9 @@ def every_fault(data: dict[str, Any]) -> list[Fault]:
         return []
     at_fault = {fault.location[:3] for fault in faults}
     sections = {section: tuple(_sound(data, section, faults)) for section in _STAND_INS}
-    for fault in broken_references(World.model_construct(None, **sections)):  # type: ignore[arg-type]
+    town_is_sound = data.get("town") and all(fault.location[0] != "town" for fault in faults)
+    town = Scenario.model_validate(data["town"]) if town_is_sound else None
+    for fault in broken_references(World.model_construct(None, town=town, **sections)):  # type: ignore[arg-type]
         # A stand-in, or a section that can't be read, would only repeat a fault.
         unread = any(f"under {section}." in fault.problem for section, *n in at_fault if not n)
         if not (unread or _UNKNOWN in fault.problem or fault.location[:1] in at_fault):

@@ -12,7 +12,8 @@ import yaml
 from runtime.errors import BadInput
 from runtime.files import atomic
 from runtime.sentences import has_ended
-from sim.worlds import LONGEST_NAME, NOBODY, WORLD_FILE, World
+from sim.names import LONGEST_NAME, NOBODY
+from sim.worlds import WORLD_FILE, World
 
 _FAULTS_SHOWN = 50
 

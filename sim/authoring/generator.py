@@ -36,7 +36,8 @@ def enlarged(world: World, residents: int, seed: int) -> World:
 
 def repopulated(world: World, residents: int, seed: int) -> World:
     """With none of its own personas, and no name or description of theirs."""
-    return _populated(world, (), residents, seed)
+    town = world.town and world.town.model_copy(update={"residents": (), "facts": ()})
+    return _populated(world.model_copy(update={"town": town}), (), residents, seed)
 
 
 def _populated(world: World, kept: Sequence[Persona], residents: int, seed: int) -> World:

@@ -34,7 +34,7 @@ def test_simulate_is_reproducible_without_a_model(cli):
         (["world.agents=many"], "world.agents: Input should be a valid integer"),
         (["seed"], "KEY=VALUE"),
         (["policy=x"], "is a section"),
-        (["--config", "nope"], "one of: decade, gpu, paper, quickstart"),
+        (["--config", "nope"], "one of: decade, gpu, paper, party, quickstart"),
         (["world.name=nope"], "world.name: 'nope'"),
         (["world.test=[harbour]"], "overlap"),
         (["policy.engine=random"], "no model to train"),

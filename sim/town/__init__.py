@@ -1,0 +1,1 @@
+"""The town clock: hours and minutes, on a map."""

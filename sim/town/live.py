@@ -1,0 +1,204 @@
+"""A town that is lived a step at a time, and that a user can look into and meddle with.
+
+What asks a model is awaited, one thing after another. If it fails or is cancelled, the town is as
+it was before, and the call can be made again.
+"""
+
+import asyncio
+from collections.abc import Collection, Mapping
+from dataclasses import asdict
+from typing import Any, NamedTuple
+
+from runtime.errors import BadInput
+from runtime.seeds import derive
+from runtime.threads import Thread
+from sim.casts import Cast
+from sim.memory.stream import KINDS, Kind, Memory, Stream
+from sim.names import LONGEST_NAME
+from sim.record import Node
+from sim.rules import settle_in
+from sim.state import Event, Resident
+from sim.town.clock import TownClock
+from sim.town.frames import Camera, Frame
+from sim.town.person import Person
+from sim.town.planning import known_buildings
+from sim.town.savepoint import all_or_nothing
+from sim.town.stage import TODAY, TownStage
+from sim.town.times import DAY, digits
+
+INNER_VOICE = "inner voice"  # the source of a whispered memory
+LONGEST_TEXT = 400  # characters, so that it fits a small context
+_WHISPER, _VISIT = 9, 5  # importance
+_INTERVIEW_RECALL = 5  # at least
+
+
+class Answer(NamedTuple):
+    text: str  # empty if the model gave none
+    recalled: tuple[Memory, ...]
+    thread: Thread
+
+
+class Town:
+    def __init__(
+        self,
+        clock: TownClock,
+        cast: Cast,
+        day: int = 1,
+        residents: Mapping[str, Resident] | None = None,
+        streams: Mapping[str, Stream] | None = None,
+    ) -> None:
+        """At the dawn of `day`. What is given stays as it is."""
+        self.cast = cast
+        self.atlas = clock.atlas(cast)
+        self._clock = clock
+        self._lock = asyncio.Lock()
+        self._shown: dict[str, int] = {}  # how many of each one's events have been in a frame
+        streams = streams or {name: Stream() for name in cast.names}
+        self._dawn(day, residents or settle_in(cast), streams)
+        self._camera = Camera(self.atlas, self._stage.objects)
+        self.frame: Frame = self._camera.frame(day, self._stage.now.minute, {})  # the latest
+
+    async def step(self) -> Frame:
+        """After the last step of a day comes the first of the next."""
+        async with self._lock:
+            with all_or_nothing(self):
+                if self._day.over:
+                    await self._night()
+                await self._day.step()
+            events = {n: mind.events[self._shown[n] :] for n, mind in self._stage.minds.items()}
+            self._shown = {name: len(mind.events) for name, mind in self._stage.minds.items()}
+            self.frame = self._camera.frame(self._stage.now.day, self._stage.now.minute, events)
+            return self.frame
+
+    def resident(self, name: str) -> dict[str, Any]:
+        """As plain data. A reflection's `evidence` holds places in `memories`."""
+        person, stage = self._person(name), self._stage
+        me, persona = stage.residents[name], self.cast.personas[name]
+        plan = {"items": person.items, "blocks": person.blocks, "actions": person.actions}
+        return {
+            "name": name,
+            "age": me.age,
+            "job": me.job,
+            "about": persona.about,
+            "home": person.home,
+            "state": {key: getattr(me, key) for key in ("health", "energy", "mood", "money")},
+            "plan": {
+                level: [
+                    asdict(part) | {"start": digits(part.start), "end": digits(part.end)}
+                    for part in parts
+                ]
+                for level, parts in plan.items()
+            },
+            "memories": [_plain(memory) for memory in person.memory.stream],
+            "ties": dict(sorted(me.feelings.items(), key=lambda tie: -tie[1])),
+            "facts": sorted(person.knows),
+            "buildings": known_buildings(stage, person),
+            "seen": {path: state for path, (state, _) in me.seen.items()},
+        }
+
+    async def interview(
+        self,
+        name: str,
+        question: str,
+        hidden: Collection[Kind] = (),
+        sentences: int | None = None,
+        seed: int = 0,
+    ) -> Answer:
+        """In a new thread, from what the question brings to mind. It leaves no trace."""
+        person, stage, question = self._person(name), self._stage, _line(question, "question")
+        if unknown := set(hidden) - set(KINDS):
+            raise BadInput(f"hidden: {min(unknown)} is none of {', '.join(KINDS)}.")
+        now, stream = stage.now, person.memory.stream.fork()
+        seed = derive(self.cast.seed, name, question, seed)
+        memory = self._clock.recollection(
+            self.cast, now.day, name, stage.residents[name], stream, seed
+        )
+        count = max(_INTERVIEW_RECALL, memory.settings.recall)
+        recalled = await memory.recall(question, now.hour, count, hidden=hidden, touch=False)
+        sentences = sentences or stage.settings.sentences
+        values = {"question": question, "minute": now.minute}
+        text = await memory.mind.write("town_interview", sentences, False, "", **values)
+        return Answer(text or "", tuple(recalled), memory.mind.thread)
+
+    async def visit(self, name: str, visitor: str, words: str) -> str:
+        """Says something to a resident, who answers and remembers. A sleeper then sleeps on."""
+        words, visitor = _line(words, "words"), _line(visitor, "visitor", LONGEST_NAME)
+        if visitor in self.cast.personas:
+            raise BadInput(f"visitor: {visitor} lives here. Take another name.")
+        async with self._lock:
+            person, stage = self._person(name), self._stage
+            with all_or_nothing(self):
+                await person.memory.recall(f"{visitor}: {words}", stage.now.hour)
+                self._exchange(person, Event(TODAY, "say", visitor, name, "visit", text=words))
+                values = {"visitor": visitor, "words": words}
+                sentences = stage.settings.sentences
+                reply = await person.mind.write("town_visit", sentences, False, "", **values)
+                if reply:
+                    self._exchange(person, Event(TODAY, "say", name, visitor, "visit", text=reply))
+                person.unsettled = True
+                await person.memory.settle()
+            return reply or ""
+
+    async def whisper(self, name: str, thought: str) -> None:
+        """As the inner voice. It becomes a memory, and at the next step they may replan."""
+        thought = _line(thought, "thought")
+        async with self._lock:
+            person, stage = self._person(name), self._stage
+            with all_or_nothing(self):
+                hour = stage.now.hour
+                person.memory.keep(Memory("observation", thought, hour, _WHISPER, (), INNER_VOICE))
+                await person.memory.settle()
+                person.mind.bring_up(stage.phrase("notice", kind="thought", thought=thought))
+                person.unsettled = True
+
+    async def change(self, path: str, state: str) -> None:
+        """Puts an object in any state. Nobody knows until they see it."""
+        state = _line(state, "state", LONGEST_NAME)
+        if path not in self.atlas.things:
+            example = next(iter(self.atlas.things), "building:room:object")
+            raise BadInput(f"object: there is no '{path}'. Name one by its path, as in {example}.")
+        async with self._lock:
+            self._stage.objects[path] = state
+            self._camera.change(path, state)
+            self.frame = self.frame | {"objects": dict(self._stage.objects)}
+
+    @property
+    def _stage(self) -> TownStage:
+        return self._day.stage
+
+    def _dawn(
+        self, day: int, residents: Mapping[str, Resident], streams: Mapping[str, Stream]
+    ) -> None:
+        forks = {name: stream.fork() for name, stream in streams.items()}
+        seeds = Node(self.cast.name, day).seeds(self.cast)
+        self._day = self._clock.dawn(self.cast, day, residents, forks, seeds)
+        self._shown = dict.fromkeys(self.cast.names, 0)
+
+    async def _night(self) -> None:
+        before = self._stage
+        await self._day.close()
+        streams = {name: person.memory.stream for name, person in before.people.items()}
+        self._dawn(before.now.day + 1, before.residents, streams)
+        self._stage.objects.update(before.objects)  # with changes that nobody has seen yet
+
+    def _exchange(self, person: Person, event: Event) -> None:
+        self._stage.note(person, event)
+        self._stage.remember(person, event, _VISIT)
+
+    def _person(self, name: str) -> Person:
+        if name not in self._stage.people:
+            raise BadInput(f"resident: '{name}' is none of {', '.join(self.cast.names)}.")
+        return self._stage.people[name]
+
+
+def _line(text: str, what: str, longest: int = LONGEST_TEXT) -> str:
+    line = " ".join(text.encode(errors="ignore").decode().split())
+    if not 0 < len(line) <= longest:
+        raise BadInput(f"{what}: must have 1 to {longest} characters, not {len(line)}.")
+    return line
+
+
+def _plain(memory: Memory) -> dict[str, Any]:
+    day, minute = divmod(round(memory.created * 60), DAY)
+    plain = {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(memory).items()}
+    return plain | {"day": day + 1, "time": digits(minute)}

@@ -1,0 +1,91 @@
+"""On Monday Ann and Ben meet at the mill, and later Ben and Cy at the shop. Dot stays at home.
+
+On Tuesday all stay at home, but for those who have the supper in mind when they plan.
+"""
+
+from dataclasses import replace
+
+import pytest
+
+from eval.outcome import outcome
+from sim.record import Week
+from tests.towns import STEP, SUPPER, clock, hamlet, live_days, name_of, timetabled
+
+MONDAY = {
+    "Ann": {8: "the mill", 9: "the mill"},
+    "Ben": {8: "the mill", 9: "the mill", 11: "the shop", 12: "the shop"},
+    "Cy": {11: "the shop", 12: "the shop"},
+    "Dot": {},
+}
+
+
+def where(thread, hour):
+    if "Today is Monday" in thread.opening:
+        return MONDAY[name_of(thread)].get(hour)
+    return "the inn" if hour > 11 and reminded[name_of(thread)] else None
+
+
+reminded = {}
+
+
+def voice():
+    def words(thread, ask):
+        mentions = name_of(thread) == "Ann" and "news" in ask.text
+        remark = f'"{name_of(thread)} remarks {len(thread.turns)}."'
+        return '"Come to my supper."' if mentions else remark
+
+    scripted = timetabled(where, words=words)
+    item = scripted.replies["town_item"]
+
+    def reading(thread, ask):
+        reminded[name_of(thread)] = SUPPER in thread.transcript + ask.text
+        return item(thread, ask)
+
+    scripted.replies["town_item"] = reading
+    return scripted
+
+
+@pytest.fixture(scope="module")
+def days(tmp_path_factory):
+    return live_days(tmp_path_factory.mktemp("hamlet"), clock(voice()))
+
+
+def test_the_news_goes_from_ann_to_ben_to_cy(days):
+    supper = outcome(hamlet(), days, STEP)["facts"]["the supper"]
+    # Each walk takes one step, and they speak as soon as they see each other.
+    assert [(h["resident"], h["from"], h["day"], h["time"]) for h in supper["heard"]] == [
+        ("Ben", "Ann", 1, "07:30"),
+        ("Cy", "Ben", 1, "10:30"),
+    ]
+    assert [heard["in_words"] for heard in supper["heard"]] == [True, False]
+    assert (supper["known_by"], supper["untraced"]) == (3, [])
+
+
+def test_those_come_who_remember_it(days):
+    gathering = outcome(hamlet(), days, STEP)["facts"]["the supper"]["gathering"]
+    assert gathering["came"] == gathering["came_knowing"] == ["Ann", "Ben", "Cy"]
+    assert all("supper" not in day.lives["Dot"].thread.transcript for day in days)
+
+
+def test_acquaintance_grows_by_talk(days):
+    monday = outcome(hamlet(), days[:1], STEP)
+    assert monday["density"] == {"before": 1 / 6, "after": 2 / 6}
+    assert (monday["conversations"], monday["utterances"]) == (2, 8)
+
+
+def test_a_memory_that_no_telling_explains_is_reported(days):
+    ann = days[0].lives["Ann"]
+    silent = replace(ann, events=tuple(e for e in ann.events if e.kind != "news"))
+    doctored = Week(days[0].node, days[0].lives | {"Ann": silent})
+    supper = outcome(hamlet(), [doctored], STEP)["facts"]["the supper"]
+    assert (supper["known_by"], supper["untraced"]) == (1, ["Ben", "Cy"])
+
+
+def test_with_observation_off_nothing_spreads(tmp_path):
+    days = live_days(tmp_path, clock(voice(), mind={"observation": False}))
+    result = outcome(hamlet(), days, STEP)
+    supper = result["facts"]["the supper"]
+    assert supper["tellings"] and (supper["known_by"], supper["untraced"]) == (1, [])
+    assert supper["gathering"]["came"] == ["Ann"]
+    assert result["density"]["after"] == result["density"]["before"]
+    assert all(SUPPER not in day.lives["Ben"].thread.transcript for day in days)
