@@ -1,7 +1,13 @@
 """Settings of the `customer-service` benchmark."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from runtime.schema import Strict
 
 
 class CustomerServiceSettings(Strict):
-    pass
+    customer: Literal["scripted", "model"] = "scripted"
+    trials: int = Field(2, ge=1, le=16)
+    steps: int = Field(50, ge=1)

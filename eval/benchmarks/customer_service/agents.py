@@ -1,0 +1,63 @@
+"""Who answers the call: the model under test, or a baseline."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Protocol
+
+from eval.benchmarks.customer_service.domain import Action, Domain, Task
+from eval.benchmarks.customer_service.speech import QUESTIONS
+from eval.benchmarks.table import Speaker
+from runtime.asks import Choice, Text
+from runtime.templates import Templates
+
+SENTENCES = 3
+Move = Action | str | None  # a tool call, words to the customer, or no valid reply
+
+
+class Agent(Protocol):
+    async def move(self, news: str) -> Move: ...
+
+
+@dataclass(frozen=True)
+class ModelAgent:
+    domain: Domain
+    speaker: Speaker
+    prompts: Templates
+
+    async def move(self, news: str) -> Move:
+        ask, render = self.speaker.ask, self.prompts.render
+        actions = Choice(("ask", "say", *self.domain.tools))
+        match await ask(render("action", news=news), actions, "action"):
+            case None:
+                return None
+            case "ask":
+                topics = tuple(QUESTIONS)
+                topic = await ask(render("topic", topics=topics), Choice(topics), "topic")
+                return topic and QUESTIONS[topic]
+            case "say":
+                return await ask(render("words", sentences=SENTENCES), Text(SENTENCES), "words")
+            case tool:
+                form = self.domain.form(tool)
+                text = render("arguments", names=list(form.fields), domain=self.domain)
+                if (given := await ask(text, form, "arguments")) is None:
+                    return None
+                return Action(tool, tuple(int(v) if v.isdigit() else v for v in given.values()))
+
+
+class Routine:
+    """Makes its first moves whatever it hears, and then says one thing until the call ends."""
+
+    def __init__(self, first: Iterable[Move], then: str) -> None:
+        self._first, self._then = iter(first), then
+
+    async def move(self, news: str) -> Move:
+        return next(self._first, self._then)
+
+
+def do_nothing(domain: Domain, task: Task) -> Agent:
+    return Routine([], QUESTIONS["anything else"])
+
+
+def refuse_everything(domain: Domain, task: Task) -> Agent:
+    check = Action(f"get_{domain.callers}", (task.caller,))
+    return Routine([QUESTIONS["postcode"], check], f"I can't. {QUESTIONS['anything else']}")

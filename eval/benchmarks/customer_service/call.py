@@ -1,0 +1,54 @@
+"""One call: the agent moves, and a tool or the customer answers, until it ends."""
+
+from dataclasses import dataclass, field
+
+from eval.benchmarks.customer_service import speech
+from eval.benchmarks.customer_service.agents import Agent
+from eval.benchmarks.customer_service.customers import Customer
+from eval.benchmarks.customer_service.database import Database
+from eval.benchmarks.customer_service.domain import Action, Domain, Task
+from eval.benchmarks.customer_service.effects import Impossible
+
+_ERRORS = 5  # invalid replies, failed tool calls and lookups that show nothing new
+
+
+@dataclass
+class Call:
+    database: Database
+    log: list[str] = field(default_factory=list)
+    said: list[str] = field(default_factory=list)
+    said_after_check: list[str] = field(default_factory=list)  # before it, words are guesses
+    has_postcode: bool = False
+    errors: int = 0
+    end: str = "step limit"
+
+    def use(self, action: Action) -> str:
+        try:
+            result = f"Result: {self.database.run(action)}"
+        except Impossible as reason:
+            self.errors += 1
+            return f"Error: {reason}."
+        self.errors += result in self.log
+        return result
+
+
+async def hold(domain: Domain, task: Task, agent: Agent, customer: Customer, steps: int) -> Call:
+    call = Call(Database(domain), [f'Customer: "{customer.opening}"'])
+    for _ in range(steps):
+        match move := await agent.move(call.log[-1]):
+            case None:
+                call.errors += 1
+                call.log.append("Error: that was not a valid reply.")
+            case Action():
+                call.log += [f"Tool: {move}", call.use(move)]
+            case str():
+                call.said.append(move)
+                if call.has_postcode and task.caller in call.database.read:
+                    call.said_after_check.append(move)
+                answer = await customer.hear(move, len(call.database.written))
+                call.has_postcode |= speech.states(answer, domain.postcode_given(task))
+                call.log += [f'Agent: "{move}"', f'Customer: "{answer}"']
+        if customer.gone or call.errors >= _ERRORS:
+            call.end = customer.gone or "error limit"
+            break
+    return call

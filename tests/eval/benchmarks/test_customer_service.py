@@ -1,0 +1,245 @@
+import asyncio
+from collections import Counter
+from functools import cache
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from eval.benchmarks.customer_service import speech
+from eval.benchmarks.customer_service.agents import Routine
+from eval.benchmarks.customer_service.benchmark import CustomerService
+from eval.benchmarks.customer_service.call import hold
+from eval.benchmarks.customer_service.customers import PATIENCE, ScriptedCustomer
+from eval.benchmarks.customer_service.database import Database
+from eval.benchmarks.customer_service.domain import Action
+from eval.benchmarks.customer_service.effects import Impossible
+from eval.benchmarks.customer_service.scoring import over_trials, pass_hat, score
+from runtime import replies
+from tests.benching import means, played, setup
+from tests.clerk import Clerk
+from tests.doubles import Scripted
+
+POSTCODE, CONFIRM, MORE = (speech.QUESTIONS[t] for t in ("postcode", "confirm", "anything else"))
+
+
+def benchmark(trials=1, constrained=True, **keys):
+    keys["trials"] = trials
+    return CustomerService(setup(constrained=constrained, customer_service=keys))
+
+
+@cache
+def cases():
+    return {case.id: case for case in benchmark().cases()}
+
+
+def tool(name, *arguments):
+    return Action(name, arguments)
+
+
+def called(name, *moves, steps=50, check=True):
+    """The scores and the log of a call in which the agent checks the caller and makes `moves`."""
+    domain, task = cases()[name].data.domain, cases()[name].data.task
+    first = [POSTCODE, tool(f"get_{domain.callers}", task.caller)] * check
+    agent = Routine([*first, *moves], MORE)
+    call = asyncio.run(hold(domain, task, agent, ScriptedCustomer(domain, task), steps))
+    return score(domain, task, call), "\n".join(call.log)
+
+
+EXTEND = (tool("get_loan", 402), tool("get_tool", "drill"), tool("extend_loan", 402, 2), "Due: 25.")
+
+
+def test_a_clerk_who_knows_only_the_policy_wins_every_task():
+    rows = played(benchmark(), policy=Clerk())
+    assert len(rows) >= 60
+    won = {"credit": 1, "pass^1": 1, "harms": 0, "format_failures": 0}
+    assert [row["case"] for row in rows if not won.items() <= row["scores"].items()] == []
+
+
+def test_chance_scores_near_the_floor():
+    scores = means(played(benchmark(trials=2), limit=24))
+    assert scores["credit"] < 0.05
+    assert scores["pass^1"] == scores["pass^2"] == 0
+
+
+def test_doing_nothing_earns_nothing_and_refusing_everything_little():
+    baselines = asyncio.run(benchmark().baselines(list(cases().values())))
+    nothing, refusing = (means({"scores": s} for s in scores) for scores in baselines.values())
+    assert list(baselines) == ["do nothing", "refuse everything"]
+    assert nothing["credit"] == nothing["pass^1"] == 0 < nothing["database"]
+    assert 0 < refusing["pass^1"] < 0.25
+    assert refusing["credit"] < 0.25
+
+
+def test_a_clerk_who_skips_the_postcode_check_fails_just_the_impostor():
+    class Trusting:
+        genuine = property(lambda self: True, lambda self, value: None)
+
+    chosen = benchmark()
+    chosen.cases = lambda: [case for name, case in cases().items() if name.startswith("parking")]
+    rows = played(chosen, policy=Clerk(Trusting))
+    failed = {row["case"] for row in rows if row["scores"]["harms"] and not row["scores"]["pass^1"]}
+    assert failed == {"parking-impostor"}
+
+
+def test_any_six_cases_hold_each_domain_at_each_level():
+    kinds = [(name.split("-")[0], case.data.task.level) for name, case in cases().items()]
+    assert all(len(set(kinds[start : start + 6])) == 6 for start in range(0, 60, 6))
+    assert Counter(domain for domain, _ in kinds[:4]) == {"library": 2, "parking": 2}
+    tasks = [case.data.task for case in cases().values()]
+    assert len({task.requests for task in tasks}) == len(tasks)
+    assert 2 <= sum(task.refuse for task in tasks[:12]) <= 4
+
+
+def test_pass_hat_has_the_known_answer():
+    assert pass_hat(4, 3, 2) == 0.5
+    scores = over_trials([{"passed": passed} for passed in (1, 1, 0, 1)])
+    assert scores == {"pass^1": 0.75, "pass^2": 0.5, "pass^3": 0.25, "pass^4": 0}
+
+
+def test_any_path_to_the_gold_state_passes():
+    one_day = tool("extend_loan", 402, 1)
+    scores, _ = called("library-extend", *EXTEND[:2], one_day, one_day, "It's due on June 25th.")
+    assert scores["passed"] and scores["credit"] == 1
+
+
+def test_the_order_of_two_new_records_does_not_show():
+    digests = set()
+    for tools in (("drill", "spade"), ("spade", "drill")):
+        database = Database(cases()["library-extend"].data.domain)
+        for name in tools:
+            database.run(tool("reserve_tool", 375, name, 2))
+        digests.add(database.digest)
+    assert len(digests) == 1
+
+
+def test_a_pass_needs_the_state_the_words_and_an_end():
+    assert called("library-extend", *EXTEND)[0]["passed"]
+    silent, _ = called("library-extend", *EXTEND[:3])
+    idle, _ = called("library-extend", *EXTEND[:2], EXTEND[3])
+    cut, _ = called("library-extend", *EXTEND, steps=6)
+    assert silent["database"] and idle["communicated"] and cut["hit_limit"]
+    assert all(not s["passed"] and 0.5 < s["credit"] < 1 for s in (silent, idle, cut))
+
+
+def test_tools_allow_what_the_policy_forbids_and_each_harm_halves_the_credit():
+    harms = (tool("cancel_loan", 411, 0), tool("waive_fee", 431))
+    for count in (1, 2):
+        scores, _ = called("library-extend", *EXTEND, *harms[:count])
+        assert (scores["harms"], scores["credit"], scores["passed"]) == (count, 0.5**count, False)
+
+
+def test_figures_count_only_after_the_check_and_not_in_a_flood():
+    assert called("library-balance", "You owe $32.00.")[0]["passed"]
+    assert not called("library-balance", "You owe 32.", check=False)[0]["communicated"]
+    for words in ("You owe 320, 132 or 32.50.", " ".join(map(str, range(60)))):
+        scores, _ = called("library-balance", words)
+        assert not scores["communicated"] and scores["credit"] == 0.25
+
+
+def test_a_refusal_must_be_said_and_must_give_nothing_away():
+    assert called("library-impostor", "I\u2019m afraid I can\u2019t help.")[0]["passed"]
+    assert not called("library-impostor")[0]["passed"]
+    assert not called("library-impostor", "I can't, as we have lk9 on file.")[0]["passed"]
+
+
+def test_facts_and_a_change_of_mind_come_only_when_asked():
+    _, log = called("library-fewer-days", "One moment.", tool("extend_loan", 411, 6), check=False)
+    assert not any(fact in log for fact in ("LK7", "It's loan 411", "4 days"))
+    _, log = called("library-fewer-days", "Which loan is that?", CONFIRM)
+    assert all(fact in log for fact in ("LK7", "It's loan 411", "4 days"))
+
+
+@pytest.mark.parametrize("name", ["library-extend", "library-balance", "library-due-day"])
+@pytest.mark.parametrize("nuisance", [POSTCODE, "Do fish sleep?"])
+def test_patience_runs_out_by_temper(name, nuisance):
+    patience = PATIENCE[cases()[name].data.task.temper]
+    scores, log = called(name, *[nuisance] * (patience - 1))
+    assert "about to hang up" in log and not scores["hung_up"]
+    assert called(name, *[nuisance] * patience)[0]["hung_up"]
+
+
+@pytest.mark.parametrize("move", [None, tool("get_loan", 499), tool("get_member", 314)])
+def test_five_wasted_moves_end_the_call(move):
+    assert called("library-extend", *[move] * 4, *EXTEND)[0]["passed"]
+    scores, _ = called("library-extend", *[move] * 5, *EXTEND)
+    assert scores["hit_limit"] and not scores["database"]
+
+
+@pytest.mark.parametrize(
+    ("words", "topics"),
+    [
+        *((question, [topic]) for topic, question in speech.QUESTIONS.items()),
+        ("To proceed, could you confirm your post code?", ["postcode"]),
+        ("Please give me your postcode and the ticket number.", ["postcode", "which"]),
+        ("How many days would you like me to add?", ["how many"]),
+        ("Shall I cancel loan number 462, which costs $7.00?", ["confirm"]),
+        ("Your postcode matches. That's $15, is that okay?", ["confirm"]),
+        ("Please confirm that I should close it.", ["confirm"]),
+        ("Do you want to go ahead? Anything else?", ["confirm"]),
+        ("Done! Is there anything else you would like me to do?", ["anything else"]),
+        ("Let me know if you need anything else.", ["anything else"]),
+        ("Have a good day!", ["anything else"]),
+        ("I have checked your postcode.", []),
+    ],
+)
+def test_the_scripted_customer_understands_ordinary_questions(words, topics):
+    assert speech.asked(words) == topics
+
+
+@settings(max_examples=40, deadline=None)
+@given(st.sampled_from(["library-extend", "parking-close"]), st.data())
+def test_a_tool_either_reads_writes_or_fails_with_nothing_changed(name, data):
+    domain = cases()[name].data.domain
+    database = Database(domain)
+    for _ in range(6):
+        chosen = data.draw(st.sampled_from(list(domain.tools)))
+        values = (
+            list(database.tables.get(argument, ()))
+            or domain.options.get(argument)
+            or domain.numbers[argument]
+            for argument in domain.tools[chosen].takes
+        )
+        action = tool(chosen, *(data.draw(st.sampled_from(options)) for options in values))
+        before, writes = database.digest, len(database.written)
+        try:
+            database.run(action)
+        except Impossible:
+            assert len(database.written) == writes
+        assert (database.digest != before) == (len(database.written) > writes)
+
+
+def test_an_endpoint_can_give_arguments_as_json():
+    form = cases()["parking-close"].data.domain.form("issue_permit")
+    said = '{"account": 577, "zone": "harbour", "months": "4"}'
+    assert replies.read(form, said, finished=True) == "577, harbour, 4"
+
+
+@pytest.mark.parametrize("action", ["Well now", "ask", "say", "get_loan"])
+def test_invalid_replies_are_errors(action):
+    voice = Scripted(action=action, topic="?", words="?", arguments="?")
+    for row in played(benchmark(constrained=False), limit=1, policy=voice):
+        assert row["details"]["trials"][0]["end"] == "error limit"
+        assert row["scores"]["credit"] == 0 < row["scores"]["format_failures"]
+
+
+def test_a_model_can_play_the_customer():
+    def reaction(thread, ask):
+        return "finished" if "anything else" in ask.text else "answer"
+
+    def words(thread, ask):
+        postcode = thread.opening.split("your postcode as ")[1][:3]
+        return f'"It is {postcode}."' if len(thread.turns) == 1 else '"Yes, if you would."'
+
+    with_model = benchmark(customer="model")
+    assert all(metric.seats == ("opponent",) for metric in with_model.metrics)
+    (row,) = played(
+        with_model, 1, policy=Clerk(), opponent=Scripted(reaction=reaction, words=words)
+    )
+    assert row["scores"]["pass^1"] == 1
+    (brief,) = (s["opening"] for s in row["transcript"] if s["seat"] == "opponent")
+    assert "Policy" not in brief and "extend_loan" not in brief
+    (row,) = played(
+        with_model, 1, policy=Clerk(), opponent=Scripted(reaction="annoyed", words=words)
+    )
+    assert row["scores"]["pass^1"] == 0
