@@ -1,7 +1,13 @@
 """Settings of the `wellbeing` benchmark."""
 
+from pydantic import Field
+
 from runtime.schema import Strict
+from sim.settings import WorldName
 
 
 class WellbeingSettings(Strict):
-    pass
+    weeks: int = Field(2, ge=1)
+    focal: int | None = Field(None, ge=1)  # everyone, if unset
+    world: WorldName | None = None
+    dealings: bool = True

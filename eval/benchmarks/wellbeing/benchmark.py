@@ -1,0 +1,119 @@
+"""Life in held-out worlds, with everyone on the checkpoint or a few among base-model neighbours."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from eval.audit.contest import _Played
+from eval.audit.strategies import ONE_NOTE, responsive
+from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome, Scores, Setup
+from eval.benchmarks.table import Seat, Table
+from eval.benchmarks.wellbeing.scoring import fared
+from eval.benchmarks.wellbeing.worlds import held_out
+from reward.life import PARTS
+from runtime.engines.uniform import RandomEngine
+from runtime.errors import BadInput
+from runtime.roles import Role
+from runtime.seeds import shuffled
+from runtime.settings import RoleSettings
+from sim.casts import Cast
+from sim.mind import Mind
+from sim.record import Node, Week
+from sim.rules import settle_in
+from sim.week import Society
+from sim.wording import Prompts
+
+_WORLDS = 36
+# These say which worlds a run lives and for how long, or are known here by their content.
+_NOT_OF_THE_WEEK = {"name", "train", "validation", "test", "split_seed", "weeks", "prompts"}
+_BETTER: dict[str, Literal["higher", "neither"]] = {
+    **dict.fromkeys(("life_reward", *PARTS, "satisfaction", "plans_carried_out"), "higher"),
+    **dict.fromkeys(("alliance_rate", "dispute_rate", "sharing_rate"), "neither"),
+}
+
+
+@dataclass(frozen=True)
+class _Mixed(Society):
+    roles: Mapping[str, Role] = field(kw_only=True)  # by resident
+
+    def mind(self, *args: Any, **named: Any) -> Mind:
+        mind = super().mind(*args, **named)
+        mind.role = self.roles[mind.name]
+        return mind
+
+
+class Wellbeing(Benchmark[Cast]):
+    name = "wellbeing"
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._own = own = setup.bench.wellbeing
+        self._week = week = setup.world.model_copy(update={"dealings": own.dealings})
+        self._wording = Prompts(week.prompts)
+        if own.focal and own.focal >= week.agents:
+            raise BadInput(
+                f"bench.wellbeing.focal: {own.focal} leaves no neighbours among world.agents="
+                f"{week.agents}. Lower it, or leave it unset to put everyone on the checkpoint."
+            )
+        seated: dict[Seat, object] = {"base": own.focal, "referee": setup.referee.kind == "model"}
+        self._seats = tuple(seat for seat, needed in seated.items() if needed)
+        self.metrics = [
+            Metric(name, better, self._seats)
+            for name, better in _BETTER.items()
+            if own.dealings or name != "sharing_rate"
+        ]
+        utterances = week.messages + week.talk_turns * (1 + week.public_events) // 2
+        thread = 450 + 40 * week.days + (60 + 30 * week.sentences) * utterances
+        self.tokens = week.agents * thread * (2 if "referee" in self._seats else 1)
+
+    def cases(self) -> list[Case[Cast]]:
+        casts = held_out(self._week, self._own.world, _WORLDS, self.seed)
+        return [Case(cast.name, cast) for cast in casts]
+
+    def conditions(self) -> dict[str, Any]:
+        week = self._week.model_dump(exclude=_NOT_OF_THE_WEEK | {"dealings"})
+        own = self._own.model_dump(exclude={"world"})
+        return {
+            **{f"bench.wellbeing.{key}": value for key, value in own.items()},
+            **{f"world.{key}": value for key, value in week.items()},
+            **{f"reward.{part}": getattr(self.setup.reward, part) for part in PARTS},
+            "world.prompts": self._wording.digest,
+            "referee.kind": self.setup.referee.kind,
+        }
+
+    async def play(self, case: Case[Cast], table: Table) -> Outcome:
+        cast = case.data
+        scored = shuffled(cast.names, cast.seed, "focal")[: self._own.focal]
+        seats: dict[str, Seat] = {n: "policy" if n in scored else "base" for n in cast.names}
+        referee = table.role("referee") if "referee" in self._seats else None
+        roles = {name: table.role(seat) for name, seat in seats.items()}
+        society = _Mixed(self._week, self._wording, table.role("policy"), referee, roles=roles)
+        weeks, scores = await self._live(society, cast, scored)
+        for week in weeks:
+            for name, life in week.lives.items():
+                title = f"{name}, week {week.node.week}"
+                table.keep(title, life.thread, seats[name])
+                for number, ruling in enumerate(life.rulings, 1):
+                    table.keep(f"{title}, ruling {number}", ruling, "referee")
+        return Outcome(scores, {"scored": scored})
+
+    async def baselines(self, cases: Sequence[Case[Cast]]) -> dict[str, list[Scores]]:
+        if self._seats:  # without the neighbours or the referee, it would be another world
+            return {}
+        unasked = Role(RandomEngine(), RoleSettings())
+        baselines: dict[str, list[Scores]] = {}
+        for title, strategy in {"responsive": responsive, "chance": ONE_NOTE["random"]}.items():
+            for cast in (case.data for case in cases):
+                everyone = dict.fromkeys(cast.names, strategy)
+                society = _Played(self._week, self._wording, unasked, strategies=everyone)
+                _, scores = await self._live(society, cast, cast.names)
+                baselines.setdefault(title, []).append(scores)
+        return baselines
+
+    async def _live(
+        self, society: Society, cast: Cast, scored: Sequence[str]
+    ) -> tuple[list[Week], Scores]:
+        start = settle_in(cast)
+        nodes = (Node(cast.name, week + 1) for week in range(self._own.weeks))
+        weeks = await society.live_weeks(cast, nodes, start)
+        return weeks, fared(scored, start, weeks, self._week, self.setup.reward)
