@@ -1,7 +1,8 @@
 """Settings of the `foresight` benchmark."""
 
 from runtime.schema import Strict
+from runtime.settings import FullPath
 
 
 class ForesightSettings(Strict):
-    pass
+    run: FullPath | None = None  # scripted residents are recorded afresh, if unset

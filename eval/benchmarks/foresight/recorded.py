@@ -1,0 +1,39 @@
+"""Situations from the record of a run."""
+
+import itertools
+from collections import defaultdict
+from pathlib import Path
+
+from eval.benchmarks.foresight.situations import Situation, situations
+from runtime.errors import BadInput
+from runtime.folder import RunFolder
+from sim.record import read_weeks
+from sim.tree import is_complete, nodes_of, read_forks
+
+
+def recorded(run: Path) -> dict[str, list[Situation]]:
+    """By world. Only the trunk is read, since other branches repeat its situations.
+
+    The first week gives none: the record has no state from before it.
+    """
+    found: dict[str, list[Situation]] = defaultdict(list)
+    for title, rollout in _rollouts(run).items():
+        trunk = (node for node in nodes_of(read_forks(rollout)) if node.on_trunk)
+        in_order = sorted(trunk, key=lambda node: (node.world, node.week))
+        for last, week in itertools.pairwise(read_weeks(rollout, in_order)):
+            if last.node.world == week.node.world:
+                found[title + week.node.world] += situations(last.residents, week)
+    return found
+
+
+def _rollouts(run: Path) -> dict[str, Path]:
+    if is_complete(run):
+        return {"": run}
+    each = map(RunFolder(run).rollout, itertools.count(1))
+    rollouts = {f"{path.parent.name}-": path for path in itertools.takewhile(is_complete, each)}
+    if not rollouts:
+        raise BadInput(
+            f"bench.foresight.run: {run} holds no complete rollout. Name the folder of a run of "
+            "`lifereward simulate` or `iterate`, or one rollout in it."
+        )
+    return rollouts
