@@ -1,7 +1,8 @@
 """Settings of the `general` benchmark."""
 
 from runtime.schema import Strict
+from runtime.settings import FullPath
 
 
 class GeneralSettings(Strict):
-    pass
+    file: FullPath | None = None  # in place of the shipped texts, instructions and questions

@@ -1,0 +1,90 @@
+"""Texts, instructions and questions, from a file of JSON lines."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import ConfigDict, Field, StringConstraints, model_validator
+
+from runtime.errors import BadInput, first_line
+from runtime.files import read_text
+from runtime.schema import Strict, validate
+
+SHIPPED = Path(__file__).with_name("material.jsonl")
+
+_Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_Option = Annotated[_Words, StringConstraints(max_length=200)]
+
+
+class Passage(Strict):
+    text: _Words
+
+
+class Instruction(Strict):
+    instruction: _Words
+    reply: _Words
+
+
+class Question(Strict):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    question: _Words
+    answer: _Option
+    wrong: tuple[_Option, ...] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _told_apart(self) -> Self:
+        options = [option.casefold() for option in (self.answer, *self.wrong)]
+        if len(set(options)) < len(options) or not all(map(str.isprintable, options)):
+            raise ValueError("'answer' and each of 'wrong' must differ, and be one line each.")
+        return self
+
+
+@dataclass(frozen=True)
+class Material:
+    passages: list[Passage] = field(default_factory=list)
+    instructions: list[Instruction] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+
+
+def read_material(path: Path) -> Material:
+    """A line gives whatever it has the keys for. Other keys are a data set's other columns."""
+    material = Material()
+    lists: dict[type[Strict], list[Any]] = {
+        Passage: material.passages,
+        Instruction: material.instructions,
+        Question: material.questions,
+    }
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            for entry in _entries(line, f"{path}, line {number}"):
+                lists[type(entry)].append(entry)
+    if not any(lists.values()):
+        raise BadInput(f"bench.general.file: {path} is empty. {_MEND}")
+    return material
+
+
+_MEND = (
+    'Give one JSON object a line, with "text", or "instruction" and "reply", or "question", '
+    '"answer" and "wrong".'
+)
+
+
+def _entries(line: str, source: str) -> list[Strict]:
+    try:
+        row = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        reason = getattr(error, "msg", None) or first_line(error)
+        raise BadInput(f"{source}: not valid JSON ({reason}). {_MEND}") from error
+    given = {k: v for k, v in row.items() if v is not None} if isinstance(row, dict) else {}
+    schemas: dict[str, type[Strict]]
+    schemas = {"text": Passage, "instruction": Instruction, "question": Question}
+    entries = [
+        validate(schema, {k: given[k] for k in schema.model_fields if k in given}, lambda _: source)
+        for key, schema in schemas.items()
+        if key in given
+    ]
+    if not entries:
+        raise BadInput(f"{source}: has nothing to score. {_MEND}")
+    return entries
