@@ -1,7 +1,13 @@
 """Settings of the `coser` benchmark."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from runtime.schema import Strict
 
 
 class CoserSettings(Strict):
-    pass
+    director: Literal["model", "scripted"] = "model"
+    messages: int = Field(20, ge=2)
+    motivations: bool = True

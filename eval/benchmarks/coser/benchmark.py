@@ -1,0 +1,86 @@
+"""Given-circumstance acting, after CoSER: the policy plays every character of a book's scene."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from statistics import fmean
+from typing import Any
+
+from eval.benchmarks.coser import judging
+from eval.benchmarks.coser.acting import Cast, Messages, ModelDirector, ScriptedDirector, perform
+from eval.benchmarks.coser.messages import Message, conversation
+from eval.benchmarks.coser.overlap import bleu, rouge_l
+from eval.benchmarks.coser.scenes import SHIPPED, Scene, mixed, read_scenes
+from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome, Scores, Setup
+from eval.benchmarks.table import Seat, Table
+from runtime.seeds import derive
+
+_CHARACTERS_A_TOKEN = 4
+_TOKENS_A_MESSAGE = 70
+
+
+class Coser(Benchmark[Scene]):
+    name = "coser"
+    reads_data = True
+    note = "The prompts differ from CoSER's own, so scores aren't comparable with published ones."
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._settings = setup.bench.coser
+        self._scripted = self._settings.director == "scripted"
+        seats: tuple[Seat, ...] = () if self._scripted else ("opponent",)
+        judged = (judging.OVERALL, *judging.DIMENSIONS)
+        self.metrics = [
+            *(Metric(name, seats=(*seats, "judge")) for name in judged),
+            *(Metric(name, seats=seats) for name in ("bleu", "rouge_l")),
+        ]
+
+    @cached_property
+    def _scenes(self) -> list[Scene]:
+        return mixed(read_scenes(self.data or SHIPPED), self.seed)
+
+    @cached_property
+    def tokens(self) -> int:  # type: ignore[override]
+        """Every thread holds the profiles, which in the public file are most of it."""
+        profiles = fmean(len("".join(scene.profiles.values())) for scene in self._scenes)
+        thread = profiles / _CHARACTERS_A_TOKEN + _TOKENS_A_MESSAGE * self._settings.messages
+        return round(thread * len(judging.DIMENSIONS))
+
+    def conditions(self) -> Mapping[str, Any]:
+        return {f"bench.coser.{key}": value for key, value in self._settings}
+
+    def cases(self) -> Sequence[Case[Scene]]:
+        return [Case(scene.id, scene, unit=scene.book) for scene in self._scenes]
+
+    async def play(self, case: Case[Scene], table: Table) -> Outcome:
+        scene = case.data
+        cast = Cast(scene, table, self.prompts, self._settings.motivations)
+        director = (
+            ScriptedDirector(scene, table.seed, self.prompts)
+            if self._scripted
+            else ModelDirector(scene, table, self.prompts)
+        )
+        messages = await perform(scene, cast.act, director, self._settings.messages, table.seed)
+        return Outcome(_overlap(scene, messages), {"messages": messages})
+
+    async def judge(self, case: Case[Scene], details: Mapping[str, Any], table: Table) -> Outcome:
+        messages = [Message(**message) for message in details["messages"]]
+        return await judging.judge(case.data, messages, table, self.prompts)
+
+    async def baselines(self, cases: Sequence[Case[Scene]]) -> Mapping[str, Sequence[Scores]]:
+        """The speakers' names are part of the compared text, so even silence overlaps."""
+
+        async def nothing(name: str, messages: Messages) -> str:
+            return ""
+
+        async def silent(case: Case[Scene]) -> Scores:
+            scene, seed = case.data, derive(self.seed, self.name, case.id)
+            director = ScriptedDirector(scene, seed, self.prompts)
+            messages = await perform(scene, nothing, director, self._settings.messages, seed)
+            return _overlap(scene, messages)
+
+        return {"silence": [await silent(case) for case in cases]} if self._scripted else {}
+
+
+def _overlap(scene: Scene, messages: Messages) -> Scores:
+    played, original = conversation(messages), conversation(scene.dialogues)
+    return {"bleu": bleu(played, original), "rouge_l": rouge_l(played, original)}

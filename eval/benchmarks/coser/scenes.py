@@ -1,0 +1,134 @@
+"""Scenes in the format of CoSER's `test_set.json`."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import zip_longest
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, AliasChoices, Field
+
+from eval.benchmarks.coser.messages import ENVIRONMENT, Message, Tolerant
+from runtime.errors import BadInput, first_line
+from runtime.files import read_text
+from runtime.schema import validate
+from runtime.seeds import derive
+
+SHIPPED = Path(__file__).with_name("scenes.json")
+
+
+def _some_character(names: tuple[str, ...]) -> tuple[str, ...]:
+    if not all(name.strip() for name in names):
+        raise ValueError("has a blank name. Fill it in or remove it.")
+    if not set(names) - {ENVIRONMENT}:
+        raise ValueError(f"needs a character besides {ENVIRONMENT}.")
+    return names
+
+
+def _some_message(messages: tuple[Message, ...]) -> tuple[Message, ...]:
+    if not messages:
+        raise ValueError("needs the messages of the original scene.")
+    return messages
+
+
+class _Motive(Tolerant):
+    name: str
+    motivation: str | None = Field(None, validation_alias=AliasChoices("motivation", "thought"))
+
+
+class _Part(Tolerant):
+    name: str
+    description: str | None = None
+
+
+class _Plot(Tolerant):
+    i_p: int
+    summary: str
+    key_characters: tuple[_Part, ...]
+
+
+class Scene(Tolerant):
+    book: str
+    i_c: int
+    tag: str = ""
+    scenario: str
+    plot: _Plot
+    character_profiles: dict[str, str]
+    key_characters: tuple[_Motive, ...]
+    speaking_characters_w_env: Annotated[tuple[str, ...], AfterValidator(_some_character)]
+    major_characters: tuple[str, ...]
+    dialogues: Annotated[tuple[Message, ...], AfterValidator(_some_message)]
+
+    @property
+    def id(self) -> str:
+        return f"{self.book}-{self.plot.i_p}-{self.i_c}"
+
+    @property
+    def speakers(self) -> list[str]:
+        """The first opens the scene."""
+        return list(dict.fromkeys([*self.speaking_characters_w_env, ENVIRONMENT]))
+
+    @property
+    def characters(self) -> list[str]:
+        return [name for name in self.speakers if name != ENVIRONMENT]
+
+    @property
+    def majors(self) -> list[str]:
+        """Those who can speak. Where none is marked, all count."""
+        return [n for n in self.characters if n in self.major_characters] or self.characters
+
+    @property
+    def profiles(self) -> dict[str, str]:
+        """Each character's part in the plot and their profile. Either may be missing."""
+        parts = {part.name: part.description for part in self.plot.key_characters}
+        return {
+            name: "\n\n".join(filter(None, [parts.get(name), self.character_profiles.get(name)]))
+            for name in self.characters
+        }
+
+    def motivation(self, name: str) -> str:
+        return next((m.motivation or "" for m in self.key_characters if m.name == name), "")
+
+
+def read_scenes(path: Path) -> list[Scene]:
+    scenes: dict[str, Scene] = {}
+    for number, case in enumerate(_cases(path), 1):
+        scene = _scene(case, f"{path}, case {number}")
+        if scene.id in scenes:
+            raise BadInput(
+                f"{path}, case {number}: i_c: case {list(scenes).index(scene.id) + 1} has the "
+                f"same book, plot.i_p and i_c ({scene.id}). Remove or renumber one."
+            )
+        scenes[scene.id] = scene
+    return list(scenes.values())
+
+
+def _cases(path: Path) -> list[Any]:
+    try:
+        cases = json.loads(read_text(path))
+    except (ValueError, RecursionError) as error:
+        raise BadInput(f"{path}: not valid JSON: {first_line(error)}.") from error
+    if not (cases and isinstance(cases, list)):
+        raise BadInput(f"{path}: expected a list of one or more cases, as in test_set.json.")
+    return cases
+
+
+def _scene(case: Any, where: str) -> Scene:
+    if not isinstance(case, dict):
+        raise BadInput(f"{where}: expected an object with keys such as 'book', not {case!r:.60}.")
+    if isinstance(book := case.get("book"), str):
+        where += f" ({book!r:.60})"
+    for key in Scene.model_fields:  # JSON can spell a lone surrogate, which no tokenizer takes
+        if half := re.search("[\ud800-\udfff]", json.dumps(case.get(key), ensure_ascii=False)):
+            raise BadInput(f"{where}: {key}: {half[0]!a} is half of a character. Remove it.")
+    return validate(Scene, case, lambda _: where)
+
+
+def mixed(scenes: Sequence[Scene], seed: int) -> list[Scene]:
+    """Shuffled, with the tags in turn: the public file has all of `id` before any of `ood`."""
+    tagged = defaultdict(list)
+    for scene in sorted(scenes, key=lambda scene: derive(seed, scene.id)):
+        tagged[scene.tag].append(scene)
+    return [scene for turn in zip_longest(*tagged.values()) for scene in turn if scene]
