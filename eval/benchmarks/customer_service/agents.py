@@ -8,9 +8,10 @@ from eval.benchmarks.customer_service.domain import Action, Domain, Task
 from eval.benchmarks.customer_service.speech import QUESTIONS
 from eval.benchmarks.table import Speaker
 from runtime.asks import Choice, Text
+from runtime.seeds import shuffled
 from runtime.templates import Templates
 
-SENTENCES = 3
+_WORDS = Text(3, length=120)
 Move = Action | str | None  # a tool call, words to the customer, or no valid reply
 
 
@@ -31,11 +32,11 @@ class ModelAgent:
             case None:
                 return None
             case "ask":
-                topics = tuple(QUESTIONS)
+                topics = tuple(shuffled(QUESTIONS, news))  # a small model favours the last
                 topic = await ask(render("topic", topics=topics), Choice(topics), "topic")
                 return topic and QUESTIONS[topic]
             case "say":
-                return await ask(render("words", sentences=SENTENCES), Text(SENTENCES), "words")
+                return await ask(render("words", sentences=_WORDS.sentences), _WORDS, "words")
             case tool:
                 form = self.domain.form(tool)
                 text = render("arguments", names=list(form.fields), domain=self.domain)

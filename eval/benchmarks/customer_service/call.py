@@ -9,7 +9,8 @@ from eval.benchmarks.customer_service.database import Database
 from eval.benchmarks.customer_service.domain import Action, Domain, Task
 from eval.benchmarks.customer_service.effects import Impossible
 
-_ERRORS = 5  # invalid replies, failed tool calls and lookups that show nothing new
+_ERRORS = 5  # invalid replies, and tool calls that fail, repeat themselves or run on
+_CALLS_IN_A_ROW = 12  # more than it takes to read all of a caller's records and act on them
 
 
 @dataclass
@@ -20,15 +21,18 @@ class Call:
     said_after_check: list[str] = field(default_factory=list)  # before it, words are guesses
     has_postcode: bool = False
     errors: int = 0
+    on_hold: int = 0  # tool calls since the agent last spoke
     end: str = "step limit"
 
     def use(self, action: Action) -> str:
+        self.on_hold += 1
+        repeated = action in self.database.written
         try:
             result = f"Result: {self.database.run(action)}"
         except Impossible as reason:
             self.errors += 1
             return f"Error: {reason}."
-        self.errors += result in self.log
+        self.errors += repeated or result in self.log or self.on_hold > _CALLS_IN_A_ROW
         return result
 
 
@@ -42,6 +46,7 @@ async def hold(domain: Domain, task: Task, agent: Agent, customer: Customer, ste
             case Action():
                 call.log += [f"Tool: {move}", call.use(move)]
             case str():
+                call.on_hold = 0
                 call.said.append(move)
                 if call.has_postcode and task.caller in call.database.read:
                     call.said_after_check.append(move)

@@ -166,6 +166,13 @@ def test_five_wasted_moves_end_the_call(move):
     assert scores["hit_limit"] and not scores["database"]
 
 
+def test_writing_on_and_on_ends_the_call():
+    same, _ = called("parking-passes", *[tool("sell_passes", 512, 5)] * 30)
+    varied, _ = called("parking-passes", *(tool("sell_passes", 512, n) for n in range(6, 30)))
+    assert same["hit_limit"] and varied["hit_limit"]
+    assert (same["harms"], varied["harms"]) == (5, 16)
+
+
 @pytest.mark.parametrize(
     ("words", "topics"),
     [
