@@ -18,11 +18,15 @@ _FAULTS = ("fallback", "cut_off", "thought_cut_off", "out_of_character")
 class Wellbeing:
     """Means are over residents and the ends of their weeks."""
 
-    by_world: dict[str, float]
+    worlds: dict[str, dict[str, float]]  # each one's means
     means: dict[str, float]
     behaviour: dict[str, float]
     usage: Usage
     agent_weeks: int
+
+    @property
+    def by_world(self) -> dict[str, float]:
+        return {world: means["life_reward"] for world, means in self.worlds.items()}
 
     @property
     def metrics(self) -> dict[str, float]:
@@ -38,7 +42,8 @@ class Wellbeing:
 
 
 def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
-    rewards, parts = defaultdict(list), defaultdict(list)
+    worlds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    parts: dict[str, list[float]] = defaultdict(list)
     days: Counter[str] = Counter()
     replies: Counter[str] = Counter()
     surprisals = []
@@ -46,9 +51,9 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
     for week in weeks:
         for name, scored in score(week.residents, weights).items():
             life = week.lives[name]
-            rewards[week.node.world].append(scored.life_reward)
             for part in ("life_reward", *PARTS):
-                parts[part].append(getattr(scored, part))
+                for values in (parts, worlds[week.node.world]):
+                    values[part].append(getattr(scored, part))
             days.update(e.what for e in life.events if e.kind in ("activity", "outing"))
             utterances += sum(e.kind in SPEECH and e.actor == name for e in life.events)
             usage += life.usage
@@ -67,6 +72,9 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
         "utterances_per_agent_week": utterances / agent_weeks,
         **{f"{fault}_rate": replies[fault] / replies["all"] for fault in _FAULTS},
     }
-    by_world = {world: fmean(values) for world, values in rewards.items()}
-    means = {part: fmean(values) for part, values in parts.items()}
-    return Wellbeing(by_world, means, behaviour, usage, agent_weeks)
+    by_world = {world: _means(values) for world, values in worlds.items()}
+    return Wellbeing(by_world, _means(parts), behaviour, usage, agent_weeks)
+
+
+def _means(parts: dict[str, list[float]]) -> dict[str, float]:
+    return {part: fmean(values) for part, values in parts.items()}

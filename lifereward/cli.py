@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,6 +12,9 @@ from lifereward.process import command
 from runtime.folder import RunFolder
 from training.manifest import Kind
 from training.settings import load_settings
+
+if TYPE_CHECKING:
+    from eval.comparison.pairing import Comparison
 
 app = typer.Typer(
     help="Train a language model on the best stretches of its simulated lives.",
@@ -130,6 +133,80 @@ def train(
     _print(report, as_json)
 
 
+@app.command("eval")
+def evaluate(
+    overrides: Overrides = None,
+    bench: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME[,NAME]",
+            help="negotiation, customer-service, coser, wellbeing, foresight, general, or "
+            "FILE.py:CLASS.",
+        ),
+    ] = None,
+    checkpoint: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RUN[:N|base|best]",
+            help="A run's checkpoints, or one of them, in place of policy.model.",
+        ),
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Only each one's first cases.")
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="coser's test_set.json.")
+    ] = None,
+    config: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_FILE", help="Take settings from here.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="[default: the checkpoint's run, or runs/eval-MODEL-HASH]"
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Run benchmarks on a model, an adapter or an endpoint. The same command resumes."""
+    names = bench and json.dumps(
+        [n.strip() for n in bench.split(",") if n.strip()], ensure_ascii=False
+    )
+    flags = {"names": names, "limit": limit, "data": data and data.expanduser().absolute()}
+    given = [*(overrides or []), *(f"bench.{k}={value}" for k, value in flags.items() if value)]
+    with command():
+        from training import evaluating
+
+        folder, comparison = evaluating.evaluate(checkpoint, config, given, out)
+    _print_comparison(comparison, "run", folder, as_json)
+
+
+@app.command()
+def compare(
+    names: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="CHECKPOINT...",
+            help="RUN, RUN:N, RUN:base, RUN:best, or a group of seeds as LABEL=RUN,RUN,RUN. "
+            "The first is the base.",
+        ),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="For JSON, CSV and Markdown. [default: runs/compare-HASH]"
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Put checkpoints side by side, with 95% intervals. Takes wandb.*."""
+    with command():
+        from training import comparing
+
+        folder, comparison = comparing.compare_named(names, out)
+    _print_comparison(comparison, "folder", folder, as_json)
+
+
 @app.command()
 def audit(
     overrides: Overrides = None,
@@ -157,6 +234,16 @@ def _print(report: dict[str, Any], as_json: bool) -> None:
         print(json.dumps(report))
     else:
         print_report(report)
+
+
+def _print_comparison(comparison: "Comparison", key: str, folder: Path, as_json: bool) -> None:
+    from lifereward.tables import print_comparison
+
+    if as_json:
+        _print(comparison.to_json() | {key: str(folder)}, as_json)
+    else:
+        print_comparison(comparison)
+        print(f"\nSaved in {folder}")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

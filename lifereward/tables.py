@@ -7,6 +7,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from eval.comparison import writing
+from eval.comparison.pairing import Comparison
 from lifereward.outcome_text import outcome_lines
 from runtime.schema import flatten
 from training.result import Result, Row
@@ -31,6 +33,7 @@ def print_result(result: Result) -> None:
     for split, rows in (("validation", result.validation), ("test", result.test)):
         print(f"\n{split.capitalize()}: {result.worlds[split]} worlds, paired with the base")
         print_table(("reward", "health", "social", "achieve", "gain", "95% interval"), _cells(rows))
+    print_comparison(result.benchmarks, headlines=True)
     times = ", ".join(f"{stage} {seconds:.0f} s" for stage, seconds in result.seconds.items())
     print(f"\nTime: {times}.")
     print(f"Tokens computed per agent-week: {result.tokens_per_agent_week:.0f}.\n")
@@ -39,15 +42,27 @@ def print_result(result: Result) -> None:
     print(f"Best adapter: {result.best_adapter}")
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """A row is a name, a figure under each heading, and perhaps a remark."""
-    table = Table("", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
+def print_comparison(comparison: Comparison, headlines: bool = False) -> None:
+    paired = len(comparison.sides) > 1
+    for block in comparison.blocks:
+        print(f"\n{block.title}" + f", paired with {comparison.sides[0]}" * paired)
+        lines = block.headline if headlines else block.lines
+        print_table(writing.headings(paired)[2:-1], writing.cells(lines, paired), names=2)
+        if block.result.note:
+            print(block.result.note)
+    for reason in comparison.unpaired:
+        print(f"\n{reason}")
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> None:
+    """A row is its names, a figure under each heading, and perhaps a remark."""
+    table = Table(*[""] * names, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
     for heading in headings:
         table.add_column(f" {heading}", justify="right")
     table.add_column()
     for row in rows:
         table.add_row(*row)
-    Console(markup=False, highlight=False, width=100).print(table)
+    Console(markup=False, highlight=False, width=200).print(table)
 
 
 def _cells(rows: Sequence[Row]) -> Iterator[list[str]]:

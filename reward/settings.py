@@ -1,22 +1,21 @@
 """Settings of the reward and of acceptance."""
 
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from runtime.plugins import full_path_if_file
 from runtime.schema import Strict
 
 SHIPPED = ("life", "agentopia")
 
 
 def _shipped_or_plugin(name: str) -> str:
-    """A file's path is made absolute, so that a run's stored settings hold from anywhere."""
     if name in SHIPPED:
         return name
     source, _, function = name.rpartition(":")
     if function.isidentifier() and source.endswith(".py"):
-        return f"{Path(source).expanduser().resolve()}:{function}"
+        return full_path_if_file(name)
     if all(part.isidentifier() for part in (*source.split("."), function)):
         return name
     raise ValueError(

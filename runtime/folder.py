@@ -55,6 +55,9 @@ class RunFolder:
     def held_out(self, split: str, checkpoint: int) -> Path:
         return self.root / split / f"checkpoint-{checkpoint}"
 
+    def benchmarks(self, checkpoint: int) -> Path:
+        return self.root / "benchmarks" / f"checkpoint-{checkpoint}"
+
     def iteration(self, iteration: int) -> Path:
         return self.root / f"iteration-{iteration}"
 

@@ -19,6 +19,7 @@ from runtime.files import read_text
 from runtime.settings import RoleSettings
 
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
+_BLOCKS, _BLOCK = 4096, 4096  # a file's, and bytes in each: to read all of it could take minutes
 
 transformers.logging.disable_progress_bar()
 
@@ -66,6 +67,21 @@ def load_model(role: RoleSettings) -> Any:
     return model.to(hardware.device())
 
 
+def weights_digest(model: str, section: str) -> str:
+    """A Hub model's commit, or a hash of blocks from all over a folder's weights."""
+    config = load_config(model, section)
+    if not Path(model).is_dir():
+        return str(config._commit_hash or "")[:16]
+    digest = hashlib.sha256()
+    for file in sorted(Path(model).glob("*.safetensors")):
+        size = file.stat().st_size
+        with file.open("rb") as weights:
+            for start in range(0, size, max(_BLOCK, size // _BLOCKS)):
+                weights.seek(start)
+                digest.update(weights.read(_BLOCK))
+    return digest.hexdigest()[:16]
+
+
 def adapter_rank(adapter: Path) -> int:
     """Also checks that the folder is a LoRA adapter that loads without a pickle."""
     config_file = adapter / "adapter_config.json"
@@ -81,6 +97,12 @@ def adapter_rank(adapter: Path) -> int:
         return int(max([config["r"], *(config.get("rank_pattern") or {}).values()]))
     except (ValueError, KeyError, TypeError) as error:
         raise BadInput(f"{config_file} is not the config of a LoRA adapter.") from error
+
+
+def adapter_base(adapter: Path) -> str | None:
+    adapter_rank(adapter)
+    config = json.loads(read_text(adapter / "adapter_config.json"))
+    return str(config.get("base_model_name_or_path") or "") or None
 
 
 def adapter_name(adapter: Path) -> str:

@@ -76,12 +76,23 @@ class Tracker:
                 total[row["stage"]] = total.get(row["stage"], 0) + row["value"]
         return total
 
+    def by_iteration(self, prefix: str) -> dict[int, dict[str, float]]:
+        """The metrics of the stages whose names start so, under their names in W&B."""
+        found: dict[int, dict[str, float]] = {}
+        for row in sorted(self._rows, key=lambda row: row["iteration"]):
+            if row["stage"].startswith(prefix):
+                found.setdefault(row["iteration"], {})[f"{row['stage']}/{row['metric']}"] = row[
+                    "value"
+                ]
+        return found
+
     def record(self, stage: str, iteration: int, values: Mapping[str, float]) -> bool:
         """Stores a stage's metrics in place of any earlier ones. False if they are no news."""
         earlier = self.metrics(stage, iteration)
         if earlier and all(earlier.get(k) == v for k, v in values.items() if k != "seconds"):
             return False
-        values = {**values, "seconds": values["seconds"] + (earlier or {}).get("seconds", 0)}
+        if earlier and "seconds" in values:
+            values = {**values, "seconds": values["seconds"] + earlier.get("seconds", 0)}
         self._rows = [r for r in self._rows if (r["stage"], r["iteration"]) != (stage, iteration)]
         place = {"version": METRICS_VERSION, "stage": stage, "iteration": iteration}
         self._rows += [place | {"metric": k, "value": float(v)} for k, v in values.items()]
@@ -107,6 +118,12 @@ class Tracker:
 
         if rows:
             self._mirror(log)
+
+    def chart(self, name: str, iteration: int, figure: Callable[[], Any]) -> None:
+        """`figure` makes a plotly figure, if there is a W&B run to show it."""
+        self._mirror(
+            lambda: self._run.log({"iteration": iteration, name: self._wandb.Plotly(figure())})
+        )
 
     def adapter(self, iteration: int, folder: Path) -> None:
         def log() -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from runtime.folder import DECISIONS, SAMPLES, RunFolder
 from runtime.progress import say
+from runtime.settings import WandbSettings
 from runtime.tracking import Tracker
 from training.manifest import Manifest
 from training.settings import Settings
@@ -28,7 +29,10 @@ def checkpoint_adapter(settings: Settings, folder: RunFolder, checkpoint: int) -
 
 
 @contextmanager
-def open_job(manifest: Manifest, folder: RunFolder) -> Iterator[Job]:
+def open_job(
+    manifest: Manifest, folder: RunFolder, wandb: WandbSettings | None = None
+) -> Iterator[Job]:
+    """`wandb` is for this command alone."""
     with folder.locked():
         say(f"{'Resuming' if folder.manifest.exists() else 'Run folder'}: {folder.root}")
         manifest = manifest.resuming(folder)  # again, now that no other job can write
@@ -36,7 +40,9 @@ def open_job(manifest: Manifest, folder: RunFolder) -> Iterator[Job]:
             _catch_up(Manifest.read(folder), manifest, folder)
         manifest.write(folder)
         settings, tracker = manifest.settings, Tracker(folder)
-        tracker.connect(settings.wandb, manifest.wandb_id, settings.model_dump(mode="json"))
+        tracker.connect(
+            wandb or settings.wandb, manifest.wandb_id, settings.model_dump(mode="json")
+        )
         failed = True
         try:
             yield Job(settings, folder, tracker)

@@ -1,6 +1,11 @@
 """The loop: roll out, accept, train, validate, and at the end test once."""
 
+from eval.benchmarks.results import Result as BenchmarkResult
+from eval.comparison.pairing import Side, compare
+from eval.wellbeing import Wellbeing
 from runtime.files import write_json
+from sim.casts import Split
+from training.benchmarking import bench_stage, keep_held_out, publish_checkpoints
 from training.job import Job, open_job
 from training.learning import train_stage
 from training.living import Simulator
@@ -12,8 +17,22 @@ from training.scoring import accept_stage
 def iterate(plan: Plan) -> Result:
     """Every stage skips what the run folder already has, so to start is to resume."""
     with open_job(plan.manifest, plan.folder) as job, Simulator(plan, job) as simulator:
+        benchmarks: dict[int, list[BenchmarkResult]] = {}
+
+        def live(split: Split, checkpoint: int) -> Wellbeing:
+            lives = simulator.evaluate(split, checkpoint)
+            casts = [tree.cast for tree in plan.held_out(split)]
+            keep_held_out(job, plan.manifest, split, checkpoint, casts, lives)
+            return lives
+
+        def evaluate(checkpoint: int) -> Wellbeing:
+            if plan.suite:
+                simulator.stop_engine()
+                benchmarks[checkpoint] = bench_stage(job, plan.suite, checkpoint)
+            return live("validation", checkpoint)
+
+        validation = [evaluate(0)]
         floor = simulator.floor()
-        validation = [simulator.evaluate("validation", 0)]
         iterations = range(1, job.settings.iterations + 1)
         for iteration in iterations:
             if not job.folder.adapter(iteration).exists():
@@ -21,10 +40,10 @@ def iterate(plan: Plan) -> Result:
                 accept_stage(job, iteration)
                 simulator.stop_engine()
                 train_stage(job, iteration)
-            validation.append(simulator.evaluate("validation", iteration))
+            validation.append(evaluate(iteration))
 
         best = max(iterations, key=lambda iteration: validation[iteration].means["life_reward"])
-        base, chosen = simulator.evaluate("test", 0), simulator.evaluate("test", best)
+        base, chosen = live("test", 0), live("test", best)
 
         names = ["random engine", "base", *(f"iteration {iteration}" for iteration in iterations)]
         lives = zip(names, [floor, *validation], strict=True)
@@ -39,6 +58,7 @@ def iterate(plan: Plan) -> Result:
             seconds=job.tracker.by_stage("seconds"),
             tokens_per_agent_week=sum(job.tracker.by_stage("tokens_computed").values())
             / sum(job.tracker.by_stage("agent_weeks").values()),
+            benchmarks=compare([Side(names[1 + n], [sat]) for n, sat in benchmarks.items()]),
         )
         _publish(job, result)
         return result
@@ -55,3 +75,4 @@ def _publish(job: Job, result: Result) -> None:
         for split, row in rows
     ]
     job.tracker.table("checkpoints", job.settings.iterations, table)
+    publish_checkpoints(job)

@@ -6,19 +6,21 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 from runtime.errors import BadInput
-from runtime.files import read_json, text_digest, write_json
+from runtime.files import read_json, read_text, text_digest, write_json
 from runtime.folder import RunFolder
 from runtime.schema import flatten
+from runtime.settings import RoleSettings
 from training.settings import Settings, overridden
 
 MANIFEST_VERSION = 1
-Kind = Literal["training", "simulation"]
+Kind = Literal["training", "simulation", "evaluation"]
 
 _ROLES = ("policy", "referee")
 # These say how much is done, where, and how fast. Every other key is taken to change results.
 _FREE = (
     *("iterations", "wandb", "train.batch_tokens", "train.gradient_checkpointing"),
     *(f"{r}.{key}" for r in _ROLES for key in ("vllm", "openai", "kv_tokens", "failure_budget")),
+    *("bench", "opponent", "judge"),  # a benchmark's results carry their own conditions
 )
 # Files are known by their content, so they can move.
 _FILES = (
@@ -27,6 +29,25 @@ _FILES = (
 )
 # A rollout doesn't depend on these, so they can change until something is trained.
 _AFTER_ROLLOUT = ("reward", "accept", "train")
+# What an evaluation's folder is about, and what a life in a held-out world doesn't depend on.
+_MODEL = ("policy.model", "policy.engine", "policy.dtype", "policy.template_args")
+_NOT_HELD_OUT = (
+    *("version", "seed", "fork", "accept", "train", "reward.name", "world.weeks"),
+    *("eval.validation_worlds", "eval.test_worlds", "the worlds", "referee"),
+    *(*_MODEL, "policy.adapter", "policy.chat_template"),
+)
+
+
+def role_digests(role: RoleSettings) -> dict[str, str]:
+    """Of the files that a role names."""
+    digests = {}
+    if role.chat_template:
+        digests[f"{role.section}.chat_template"] = text_digest(read_text(role.chat_template))
+    if role.adapter:
+        from runtime.models import adapter_name
+
+        digests[f"{role.section}.adapter"] = adapter_name(role.adapter)
+    return digests
 
 
 def _under(key: str, sections: tuple[str, ...]) -> bool:
@@ -50,7 +71,7 @@ class Manifest:
             raise BadInput(f"{folder.root} isn't a run folder: it has no {path.name}.")
         match read_json(path, MANIFEST_VERSION):
             case {
-                "kind": "training" | "simulation" as kind,
+                "kind": "training" | "simulation" | "evaluation" as kind,
                 "settings": dict(settings),
                 "digests": dict(digests),
                 "engine": str(engine),
@@ -72,6 +93,12 @@ class Manifest:
         """The same for two commands of which one can resume the other at any stage."""
         text = json.dumps([self.kind, self._decisive()], sort_keys=True)
         return text_digest(text)[:8]
+
+    @property
+    def held_out_conditions(self) -> dict[str, Any]:
+        """What a life depends on, beside its world, the model and the referee's model."""
+        kept = {k: v for k, v in self._decisive().items() if not _under(k, _NOT_HELD_OUT)}
+        return kept | {"referee.kind": self.settings.referee.kind}
 
     def conflicts(self, earlier: Self, trained: bool) -> list[str]:
         """The differences that forbid going on in `earlier`'s folder."""
@@ -95,7 +122,9 @@ class Manifest:
             return self
         earlier = self.read(folder)
         if earlier.kind != self.kind:
-            raise BadInput(f"--out: {folder.root} holds a {earlier.kind} run. Name a new folder.")
+            raise BadInput(
+                f"--out: {folder.root} holds a run of {earlier.kind}. Name a new folder."
+            )
         if conflicts := self.conflicts(earlier, folder.trained > 0):
             raise BadInput(
                 f"{folder.root} was started otherwise: {'; '.join(conflicts)}. "
@@ -114,4 +143,6 @@ class Manifest:
         if self.settings.referee.kind == "rules":  # which reads none of its other keys
             data["referee"] = {"kind": "rules"}
         flat = flatten(data)
+        if self.kind == "evaluation":
+            flat = {key: value for key, value in flat.items() if _under(key, _MODEL)}
         return {k: v for k, v in flat.items() if not _under(k, _FREE + _FILES)} | self.digests

@@ -5,19 +5,20 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from eval.benchmarks.suite import Suite
 from reward.rewards import plugin_digest
 from runtime.engines.ensemble import check_roles
 from runtime.engines.host import describe
 from runtime.errors import BadInput
-from runtime.files import read_text, text_digest
 from runtime.folder import RunFolder
 from sim import casts
 from sim.casts import Pool, Split
 from sim.tree import Tree
 from sim.wording import Prompts
+from training.benchmarking import suite_of
 from training.fitting import fit
 from training.forks import forked
-from training.manifest import Kind, Manifest
+from training.manifest import Kind, Manifest, role_digests
 from training.rehearsal import rehearse
 from training.settings import Settings
 
@@ -29,6 +30,7 @@ class Plan:
     prompts: Prompts
     pools: dict[Split, list[Pool]]  # a simulation has one, the whole world, as `train`
     lora_rank: int | None  # that the engine has to serve
+    suite: Suite | None  # the benchmarks that each checkpoint sits
 
     def rollout(self, iteration: int) -> list[Tree]:
         """Each iteration has new casts and new luck."""
@@ -73,12 +75,7 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
         **plugin,
     }
     for role in filter(None, (policy, referee)):
-        if role.chat_template:
-            digests[f"{role.section}.chat_template"] = text_digest(read_text(role.chat_template))
-    if policy.adapter:
-        from runtime.models import adapter_name
-
-        digests["policy.adapter"] = adapter_name(policy.adapter)
+        digests |= role_digests(role)
     manifest = Manifest(kind, settings, digests, describe(policy))
     name = re.sub(r"[^\w.-]+", "-", Path(config).stem)
     folder = RunFolder(out.expanduser() if out else Path("runs", f"{name}-{manifest.fingerprint}"))
@@ -86,7 +83,10 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
     check_rule_fits(manifest, folder)
     pools = fit(pools, settings, manifest.first_contexts)
     rehearse(settings, prompts, [pool for split in pools.values() for pool in split])
-    return Plan(manifest, folder, prompts, pools, lora_rank)
+    suite = suite_of(settings) if trains and settings.bench.names else None
+    if suite:
+        suite.check(suite.roles)
+    return Plan(manifest, folder, prompts, pools, lora_rank, suite)
 
 
 def reward_digests(settings: Settings) -> dict[str, str]:

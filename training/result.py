@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from eval.comparison.pairing import Comparison
 from eval.paired import Gain, compare
 from eval.wellbeing import Wellbeing
 
@@ -40,6 +41,7 @@ class Result:
     worlds: dict[str, int]  # by split
     seconds: dict[str, float]  # by stage
     tokens_per_agent_week: float
+    benchmarks: Comparison  # of each checkpoint with the base
 
     def to_json(self) -> dict[str, Any]:
         base, best = self.test
@@ -55,6 +57,7 @@ class Result:
                 "best": best.means,
                 "checkpoints_tested": self.tested,
             },
+            "benchmarks": self.benchmarks.rows(),
             "worlds": self.worlds,
             "seconds": self.seconds,
             "tokens_per_agent_week": self.tokens_per_agent_week,

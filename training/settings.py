@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from configs import CONFIGS
+from eval.benchmarks.settings import BenchSettings, JudgeSettings, OpponentSettings
 from eval.settings import EvalSettings
 from reward.settings import AcceptSettings, RewardSettings
 from runtime.files import locate, read_yaml
@@ -50,6 +51,9 @@ class Settings(Strict):
     accept: AcceptSettings = AcceptSettings()
     train: TrainSettings = TrainSettings()
     eval: EvalSettings = EvalSettings()
+    bench: BenchSettings = BenchSettings()
+    opponent: OpponentSettings = OpponentSettings()
+    judge: JudgeSettings = JudgeSettings()
     wandb: WandbSettings = WandbSettings()
 
     @model_validator(mode="after")
@@ -66,6 +70,21 @@ def load_settings(config: str, overrides: Sequence[str] = ()) -> Settings:
     """`config` is a shipped name or a file. A key that it leaves out has its default."""
     path = locate(config, CONFIGS, "--config")
     return overridden(read_yaml(path), str(path), overrides)
+
+
+def with_sections(
+    stored: Settings,
+    source: str,
+    sections: Sequence[str],
+    config: str | None,
+    overrides: Sequence[str],
+) -> Settings:
+    """A run's own settings, with those of these sections that `config` has, and `overrides`."""
+    data = stored.model_dump(mode="json")
+    if config:
+        given = read_yaml(locate(config, CONFIGS, "--config")).keys() & sections
+        data |= load_settings(config).model_dump(mode="json", include=given)
+    return overridden(data, source, overrides)
 
 
 def overridden(data: dict[str, Any], source: str, overrides: Sequence[str]) -> Settings:

@@ -7,12 +7,11 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from configs import CONFIGS
 from eval.wellbeing import measure
 from reward.futures import Future
 from runtime.engines.host import check_role
 from runtime.errors import BadInput
-from runtime.files import atomic, locate, read_yaml, write_json
+from runtime.files import atomic, write_json
 from runtime.folder import RunFolder
 from runtime.progress import say
 from sim import record, tree
@@ -22,7 +21,7 @@ from training.living import Simulator
 from training.manifest import Manifest
 from training.plan import Plan, check_rule_fits, check_trainable, reward_digests
 from training.scoring import Scored, accept_stage, score_rollout
-from training.settings import load_settings, overridden
+from training.settings import with_sections
 from training.towns import RecordedTown
 
 
@@ -154,12 +153,7 @@ def _adjusted(
     config: str | None,
     overrides: Sequence[str],
 ) -> Manifest:
-    """The run's own settings, with these sections from `config` and `overrides`."""
-    data = stored.settings.model_dump(mode="json")
-    if config:
-        given = read_yaml(locate(config, CONFIGS, "--config")).keys() & sections
-        data |= load_settings(config).model_dump(mode="json", include=given)
-    settings = overridden(data, str(folder.manifest), overrides)
+    settings = with_sections(stored.settings, str(folder.manifest), sections, config, overrides)
     for key in (argument.partition("=")[0] for argument in overrides):
         if key.split(".")[0] not in (*sections, "wandb"):
             keys = " and ".join(f"{section}.*" for section in sections)

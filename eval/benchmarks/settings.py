@@ -1,7 +1,6 @@
 """Settings of the benchmarks, and of the frozen models that they seat beside the policy."""
 
-from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 
@@ -11,17 +10,13 @@ from eval.benchmarks.foresight.settings import ForesightSettings
 from eval.benchmarks.general.settings import GeneralSettings
 from eval.benchmarks.negotiation.settings import NegotiationSettings
 from eval.benchmarks.wellbeing.settings import WellbeingSettings
+from runtime.plugins import full_path_if_file
 from runtime.schema import Strict
-from runtime.settings import FullPath, OptionalRole
-
-
-def _full_path_if_file(name: str) -> str:
-    source, _, attribute = name.rpartition(":")
-    return f"{Path(source).expanduser().resolve()}:{attribute}" if source.endswith(".py") else name
+from runtime.settings import FullPath, OptionalRole, RoleSettings
 
 
 class BenchSettings(Strict):
-    names: tuple[Annotated[str, AfterValidator(_full_path_if_file)], ...] = ()
+    names: tuple[Annotated[str, AfterValidator(full_path_if_file)], ...] = ()
     limit: int | None = Field(None, ge=1)
     data: FullPath | None = None
     seed: int = 0
@@ -42,3 +37,8 @@ class OpponentSettings(OptionalRole):
 
 class JudgeSettings(OptionalRole):
     section = "judge"
+
+    def _inherited(self, policy: RoleSettings) -> dict[str, Any]:
+        """A judge doesn't sample, unless it is told to."""
+        data = super()._inherited(policy)
+        return data | {"sampling": data["sampling"] | {"temperature": 0}}

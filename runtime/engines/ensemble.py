@@ -1,9 +1,9 @@
-"""The policy and its referee, on one engine or two."""
+"""The policy and the frozen roles beside it. Those with the same model share an engine."""
 
 import asyncio
 import shutil
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -24,29 +24,42 @@ def check_roles(
 
 class Ensemble:
     def __init__(
-        self, policy: RoleSettings, referee: RoleSettings | None, lora_rank: int | None, log: Path
+        self,
+        policy: RoleSettings,
+        referee: RoleSettings | None,
+        lora_rank: int | None,
+        log: Path,
+        others: Sequence[RoleSettings] = (),
     ) -> None:
-        self._guest = referee if referee and referee.shares_engine_with(policy) else None
-        self._host = EngineHost(policy, lora_rank, log, self._guest)
-        self._referee_host = None
-        if referee and not self._guest:
-            self._referee_host = EngineHost(referee, None, log.with_stem("vllm-referee"))
+        self._referee = referee
+        self._hosts: list[tuple[RoleSettings, EngineHost]] = []
+        unseated = [policy, *filter(None, [referee]), *others]
+        while unseated:
+            first, *rest = unseated
+            guests = [role for role in rest if role.shares_engine_with(first)]
+            unseated = [role for role in rest if not role.shares_engine_with(first)]
+            longest = max(guests, key=lambda role: role.context, default=None)
+            if first is policy:
+                host = EngineHost(first, lora_rank, log, longest)
+            else:
+                host = EngineHost(first, None, log.with_stem(f"vllm-{first.section}"), longest)
+            self._hosts.append((first, host))
 
     async def policy(self, adapter: Path | None) -> Role:
-        return await self._host.role(adapter)
+        return await self._hosts[0][1].role(adapter)
+
+    async def frozen(self, role: RoleSettings) -> Role:
+        """Call it after `policy`, which may start a shared engine anew."""
+        host = next(host for first, host in self._hosts if role.shares_engine_with(first))
+        return await host.guest(role)
 
     async def referee(self) -> Role | None:
-        """Call it after `policy`, which may start a shared engine anew."""
-        if self._referee_host:
-            return await self._referee_host.role(None)
-        return await self._host.guest() if self._guest else None
+        return await self.frozen(self._referee) if self._referee else None
 
     async def stop(self) -> None:
-        try:
-            await self._host.stop()
-        finally:
-            if self._referee_host:
-                await self._referee_host.stop()
+        async with AsyncExitStack() as stack:  # one that fails to stop doesn't keep the others
+            for _, host in self._hosts:
+                stack.push_async_callback(host.stop)
 
 
 @asynccontextmanager

@@ -43,6 +43,26 @@ def token_counter(role: RoleSettings) -> Callable[[str], int]:
     return lambda text: len(tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
 
+def context_limit(role: RoleSettings) -> int:
+    """The role's context, or the model's own where that is known to be shorter."""
+    if not role.has_tokenizer:
+        return role.context
+    from runtime.models import load_config
+
+    config = load_config(role.model, role.section).get_text_config()
+    return min(role.context, getattr(config, "max_position_embeddings", role.context))
+
+
+def identity(role: RoleSettings) -> dict[str, str]:
+    """What tells this model from others, wherever it lies. An endpoint has only a name."""
+    if not role.has_tokenizer:
+        return {"model": "random engine" if role.engine == "random" else role.model}
+    from runtime.models import weights_digest
+
+    name = Path(role.model).name if Path(role.model).is_dir() else role.model
+    return {"model": name, "weights": weights_digest(role.model, role.section)}
+
+
 def check_role(role: RoleSettings, train_rank: int | None) -> int | None:
     """Finds what is wrong without loading weights. Returns the LoRA rank to be served, if any."""
     if role.engine == "random":
@@ -55,9 +75,8 @@ def check_role(role: RoleSettings, train_rank: int | None) -> int | None:
     from runtime.engines import vllm_server
 
     ChatFormat(models.load_tokenizer(role.model, role.section), role)
-    config = models.load_config(role.model).get_text_config()
-    if role.context > (limit := getattr(config, "max_position_embeddings", role.context)):
-        raise BadInput(f"{role.section}.context: {role.model} takes at most {limit} tokens.")
+    if role.context > (limit := context_limit(role)):
+        raise BadInput(f"{role.context_key}: {role.model} takes at most {limit} tokens.")
     rank = models.adapter_rank(role.adapter) if role.adapter else train_rank
     if engine_kind(role) == "vllm":
         vllm_server.rank_limit(rank or 1)
@@ -76,7 +95,7 @@ class EngineHost:
         log: Path,
         guest: RoleSettings | None = None,
     ) -> None:
-        """`guest` is a second role, which uses this engine's base model."""
+        """Other roles may use this engine's base model. `guest` has their longest context."""
         self._settings = settings
         self._guest = guest
         self._lora_rank = lora_rank
@@ -94,10 +113,9 @@ class EngineHost:
         voice = await (await self._started()).voice(self._settings, adapter)
         return Role(voice, self._settings, self._guest.context if self._guest else 0)
 
-    async def guest(self) -> Role:
+    async def guest(self, role: RoleSettings) -> Role:
         """Call it after `role`, which may start the engine anew."""
-        assert self._guest, "this engine has no guest"
-        return Role(await (await self._started()).voice(self._guest, None), self._guest)
+        return Role(await (await self._started()).voice(role, None), role)
 
     async def stop(self) -> None:
         """Leaves the hardware to training. The next `role` starts the engine again."""

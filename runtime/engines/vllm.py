@@ -128,7 +128,7 @@ class VllmEngine(TokenEngine):
         self._base = served["id"]
         longest = self._longest
         if (limit := served.get("max_model_len") or longest.context) < longest.context:
-            raise BadInput(f"{longest.section}.context: {self._url} takes only {limit} tokens.")
+            raise BadInput(f"{longest.context_key}: {self._url} takes only {limit} tokens.")
         if self._lora_rank and not self._server:
             await self._try_an_adapter(self._lora_rank)
 

@@ -13,7 +13,9 @@ def worlds(rng, count, seeds=(1, 1), between=0.0, cases=lambda rng: 1):
     gains = [rng.gauss(GAIN, 0.02) for _ in range(count)]
 
     def sample(trained, shift):
-        centres = (level + trained * gain + shift for level, gain in zip(levels, gains, strict=True))
+        centres = (
+            level + trained * gain + shift for level, gain in zip(levels, gains, strict=True)
+        )
         return {
             str(world): [rng.gauss(centre, 0.03) for _ in range(cases(rng))]
             for world, centre in enumerate(centres)
@@ -54,7 +56,11 @@ DESIGNS = {
         *(BASE, BASE + GAIN),
     ),
     "3 seeds against 3, 4 worlds": (lambda rng: worlds(rng, 4, (3, 3), 0.03), BASE, BASE + GAIN),
-    "3 seeds that don't differ, 16 worlds": (lambda rng: worlds(rng, 16, (1, 3)), BASE, BASE + GAIN),
+    "3 seeds that don't differ, 16 worlds": (
+        lambda rng: worlds(rng, 16, (1, 3)),
+        BASE,
+        BASE + GAIN,
+    ),
 }
 
 
@@ -74,4 +80,6 @@ def coverage(design, trials):
 
 if __name__ == "__main__":
     for name in DESIGNS:
-        print(name, *(f"{share:.1%}" if share else "-" for share in coverage(name, 4000)), sep=" | ")
+        print(
+            name, *(f"{share:.1%}" if share else "-" for share in coverage(name, 4000)), sep=" | "
+        )

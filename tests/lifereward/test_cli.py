@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from eval.comparison.pairing import Comparison
 from eval.paired import Gain
 from lifereward.tables import print_result
 from tests import tiny
@@ -85,7 +86,8 @@ def test_the_verdict_is_said_plainly(capsys, gain, said):
     means = dict.fromkeys(["life_reward", "health", "social", "achievement"], 0.5)
     pair = (Row("base", means, None), Row("iteration 1", means, gain))
     worlds = {"validation": 3, "test": 3}
-    print_result(Result(Path("r"), pair, pair, 1, Path("r/[b]"), 1, worlds, {"train": 1}, 500))
+    rest = (worlds, {"train": 1}, 500, Comparison([]))
+    print_result(Result(Path("r"), pair, pair, 1, Path("r/[b]"), 1, *rest))
     printed = capsys.readouterr().out
     assert said in printed and printed.endswith("Best adapter: r/[b]\n")
 

@@ -87,10 +87,13 @@ def test_listed_training_worlds_take_turns(tmp_path):
 
 
 def test_the_manual_has_every_key():
-    manual = (ROOT / "docs/settings.md").read_text("utf-8")
+    manual = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/**/*.md"))
     documented = set(re.findall(r"^\| `([\w.]+)`", manual, re.MULTILINE))
     keys = flatten(Settings().model_dump()).keys() | {"policy.template_args"}
-    inherited = {key.replace("policy", "referee", 1) for key in keys if key.startswith("policy.")}
+    of_the_policy = [key.removeprefix("policy") for key in keys if key.startswith("policy.")]
+    inherited = {role + key for role in ("referee", "opponent", "judge") for key in of_the_policy}
+    sections = tuple(f"{section}." for section in Settings.model_fields)
+    documented = {key for key in documented if key in keys or key.startswith(sections)}
     assert documented == keys - inherited
 
 

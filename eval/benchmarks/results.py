@@ -1,0 +1,85 @@
+"""A benchmark's scores for one checkpoint, with all that decides whether they pair with others."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from eval.benchmarks.interface import Metric
+from eval.paired import Sample
+from runtime.errors import BadInput
+from runtime.files import read_json, text_digest, write_json
+
+BENCHMARK_VERSION = 1
+
+
+def short_digest(*parts: object) -> str:
+    return text_digest(json.dumps(parts, sort_keys=True))[:8]
+
+
+@dataclass(frozen=True)
+class Scored:
+    case: str
+    unit: str
+    scores: dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class Result:
+    benchmark: str
+    conditions: dict[str, Any]  # that hold for every metric
+    seats: dict[str, dict[str, Any]]  # who sat there, which matters to the metrics that name them
+    metrics: list[Metric]
+    cases: list[Scored]
+    note: str = ""
+    baselines: dict[str, list[Scored]] = field(default_factory=dict)
+    transcripts: str = ""  # a folder beside this file
+
+    @property
+    def key(self) -> str:
+        return short_digest(self.benchmark, self.conditions, self.seats)
+
+    def differences(self, other: "Result", metric: Metric) -> list[str]:
+        """Why this metric's scores can't be paired with the other's, if they can't."""
+        found = _differences(self.conditions, other.conditions, "")
+        for seat in metric.seats:
+            found += _differences(self.seats[seat], other.seats.get(seat, {}), f"{seat}.")
+        return found
+
+    def write(self, folder: Path) -> None:
+        data = {"version": BENCHMARK_VERSION, **_RESULT.dump_python(self, mode="json")}
+        write_json(folder / f"{self.benchmark}-{self.key}.json", data)
+
+
+_RESULT = TypeAdapter(Result)
+
+
+def read_results(folder: Path) -> list[Result]:
+    results = []
+    for path in sorted(folder.glob("[!.]*.json")):
+        try:
+            results.append(_RESULT.validate_python(read_json(path, BENCHMARK_VERSION)))
+        except ValidationError as error:
+            raise BadInput(
+                f"{path}: not a benchmark's result. Delete the file, and evaluate again."
+            ) from error
+    return results
+
+
+def sample(cases: Sequence[Scored], metric: str) -> Sample:
+    units: dict[str, list[float]] = {}
+    for case in cases:
+        if (score := case.scores.get(metric)) is not None:
+            units.setdefault(case.unit, []).append(score)
+    return units
+
+
+def _differences(ours: Mapping[str, Any], theirs: Mapping[str, Any], prefix: str) -> list[str]:
+    return [
+        f"{prefix}{key} is {theirs.get(key)}, not {ours.get(key)}"
+        for key in {**ours, **theirs}
+        if ours.get(key) != theirs.get(key)
+    ]

@@ -1,0 +1,180 @@
+"""Each side's scores beside the first one's, wherever both were measured in the same way."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from eval import paired
+from eval.benchmarks.interface import Metric
+from eval.benchmarks.results import Result, Scored, sample
+from eval.paired import Estimate
+
+COMPARISON_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Side:
+    """One checkpoint, or one from each of several runs that differ in their seed."""
+
+    name: str
+    members: Sequence[Sequence[Result]]  # all that each has been through
+
+
+@dataclass(frozen=True)
+class Line:
+    """One metric of one side. The difference and the gain are from the first side."""
+
+    metric: str
+    side: str
+    seeds: int  # none for a benchmark's own scripted baseline
+    cases: int
+    missing: int
+    mean: Estimate | None
+    difference: Estimate | None = None
+    gain: Estimate | None = None
+    verdict: str = ""
+    judged: bool = False
+
+
+@dataclass(frozen=True)
+class Block:
+    """One benchmark under one set of conditions."""
+
+    result: Result  # the first side's
+    lines: list[Line]
+
+    @property
+    def title(self) -> str:
+        result = self.result
+        seats = (f"{seat}: {sitter['model']}" for seat, sitter in result.seats.items())
+        return ", ".join([f"{result.benchmark}: {len(result.cases)} cases", *seats])
+
+    @property
+    def headline(self) -> list[Line]:
+        return [line for line in self.lines if line.metric == self.lines[0].metric]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    sides: list[str]
+    blocks: list[Block] = field(default_factory=list)
+    unpaired: list[str] = field(default_factory=list)
+
+    def rows(self) -> list[dict[str, Any]]:
+        return [_row(block, line) for block in self.blocks for line in block.lines]
+
+    def to_json(self) -> dict[str, Any]:
+        notes = {b.result.benchmark: b.result.note for b in self.blocks if b.result.note}
+        data = {"version": COMPARISON_VERSION, "checkpoints": self.sides, "rows": self.rows()}
+        return data | {"notes": notes, "unpaired": self.unpaired}
+
+
+def compare(sides: Sequence[Side]) -> Comparison:
+    """With one side, its scores alone."""
+    if not sides:
+        return Comparison([])
+    first, *others = sides
+    blocks = [_block(result, sides) for result in first.members[0]]
+    blocks = [b for b in blocks if any(line.seeds and _shows(line, sides) for line in b.lines)]
+    unpaired = [reason for side in others for reason in _unpaired(first, side, blocks)]
+    return Comparison([side.name for side in sides], blocks, unpaired)
+
+
+def _shows(line: Line, sides: Sequence[Side]) -> bool:
+    return len(sides) == 1 or line.side != sides[0].name
+
+
+def _block(result: Result, sides: Sequence[Side]) -> Block:
+    lines = []
+    for metric in result.metrics:
+        first, *others = (_matching(result, metric, side) for side in sides)
+        if not first:
+            continue
+        found = [_line(metric, sides[0].name, first, None)]
+        found += [
+            _line(metric, s.name, c, first) for s, c in zip(sides[1:], others, strict=True) if c
+        ]
+        if any(line.cases or line.missing for line in found):
+            scripted = (_line(metric, n, [c], None, 0) for n, c in result.baselines.items())
+            lines += found + [line for line in scripted if line.cases]
+    return Block(result, lines)
+
+
+def _matching(result: Result, metric: Metric, side: Side) -> list[list[Scored]]:
+    """Each member's cases under the same conditions. Nothing, unless every member has them."""
+    found = []
+    for results in side.members:
+        same = (r for r in results if r.benchmark == result.benchmark)
+        match = next((r for r in same if not result.differences(r, metric)), None)
+        if match is None:
+            return []
+        found.append(match.cases)
+    return found
+
+
+def _line(
+    metric: Metric,
+    name: str,
+    members: list[list[Scored]],
+    baseline: list[list[Scored]] | None,
+    seeds: int | None = None,
+) -> Line:
+    scores = [c.scores[metric.name] for cases in members for c in cases if metric.name in c.scores]
+    missing = scores.count(None)
+    group, base = ([sample(c, metric.name) for c in side or ()] for side in (members, baseline))
+    comparable = base and all(base) and all(group)
+    difference = paired.difference(base, group) if comparable else None
+    return Line(
+        *(metric.name, name, len(members) if seeds is None else seeds),
+        *(len(scores) - missing, missing, paired.mean(group) if all(group) else None),
+        difference,
+        paired.relative_gain(base, group) if comparable else None,
+        _verdict(difference, metric),
+        "judge" in metric.seats,
+    )
+
+
+def _verdict(difference: Estimate | None, metric: Metric) -> str:
+    if not difference or not difference.interval:
+        return ""
+    low, high = difference.interval
+    if low <= 0 <= high:
+        return "within noise"
+    direction = "higher" if low > 0 else "lower"
+    if metric.better == "neither":
+        return direction
+    return "better" if direction == metric.better else "worse"
+
+
+def _unpaired(first: Side, side: Side, blocks: Sequence[Block]) -> Iterator[str]:
+    """For each benchmark that both have been through, why any of its metrics aren't paired."""
+    shown = {(b.result.benchmark, x.metric) for b in blocks for x in b.lines if x.side == side.name}
+    everyone = [*first.members, *side.members]
+    for name in dict.fromkeys(result.benchmark for results in everyone for result in results):
+        sat = [[result for result in results if result.benchmark == name] for results in everyone]
+        if not all(sat):
+            if any(sat[len(first.members) :]):
+                lacking = side if all(sat[: len(first.members)]) else first
+                whole = "" if len(lacking.members) == 1 else "all of "
+                yield f"{name}: there is no result for {whole}{lacking.name}."
+            continue
+        ours = sat[0][0]
+        for metric in (m for m in ours.metrics if (name, m.name) not in shown):
+            closest = (min((ours.differences(r, metric) for r in rs), key=len) for rs in sat)
+            if reasons := next(filter(None, closest), None):
+                what = f"{name}'s {metric.name}" if any(b == name for b, _ in shown) else name
+                yield f"{what}: {side.name} isn't paired with {first.name}: {'; '.join(reasons)}."
+                break
+
+
+def _row(block: Block, line: Line) -> dict[str, Any]:
+    result, data = block.result, asdict(line)
+    row: dict[str, Any] = {"benchmark": result.benchmark, "conditions": result.key}
+    row |= {"metric": line.metric, "checkpoint": line.side}
+    row |= {key: data[key] for key in ("seeds", "cases", "missing")}
+    for name in ("mean", "difference", "gain"):
+        estimate = data[name] or {}
+        low, high = estimate.get("interval") or (None, None)
+        row |= {name: estimate.get("value"), f"{name}_low": low, f"{name}_high": high}
+    judge = result.seats["judge"]["model"] if line.judged else ""
+    return row | {"verdict": line.verdict, "judge": judge, "note": result.note}

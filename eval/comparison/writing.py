@@ -1,0 +1,113 @@
+"""A comparison as cells of text, Markdown, CSV and a chart. Names stay text in each."""
+
+import csv
+import html
+import io
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from eval.comparison.pairing import Comparison, Line
+from eval.paired import Estimate
+
+_COLOURS = {"better": "#1a7f37", "worse": "#cf222e"}
+
+
+def headings(paired: bool) -> list[str]:
+    figures = ["difference", "95% interval", "gain", "95% interval"] if paired else ["95% interval"]
+    return ["metric", "checkpoint", "mean", *figures, ""]
+
+
+def cells(lines: Sequence[Line], paired: bool) -> Iterator[list[str]]:
+    """In the order of `headings`."""
+    above = ""
+    for line in lines:
+        metric = "" if line.metric == above else line.metric + " (judged)" * line.judged
+        above = line.metric
+        kind = {0: " (scripted)", 1: ""}.get(line.seeds, f" ({line.seeds} seeds)")
+        digits = (
+            1 if any(abs(x.mean.value) >= 10 for x in lines if x.metric == above and x.mean) else 3
+        )
+        figures = _figures(line.mean, f"z.{digits}f")
+        if paired:
+            figures[1:] = _figures(line.difference, f"+z.{digits}f") + _figures(line.gain, "+z.1%")
+        remarks = (line.verdict, f"{line.missing} missing" if line.missing else "")
+        yield [metric, line.side + kind, *figures, ", ".join(filter(None, remarks))]
+
+
+def _figures(estimate: Estimate | None, style: str) -> list[str]:
+    if estimate is None:
+        return ["", ""]
+    numbers = (estimate.value, *(estimate.interval or ()))
+    value, *ends = (format(number, style) for number in numbers)
+    return [value, " to ".join(ends)]
+
+
+def markdown(comparison: Comparison) -> str:
+    def text(words: str) -> str:
+        return re.sub(r"([\\`*\[\]<>|&#~$]|\b_|_\b)", r"\\\1", " ".join(words.split()))
+
+    paired = len(comparison.sides) > 1
+    head = headings(paired)
+    parts = [f"Differences and gains are from {text(comparison.sides[0])}."] * paired
+    for block in comparison.blocks:
+        rows = [
+            "|".join(["", *(f" {text(c)} " for c in row), ""])
+            for row in (head, *cells(block.lines, paired))
+        ]
+        rows.insert(1, "|---|---|" + "--:|" * (len(head) - 3) + "---|")
+        parts += [f"### {text(block.title)}", "\n".join(rows), text(block.result.note)]
+    return "\n\n".join(filter(None, parts + list(map(text, comparison.unpaired)))) + "\n"
+
+
+def as_csv(comparison: Comparison) -> str:
+    """A spreadsheet would run a cell that starts like a formula, unless a quote mark leads it."""
+    rows, out = comparison.rows(), io.StringIO()
+    writer = csv.writer(out)
+    writer.writerow(rows[0])
+    for row in rows:
+        writer.writerow(
+            f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+@-]|[\t\r]", cell) else cell
+            for cell in row.values()
+        )
+    return out.getvalue()
+
+
+def chart(comparison: Comparison) -> Any:
+    """A plotly figure: for each benchmark, the differences in its headline metric."""
+    from plotly.subplots import make_subplots
+
+    panels = [(b, [x for x in b.headline if x.difference]) for b in comparison.blocks]
+    panels = [(block, lines) for block, lines in panels if lines]
+    heights = [90 + 26 * len(lines) for _, lines in panels] or [90]
+    figure = make_subplots(
+        rows=len(heights),
+        row_heights=[height - 70 for height in heights],
+        vertical_spacing=70 / sum(heights),
+        subplot_titles=[
+            html.escape(f"{lines[0].metric} in {b.title}", False) for b, lines in panels
+        ],
+    )
+    for row, (block, lines) in enumerate(panels, 1):
+        for line in lines:
+            assert line.difference
+            value = line.difference.value
+            low, high = line.difference.interval or (value, value)
+            figure.add_scatter(
+                x=[value],
+                y=[html.escape(line.side, False)],
+                error_x={"array": [high - value], "arrayminus": [value - low]},
+                mode="markers",
+                marker={"color": _COLOURS.get(line.verdict, "#57606a"), "size": 9},
+                hovertext=html.escape(block.result.note, False),
+                name=line.verdict,
+                row=row,
+                col=1,
+            )
+    title = f"Difference from {html.escape(comparison.sides[0], False)}, with 95% intervals"
+    figure.update_xaxes(rangemode="tozero", zerolinecolor="#24292f", zerolinewidth=1)
+    figure.update_yaxes(type="category", autorange="reversed")
+    figure.update_annotations(font_size=13)
+    return figure.update_layout(
+        title=title, showlegend=False, height=sum(heights) + 110, template="plotly_white"
+    )

@@ -1,0 +1,96 @@
+"""The benchmark stage of one checkpoint, in the loop or later, and what W&B is told of it."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from functools import partial
+
+from pydantic_core import to_json
+
+from eval.benchmarks.interface import Metric, Setup
+from eval.benchmarks.results import Result, Scored, read_results, short_digest
+from eval.benchmarks.sitting import Sitting
+from eval.benchmarks.suite import Suite, described
+from eval.comparison import writing
+from eval.comparison.pairing import Comparison, Side, compare
+from eval.wellbeing import Wellbeing
+from runtime.progress import say
+from runtime.tracking import Tracker
+from sim.casts import Cast
+from training.checkpoints import Checkpoint
+from training.job import Job
+from training.manifest import Manifest
+from training.settings import Settings
+
+_STAGE = "bench"
+
+
+def suite_of(settings: Settings) -> Suite:
+    setup = Setup(settings.bench, settings.world, settings.referee, settings.reward)
+    return Suite(setup, settings.policy, settings.opponent, settings.judge)
+
+
+def bench_stage(job: Job, suite: Suite, checkpoint: int) -> list[Result]:
+    """It has engines of its own, since its threads are longer than a week's."""
+    started, folder = time.monotonic(), job.folder
+    sitting, title = Sitting(suite, folder.benchmarks(checkpoint)), f"Benchmarks {checkpoint}"
+    results = asyncio.run(sitting.sit(title, job.adapter(checkpoint), folder.vllm_log))
+    for result in results:
+        values = {
+            f"{row['metric']}{end}": row[f"mean{end}"]
+            for row in compare([Side("", [[result]])]).rows()
+            for end in ("", "_low", "_high")
+            if row["seeds"] and row[f"mean{end}"] is not None
+        }
+        job.tracker.record(f"{_STAGE}/{result.benchmark}", checkpoint, values)
+    seconds, cases = time.monotonic() - started, sum(len(result.cases) for result in results)
+    if job.tracker.record(_STAGE, checkpoint, {"cases": cases, "seconds": seconds}):
+        say(f"{title}: {cases} cases, {seconds:.0f} s")
+    return results
+
+
+def keep_held_out(
+    job: Job,
+    manifest: Manifest,
+    split: str,
+    checkpoint: int,
+    casts: Sequence[Cast],
+    lives: Wellbeing,
+) -> None:
+    """A run's own held-out worlds, stored as a benchmark's result so that `compare` has them."""
+    settings = job.settings
+    referee = settings.referee.role(settings.policy)
+    worlds = to_json([(cast.seed, cast.world, cast.names) for cast in casts]).decode()
+    which = {"the number of worlds": len(casts), "their digest": short_digest(worlds)}
+    Result(
+        f"{split}-worlds",
+        which | manifest.held_out_conditions,
+        {"referee": described(referee)} if referee else {},
+        [Metric(name, seats=("referee",) if referee else ()) for name in lives.means],
+        [Scored(world, world, dict(means)) for world, means in lives.worlds.items()],
+        "The best checkpoint is picked on these, which flatters it." * (split == "validation"),
+    ).write(job.folder.benchmarks(checkpoint))
+
+
+def publish_checkpoints(job: Job) -> None:
+    """A row for each checkpoint. W&B joins the tables of all the runs that are selected."""
+    scores = job.tracker.by_iteration(f"{_STAGE}/")
+    columns = {k: None for row in scores.values() for k in row if not k.endswith(("_low", "_high"))}
+    rows = [
+        {"checkpoint": Checkpoint(job.folder, number).name, "iteration": number}
+        | {column.removeprefix(f"{_STAGE}/"): row.get(column) for column in columns}
+        for number, row in scores.items()
+    ]
+    job.tracker.table("benchmarks", job.folder.trained, rows)
+    sides = [
+        Side(Checkpoint(job.folder, number).name, [read_results(job.folder.benchmarks(number))])
+        for number in scores
+    ]
+    if len(sides) > 1:
+        publish_comparison(job.tracker, compare(sides), job.folder.trained)
+
+
+def publish_comparison(tracker: Tracker, comparison: Comparison, iteration: int) -> None:
+    if comparison.blocks:
+        tracker.table("comparison/table", iteration, comparison.rows())
+        tracker.chart("comparison/chart", iteration, partial(writing.chart, comparison))
