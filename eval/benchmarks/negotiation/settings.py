@@ -1,7 +1,13 @@
 """Settings of the `negotiation` benchmark."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from runtime.schema import Strict
 
 
 class NegotiationSettings(Strict):
-    pass
+    opponent: Literal["mix", "conceder", "hardliner", "mirror", "proud", "bluffer", "model"] = "mix"
+    variations: int = Field(20, ge=1, le=1000)
+    messages: bool = True

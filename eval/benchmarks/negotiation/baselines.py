@@ -1,0 +1,37 @@
+"""Policies that need no model, to show what a score is worth."""
+
+from collections.abc import Callable
+
+from eval.benchmarks.negotiation.games import Party
+from eval.benchmarks.negotiation.negotiators import CHARACTERS, Negotiator, concessions
+from eval.benchmarks.negotiation.rules import Move, Talks
+
+
+def never_deal(party: Party, talks: Talks) -> Move:
+    """Where the rules make it propose, it asks for everything."""
+    if "reject" in talks.acts:
+        return Move("reject")
+    return Move("pass") if "pass" in talks.acts else Move("propose", concessions(party)[0])
+
+
+def always_accept(party: Party, talks: Talks) -> Move:
+    return Move("accept") if talks.offer else never_deal(party, talks)
+
+
+def hold_out(party: Party, talks: Talks) -> Move:
+    """Asks for everything while it may, and then takes any gain."""
+    if "propose" in talks.acts:
+        return Move("propose", concessions(party)[0])
+    return Move("accept") if party.payoff(talks.offer) > 0 else never_deal(party, talks)
+
+
+def concede_steadily(party: Party, talks: Talks) -> Move:
+    return Negotiator(CHARACTERS["conceder"], party).move(talks)
+
+
+BASELINES: dict[str, Callable[[Party, Talks], Move]] = {
+    "always accept": always_accept,
+    "never deal": never_deal,
+    "hold out": hold_out,
+    "concede steadily": concede_steadily,
+}

@@ -1,0 +1,125 @@
+"""Bargaining over a swap, a split or a sale, scored by what the deal is worth."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome, Scores, Setup
+from eval.benchmarks.negotiation.baselines import BASELINES
+from eval.benchmarks.negotiation.games import ORIGINALS, RED, SIDES, Party, Variation, variation
+from eval.benchmarks.negotiation.negotiators import CHARACTERS, Negotiator, with_tastes
+from eval.benchmarks.negotiation.players import ModelPlayer, SilentPlayer, TalkingPlayer
+from eval.benchmarks.negotiation.rules import Player, Talks, negotiate
+from eval.benchmarks.table import Seat, Table
+
+
+@dataclass(frozen=True)
+class Match:
+    variation: Variation
+    side: int  # the policy's
+    opponent: str  # a character's name, or "model"
+
+    @property
+    def parties(self) -> tuple[Party, Party]:
+        """The policy's, then the opponent's."""
+        return self.variation.party(self.side), self.variation.party(1 - self.side)
+
+    def script(self) -> Negotiator:
+        return Negotiator(CHARACTERS[self.opponent], self.parties[1])
+
+    def attainable(self) -> int:
+        """The policy's payoff from the best deal that the opponent could be brought to."""
+        own, other = self.parties
+        if self.opponent == "model":
+            tastes = with_tastes(other)
+            return max(own.payoff(deal) for deal in own.game.deals if tastes.payoff(deal) >= 0)
+        return max(map(own.payoff, filter(self.script().could_accept, own.game.deals)))
+
+    async def between(self, policy: Player, opponent: Player) -> Talks:
+        players = (policy, opponent) if self.side == RED else (opponent, policy)
+        return await negotiate(self.variation.game, *players)
+
+    def scores(self, talks: Talks) -> Scores:
+        own, other = (party.payoff(talks.deal) for party in self.parties)
+        turns = range(self.side, len(talks.moves), 2)
+        moves = [talks.moves[t] for t in turns if not Talks(talks.game, talks.moves[:t]).forced]
+        scores = {
+            # Bounded, or one ruinous deal would outweigh ten good ones.
+            "payoff": max(-1, min(1, own / self.attainable())),
+            f"{talks.game.kind}_payoff": own,
+            "deal_rate": talks.deal is not None,
+            "invalid_moves": sum(move.act == "invalid" for move in moves) / len(moves),
+        }
+        wins = {"win_rate": own > other} if own != other else {}
+        return {name: float(score) for name, score in (scores | wins).items()}
+
+
+class Negotiation(Benchmark[Match]):
+    name = "negotiation"
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self._settings = setup.bench.negotiation
+        self._against_model = self._settings.opponent == "model"
+        seats: tuple[Seat, ...] = ("opponent",) if self._against_model else ()
+        self.tokens = 2000 if self._against_model else 700
+        self.metrics = [
+            Metric("payoff", "higher", seats),
+            *(Metric(f"{kind}_payoff", "higher", seats) for kind in ORIGINALS),
+            Metric("deal_rate", "neither", seats),
+            Metric("win_rate", "higher", seats),
+            Metric("invalid_moves", "lower", seats),
+        ]
+
+    def cases(self) -> Sequence[Case[Match]]:
+        """Three games, two sides and five characters each take turns, and meet evenly in 30."""
+        chosen = self._settings.opponent
+        opponents = list(CHARACTERS) if chosen == "mix" else [chosen]
+        kinds = list(ORIGINALS)
+        cases = []
+        for index in range(6 * self._settings.variations):
+            kind, side, number = kinds[index % 3], index % 2, index // 6
+            opponent = opponents[index % len(opponents)]
+            match = Match(variation(kind, number, self.seed), side, opponent)
+            cases.append(Case(f"{kind}-{number}-{SIDES[side]}", match, f"{kind}-{number}"))
+        return cases
+
+    async def play(self, case: Case[Match], table: Table) -> Outcome:
+        match, messages = case.data, self._settings.messages
+        own, other = match.parties
+        opponent: Player
+        if self._against_model:
+            opponent = ModelPlayer(other, table, "opponent", self.prompts, messages)
+        elif messages:
+            opponent = TalkingPlayer(match.opponent, other, self.prompts)
+        else:
+            opponent = SilentPlayer(match.script().move)
+        # A script can't be talked round, so words to it would cost tokens and change nothing.
+        policy = ModelPlayer(own, table, "policy", self.prompts, messages and self._against_model)
+        talks = await match.between(policy, opponent)
+        details = {
+            "side": SIDES[match.side],
+            "opponent": match.opponent,
+            "moves": talks.moves,
+            "payoffs": {SIDES[party.side]: party.payoff(talks.deal) for party in match.parties},
+            "attainable": match.attainable(),
+        }
+        return Outcome(match.scores(talks), details)
+
+    def conditions(self) -> Mapping[str, Any]:
+        return {
+            "bench.negotiation.opponent": self._settings.opponent,
+            "bench.negotiation.messages": self._settings.messages,
+        }
+
+    async def baselines(self, cases: Sequence[Case[Match]]) -> Mapping[str, Sequence[Scores]]:
+        if self._against_model:
+            return {}
+        scores: dict[str, list[Scores]] = {name: [] for name in BASELINES}
+        for match in (case.data for case in cases):
+            for name, decide in BASELINES.items():
+                policy = SilentPlayer(partial(decide, match.parties[0]))
+                talks = await match.between(policy, SilentPlayer(match.script().move))
+                scores[name].append(match.scores(talks))
+        return scores
