@@ -26,6 +26,15 @@ world:
   diaries: 4
   notes: 6
 
+mind:
+  recall: 3
+  reflection: true
+  threshold: 300
+  latest: 20
+  questions: 2
+  evidence: 6
+  insights: 2
+
 referee:
   kind: model
   context: 3072

@@ -26,6 +26,15 @@ world:
   diaries: 4
   notes: 4
 
+mind:
+  recall: 3
+  reflection: true
+  threshold: 150
+  latest: 20
+  questions: 2
+  evidence: 6
+  insights: 2
+
 referee:
   kind: model
   context: 2048

@@ -30,6 +30,15 @@ world:
   diaries: 5
   notes: 12
 
+mind:
+  recall: 3
+  reflection: true
+  threshold: 300
+  latest: 20
+  questions: 2
+  evidence: 6
+  insights: 2
+
 referee:
   kind: model
   context: 4096

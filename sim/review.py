@@ -61,6 +61,9 @@ async def reflect(stage: Stage, name: str) -> None:
         if outlook := await _write(stage, name, "outlook"):
             stage.residents[name] = replace(stage.residents[name], outlook=outlook)
         await _revise_goal(stage, name)
+    if memory := stage.memories.get(name):
+        await memory.reflect(stage.hour(settings.days + 1))
+        await memory.settle()
 
 
 async def _write(stage: Stage, name: str, kind: str, subject: str = "") -> str | None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from runtime.seeds import shuffled
+from runtime.tasks import together
 from sim import rules
 from sim.dealings import work_on_project
 from sim.referee import Deed, Verdict
@@ -78,6 +79,11 @@ async def meet(stage: Stage, meeting: Meeting) -> None:
     _narrate(stage, verdict, day, *people)
     if meeting.what == "practice":
         _advance_projects(stage, meeting)
+    await together(
+        stage.recall(name, ", ".join(other for other in people if other != name), day)
+        for name in people
+        if len(people) > 1
+    )
     turns = stage.settings.talk_turns
     turns = min(turns, _IN_PASSING) if chance else turns * len(people) // 2
     await Talk(stage, referee, list(people), day).run(turns)

@@ -8,11 +8,15 @@ from runtime.seeds import Key, derive, uniform
 from runtime.threads import Thread
 from sim import rules
 from sim.casts import Cast
+from sim.memory import importance
+from sim.memory.recollection import Recollection
 from sim.mind import Mind
 from sim.model_referee import ModelReferee
 from sim.referee import Party, Referee, Verdict
 from sim.settings import WorldSettings
-from sim.state import NEWSWORTHY, Event, Fact, Resident
+from sim.state import NEWSWORTHY, SPEECH, Event, Fact, Resident
+
+_HOURS = 7 * 24
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Stage:
     residents: dict[str, Resident]
     minds: dict[str, Mind]
     referee_from: Callable[[int], Referee]  # a seed
+    memories: dict[str, Recollection] = field(default_factory=dict)  # of those who have any
     _referees: dict[str, list[Referee]] = field(default_factory=lambda: defaultdict(list))
 
     def referee(self, lead: str, *scene: Key) -> Referee:
@@ -57,6 +62,30 @@ class Stage:
         """To its actor and its `other`, unless `hearers` are named."""
         for name in filter(None, (event.actor, event.other)) if hearers is None else hearers:
             self.minds[name].perceive(event)
+            if name in self.memories:
+                self._remember(name, event)
             if self.settings.dealings and event.kind in NEWSWORTHY:
                 fact = Fact(event.kind, event.actor, self.week, event.other or event.what)
                 self.residents[name] = rules.learn(self.residents[name], fact)
+
+    def hour(self, day: int) -> float:
+        """Game hours at noon of a day. What comes before or after the days stays in its week."""
+        return (self.week - 1) * _HOURS + min(max(0, 24 * day - 12), _HOURS - 1)
+
+    async def recall(self, name: str, query: str, day: int) -> None:
+        if name in self.memories:
+            await self.memories[name].recall_earlier(query, self.hour(day))
+
+    def _remember(self, name: str, event: Event) -> None:
+        memory, now = self.memories[name], self.hour(event.day)
+        text = memory.mind.prompts.render(
+            "memory_event", event=event, name=name, me=self.residents[name]
+        )
+        if text and event.kind == "plan":
+            memory.plan(text, now)
+        elif text:
+            named = (*event.people, event.fact.about) if event.fact else event.people
+            about = (other for other in dict.fromkeys(named) if other != name)
+            heard = event.kind in (*SPEECH, "news") and event.actor != name
+            rating = importance.of_event(event, name)
+            memory.observe(text, now, rating, about=about, source=event.actor if heard else "")

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from runtime.roles import Role
 from runtime.seeds import derive
@@ -11,8 +12,8 @@ from runtime.tasks import together
 from runtime.threads import Thread
 from sim import careers, contact, public, review, rules, scenes
 from sim.casts import Cast
-from sim.memory.recollection import Faculties
-from sim.memory.stream import Stream
+from sim.memory.recollection import Faculties, Recollection
+from sim.memory.stream import Growth, Stream
 from sim.mind import Mind
 from sim.model_referee import ModelReferee
 from sim.record import Life, Node, Week
@@ -51,7 +52,7 @@ class Society:
         on_progress: Callable[[float], None],
     ) -> dict[str, Life]:
         """As a `Clock`, whose step is a week."""
-        return await self.live_week(cast, step, residents, seeds, on_progress)
+        return await self.live_week(cast, step, residents, seeds, on_progress, streams)
 
     async def live_week(
         self,
@@ -60,14 +61,22 @@ class Society:
         residents: Mapping[str, Resident],
         seeds: Mapping[str, int],
         on_progress: Callable[[float], None] = lambda share: None,
+        streams: Mapping[str, Stream] | None = None,
     ) -> dict[str, Life]:
-        """`seeds` are the residents' sampling seeds. `on_progress` gets shares of an agent-week."""
+        """`seeds` are the residents' sampling seeds. `on_progress` gets shares of an agent-week.
+
+        `streams` are changed in place. Without them, the residents remember nothing yet.
+        """
         settings, names = self.settings, cast.names
         circles = {n: contact.circle(cast, n, residents[n], week, settings.circle) for n in names}
         minds = {n: self.mind(cast, week, n, residents[n], circles[n], seeds[n]) for n in names}
-        stage = Stage(
-            cast, week, settings, dict(residents), minds, lambda seed: self.judge(cast, seed)
-        )
+        memories = {
+            name: Recollection(mind, streams[name] if streams else Stream(), self.faculties)
+            for name, mind in minds.items()
+            if self.faculties
+        }
+        judge = partial(self.judge, cast)
+        stage = Stage(cast, week, settings, dict(residents), minds, judge, memories)
 
         await together(_plan(stage, name) for name in names)
         await contact.confirm_plans(stage)
@@ -96,7 +105,12 @@ class Society:
             await together(review.reflect(stage, name) for name in names)
         return {
             name: Life(
-                name, stage.residents[name], (*mind.events,), mind.thread, stage.rulings(name)
+                name,
+                stage.residents[name],
+                (*mind.events,),
+                mind.thread,
+                stage.rulings(name),
+                memories[name].stream.growth if memories else Growth(),
             )
             for name, mind in minds.items()
         }
@@ -104,10 +118,12 @@ class Society:
     async def live_weeks(
         self, cast: Cast, nodes: Iterable[Node], residents: Mapping[str, Resident]
     ) -> list[Week]:
-        """One after another, without writing a record."""
-        weeks = []
+        """One after another, from empty memory streams and without writing a record."""
+        weeks, streams = [], {name: Stream() for name in cast.names}
         for node in nodes:
-            lives = await self.live_week(cast, node.week, residents, node.seeds(cast))
+            streams = {name: stream.fork() for name, stream in streams.items()}
+            seeds = node.seeds(cast)
+            lives = await self.live_week(cast, node.week, residents, seeds, streams=streams)
             weeks.append(Week(node, lives))
             residents = weeks[-1].residents
         return weeks
@@ -136,6 +152,7 @@ class Society:
 
 async def _plan(stage: Stage, name: str) -> None:
     me = stage.residents[name]
+    await stage.recall(name, " ".join([*me.diary[-1:], me.aim.text]), 0)
     spending = affordable(me, stage.settings.days)
     plan = await stage.minds[name].decide("plan", {"focus": _FOCUS, "spending": spending}, me=me)
     stage.tell(Event(0, "plan", name, what=plan["focus"], text=plan["spending"]))

@@ -9,6 +9,8 @@ from runtime.engines.uniform import RandomEngine
 from runtime.roles import Role, turn_for
 from runtime.settings import RoleSettings
 from sim import casts, rules
+from sim.memory.recollection import Faculties
+from sim.memory.settings import MindSettings
 from sim.rollout import Rollout
 from sim.settings import WorldSettings
 from sim.week import Society
@@ -51,10 +53,12 @@ def cast(agents=4, seed=0):
     return casts.draw([HARBOUR], 1, agents, seed)[0]
 
 
-def society(voice=None, referee=None, **settings):
+def society(voice=None, referee=None, mind=None, **settings):
     lenient = RoleSettings(failure_budget=1)
     policy = Role(voice or RandomEngine(), lenient)
-    return Society(WorldSettings(**settings), PROMPTS, policy, referee and Role(referee, lenient))
+    faculties = None if mind is None else Faculties(MindSettings(**mind))
+    judge = referee and Role(referee, lenient)
+    return Society(WorldSettings(**settings), PROMPTS, policy, judge, faculties)
 
 
 def live_week(cast, voice=None, residents=None, week=1, **settings):

@@ -13,6 +13,7 @@ from runtime.roles import Role
 from runtime.settings import RoleSettings
 from sim import casts
 from sim.casts import Pool
+from sim.memory.recollection import Faculties
 from sim.week import Society
 from sim.wording import Prompts
 from training.fitting import fit
@@ -49,7 +50,8 @@ async def _audit_referee(settings: Settings, society: Society, pool: Pool) -> di
 
     async with running(settings.policy, settings.referee.role(settings.policy)) as roles:
         policy, referee = roles
-        society = replace(society, policy=policy, referee=referee)
+        faculties = Faculties.of(settings.mind, settings.policy)
+        society = replace(society, policy=policy, referee=referee, faculties=faculties)
         say("The referee judges the same scenes with different words.")
         words = await judgement.weigh_words(society, cast_of(judgement.SCENES))
         few = cast_of(_FORKED_RESIDENTS)

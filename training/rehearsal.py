@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from reward.rewards import load_reward
 from reward.settings import SHIPPED
 from runtime.asks import Ask
+from runtime.encoders import SentenceEncoder, load_encoder
 from runtime.engines.uniform import RandomEngine
 from runtime.roles import Role
 from runtime.settings import RoleSettings
@@ -13,6 +14,7 @@ from runtime.threads import Thread, Turn
 from sim import casts
 from sim.casts import Cast, Pool
 from sim.memory.recollection import Faculties
+from sim.memory.settings import MindSettings
 from sim.memory.stream import Stream
 from sim.record import Node, Week
 from sim.rules import settle_in
@@ -48,6 +50,10 @@ def _understudy(role: RoleSettings) -> Role:
 
 
 def rehearse(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> None:
+    mind = settings.mind
+    encoder = Faculties.of(mind, settings.policy).encoder
+    if isinstance(encoder, SentenceEncoder) and (mind.recall or mind.reflection):
+        load_encoder(encoder.name)
     _try_lengths(settings, prompts, pools)
     if settings.world.clock == "town":
         _try_town(settings, prompts, pools)
@@ -55,7 +61,8 @@ def rehearse(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> Non
     (cast,) = casts.draw(pools, 1, min(_RESIDENTS, len(pools[0].personas)), "rehearsal")
     if settings.world.prompts:
         every_stage = load_settings("decade", ["world.year=2"]).world
-        _live(Society(every_stage, prompts, chance, chance), cast, _WEEKS)
+        every_faculty = Faculties(MindSettings(recall=1, reflection=True, importance="model"))
+        _live(Society(every_stage, prompts, chance, chance, every_faculty), cast, _WEEKS)
     if settings.reward.name not in SHIPPED:
         weeks = min(settings.world.weeks, settings.world.year)
         if settings.accept.forks:
@@ -67,8 +74,9 @@ def _try_lengths(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) ->
     """With the two longest personas of each pool."""
     referee = settings.referee.role(settings.policy)
     roles = _understudy(settings.policy), _understudy(referee) if referee else None
+    faculties = Faculties(settings.mind, room=settings.policy.context)
     for pool in pools:
-        _live(Society(settings.world, prompts, *roles), _longest(pool), _WEEKS)
+        _live(Society(settings.world, prompts, *roles, faculties), _longest(pool), _WEEKS)
 
 
 def _try_town(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> None:

@@ -113,7 +113,9 @@ async def margin_and_noise(
 ) -> dict[str, float]:
     """By how much a resident's best future beats their mean: over the branches of a fork, and
     over as many hearings of the actions of its first branch."""
-    trial = _Trial(society.settings, society.prompts, society.policy, society.referee)
+    trial = _Trial(
+        society.settings, society.prompts, society.policy, society.referee, society.faculties
+    )
     start = settle_in(cast)
 
     async def live(trial: _Trial, branch: int) -> list[Week]:

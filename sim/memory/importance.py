@@ -3,16 +3,16 @@
 from collections.abc import Iterable
 
 from sim.memory.stream import Memory
-from sim.state import Event
+from sim.state import SPEECH, Event
 
 PLAN = 3
 _USUAL, _LEAST_INSIGHT = 2, 5
 _RATED = {
-    1: "activity bill wage leave",
+    1: "activity leave",
     3: "say message outing encounter progress recovery",
-    4: "cancel help repayment diary note",
+    4: "cancel help repayment",
     5: "news gift refusal rejection abandonment project",
-    6: "loan overdue write-off peace illness outlook",
+    6: "loan overdue write-off peace illness",
     7: "quarrel success goal",
     8: "promotion hiring",
     9: "dismissal partnership breakup",
@@ -25,7 +25,7 @@ _INTENTS = {"confide": 5, "apologise": 5, "criticise": 5, "comfort": 4, "court":
 def of_event(event: Event, name: str) -> int:
     """To the resident of this name. What only happens to others matters half as much."""
     rating = _KINDS.get(event.kind, _USUAL)
-    if event.kind in ("say", "message"):
+    if event.kind in SPEECH:
         rating = _INTENTS.get(event.what, rating)
     return rating if name in event.people else (rating + 1) // 2
 

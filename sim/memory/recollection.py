@@ -52,6 +52,7 @@ class Recollection:
         self.stream = stream
         self.settings = faculties.settings
         self._faculties = faculties
+        self._brought = len(stream)  # from before this thread
         self._unrated: list[Memory] = []
         self._told: dict[int, int] = {}  # by a memory's id, the thread's segment that holds it
 
@@ -128,6 +129,11 @@ class Recollection:
         memories = await self.retrieve(query, now, count, hidden=hidden, touch=touch)
         self.tell(memories)
         return memories
+
+    async def recall_earlier(self, query: str, now: float) -> None:
+        """Only from before this thread, for a clock whose thread holds all that came since."""
+        count, encoder = self.settings.recall, self._faculties.encoder
+        self.tell(await self.stream.retrieve(query, now, count, encoder, first=self._brought))
 
     def tell(self, memories: Iterable[Memory]) -> None:
         """With the next ask: as many as fit, but none that the context has from an earlier time."""

@@ -1,6 +1,7 @@
 """One resident's memories, which only grow, and when each was last recalled."""
 
 import copy
+import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self, get_args
@@ -9,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from runtime.encoders import Encoder, Floats, Vectors
-from runtime.tasks import together
 
 Kind = Literal["observation", "plan", "reflection"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -54,9 +54,6 @@ class _Page:
     kinds: NDArray[np.int8] = field(default_factory=lambda: np.zeros(_PAGE, np.int8))
     importance: NDArray[np.int8] = field(default_factory=lambda: np.zeros(_PAGE, np.int8))
     vectors: dict[Encoder, Vectors] = field(default_factory=dict)  # of the first so many
-
-    def lags(self, encoder: Encoder) -> bool:
-        return len(self.vectors.get(encoder, ())) < len(self.memories)
 
     async def catch_up(self, encoder: Encoder) -> None:
         known = self.vectors.get(encoder)
@@ -140,19 +137,23 @@ class Stream:
         *,
         hidden: Collection[Kind] = (),
         touch: bool = True,
+        first: int | None = None,
     ) -> list[Memory]:
         """The best first, by recency + importance + relevance, each scaled to [0, 1] over the
         candidates. Of equals, the later comes first.
 
-        `hidden` kinds are no candidates. With `touch`, those returned were last accessed `now`.
+        The candidates are the `first` so many memories, or all, but none of a `hidden` kind.
+        With `touch`, those returned were last accessed `now`.
         """
-        if not (count and len(self)):
+        if not (count and len(self)) or first == 0:
             return []
         wanted = await encoder.encode([query])
-        while lagging := [page for page in self._pages if page.lags(encoder)]:
-            await together(page.catch_up(encoder) for page in lagging)
-        pages, size = [page for page in self._pages if page.memories], len(self)
-        relevance = np.concatenate([page.vectors[encoder].cosines(wanted) for page in pages])
+        size = len(self) if first is None else min(first, len(self))
+        pages = self._pages[: math.ceil(size / _PAGE)]
+        for number, page in enumerate(pages):
+            while len(page.vectors.get(encoder, ())) < min(_PAGE, size - number * _PAGE):
+                await page.catch_up(encoder)
+        relevance = np.concatenate([page.vectors[encoder].cosines(wanted) for page in pages])[:size]
         importance = np.concatenate([page.importance for page in pages])[:size]
         accessed = np.concatenate(self._last_access)[:size]
         ids = np.arange(size)
