@@ -95,13 +95,19 @@ class Mind:
         return None if last.fallback else [int(n) for n in chosen.values()]
 
     async def write(
-        self, kind: str, sentences: int, /, judged: bool = False, start: str = "", **values: object
+        self,
+        kind: str,
+        sentences: int,
+        /,
+        judged: bool = False,
+        start: object = "",
+        **values: object,
     ) -> str | None:
         """None if no valid reply came. One that ran into its bound trails off.
 
-        `start` gives its first words, in letters and spaces.
+        `start` is a value like the others, and also gives its first words, in letters and spaces.
         """
-        start = start or _STARTS.get(kind, "")
+        start = str(start) or _STARTS.get(kind, "")
         values |= {"sentences": sentences, "start": start}
         form = Begun(start, Text(sentences)) if start else Text(sentences)
         lead = f"{start} " if start else ""

@@ -212,7 +212,13 @@ class Player(Mind):
         }
 
     async def write(
-        self, kind: str, sentences: int, /, judged: bool = False, **values: object
+        self,
+        kind: str,
+        sentences: int,
+        /,
+        judged: bool = False,
+        start: object = "",
+        **values: object,
     ) -> str:
         """The rules judge no wording. It only has to differ, or the talk would end."""
         return f"{self._rng.getrandbits(32):x}"

@@ -177,8 +177,9 @@ class Recollection:
         listed = texts = self._fitting(found)
         earlier = [m.text for m in self._latest(_LOOK_BACK) if m.kind == "reflection"] + texts
         for start in starts:
-            values = {"question": question, "memories": listed}
-            text = await self.mind.write("memory_insight", 1, False, start, **values)
+            text = await self.mind.write(
+                "memory_insight", 1, start=start, question=question, memories=listed
+            )
             listed = []
             if not text or self.mind.thread.turns[-1].cut_off or repeats(text, earlier):
                 continue

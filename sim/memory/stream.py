@@ -156,17 +156,20 @@ class Stream:
         relevance = np.concatenate([page.vectors[encoder].cosines(wanted) for page in pages])[:size]
         importance = np.concatenate([page.importance for page in pages])[:size]
         accessed = np.concatenate(self._last_access)[:size]
-        ids = np.arange(size)
+        ids = None
         if hidden:
             shown = np.array([kind not in hidden for kind in KINDS])
-            ids = ids[shown[np.concatenate([page.kinds for page in pages])[:size]]]
+            (ids,) = shown.take(np.concatenate([page.kinds for page in pages])[:size]).nonzero()
             if not len(ids):
                 return []
             relevance, importance, accessed = relevance[ids], importance[ids], accessed[ids]
-        # Scaling cancels the hours from the latest access until now, which could underflow.
-        recency = np.exp((accessed.max() - accessed) * np.log(DECAY))
-        scores = _scaled(recency) + _scaled(importance.astype(float)) + _scaled(relevance)
-        best = tuple(ids[_highest(scores, count)].tolist())
+        # Scaling cancels both the hours since the latest access and the 1 that expm1 takes off,
+        # so that float32 is precise enough.
+        accessed -= accessed.max()
+        recency = np.expm1(np.multiply(accessed, -math.log(DECAY), dtype=np.float32))
+        scores = _scaled(recency) + _scaled(importance) + _scaled(relevance)
+        places = _highest(scores, count)
+        best = tuple((places if ids is None else ids[places]).tolist())
         if touch:
             self._touch(Access(now, best))
         return [self[id] for id in best]
@@ -181,13 +184,15 @@ class Stream:
         self._accessed.append(access)
 
 
-def _scaled(values: Floats) -> Floats:
-    low, high = values.min(), values.max()
-    scaled: Floats = (values - low) / (high - low or 1)
+def _scaled(values: Floats | NDArray[np.int8]) -> Floats:
+    scaled = values.astype(np.float32)
+    scaled -= scaled.min()
+    scaled /= scaled.max() or 1
     return scaled
 
 
 def _highest(scores: Floats, count: int) -> NDArray[np.intp]:
     cut = max(0, len(scores) - count)
     (good,) = (scores >= np.partition(scores, cut)[cut]).nonzero()
-    return good[scores[good].argsort(kind="stable")][::-1][:count]
+    rising: NDArray[np.intp] = good[scores[good].argsort(kind="stable")]
+    return rising[::-1][:count]

@@ -49,7 +49,8 @@ def oracle(memories, accessed, query, now):
 
 TEXTS = st.lists(st.sampled_from(["fish", "net", "rain", "party"]), max_size=3).map(" ".join)
 ADD = st.tuples(st.just("add"), TEXTS, st.sampled_from(KINDS), st.integers(1, 10))
-ASK = st.tuples(st.just("ask"), TEXTS, st.sets(st.sampled_from(KINDS), max_size=1), st.integers(1, 4))  # fmt: skip
+HIDDEN = st.sets(st.sampled_from(KINDS), max_size=1)
+ASK = st.tuples(st.just("ask"), TEXTS, HIDDEN, st.integers(1, 4))
 STEPS = st.tuples(st.integers(0, 3), st.one_of(ADD, ASK, st.just(("fork", "", "", 0))))
 
 
@@ -71,7 +72,7 @@ def test_forks_retrieve_as_separate_plain_lists_would(steps):
                 scores = oracle([m for m in memories if m.kind not in kind], accessed, text, now)
                 found = retrieve(stream, text, now, number, hidden=kind)
                 best = sorted(scores.values(), reverse=True)[:number]
-                assert [scores[id] for id in found] == pytest.approx(best)
+                assert [scores[id] for id in found] == pytest.approx(best, abs=1e-5)
                 for id in found:
                     accessed[id] = now
         for stream, memories, accessed, start in branches:
