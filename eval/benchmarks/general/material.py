@@ -1,6 +1,7 @@
 """Texts, instructions and questions, from a file of JSON lines."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -36,7 +37,7 @@ class Question(Strict):
     @model_validator(mode="after")
     def _told_apart(self) -> Self:
         options = [option.casefold() for option in (self.answer, *self.wrong)]
-        if len(set(options)) < len(options) or not all(map(str.isprintable, options)):
+        if len(set(options)) < len(options) or re.search(r"[\x00-\x1f]", "".join(options)):
             raise ValueError("'answer' and each of 'wrong' must differ, and be one line each.")
         return self
 
