@@ -75,11 +75,13 @@ def situations(before: Mapping[str, Resident], week: Week) -> Iterator[Situation
 
 def _choices(life: Life, week: Week) -> Iterator[tuple[str, str, str, str, tuple[str, ...], str]]:
     name = life.resident
+    # On the town clock a day has many blocks, and no one activity is what was done with it.
+    whole_days = not any(event.kind == "doing" for event in life.events)
     for event in life.events:
         mine, to_me = event.actor == name, event.other == name
         if event.kind == "answer" and mine:
             yield "invitation", event.other, event.what, "", _CONSENT, event.outcome
-        elif event.kind == "activity" and mine and event.day == 1 and event.what in PASTIMES:
+        elif whole_days and (event.kind, event.day) == ("activity", 1) and event.what in PASTIMES:
             others = (pastime for pastime in PASTIMES if pastime != event.what)
             rival = shuffled(others, week.node.world, week.node.week, name)[0]
             yield "day", "", "", "", tuple(sorted((event.what, rival))), event.what

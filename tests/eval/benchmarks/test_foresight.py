@@ -128,6 +128,17 @@ def test_a_situation_is_of_the_one_who_chose_as_they_were_before():
     assert (found[1].me.money, found[1].me.regard) == (500, "close")
 
 
+def test_one_block_of_a_day_in_town_is_not_how_the_day_was_spent():
+    def kinds(*events):
+        me = doubles.resident()
+        week = Week(Node("w", 2), {"A": Life("A", me, events, Thread(""))})
+        return [it.kind for it in situations({"A": me}, week)]
+
+    rest = Event(1, "activity", "A", what="rest")
+    assert kinds(rest) == ["day"]
+    assert kinds(Event(1, "doing", "A"), rest) == []
+
+
 def test_situations_come_from_the_record_of_a_run(tmp_path):
     rollout = RunFolder(tmp_path).rollout(1)
     trees = [Tree.unforked(replace(doubles.cast(6, n), name=f"w{n}"), 4) for n in range(2)]
