@@ -12,6 +12,7 @@ from eval.benchmarks.settings import BenchSettings
 from eval.benchmarks.table import Seat, Table
 from reward.settings import RewardSettings
 from runtime.templates import Templates
+from sim.memory.settings import MindSettings
 from sim.settings import RefereeSettings, WorldSettings
 
 D = TypeVar("D")
@@ -50,6 +51,7 @@ class Setup:
     world: WorldSettings = field(default_factory=WorldSettings)
     referee: RefereeSettings = field(default_factory=RefereeSettings)
     reward: RewardSettings = field(default_factory=RewardSettings)
+    mind: MindSettings = field(default_factory=MindSettings)
 
 
 class Benchmark(ABC, Generic[D]):

@@ -17,6 +17,7 @@ from runtime.roles import Role
 from runtime.seeds import shuffled
 from runtime.settings import RoleSettings
 from sim.casts import Cast
+from sim.memory.recollection import Faculties
 from sim.mind import Mind
 from sim.record import Node, Week
 from sim.rules import settle_in
@@ -42,14 +43,24 @@ class _Mixed(Society):
         return mind
 
 
+def _faculties(setup: Setup) -> Faculties | None:
+    """None where memories would only be recorded. They mustn't depend on the model under test."""
+    mind = setup.mind
+    in_use = mind.recall or mind.reflection or mind.importance == "model"
+    room = RoleSettings().with_context(setup.bench.context, "bench.context")
+    return Faculties.of(mind, room) if in_use else None
+
+
 class Wellbeing(Benchmark[Cast]):
     name = "wellbeing"
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._own = own = setup.bench.wellbeing
-        self._week = week = setup.world.model_copy(update={"dealings": own.dealings})
+        changes = {"dealings": own.dealings, "clock": "week"}
+        self._week = week = setup.world.model_copy(update=changes)
         self._wording = Prompts(week.prompts)
+        self._faculties = _faculties(setup)
         if own.focal and own.focal >= week.agents:
             raise BadInput(
                 f"bench.wellbeing.focal: {own.focal} leaves no neighbours among world.agents="
@@ -64,6 +75,7 @@ class Wellbeing(Benchmark[Cast]):
         ]
         utterances = week.messages + week.talk_turns * (1 + week.public_events) // 2
         thread = 450 + 40 * week.days + (60 + 30 * week.sentences) * utterances
+        thread += 120 * setup.mind.recall + 600 * setup.mind.reflection
         self.tokens = week.agents * thread * (2 if "referee" in self._seats else 1)
 
     def cases(self) -> list[Case[Cast]]:
@@ -71,9 +83,11 @@ class Wellbeing(Benchmark[Cast]):
         return [Case(cast.name, cast) for cast in casts]
 
     def conditions(self) -> dict[str, Any]:
-        week = self._week.model_dump(exclude=_NOT_OF_THE_WEEK | {"dealings"})
+        week = self._week.model_dump(exclude=_NOT_OF_THE_WEEK | {"dealings", "clock"})
         own = self._own.model_dump(exclude={"world"})
+        mind = self._faculties.settings.model_dump() if self._faculties else {}
         return {
+            **{f"mind.{key}": value for key, value in mind.items()},
             **{f"bench.wellbeing.{key}": value for key, value in own.items()},
             **{f"world.{key}": value for key, value in week.items()},
             **{f"reward.{part}": getattr(self.setup.reward, part) for part in PARTS},
@@ -87,7 +101,8 @@ class Wellbeing(Benchmark[Cast]):
         seats: dict[str, Seat] = {n: "policy" if n in scored else "base" for n in cast.names}
         referee = table.role("referee") if "referee" in self._seats else None
         roles = {name: table.role(seat) for name, seat in seats.items()}
-        society = _Mixed(self._week, self._wording, table.role("policy"), referee, roles=roles)
+        policy = table.role("policy")
+        society = _Mixed(self._week, self._wording, policy, referee, self._faculties, roles=roles)
         weeks, scores = await self._live(society, cast, scored)
         for week in weeks:
             for name, life in week.lives.items():

@@ -21,11 +21,12 @@ def strangers(name: str, world: World, residents: int, *keys: Key) -> Cast:
 
 def held_out(settings: WorldSettings, named: str | None, count: int, seed: int) -> list[Cast]:
     """Casts from the personas of the world that is `named`, or else generated ones."""
-    taken = _in_the_splits(settings)
+    world = load_world(settings.name)
+    taken = _in_the_splits(settings, world)
     if named is not None:
         pool = _unused(named, taken, settings.agents)
         return draw([pool], count, settings.agents, "benchmark", "wellbeing", seed)
-    world, casts = load_world(settings.name), []
+    casts = []
     for number in range(1, count + 1):
         # A split's personas may come from the same word lists, and so by luck be the same.
         for attempt in itertools.count():
@@ -37,17 +38,14 @@ def held_out(settings: WorldSettings, named: str | None, count: int, seed: int) 
     return casts
 
 
-def _in_the_splits(settings: WorldSettings) -> dict[str, str]:
-    """By each persona's likeness, the key that gives it to a split."""
-    sources = {
-        name: f"world.{split}" if listed else "world.name"
-        for split in ("train", "validation", "test")
-        for listed in [getattr(settings, split)]
-        for name in listed or [settings.name]
-    }
-    return {
-        p.likeness: key for name, key in sources.items() for p in load_world(name, key).personas
-    }
+def _in_the_splits(settings: WorldSettings, own: World) -> dict[str, str]:
+    """By each persona's likeness, the key that gives it to a split. `own` is of `world.name`."""
+    taken = {}
+    for split in ("train", "validation", "test"):
+        listed, key = getattr(settings, split), f"world.{split}"
+        for world in [load_world(name, key) for name in listed] or [own]:
+            taken |= {p.likeness: key if listed else "world.name" for p in world.personas}
+    return taken
 
 
 def _unused(name: str, taken: dict[str, str], agents: int) -> Pool:

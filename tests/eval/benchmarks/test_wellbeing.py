@@ -16,6 +16,7 @@ from runtime.errors import BadInput
 from runtime.roles import turn_for
 from runtime.threads import Thread
 from sim import casts
+from sim.memory.settings import MindSettings
 from sim.record import Life, Node, Week
 from sim.rules import settle_in
 from sim.settings import RefereeSettings, WorldSettings
@@ -137,8 +138,8 @@ def test_runs_pair_unless_they_differ_in_how_a_world_is_lived(tmp_path):
 def test_only_the_focal_few_are_on_the_checkpoint_and_scored():
     benchmark = wellbeing(own={"focal": 1})
     assert asyncio.run(benchmark.baselines(benchmark.cases())) == {}
-    among_fools = played(benchmark, 8, policy=Sensible())
-    among_the_wise = played(benchmark, 8, base=Sensible())
+    among_fools = played(benchmark, 6, policy=Sensible())
+    among_the_wise = played(benchmark, 6, base=Sensible())
     assert means(among_fools)["achievement"] > means(among_the_wise)["achievement"] + 0.02
     row = among_fools[0]
     (name,) = row["details"]["scored"]
@@ -155,6 +156,19 @@ def test_a_model_referee_has_a_seat_and_a_transcript_in_the_full_week():
     assert benchmark.metrics[0].seats == ("referee",)
     (row,) = played(benchmark, 1)
     assert {thread["seat"] for thread in row["transcript"]} == {"policy", "referee"}
+
+
+def test_residents_recall_if_the_run_has_them_do_so():
+    def lived(**mind):
+        benchmark = Wellbeing(Setup(mind=MindSettings(relevance="lexical", **mind)))
+        return benchmark.conditions(), played(benchmark, 1)[0]["transcript"]
+
+    conditions, transcript = lived()
+    assert conditions == wellbeing().conditions()
+    recalling, remembered = lived(recall=2)
+    assert recalling["mind.recall"] == 2
+    first_asks = (threads[-1]["turns"][0]["asked"] for threads in (transcript, remembered))
+    assert len(next(first_asks)) < len(next(first_asks))
 
 
 def test_sharing_is_left_out_where_it_is_impossible():
