@@ -64,7 +64,7 @@ class Coser(Benchmark[Scene]):
 
     async def judge(self, case: Case[Scene], details: Mapping[str, Any], table: Table) -> Outcome:
         messages = [Message(**message) for message in details["messages"]]
-        return await judging.judge(case.data, messages, table, self.prompts)
+        return await judging.judge(case.data, messages, table, self.prompts, self._settings.flaws)
 
     async def baselines(self, cases: Sequence[Case[Scene]]) -> Mapping[str, Sequence[Scores]]:
         """The speakers' names are part of the compared text, so even silence overlaps."""

@@ -22,7 +22,6 @@ DIMENSIONS: Mapping[str, Mapping[str, int]] = {
     "storyline_quality": {"flow": 5, "repetition": 10, "logic": 5},
 }
 NO_MORE = "none"
-MOST_FLAWS = 10  # in a dimension
 _INSTANCE = Line(200)
 
 
@@ -45,7 +44,7 @@ def score(severities: Iterable[int], acted: int) -> float:
 
 
 async def judge(
-    scene: Scene, messages: Sequence[Message], table: Table, prompts: Templates
+    scene: Scene, messages: Sequence[Message], table: Table, prompts: Templates, most: int
 ) -> Outcome:
     acted = sum(message.character != ENVIRONMENT for message in messages)
     texts = {"original": conversation(scene.dialogues), "played": conversation(messages)}
@@ -55,7 +54,7 @@ async def judge(
         # All in the opening, which no engine shortens. The rubric is last, so the rest is shared.
         opening = f"{material}\n\n{prompts.render(dimension, majors=scene.majors)}"
         speaker = table.speaker(dimension, opening, "judge")
-        found = await _gather(speaker, DIMENSIONS[dimension], acted, prompts)
+        found = await _gather(speaker, DIMENSIONS[dimension], acted, prompts, most)
         if speaker.thread.segment:  # it has lost sight of its own list
             return Verdict(found.flaws, "The judge's context had no room for its flaws.")
         return found
@@ -71,12 +70,12 @@ async def judge(
 
 
 async def _gather(
-    speaker: Speaker, types: Mapping[str, int], acted: int, prompts: Templates
+    speaker: Speaker, types: Mapping[str, int], acted: int, prompts: Templates, most: int
 ) -> Verdict:
     flaws: list[Flaw] = []
     options = Choice((*types, NO_MORE))
     # At zero, no further flaw can change the score.
-    while len(flaws) < MOST_FLAWS and score((flaw.severity for flaw in flaws), acted):
+    while len(flaws) < most and score((flaw.severity for flaw in flaws), acted):
         asked = prompts.render("flaw", found=len(flaws), options=options.options)
         if (kind := await speaker.ask(asked, options, "flaw")) is None:
             return Verdict(flaws, "No valid reply named a type of flaw.")

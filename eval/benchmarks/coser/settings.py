@@ -11,3 +11,4 @@ class CoserSettings(Strict):
     director: Literal["model", "scripted"] = "model"
     messages: int = Field(20, ge=2)
     motivations: bool = True
+    flaws: int = Field(10, ge=1)

@@ -9,7 +9,7 @@ import pytest
 
 from eval.benchmarks import playing
 from eval.benchmarks.coser.benchmark import Coser
-from eval.benchmarks.coser.judging import DIMENSIONS, MOST_FLAWS
+from eval.benchmarks.coser.judging import DIMENSIONS
 from eval.benchmarks.coser.scenes import SHIPPED, mixed, read_scenes
 from runtime.engines.host import EngineHost
 from runtime.errors import BadInput
@@ -188,11 +188,11 @@ def test_flaws_give_the_scores():
 
 
 @pytest.mark.parametrize(
-    ("instance", "count"), [("The same.", 1), (lambda t, _: str(len(t.turns)), MOST_FLAWS)]
+    ("instance", "count"), [("The same.", 1), (lambda t, _: str(len(t.turns)), 3)]
 )
 def test_a_judge_that_never_stops_is_stopped(instance, count):
     judge = critic(flaw=lambda _, ask: ask.form.options[0], instance=instance, severity="1")
-    verdicts = plain({"judge": judge})["judged"]["details"].values()
+    verdicts = plain({"judge": judge}, flaws=3)["judged"]["details"].values()
     assert {len(verdict["flaws"]) for verdict in verdicts} == {count}
 
 
