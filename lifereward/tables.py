@@ -46,7 +46,7 @@ def print_comparison(comparison: Comparison, headlines: bool = False) -> None:
     paired = len(comparison.sides) > 1
     for block in comparison.blocks:
         print(f"\n{block.title}" + f", paired with {comparison.sides[0]}" * paired)
-        lines = block.headline if headlines else block.lines
+        lines = block.headline if headlines else block.brief
         print_table(writing.headings(paired)[2:-1], writing.cells(lines, paired), names=2)
         if block.result.note:
             print(block.result.note)

@@ -69,9 +69,9 @@ def load_model(role: RoleSettings) -> Any:
 
 def weights_digest(model: str, section: str) -> str:
     """A Hub model's commit, or a hash of blocks from all over a folder's weights."""
-    config = load_config(model, section)
+    load_config(model, section)
     if not Path(model).is_dir():
-        return str(config._commit_hash or "")[:16]
+        return Path(transformers.utils.cached_file(model, "config.json")).parent.name[:16]
     digest = hashlib.sha256()
     for file in sorted(Path(model).glob("*.safetensors")):
         size = file.stat().st_size

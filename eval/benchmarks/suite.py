@@ -14,6 +14,7 @@ from eval.benchmarks.table import Seat
 from runtime.engines.host import check_role, context_limit, identity
 from runtime.errors import BadInput
 from runtime.files import read_text, text_digest
+from runtime.progress import say
 from runtime.schema import flatten
 from runtime.settings import OptionalRole, RoleSettings
 
@@ -42,6 +43,8 @@ class Suite:
             if seat in seated:
                 role = given.resolved(policy)
                 self.roles[seat] = role if given.context else _within_limit(role)
+            elif given.model and seat in frozen:
+                say(f"{seat}.model is set, but with these settings no benchmark seats the {seat}.")
         self.seats = {seat: described(role) for seat, role in self.roles.items()}
 
     def check(self, seats: Container[Seat]) -> None:

@@ -50,6 +50,12 @@ class Block:
         return ", ".join([f"{result.benchmark}: {len(result.cases)} cases", *seats])
 
     @property
+    def brief(self) -> list[Line]:
+        """With each scripted baseline only under the first metric that it has."""
+        firsts = {line.side: line for line in reversed(self.lines)}
+        return [line for line in self.lines if line.seeds or line is firsts[line.side]]
+
+    @property
     def headline(self) -> list[Line]:
         return [line for line in self.lines if line.metric == self.lines[0].metric]
 
