@@ -40,7 +40,7 @@ def held_out(settings: WorldSettings, named: str | None, count: int, seed: int) 
 
 def _in_the_splits(settings: WorldSettings, own: World) -> dict[str, str]:
     """By each persona's likeness, the key that gives it to a split. `own` is of `world.name`."""
-    taken = {}
+    taken: dict[str, str] = {}
     for split in ("train", "validation", "test"):
         listed, key = getattr(settings, split), f"world.{split}"
         for world in [load_world(name, key) for name in listed] or [own]:
