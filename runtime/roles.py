@@ -36,10 +36,15 @@ def turn_for(ask: Ask[object], reply: str) -> Turn:
 
 
 def no_room(role: RoleSettings, ask: Ask[object], needed: int) -> BadInput:
+    mend = (
+        "Shorten the persona or world.sentences, or raise it (with --out RUN, a run that has "
+        "begun goes on)."
+        if role.context_key in ("policy.context", "referee.context")
+        else "Raise it, if the model takes more."
+    )
     return BadInput(
         f"{role.context_key}: {role.context} tokens can't hold a thread's opening, the "
-        f"'{ask.kind}' ask and its reply, which need {needed}. Shorten the persona or "
-        "world.sentences, or raise it (with --out RUN, a run that has begun goes on)."
+        f"'{ask.kind}' ask and its reply, which need {needed}. {mend}"
     )
 
 

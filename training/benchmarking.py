@@ -26,7 +26,7 @@ _STAGE = "bench"
 
 
 def suite_of(settings: Settings) -> Suite:
-    setup = Setup(settings.bench, settings.world, settings.referee, settings.reward)
+    setup = Setup(settings.bench, settings.world, settings.referee, settings.reward, settings.mind)
     return Suite(setup, settings.policy, settings.opponent, settings.judge)
 
 

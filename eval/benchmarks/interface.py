@@ -84,6 +84,10 @@ class Benchmark(ABC, Generic[D]):
         """The settings that change how a case is played or scored, by their keys."""
         return {}
 
+    def judging_conditions(self) -> Mapping[str, Any]:
+        """Those that change only how it is judged."""
+        return {}
+
     async def baselines(self, cases: Sequence[Case[D]]) -> Mapping[str, Sequence[Scores]]:
         """Each case's scores under policies that need no model, to print beside the results."""
         return {}

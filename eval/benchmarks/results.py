@@ -79,7 +79,7 @@ def sample(cases: Sequence[Scored], metric: str) -> Sample:
 
 def _differences(ours: Mapping[str, Any], theirs: Mapping[str, Any], prefix: str) -> list[str]:
     return [
-        f"{prefix}{key} is {theirs.get(key)}, not {ours.get(key)}"
+        f"{prefix * (not key.startswith('bench.'))}{key} is {theirs.get(key)}, not {ours.get(key)}"
         for key in {**ours, **theirs}
         if ours.get(key) != theirs.get(key)
     ]

@@ -93,7 +93,8 @@ class Sitting:
 
     def _seats(self, entry: Entry, judged: bool) -> dict[str, Row]:
         seats = sorted(seats_of(entry.benchmark, judged) - {"policy"})
-        return {seat: self._suite.seats[seat] for seat in seats}
+        own = dict(entry.benchmark.judging_conditions()) if judged else {}
+        return {seat: self._suite.seats[seat] | own for seat in seats}
 
     async def _case(
         self,

@@ -46,7 +46,10 @@ class Coser(Benchmark[Scene]):
         return round(thread * len(judging.DIMENSIONS))
 
     def conditions(self) -> Mapping[str, Any]:
-        return {f"bench.coser.{key}": value for key, value in self._settings}
+        return {f"bench.coser.{key}": value for key, value in self._settings if key != "flaws"}
+
+    def judging_conditions(self) -> Mapping[str, Any]:
+        return {"bench.coser.flaws": self._settings.flaws}
 
     def cases(self) -> Sequence[Case[Scene]]:
         return [Case(scene.id, scene, unit=scene.book) for scene in self._scenes]
