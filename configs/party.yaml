@@ -4,8 +4,8 @@ version: 1
 
 policy:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
-  context: 2048
-  kv_tokens: 56320 # all 25 threads
+  context: 3072
+  kv_tokens: 81920 # all 25 threads
 
 world:
   name: tansy
@@ -20,8 +20,7 @@ town:
   step: 15
   action: 30
   turns: 2
-  cooldown: 240
-  pause: 60
+  cooldown: 60
 
 # Scaled to a small model's context. The paper's: a threshold of 150, the latest 100 memories,
 # 3 questions and 5 insights for each.

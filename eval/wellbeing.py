@@ -65,7 +65,7 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
                     surprisals.append(turn.surprisal)
     agent_weeks = len(parts["life_reward"])
     pastimes = (*ACTIVITIES, *OUTINGS, "event")
-    behaviour = {f"activity_{what}": days[what] / days.total() for what in pastimes}
+    behaviour = {f"activity_{what}": days[what] / (days.total() or 1) for what in pastimes}
     behaviour |= {
         # The mean surprisal of sampled choices estimates the entropy over the allowed options.
         "entropy": fmean(surprisals or [0]),

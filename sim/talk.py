@@ -14,6 +14,8 @@ from sim.stage import Stage
 from sim.state import INTENTS, Event
 
 _LEAVE = "leave"
+# Without its first words, a small model answers the news instead of telling it.
+_STARTS = {"share news": "Have you heard that"}
 
 
 @dataclass
@@ -168,6 +170,7 @@ async def _utter(
         "words",
         stage.settings.sentences,
         judged=referee.reads_words,
+        start=_STARTS.get(intent, ""),
         intent=intent,
         subject=subject,
         other=other,

@@ -44,7 +44,9 @@ async def plan_day(stage: TownStage, person: Person) -> None:
     again = bool(person.items)
     person.items = [replace(i, end=min(i.end, now.minute)) for i in person.items]
     person.items = [item for item in person.items if item.start < item.end]
-    await memory.recall(stage.phrase("query", kind="plan", date=now.date), now.hour)
+    # Twice as many as usual, since the latest talk would otherwise crowd out what is arranged.
+    query = stage.phrase("query", kind="plan", date=now.date)
+    await memory.recall(query, now.hour, 2 * memory.settings.recall)
     start = now.minute
     while start < person.sleeps:
         hours = range(start // HOUR + 1, start // HOUR + 1 + _LONGEST)
@@ -60,7 +62,7 @@ async def improvise(stage: TownStage, person: Person) -> None:
     """With planning off, an item is one block long, and chosen when it begins."""
     now = stage.now
     await person.memory.recall(stage.phrase("query", kind="plan", date=now.date), now.hour)
-    end = min(now.minute + stage.town.block, person.sleeps)
+    end = _next(stage, stage.town.block, person.sleeps)
     await _item(stage, person, now.minute, {spoken(end): end}, again=False)
 
 
@@ -92,7 +94,7 @@ async def plan_block(stage: TownStage, person: Person, item: Intention, judged: 
         if (state := seen.get(thing.path, ("", 0))[0]) and state not in thing.states
     }
     name = await _one_of(person, "town_room", list(rooms), item=item, odd=odd, turn=now)
-    end = min(item.end, (now // stage.town.block + 1) * stage.town.block)
+    end = _next(stage, stage.town.block, item.end)
     block = Intention(now, end, item.what, rooms[name].path)
     block = await _worded(stage, person, "blocks", block, judged)
     person.blocks.append(block)
@@ -111,7 +113,7 @@ async def plan_action(
         first = not (last and last.what == block.what and last.place.startswith(block.place))
         values = {"block": block, "first": first, "turn": now}
         thing = things[await _one_of(person, "town_object", list(things), **values)]
-    end = min(block.end, (now // stage.town.action + 1) * stage.town.action)
+    end = _next(stage, stage.town.action, block.end)
     action = Intention(now, end, block.what, thing.path if thing else room.path)
     action = await _worded(stage, person, "actions", action)
     person.actions.append(action)
@@ -124,6 +126,11 @@ async def plan_action(
             values = {"thing": thing.name, "state": state, "turn": now}
             state = await _one_of(person, "town_state", states, **values)
     return action, thing, state
+
+
+def _next(stage: TownStage, length: int, latest: int) -> int:
+    """The next multiple of `length` on the clock, so that all decide in the same steps."""
+    return min(latest, (stage.now.minute // length + 1) * length)
 
 
 async def _one_of(person: Person, kind: str, options: list[str], /, **values: object) -> str:

@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Collection, Iterator
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from runtime.schema import Fault, Strict
 from sim.names import Name, NameOrNone, Words, WordsOrNone
@@ -28,6 +28,14 @@ def _one_level(name: str) -> str:
     return name
 
 
+def _iso_date(date: object) -> datetime.date:
+    try:
+        return datetime.date.fromisoformat(str(date))
+    except ValueError:
+        raise ValueError(f"{date!r} isn't a date. Write it as in 2026-02-13.") from None
+
+
+Date = Annotated[datetime.date, BeforeValidator(_iso_date), Field(lt=datetime.date(9000, 1, 1))]
 Area = Annotated[Rect, AfterValidator(_on_the_grid)]
 Part = Annotated[Name, AfterValidator(_one_level)]
 
@@ -78,7 +86,7 @@ class Tidings(Strict):
 
 
 class Scenario(Strict):
-    date: datetime.date = Field(datetime.date(2026, 3, 2), lt=datetime.date(9000, 1, 1))  # day 1
+    date: Date = datetime.date(2026, 3, 2)  # of the first day
     pace: float = Field(4, gt=0)  # cells walked in a minute
     streets: tuple[Area, ...] = ()
     water: tuple[Area, ...] = ()  # a street across it is a bridge

@@ -70,7 +70,8 @@ class TownStage(Stage):
             self.remember(person, heard)
 
     def remember(self, person: Person, event: Event, rating: int | None = None) -> None:
-        if text := self.phrase("memory", event=event, name=person.name):
+        me = self.residents[person.name]
+        if text := self.phrase("memory", event=event, name=person.name, me=me):
             person.memory.observe(
                 text,
                 self.now.hour,

@@ -59,6 +59,22 @@ def test_with_planning_off_they_choose_hour_by_hour(tmp_path):
         assert len(asked) > 2 and all("It is" in text for text in asked)
 
 
+def test_an_unplanned_choice_is_acted_on_off_the_hour(tmp_path):
+    late = hamlet(residents=[{"name": "Ann", "wakes": "07:30"}])
+    (day,) = live_days(tmp_path, clock(mind={"planning": False}), late, days=1)
+    for life in day.lives.values():
+        chosen = [turn.reply.lower() for turn in life.thread.turns if turn.kind == "town_item"]
+        left = iter(chosen)
+        assert all(event.what in left for event in life.events if event.kind == "activity")
+
+
+def test_even_a_quiet_day_is_reflected_on_at_bedtime(tmp_path):
+    voice, mind = timetabled(lambda thread, hour: None), {"reflection": True, "questions": 1}
+    (day,) = live_days(tmp_path, clock(voice, mind=mind), days=1)
+    hours = {m.created for m in day.lives["Dot"].memory.added if m.kind == "reflection"}
+    assert hours == {13}
+
+
 def test_a_pair_cools_down_and_sleepers_are_left_alone(tmp_path):
     hours = [{"name": n, "home": "the mill", "sleeps": "13:00"} for n in ("Ann", "Ben")]
     hours += [{"name": n, "home": "the mill", "wakes": "20:00"} for n in ("Cy", "Dot")]

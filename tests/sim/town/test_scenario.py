@@ -27,6 +27,7 @@ def tansy():
         ({"residents": [{"name": "Ann", "wakes": "7 am"}]}, "wakes: '7 am' isn't a time"),
         ({"residents": [{"name": "Ann", "sleeps": "01:00"}]}, "sleeps: must be after"),
         ({"residents": [{"name": "Ann", "wake": "06:00"}]}, "Did you mean town.residents.0.wakes"),
+        ({"date": "13/2/2026"}, "Write it as in 2026-02-13"),
         ({"buildings": [MILL, INN | {"rect": [3, 3, 4, 4]}]}, "1.rect: overlaps the mill"),
         ({"buildings": [MILL, {"name": "the inn"}]}, "1.rect: is missing"),
         ({"buildings": [MILL | {"door": [1, 1]}]}, "door: must be a cell on the edge"),

@@ -30,9 +30,10 @@ reminded = {}
 
 def voice():
     def words(thread, ask):
-        mentions = name_of(thread) == "Ann" and "news" in ask.text
-        remark = f'"{name_of(thread)} remarks {len(thread.turns)}."'
-        return '"Come to my supper."' if mentions else remark
+        if SUPPER[:-1] in ask.text:
+            topic = "I give a supper" if name_of(thread) == "Ann" else "it may rain"
+            return f'"Have you heard that {topic}?"'
+        return f'"{name_of(thread)} remarks {len(thread.turns)}."'
 
     scripted = timetabled(where, words=words)
     item = scripted.replies["town_item"]
