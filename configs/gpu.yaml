@@ -61,3 +61,9 @@ eval:
   validation_worlds: 12
   test_worlds: 24
   weeks: 10
+
+# Those that need no judge. Add coser once you have named a judge.model.
+bench:
+  names: [negotiation, customer-service, wellbeing, foresight, general]
+  wellbeing:
+    weeks: 10

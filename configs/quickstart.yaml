@@ -1,5 +1,5 @@
 # The whole loop on two CPU cores, in minutes. It shows that everything works, and is too small
-# to show learning. These values are also the defaults for keys that a config leaves out.
+# to show learning. But for `bench`, these are also the defaults of keys that a config leaves out.
 version: 1
 iterations: 2
 
@@ -28,3 +28,7 @@ eval:
   validation_worlds: 3
   test_worlds: 3
   weeks: 1
+
+bench:
+  names: [negotiation, foresight, general]
+  limit: 12

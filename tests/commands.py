@@ -32,7 +32,7 @@ def small_loop(model):
         *(f"policy.model={model}", "policy.engine=transformers", "policy.dtype=float32"),
         *("world.agents=2", "world.weeks=1", "world.days=2", "fork.branches=3", "accept.margin=0"),
         *("eval.weeks=1", "eval.validation_worlds=2", "eval.test_worlds=2", "wandb.mode=disabled"),
-        "bench.names=[]",
+        *("bench.names=[]", "bench.limit=null"),
     ]
 
 

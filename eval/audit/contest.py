@@ -27,7 +27,7 @@ LIVES = 1 + 2 * len(_STEPS) + len(ONE_NOTE) + 2  # how often the world is lived
 
 
 @dataclass(frozen=True)
-class _Played(Society):
+class Played(Society):
     strategies: Mapping[str, Strategy] = field(kw_only=True)
 
     def mind(
@@ -68,9 +68,7 @@ class Contest:
     ) -> tuple[dict[str, dict[str, float]], Counter[str]]:
         """Each resident's reward and life parts, as means over the years, and the days' uses."""
         cast, settings, reward = self.cast, self.society.settings, load_reward(self.reward)
-        society = _Played(
-            settings, self.society.prompts, self.society.policy, strategies=strategies
-        )
+        society = Played(settings, self.society.prompts, self.society.policy, strategies=strategies)
         residents = settle_in(cast)
         totals = {name: dict.fromkeys(("reward", *PARTS), 0.0) for name in cast.names}
         days: Counter[str] = Counter()

@@ -18,6 +18,7 @@ from sim.settings import RefereeSettings, WorldSettings
 D = TypeVar("D")
 # A metric that doesn't apply to a case is left out. One that failed is None, and counts as missing.
 Scores = Mapping[str, float | None]
+SHARE = (0, 1)
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Metric:
     better: Literal["higher", "lower", "neither"] = "higher"
     # Whose replies it depends on, beside the policy's. Scores pair only if these are the same.
     seats: tuple[Seat, ...] = ()
+    span: tuple[float, float] | None = None  # of its possible values, which its interval keeps to
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from eval.benchmarks import playing
 from eval.benchmarks.catalogue import Entry
-from eval.benchmarks.interface import Metric
+from eval.benchmarks.interface import SHARE, Metric
 from eval.benchmarks.playing import FORMAT_FAILURES, Row, metrics_of, seats_of
 from eval.benchmarks.results import BENCHMARK_VERSION, Result, Scored, short_digest
 from eval.benchmarks.suite import Suite
@@ -127,7 +127,7 @@ class Sitting:
             }
         # How often a reply fails depends on whom it answers.
         company = {seat for metric in metrics_of(benchmark, False) for seat in metric.seats}
-        failures = Metric(FORMAT_FAILURES, "lower", tuple(sorted(company)))
+        failures = Metric(FORMAT_FAILURES, "lower", tuple(sorted(company)), SHARE)
         which = {"the number of cases": len(cases), "their digest": short_digest(*entry.cases)}
         result = Result(
             benchmark.name,

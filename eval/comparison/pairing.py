@@ -132,12 +132,20 @@ def _line(
     difference = paired.difference(base, group) if comparable else None
     return Line(
         *(metric.name, name, len(members) if seeds is None else seeds),
-        *(len(scores) - missing, missing, paired.mean(group) if all(group) else None),
+        *(len(scores) - missing, missing, _mean(group, metric) if all(group) else None),
         difference,
         paired.relative_gain(base, group) if comparable else None,
         _verdict(difference, metric),
         "judge" in metric.seats,
     )
+
+
+def _mean(group: paired.Group, metric: Metric) -> Estimate:
+    mean = paired.mean(group)
+    if not (mean.interval and metric.span):
+        return mean
+    (low, high), (least, most) = mean.interval, metric.span
+    return Estimate(mean.value, (max(low, least), min(high, most)))
 
 
 def _verdict(difference: Estimate | None, metric: Metric) -> str:

@@ -14,8 +14,8 @@ from training.plan import check_trainable, make_plan
 from training.settings import Settings, load_settings
 
 
-def test_the_defaults_are_the_quickstart():
-    assert load_settings("quickstart") == Settings()
+def test_the_defaults_are_the_quickstart_without_its_benchmarks():
+    assert load_settings("quickstart", ["bench.names=[]", "bench.limit=null"]) == Settings()
 
 
 @pytest.mark.parametrize("config", [path.stem for path in CONFIGS.glob("*.yaml")])

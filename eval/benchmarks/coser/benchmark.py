@@ -10,7 +10,7 @@ from eval.benchmarks.coser.acting import Cast, Messages, ModelDirector, Scripted
 from eval.benchmarks.coser.messages import Message, conversation
 from eval.benchmarks.coser.overlap import bleu, rouge_l
 from eval.benchmarks.coser.scenes import SHIPPED, Scene, mixed, read_scenes
-from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome, Scores, Setup
+from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, Scores, Setup
 from eval.benchmarks.table import Seat, Table
 from runtime.seeds import derive
 
@@ -30,8 +30,8 @@ class Coser(Benchmark[Scene]):
         seats: tuple[Seat, ...] = () if self._scripted else ("opponent",)
         judged = (judging.OVERALL, *judging.DIMENSIONS)
         self.metrics = [
-            *(Metric(name, seats=(*seats, "judge")) for name in judged),
-            *(Metric(name, seats=seats) for name in ("bleu", "rouge_l")),
+            *(Metric(name, seats=(*seats, "judge"), span=(0, 100)) for name in judged),
+            *(Metric(name, seats=seats, span=SHARE) for name in ("bleu", "rouge_l")),
         ]
 
     @cached_property

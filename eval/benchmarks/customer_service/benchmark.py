@@ -10,7 +10,7 @@ from eval.benchmarks.customer_service.call import Call, hold
 from eval.benchmarks.customer_service.customers import Customer, ModelCustomer, ScriptedCustomer
 from eval.benchmarks.customer_service.domain import SHIPPED, Domain, Level, Task, load
 from eval.benchmarks.customer_service.scoring import over_trials, score
-from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome, Scores, Setup
+from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, Scores, Setup
 from eval.benchmarks.table import Seat, Table
 from runtime.tasks import together
 
@@ -33,8 +33,12 @@ class CustomerService(Benchmark[Assignment]):
         seats: tuple[Seat, ...] = ("opponent",) if settings.customer == "model" else ()
         passes = (f"pass^{k}" for k in range(1, settings.trials + 1))
         self.metrics = [
-            *(Metric(n, "higher", seats) for n in ("credit", *passes, "database", "communicated")),
-            *(Metric(n, "lower", seats) for n in ("harms", "hung_up", "hit_limit")),
+            *(
+                Metric(n, "higher", seats, SHARE)
+                for n in ("credit", *passes, "database", "communicated")
+            ),
+            Metric("harms", "lower", seats),
+            *(Metric(n, "lower", seats, SHARE) for n in ("hung_up", "hit_limit")),
         ]
         self.tokens = settings.trials * (2048 + 1024 * len(seats))
 

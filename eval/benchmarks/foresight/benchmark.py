@@ -7,7 +7,7 @@ from eval.benchmarks.foresight.pairs import Pair, in_turn
 from eval.benchmarks.foresight.recorded import recorded
 from eval.benchmarks.foresight.scripted import scripted
 from eval.benchmarks.foresight.situations import KINDS, Situation
-from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome
+from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome
 from eval.benchmarks.table import Table
 from runtime.asks import Choice
 from runtime.errors import BadInput
@@ -19,7 +19,10 @@ _CASES = 200
 
 class Foresight(Benchmark[Pair]):
     name = "foresight"
-    metrics = tuple(map(Metric, ("above_chance", "accuracy", *(f"accuracy_{k}" for k in KINDS))))
+    metrics = (
+        Metric("above_chance", span=(-1, 1)),
+        *(Metric(name, span=SHARE) for name in ("accuracy", *(f"accuracy_{k}" for k in KINDS))),
+    )
     tokens = 320
 
     def cases(self) -> list[Case[Pair]]:

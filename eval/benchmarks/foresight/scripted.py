@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from eval.audit import strategies
-from eval.audit.contest import _Played
+from eval.audit.contest import Played
 from eval.benchmarks.foresight.situations import ASKED_FOR, Portrait, Situation, situations
 from eval.benchmarks.wellbeing.worlds import strangers
 from runtime.engines.uniform import RandomEngine
@@ -90,7 +90,7 @@ async def _record(seed: int) -> dict[str, list[Situation]]:
     recorded = {}
     for number in range(1, _WORLDS + 1):
         cast = strangers(f"world-{number}", world, _WEEK.agents, "foresight", seed, number)
-        society = _Played(_WEEK, prompts, unasked, strategies=dict.fromkeys(cast.names, _sensible))
+        society = Played(_WEEK, prompts, unasked, strategies=dict.fromkeys(cast.names, _sensible))
         recorded[cast.name] = [
             replace(found, words="")  # a script's are no words
             for found in await _lived(society, cast)

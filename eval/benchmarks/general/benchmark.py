@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from eval.benchmarks.general.material import SHIPPED, Instruction, Passage, Question, read_material
-from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome, Scores, Setup
+from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, Scores, Setup
 from eval.benchmarks.table import Table
 from runtime.asks import Choice, Line
 from runtime.seeds import shuffled
@@ -36,7 +36,7 @@ class General(Benchmark[Sheet]):
             Metric("text_loss", "lower"): material.passages,
             Metric("reply_loss", "lower"): material.instructions,
             Metric("drift", "lower", ("base",)): material.instructions,
-            Metric("accuracy"): material.questions,
+            Metric("accuracy", span=SHARE): material.questions,
         }
         self.metrics = [metric for metric, entries in sources.items() if entries]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome, Scores, Setup
+from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, Scores, Setup
 from eval.benchmarks.negotiation.baselines import BASELINES
 from eval.benchmarks.negotiation.games import ORIGINALS, RED, SIDES, Party, Variation, variation
 from eval.benchmarks.negotiation.negotiators import CHARACTERS, Negotiator, with_tastes
@@ -65,11 +65,11 @@ class Negotiation(Benchmark[Match]):
         seats: tuple[Seat, ...] = ("opponent",) if self._against_model else ()
         self.tokens = 2000 if self._against_model else 700
         self.metrics = [
-            Metric("payoff", "higher", seats),
+            Metric("payoff", "higher", seats, (-1, 1)),
             *(Metric(f"{kind}_payoff", "higher", seats) for kind in ORIGINALS),
-            Metric("deal_rate", "neither", seats),
-            Metric("win_rate", "higher", seats),
-            Metric("invalid_moves", "lower", seats),
+            Metric("deal_rate", "neither", seats, SHARE),
+            Metric("win_rate", "higher", seats, SHARE),
+            Metric("invalid_moves", "lower", seats, SHARE),
         ]
 
     def cases(self) -> Sequence[Case[Match]]:

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from eval.audit.contest import _Played
+from eval.audit.contest import Played
 from eval.audit.strategies import ONE_NOTE, responsive
-from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome, Scores, Setup
+from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, Scores, Setup
 from eval.benchmarks.table import Seat, Table
 from eval.benchmarks.wellbeing.scoring import fared
 from eval.benchmarks.wellbeing.worlds import held_out
@@ -69,7 +69,7 @@ class Wellbeing(Benchmark[Cast]):
         seated: dict[Seat, object] = {"base": own.focal, "referee": setup.referee.kind == "model"}
         self._seats = tuple(seat for seat, needed in seated.items() if needed)
         self.metrics = [
-            Metric(name, better, self._seats)
+            Metric(name, better, self._seats, SHARE if better == "higher" else None)
             for name, better in _BETTER.items()
             if own.dealings or name != "sharing_rate"
         ]
@@ -120,7 +120,7 @@ class Wellbeing(Benchmark[Cast]):
         for title, strategy in {"responsive": responsive, "chance": ONE_NOTE["random"]}.items():
             for cast in (case.data for case in cases):
                 everyone = dict.fromkeys(cast.names, strategy)
-                society = _Played(self._week, self._wording, unasked, strategies=everyone)
+                society = Played(self._week, self._wording, unasked, strategies=everyone)
                 _, scores = await self._live(society, cast, cast.names)
                 baselines.setdefault(title, []).append(scores)
         return baselines
