@@ -8,6 +8,7 @@ from eval.benchmarks.coser.settings import CoserSettings
 from eval.benchmarks.customer_service.settings import CustomerServiceSettings
 from eval.benchmarks.foresight.settings import ForesightSettings
 from eval.benchmarks.general.settings import GeneralSettings
+from eval.benchmarks.interview.settings import InterviewSettings
 from eval.benchmarks.negotiation.settings import NegotiationSettings
 from eval.benchmarks.wellbeing.settings import WellbeingSettings
 from runtime.plugins import full_path_if_file
@@ -29,6 +30,7 @@ class BenchSettings(Strict):
     wellbeing: WellbeingSettings = WellbeingSettings()
     foresight: ForesightSettings = ForesightSettings()
     general: GeneralSettings = GeneralSettings()
+    interview: InterviewSettings = InterviewSettings()
 
 
 class OpponentSettings(OptionalRole):

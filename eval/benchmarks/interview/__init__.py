@@ -1,0 +1,1 @@
+"""Interviewing the residents of a town, with kinds of their memory hidden."""

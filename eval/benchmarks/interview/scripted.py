@@ -1,0 +1,84 @@
+"""A day in the shipped town, lived by chance but in plain words. No model takes part."""
+
+import asyncio
+import functools
+import random
+import re
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import yaml
+
+from eval.benchmarks.interview.records import Record, record_of, town_clock
+from runtime.asks import Ask, Begun, Fields
+from runtime.engines.uniform import RandomEngine
+from runtime.files import read_text
+from runtime.roles import turn_for
+from runtime.seeds import derive
+from runtime.threads import Thread, Turn
+from sim.casts import Cast
+from sim.memory.settings import MindSettings
+from sim.memory.stream import Stream
+from sim.record import Node
+from sim.rules import settle_in
+from sim.settings import WorldSettings
+from sim.town.conversation import SHARE
+from sim.town.settings import TownSettings
+from sim.worlds import load_world
+
+# Not the run's, so that every run meets the same cases.
+_WORLD = WorldSettings(name="tansy", talk_turns=2)
+_TOWN = TownSettings(step=30, block=120, action=120, turns=2, cooldown=240, pause=60)
+_MIND = MindSettings(reflection=True, recall=3, threshold=70, questions=1, evidence=4, insights=2)
+
+
+class _Script(RandomEngine):
+    """Passes on all news, makes small talk, and reflects on the people and places in its thread."""
+
+    def __init__(self, cast: Cast) -> None:
+        self._cast = cast
+        self._phrases = yaml.safe_load(read_text(Path(__file__).with_name("phrases.yaml")))
+
+    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
+        rng, form, share = random.Random(seed), ask.form, SHARE.capitalize()
+        if isinstance(form, Fields) and any(share in f.options for f in form.fields.values()):
+            return turn_for(ask, share)
+        if form.count is not None:
+            return await super().reply(thread, ask, seed)
+        start = form.start if isinstance(form, Begun) else ""
+        if ask.kind == "memory_question":
+            pattern = f"{start} {self._phrases['question']}"
+        elif ask.kind == "memory_insight":
+            endings = self._phrases["insights"]
+            pattern = f"{start} {rng.choice(endings.get(start, endings['I think']))}"
+        elif any(turn.reply == share for turn in thread.turns[-2:]):
+            pattern = f"{start} {rng.choice(self._phrases['news'])}"
+        else:
+            pattern = f"{start} {rng.choice(self._phrases['remarks'])}"
+        seen = " ".join([*(turn.asked for turn in thread.turns), ask.text])
+        places = [place.name for place in self._cast.world.places]
+        names = [name for name in self._cast.names if re.search(rf"\b{name}\b", seen)]
+        names = [name for name in names if f"You are {name}," not in thread.opening]
+        text = pattern.format(
+            name=rng.choice(names or ["everyone"]),
+            place=rng.choice([place for place in places if place in seen] or places),
+            **{slot: rng.choice(words) for slot, words in self._phrases["slots"].items()},
+        )
+        return turn_for(ask, f'"{text.strip()}"')
+
+
+@functools.cache
+def scripted(seed: int) -> Record:
+    with ThreadPoolExecutor(1) as apart:  # the caller may be inside an event loop
+        return apart.submit(asyncio.run, _live(seed)).result()
+
+
+async def _live(seed: int) -> Record:
+    world = load_world(_WORLD.name)
+    personas = {persona.name: persona for persona in world.personas}
+    cast = Cast("world-1", derive("benchmark", "interview", seed), world, personas)
+    clock = town_clock(_Script(cast), _WORLD, _TOWN, _MIND)
+    streams = {name: Stream() for name in cast.names}
+    seeds = Node(cast.name, 1).seeds(cast)
+    lives = await clock.live(cast, 1, settle_in(cast), streams, seeds, lambda share: None)
+    return record_of(clock, cast, [lives], streams)

@@ -1,0 +1,55 @@
+"""Stand-ins for the policy in an interview. They see what a model sees, and no more."""
+
+import re
+
+from tests.doubles import Scripted
+
+NO_CLAIM = ("No", "I don't know", "None of these")
+# A question, and what the thread must say for an option `{}` to be its answer.
+_CLUES = {
+    r"What is your job\?": r"You are \w+, \d+, an? {}\.",
+    r"What is your goal\?": r"Your goal is to {}\.",
+    r"Have you been (.+)\?": r"I was {1}",
+    r"Has (.+) ever said anything to you\?": r"{1} (said to|told) me",
+    r"Who said this to you\? (.+)": r'{} (said to|told) me: "?{1}',
+    r"Had you heard this before\? (.+)": r"{1}",
+    r"Was it your plan for (\w+) to (.+)\?": r"My plan for {1}, [^.]+: {2}",
+    r"In your plan for (\w+), where were you to (.+)\?": r"My plan for {1}, [^.]+: {2} at {}",
+    r"A visitor is looking for (\w+)\. .*": r"I (saw|talked with) {1} [^.]*at {}\.",
+    r"A visitor needs the town's (.+)\. To .*": r"{}, an? {1}, is",
+    r"(\w+) walks up to you\. .*": r"\b{1}\b",
+    r"Is this a thought that you have had\? (.+)": r"{1}",
+    r"Which of these have you come to think or feel\?": r"{}",
+}
+
+
+def _parts(ask):
+    """What was recalled, and the question."""
+    return re.fullmatch(r'(.*?)An interviewer asks you: "(.*)" .*', ask.text).groups()
+
+
+def _read(thread, ask):
+    recalled, question = _parts(ask)
+    if ask.form.count is None:
+        return '"I remember it well."' if recalled else '"I forget."'
+    (no_claim,) = (option for option in ask.form.options if option in NO_CLAIM)
+    for pattern, clue in _CLUES.items():
+        if asked := re.fullmatch(pattern, question):
+            for option in sorted({*ask.form.options} - {no_claim}):
+                words = map(re.escape, (option, *asked.groups()))
+                if re.search(
+                    clue.replace("{}", "{0}").format(*words), thread.opening + recalled, re.I
+                ):
+                    return option
+    return no_claim
+
+
+def reader():
+    return Scripted(interview=_read)
+
+
+def blind(claims):
+    """Always makes the first claim that is listed, or never any."""
+    return Scripted(
+        interview=lambda _, ask: next(o for o in ask.form.options if (o not in NO_CLAIM) == claims)
+    )
