@@ -7,7 +7,7 @@ from itertools import chain, zip_longest
 from statistics import fmean
 from typing import Any
 
-from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome, Scores, Setup
+from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, Scores, Setup
 from eval.benchmarks.interview.examiner import Examiner
 from eval.benchmarks.interview.hearing import Hearing, chosen, spoken_ask
 from eval.benchmarks.interview.questions import CATEGORIES, Pair, Question
@@ -22,7 +22,8 @@ from runtime.seeds import shuffled
 from runtime.tasks import together
 
 _ABLATIONS = [condition for condition in HIDDEN if condition != FULL]
-_RATING = Number(1, 5)
+_RATINGS, _SCORES = (1, 5), (-1, 1)
+_RATING = Number(*_RATINGS)
 
 
 @dataclass(frozen=True)
@@ -47,15 +48,15 @@ class Interview(Benchmark[Interviewee]):
         self._settings = setup.bench.interview
         self._recall = Recall(setup.mind, self._settings.recall, setup.bench.context)
         judged = [
-            *(Metric(_of("believability", c), seats=("judge",)) for c in HIDDEN),
+            *(Metric(_of("believability", c), seats=("judge",), span=_RATINGS) for c in HIDDEN),
             *(Metric(f"believability_loss_{c}", "neither", ("judge",)) for c in _ABLATIONS),
         ]
         self.metrics = [
-            *(Metric(_of("score", c)) for c in HIDDEN),
+            *(Metric(_of("score", c), span=_SCORES) for c in HIDDEN),
             *(Metric(f"loss_{c}", "neither") for c in _ABLATIONS),
-            *(Metric(_of("inventions", c), "lower") for c in HIDDEN),
-            *map(Metric, CATEGORIES),
-            *(Metric(_of("retrieved", c), "neither") for c in list(HIDDEN)[:-1]),
+            *(Metric(_of("inventions", c), "lower", span=SHARE) for c in HIDDEN),
+            *(Metric(category, span=_SCORES) for category in CATEGORIES),
+            *(Metric(_of("retrieved", c), "neither", span=SHARE) for c in list(HIDDEN)[:-1]),
             *(judged if self._settings.believability else ()),
         ]
 
@@ -138,7 +139,7 @@ class Interview(Benchmark[Interviewee]):
 
         async def rate(number: int, category: str, answer: str | None) -> int | None:
             if answer is None:
-                return int(_RATING.options[0])
+                return min(_RATINGS)
             asked, opening = details["open"][category], case.data.opening
             material = self.prompts.render("judge", persona=opening, memories=asked["background"])
             judge = table.speaker(f"{number} {category}", material, "judge")
