@@ -30,6 +30,7 @@ def outcome(cast: Cast, days: Iterable[Week], step: int) -> dict[str, Any]:
     facts = atlas.scenario.facts
     tellings: dict[str, list[_Telling]] = defaultdict(list)
     remembering: dict[str, set[str]] = defaultdict(set)
+    overheard: dict[str, set[str]] = defaultdict(set)
     present: dict[str, list[str]] = {}
     knows = {(n, o) for n, p in cast.personas.items() for o in p.ties if o in cast.personas}
     before, counts, reflected = _density(knows, len(cast.names)), Counter[str](), []
@@ -43,6 +44,9 @@ def outcome(cast: Cast, days: Iterable[Week], step: int) -> dict[str, Any]:
                 knows.add((name, memory.source))
                 for fact in memory.facts:
                     remembering[fact].add(name)
+                for followed in facts if memory.source else ():
+                    if _mentions(followed, memory.text):
+                        overheard[followed.name].add(name)
             reflected.append(sum(memory.kind == "reflection" for memory in life.memory.added))
         for followed in facts:
             if followed.gathering and followed.gathering.day == day.node.week:
@@ -57,7 +61,14 @@ def outcome(cast: Cast, days: Iterable[Week], step: int) -> dict[str, Any]:
         "fewest_reflections": min(reflected),  # of any resident on any day
         "density": {"before": before, "after": _density(knows, len(cast.names))},
         "facts": {
-            f.name: _spread(cast, f, tellings[f.name], remembering[f.name], present.get(f.name))
+            f.name: _spread(
+                cast,
+                f,
+                tellings[f.name],
+                remembering[f.name],
+                overheard[f.name],
+                present.get(f.name),
+            )
             for f in facts
         },
     }
@@ -84,6 +95,7 @@ def _spread(
     fact: Tidings,
     tellings: Sequence[_Telling],
     remembering: set[str],
+    overheard: set[str],
     present: list[str] | None,
 ) -> dict[str, Any]:
     holders = [name for name in fact.holders if name in cast.personas]
@@ -102,14 +114,18 @@ def _spread(
         "tellings": len(tellings),
         "tellings_in_words": sum(_mentions(fact, telling.words) for telling in tellings),
         "untraced": sorted(remembering - since.keys()),  # a memory that no telling accounts for
+        "heard_mentioned": sorted(overheard - since.keys()),
         "gathering": None,
     }
     if (gathering := fact.gathering) and present is not None:
         start = gathering.day, minutes(gathering.start)
-        knew = [name for name in present if name in since and since[name] < start]
-        could = sum(when < start for when in since.values())
-        report["gathering"] = gathering.model_dump() | {"knew": could, "came": present}
-        report["gathering"] |= {"came_knowing": knew}
+        told = [name for name, when in since.items() if when < start and name not in holders]
+        report["gathering"] = gathering.model_dump() | {
+            "knew": len(told),
+            "holders_came": [name for name in present if name in holders],
+            "came": [name for name in present if name not in holders],
+            "came_knowing": [name for name in present if name in told],
+        }
     return report
 
 

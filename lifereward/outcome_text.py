@@ -23,18 +23,21 @@ def outcome_lines(outcome: dict[str, Any]) -> Iterator[str]:
             f"  It was told {fact['tellings']} times, and {fact['tellings_in_words']} of those "
             "times the words mention it."
         )
+        if fact["heard_mentioned"]:
+            yield f"  Not told, but heard it mentioned: {', '.join(fact['heard_mentioned'])}."
         if fact["untraced"]:
             yield f"  No telling accounts for the memories of: {', '.join(fact['untraced'])}."
         if gathering := fact["gathering"]:
             came, knowing = gathering["came"], gathering["came_knowing"]
             yield (
                 f"  At {gathering['place']} on day {gathering['day']}, {gathering['start']} to "
-                f"{gathering['end']}: {len(knowing)} of the {gathering['knew']} who knew by then, "
-                f"and {len(came) - len(knowing)} who didn't."
+                f"{gathering['end']}: {len(knowing)} of the {gathering['knew']} who had been told, "
+                f"and {len(came) - len(knowing)} who hadn't."
             )
             for label, names in (
-                ("Knew", knowing),
-                ("Didn't", [n for n in came if n not in knowing]),
+                ("Knew from the start", gathering["holders_came"]),
+                ("Told", knowing),
+                ("Not told", [n for n in came if n not in knowing]),
             ):
                 if names:
                     yield f"    {label}: {', '.join(names)}"

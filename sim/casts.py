@@ -90,6 +90,12 @@ def whole_world(settings: WorldSettings) -> Pool:
             f"generated (from world.split_seed={settings.split_seed})."
         )
         world = enlarged(world, settings.agents, settings.split_seed)
+    if settings.clock == "town" and world.town and written > settings.agents:
+        # A part of a town keeps those who hold its news, or there would be none to follow.
+        holders = {name for fact in world.town.facts for name in fact.holders}
+        order = _by_acquaintance(world.personas, "town", settings.split_seed)
+        order.sort(key=lambda persona: persona.name not in holders)
+        return Pool(world, tuple(order[: settings.agents]))
     return Pool(world, world.personas)
 
 

@@ -16,6 +16,7 @@ from sim.town.times import HOUR
 _WORKING_DAY = 8 * HOUR  # of an activity, which does what a day of it does on the weekly clock
 _OUTINGS = {"eat": "dinner", "visit": "event"}  # as the referee knows them
 _ROUTINE = 2  # importance
+_BEDTIME_TRIES = 3  # since an insight that repeats an earlier one is dropped
 
 Change = tuple[Thing, str]
 
@@ -45,9 +46,13 @@ async def carry_on(stage: TownStage, person: Person, replan: bool, words: bool) 
 async def _reflect(stage: TownStage, person: Person, bedtime: bool) -> None:
     """A quiet day never reaches the threshold, so it is looked back on at its end."""
     settings, stream = person.memory.settings, person.memory.stream
-    if bedtime and settings.reflection and stream.unreflected and not person.reflected:
-        stream.unreflected += settings.threshold
-    person.reflected |= bool(await person.memory.reflect(stage.now.hour))
+    overdue = bedtime and settings.reflection and stream.unreflected and not person.reflected
+    for _ in range(_BEDTIME_TRIES if overdue else 1):
+        if overdue:
+            stream.unreflected += settings.threshold + 1
+        if await person.memory.reflect(stage.now.hour):
+            person.reflected = True
+            return
 
 
 async def _act(stage: TownStage, person: Person, block: Intention) -> Change | None:

@@ -22,7 +22,7 @@ MONDAY = {
 def where(thread, hour):
     if "Today is Monday" in thread.opening:
         return MONDAY[name_of(thread)].get(hour)
-    return "the inn" if hour > 11 and reminded[name_of(thread)] else None
+    return "the inn" if hour > 11 and reminded.get(name_of(thread)) else None
 
 
 reminded = {}
@@ -64,7 +64,8 @@ def test_the_news_goes_from_ann_to_ben_to_cy(days):
 
 def test_those_come_who_remember_it(days):
     gathering = outcome(hamlet(), days, STEP)["facts"]["the supper"]["gathering"]
-    assert gathering["came"] == gathering["came_knowing"] == ["Ann", "Ben", "Cy"]
+    assert gathering["came"] == gathering["came_knowing"] == ["Ben", "Cy"]
+    assert (gathering["holders_came"], gathering["knew"]) == (["Ann"], 2)
     assert all("supper" not in day.lives["Dot"].thread.transcript for day in days)
 
 
@@ -87,6 +88,13 @@ def test_with_observation_off_nothing_spreads(tmp_path):
     result = outcome(hamlet(), days, STEP)
     supper = result["facts"]["the supper"]
     assert supper["tellings"] and (supper["known_by"], supper["untraced"]) == (1, [])
-    assert supper["gathering"]["came"] == ["Ann"]
+    assert not supper["gathering"]["came"]
     assert result["density"]["after"] == result["density"]["before"]
     assert all(SUPPER not in day.lives["Ben"].thread.transcript for day in days)
+
+
+def test_words_under_another_intent_are_reported_apart(tmp_path):
+    chatty = timetabled(where, words='"Will you come to my supper?"')
+    chatty.replies["intent"] = "Ask"
+    supper = outcome(hamlet(), live_days(tmp_path, clock(chatty))[:1], STEP)["facts"]["the supper"]
+    assert (supper["known_by"], supper["heard_mentioned"]) == (1, ["Ben", "Cy"])
