@@ -1,0 +1,96 @@
+"""The public face of a town. All that it returns is plain data, and the caller's to keep."""
+
+import json
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+
+from lifereward.town.origin import Origin
+from runtime.errors import BadInput
+from sim.memory.stream import Kind
+from sim.town import live
+
+VISITOR = "a visitor"
+
+
+class Town:
+    """Made by `open_town`. A call that fails or is cancelled leaves the town as it was."""
+
+    def __init__(self, town: live.Town) -> None:
+        self._town = town
+
+    @property
+    def names(self) -> list[str]:
+        """Of the residents."""
+        return list(self._town.cast.names)
+
+    @property
+    def map(self) -> dict[str, Any]:
+        """Streets, water, and buildings with their rooms and objects."""
+        return _own(self._town.atlas.drawing())
+
+    @property
+    def frame(self) -> dict[str, Any]:
+        """How things stand after the latest step."""
+        return _own(self._town.frame)
+
+    async def step(self) -> dict[str, Any]:
+        """Lives one step, and returns its frame. After a day's last comes the next day's first."""
+        return _own(await self._town.step())
+
+    def resident(self, name: str) -> dict[str, Any]:
+        """Their plan, memories, ties and state. A memory's `id` is its place in `memories`."""
+        return self._town.resident(name)
+
+    async def interview(
+        self, name: str, question: str, *, hidden: Collection[Kind] = ()
+    ) -> dict[str, Any]:
+        """The answer's `text`, and the memories `recalled` for it. It leaves no trace."""
+        answer = await self._town.interview(name, question, hidden=hidden)
+        memories = self.resident(name)["memories"]
+        # A step that failed meanwhile has taken its memories back.
+        recalled = [memories[m.id] for m in answer.recalled if m.id < len(memories)]
+        return {"text": answer.text, "recalled": recalled}
+
+    async def visit(self, name: str, words: str, *, visitor: str = VISITOR) -> str:
+        """Says something to a resident, and returns their reply. They remember both."""
+        return await self._town.visit(name, visitor, words)
+
+    async def whisper(self, name: str, thought: str) -> None:
+        """As their inner voice. It becomes a memory, and they may change their plans."""
+        await self._town.whisper(name, thought)
+
+    async def change(self, path: str, state: str) -> None:
+        """Puts an object, as in `the inn:taproom:fire`, in any state. Whoever sees it, knows."""
+        await self._town.change(path, state)
+
+
+@asynccontextmanager
+async def open_town(
+    config: str | Path | None = None,
+    overrides: Sequence[str] = (),
+    *,
+    run: str | Path | None = None,
+    iteration: int | None = None,
+    checkpoint: str | Path | None = None,
+) -> AsyncIterator[Town]:
+    """A new town, or the residents of `run` on the morning after it. Nothing is written.
+
+    The arguments are those of `lifereward town`. The model runs until the block ends.
+    """
+    origin = Origin.find(config, overrides, run, iteration, checkpoint)
+    async with origin.opened() as town:
+        yield Town(town)
+
+
+def replay(run: str | Path, *, iteration: int | None = None) -> Iterator[dict[str, Any]]:
+    """The frames of a recorded town. It needs no model."""
+    if not (recorded := Origin.find(run=run, iteration=iteration).recorded):
+        raise BadInput(f"{run} was lived week by week, so it has no frames. Open it instead.")
+    return map(_own, recorded.frames())
+
+
+def _own(data: dict[str, Any]) -> dict[str, Any]:
+    copy: dict[str, Any] = json.loads(json.dumps(data))
+    return copy

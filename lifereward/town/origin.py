@@ -1,0 +1,137 @@
+"""Where a town comes from: a config, a recorded town or a weekly run, with which model."""
+
+import asyncio
+import importlib
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from lifereward.town.settlers import Settlers
+from runtime.engines.ensemble import running
+from runtime.engines.host import engine_kind
+from runtime.errors import BadInput
+from runtime.folder import RunFolder
+from runtime.roles import Role
+from runtime.settings import RoleSettings
+from sim import casts
+from sim.casts import Cast
+from sim.town.live import Town
+from sim.tree import is_complete
+from training.checkpoints import checkpoints
+from training.job import checkpoint_adapter
+from training.manifest import Manifest
+from training.settings import Settings, load_settings, overridden, with_sections
+from training.towns import RecordedTown, new_town, town_clock
+
+_FROM_A_CONFIG = ("policy", "referee", "town", "mind")
+_SETTLED_BY_A_RUN = ("seed", "world.name", "world.agents", "world.train", "world.clock")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Finding it checks all that can be checked without a model, and imports no model library."""
+
+    settings: Settings
+    cast: Cast
+    recorded: RecordedTown | None
+    _dawn: Callable[[Role, Role | None], Town]
+
+    @classmethod
+    def find(
+        cls,
+        config: str | Path | None = None,
+        overrides: Sequence[str] = (),
+        run: str | Path | None = None,
+        iteration: int | None = None,
+        checkpoint: str | Path | None = None,
+    ) -> Self:
+        if isinstance(overrides, str):
+            raise BadInput(f"overrides: must be a list, as in [{overrides!r}].")
+        if run is not None:
+            folder = RunFolder(Path(run).expanduser())
+            return cls._of_run(folder, iteration, config and str(config), overrides, checkpoint)
+        if iteration is not None:
+            raise BadInput("--iteration: is one of a run's. Name the RUN too.")
+        name = str(config or "party")
+        settings = _completed(load_settings(name, overrides), name, checkpoint, overrides)
+        world = settings.world
+        (cast,) = casts.draw([casts.whole_world(world)], 1, world.agents, "train", settings.seed, 1)
+        return cls(settings, cast, None, lambda *roles: new_town(settings, *roles))
+
+    @classmethod
+    def _of_run(
+        cls,
+        folder: RunFolder,
+        iteration: int | None,
+        config: str | None,
+        overrides: Sequence[str],
+        checkpoint: str | Path | None,
+    ) -> Self:
+        manifest, source = Manifest.read(folder), str(folder.manifest)
+        for key in (given.partition("=")[0] for given in overrides):
+            if key in _SETTLED_BY_A_RUN:
+                raise BadInput(f"{key}: {folder.root} has settled that. Leave it out.")
+        iteration = _finished(folder, iteration)
+        stored = manifest.settings
+        adapter = checkpoint_adapter(stored, folder, iteration - 1)  # the one that lived it
+        own = stored.model_copy(
+            update={"policy": stored.policy.model_copy(update={"adapter": adapter})}
+        )
+        settings = with_sections(own, source, _FROM_A_CONFIG, config, ())
+        settings = _completed(settings, source, checkpoint, overrides)
+        past: RecordedTown | Settlers = (
+            RecordedTown.read(folder.root, iteration)
+            if stored.world.clock == "town"
+            else Settlers.read(manifest, folder, iteration, settings)
+        )
+        recorded = past if isinstance(past, RecordedTown) else None
+        return cls(
+            settings, past.cast, recorded, lambda *roles: past.open(town_clock(settings, *roles))
+        )
+
+    @asynccontextmanager
+    async def opened(self) -> AsyncIterator[Town]:
+        """What is slow happens on other threads, so that the caller's loop stays free."""
+        policy = self.settings.policy
+        await asyncio.to_thread(_import_engine, policy)
+        async with running(policy, self.settings.referee.role(policy)) as roles:
+            yield await asyncio.to_thread(self._dawn, *roles)
+
+
+def _import_engine(policy: RoleSettings) -> None:
+    if engine_kind(policy) == "transformers":
+        importlib.import_module("runtime.engines.embedded")
+
+
+def _finished(folder: RunFolder, iteration: int | None) -> int:
+    finished = [n for n in range(1, folder.trained + 2) if is_complete(folder.rollout(n))]
+    if not finished:
+        raise BadInput(
+            f"{folder.root} has no finished rollout. Repeat the command that started the run."
+        )
+    if iteration is not None and iteration not in finished:
+        have = ", ".join(map(str, finished))
+        raise BadInput(f"--iteration: {folder.root} has a rollout of {have}, not of {iteration}.")
+    return iteration or finished[-1]
+
+
+def _completed(
+    settings: Settings, source: str, checkpoint: str | Path | None, overrides: Sequence[str]
+) -> Settings:
+    """The checkpoint's policy replaces the config's, and overrides have the last word."""
+    data = settings.model_dump(mode="json")
+    if checkpoint:
+        (chosen,) = checkpoints(str(checkpoint), unsaid="best")[-1:]
+        theirs = Manifest.read(chosen.folder).settings
+        adapter = checkpoint_adapter(theirs, chosen.folder, chosen.number)
+        policy = theirs.policy.model_dump(mode="json") | {"adapter": adapter and str(adapter)}
+        # A town may need more room than the checkpoint's own worlds did.
+        room = {key: max(policy[key], data["policy"][key]) for key in ("context", "kv_tokens")}
+        data["policy"] = policy | room
+    data["world"]["clock"] = "town"
+    settings = overridden(data, source, overrides)
+    if settings.world.clock != "town":
+        raise BadInput("world.clock: a town is lived on the town clock. Leave it out.")
+    return settings

@@ -1,0 +1,72 @@
+"""The residents of a run that was lived week by week, moved into a town."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from runtime.errors import BadInput
+from runtime.folder import RunFolder
+from sim import casts
+from sim.casts import Cast, Pool, Split
+from sim.record import read_week
+from sim.rollout import read_streams
+from sim.state import WEEKDAYS, Resident
+from sim.town.clock import TownClock
+from sim.town.live import Town
+from sim.tree import nodes_of, read_forks
+from sim.wording import Prompts
+from training.fitting import fit
+from training.manifest import Manifest
+from training.plan import Plan
+from training.settings import Settings
+
+_WEEK = len(WEEKDAYS)
+
+
+@dataclass(frozen=True)
+class Settlers:
+    """Such a run keeps no copy of its world, so the cast is drawn again as the run drew it."""
+
+    plan: Plan
+    iteration: int
+    settings: Settings  # of the town
+
+    @classmethod
+    def read(cls, run: Manifest, folder: RunFolder, iteration: int, settings: Settings) -> Self:
+        world = run.settings.world
+        pools: dict[Split, list[Pool]] = (
+            casts.split_worlds(world)
+            if run.kind == "training"
+            else {"train": [casts.whole_world(world)]}
+        )
+        digest = casts.digest([pool for split in pools.values() for pool in split])
+        if digest != run.digests.get("the worlds"):
+            raise BadInput(
+                f"{folder.manifest}: world.name: the world has changed since this run was lived. "
+                "Restore its file."
+            )
+        plan = Plan(run, folder, Prompts(settings.world.prompts), pools, None, None)
+        return cls(plan, iteration, settings)
+
+    @property
+    def cast(self) -> Cast:
+        return self.plan.rollout(self.iteration)[0].cast
+
+    def open(self, clock: TownClock) -> Town:
+        """On the morning after their last week."""
+        fitted = replace(self.plan, pools=fit({"train": self.plan.pools["train"]}, self.settings))
+        cast = fitted.rollout(self.iteration)[0].cast
+        rollout = self.plan.folder.rollout(self.iteration)
+        *_, last = (n for n in nodes_of(read_forks(rollout)) if n.on_trunk and n.world == cast.name)
+        residents = {n: _by_days(me) for n, me in read_week(last.path(rollout)).residents.items()}
+        return Town(clock, cast, _WEEK * last.week + 1, residents, read_streams(rollout, cast.name))
+
+
+def _by_days(me: Resident) -> Resident:
+    """In town the rules count days where they counted weeks, and nobody keeps appointments."""
+    return replace(
+        me,
+        loans=tuple(replace(loan, due=_WEEK * loan.due) for loan in me.loans),
+        project=me.project and replace(me.project, due=_WEEK * me.project.due),
+        news=tuple(replace(fact, week=_WEEK * fact.week) for fact in me.news),
+        plans=(),
+    )

@@ -1,0 +1,108 @@
+// The four interventions: interview, visit, inner voice, and changing an object.
+
+import { $, fill, html, quiet, setText } from "./dom.js";
+import { portrait } from "./people.js";
+import { memoryCard } from "./resident.js";
+import { begin, on, show, town } from "./town.js";
+
+const MODES = {
+  interview: { button: "Ask", example: "What is on your mind today?", hint: "They answer from memory, and won't remember being asked." },
+  visit: { button: "Say", example: "Good morning! Any news?", hint: "You speak to them in person. They reply, and remember it." },
+  whisper: { button: "Whisper", example: "I should visit an old friend today.", hint: "It becomes their own thought, and may change their plans." },
+};
+const cards = new Map(); // by a call's id and status, so that what is unfolded stays so
+
+export function mountMeddling() {
+  const kind = () => $("talk-form").elements.kind.value;
+  const drawMode = () => {
+    const { button, example, hint } = MODES[kind()];
+    setText($("send"), button);
+    setText($("talk-hint"), hint);
+    $("words").placeholder = example;
+    $("visitor").hidden = kind() !== "visit";
+  };
+  $("talk-form").addEventListener("change", drawMode);
+  submits($("talk-form"), $("words"), () => ({ kind: kind(), target: town.selected, visitor: $("visitor").value }));
+  submits($("object-form"), $("object-state"), () => ({ kind: "change", target: $("object").value }));
+  drawMode();
+  mountObjects();
+  on("state select shown", drawCalls);
+}
+
+function submits(form, input, fields) {
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    const text = input.value;
+    input.value = "";
+    if (!(await send({ ...fields(), text }))) input.value ||= text;
+  });
+}
+
+// It happens in the present, so the page goes there.
+function send({ kind, target, text, visitor }) {
+  if (!town.atEnd) show(town.frames.length - 1);
+  return begin("intervene", { kind, target, text, visitor });
+}
+
+function mountObjects() {
+  const things = new Map();
+  for (const site of town.scene.map.buildings) {
+    $("object").append(html("optgroup", { label: site.name }, site.rooms.map((room) => room.objects.map((thing) => {
+      things.set(thing.path, thing);
+      return html("option", { value: thing.path }, `${thing.name} (${site.name}${site.rooms.length > 1 ? `, ${room.name}` : ""})`);
+    }))));
+  }
+  const drawState = () => {
+    const state = town.frame?.objects[$("object").value];
+    setText($("object-now"), state ? `At the moment shown it is ${state}.` : "");
+  };
+  const drawChoice = () => {
+    fill($("object-states"), things.get($("object").value)?.states.map((value) => html("option", { value })));
+    drawState();
+  };
+  $("object").addEventListener("change", drawChoice);
+  on("shown", drawState);
+  on("object", (path) => {
+    $("object").value = path;
+    drawChoice();
+    $("object-state").focus();
+  });
+  drawChoice();
+}
+
+function drawCalls() {
+  if (!town.state) return;
+  $("send").disabled = $("change").disabled = !town.awake;
+  const asleep = town.state.loading.status === "idle" ? "This is a replay. Wake the town to load the model and go on from its end." : "This needs the model, which isn't ready.";
+  for (const note of document.querySelectorAll(".needs-model")) setText(note, town.awake ? "" : asleep);
+  const calls = town.state.interventions.toReversed();
+  list($("exchanges"), calls.filter((call) => call.kind !== "change" && call.target === town.selected));
+  list($("changes"), calls.filter((call) => call.kind === "change"));
+}
+
+function list(node, calls) {
+  const wanted = calls.map((call) => {
+    const key = `${call.id} ${call.status}`;
+    return cards.get(key) ?? cards.set(key, card(call)).get(key);
+  });
+  for (const child of [...node.children]) if (!wanted.includes(child)) child.remove();
+  wanted.forEach((child, place) => node.children[place] === child || node.insertBefore(child, node.children[place] ?? null));
+}
+
+function card(call) {
+  const title = { interview: "You ask", visit: `You say, as ${call.visitor}`, whisper: "The inner voice", change: call.target.split(":").join(", ") }[call.kind];
+  return html("article", { class: `card ${call.status}` }, html("p", { class: "meta" }, title), html("p", { class: "asked" }, call.text), outcome(call));
+}
+
+function outcome(call) {
+  if (call.status === "working") return html("p", { class: "quiet waiting" }, "Waiting for the model, or for the step to end…");
+  if (call.status !== "done") {
+    return html("p", { class: "error" }, call.error || "Cancelled.", " ", html("button", { class: "link", onclick: () => send(call) }, "Try again"));
+  }
+  if (call.kind === "whisper") return quiet("It is among their memories now.");
+  if (call.kind === "change") return quiet("Changed.");
+  return [
+    html("div", { class: "line" }, portrait(call.target), call.reply ? html("p", { class: "reply" }, call.reply) : quiet("The model gave no valid answer.")),
+    call.recalled?.length > 0 && html("details", {}, html("summary", {}, "What came to mind"), html("ol", {}, call.recalled.map((memory) => memoryCard(memory)))),
+  ];
+}

@@ -1,0 +1,85 @@
+// Play, pause, step and the timeline. At the timeline's end, a step is asked of the model.
+
+import { $, fill, html, setText } from "./dom.js";
+import { begin, on, show, town } from "./town.js";
+
+const BEAT = 1500; // milliseconds that a frame is shown at 1×, and twice that if anybody speaks
+let playing = false;
+let timer = null;
+
+const beat = () => BEAT / Number($("speed").value);
+const canGoOn = () => !town.atEnd || town.awake;
+const weekday = (frame, options = {}) => new Date(frame.date).toLocaleDateString("en-GB", { weekday: "long", timeZone: "UTC", ...options });
+
+export function mountPlayer() {
+  $("play").addEventListener("click", () => play(!playing));
+  $("step").addEventListener("click", () => { play(false); forward(); });
+  $("back").addEventListener("click", () => { play(false); show(town.at - 1); });
+  $("scrubber").addEventListener("input", (event) => { const to = Number(event.target.value); play(false); show(to); });
+  document.addEventListener("keydown", (event) => {
+    const taken = event.key === " " ? "input, select, button, summary, [role=button]" : "input, select, [role=tab]";
+    const button = { " ": "play", ArrowRight: "step", ArrowLeft: "back" }[event.key];
+    if (!button || event.altKey || event.ctrlKey || event.metaKey || event.target.closest(taken)) return;
+    event.preventDefault();
+    $(button).click();
+  });
+  on("frames", (before) => {
+    drawTimeline();
+    const grew = town.frames.length > before;
+    if (!before) show(town.awake ? town.frames.length - 1 : 0);
+    else if (grew && before === town.scene.recorded) { play(false); show(town.frames.length - 1); }
+    else if (grew && town.at === before - 1) advance();
+    else if (!grew) show(town.at);
+  });
+  on("state", () => {
+    if (playing && !timer && town.state.step.status !== "working" && town.state.step.status !== "done") play(false);
+    else drawControls();
+  });
+  on("shown", drawControls);
+}
+
+function play(wanted) {
+  if (wanted && !canGoOn()) show(0);
+  playing = wanted;
+  clearTimeout(timer);
+  timer = null;
+  if (playing) forward();
+  drawControls();
+}
+
+async function forward() {
+  if (!town.atEnd) advance();
+  else if (!town.awake || !(await begin("step", { after: town.frames.length }))) play(false);
+}
+
+function advance() {
+  show(town.at + 1, 0.9 * beat());
+  clearTimeout(timer);
+  timer = playing ? setTimeout(() => { timer = null; forward(); }, beat() * (town.frame.utterances.length ? 2 : 1)) : null;
+}
+
+function drawControls() {
+  const { frame } = town;
+  setText($("play"), playing ? "Pause" : "Play");
+  if (!frame) return;
+  $("play").disabled = false;
+  $("back").disabled = town.at === 0;
+  $("step").disabled = !canGoOn();
+  $("scrubber").value = town.at;
+  $("scrubber").setAttribute("aria-valuetext", `Day ${frame.day}, ${frame.time}`);
+  setText($("time"), frame.time);
+  setText($("date"), `${weekday(frame, { day: "numeric", month: "long" })} · day ${frame.day}`);
+  $("sky").className = frame.minute >= 7 * 60 && frame.minute < 19 * 60 ? "sun" : "moon";
+}
+
+function drawTimeline() {
+  const last = Math.max(1, town.frames.length - 1);
+  const at = (index) => ({ left: `${(100 * index) / last}%` });
+  const busiest = town.frames.reduce((most, frame) => Math.max(most, frame.utterances.length), 1);
+  const dawns = [...town.frames.entries()].filter(([index, frame]) => frame.day !== town.frames[index - 1]?.day);
+  $("scrubber").max = Math.max(0, town.frames.length - 1);
+  fill($("marks"), town.frames.map(({ utterances }, index) => utterances.length > 0 &&
+    html("i", { class: utterances.some((said) => said.fact) && "news", style: { ...at(index), height: `${25 + (75 * utterances.length) / busiest}%` } })));
+  fill($("days"), dawns.filter((_, n) => n % Math.ceil(dawns.length / 6) === 0).map(([index, frame]) =>
+    html("span", { style: at(index) }, weekday(frame, { weekday: "short" }))));
+}
