@@ -26,6 +26,7 @@ from training.settings import Settings, load_settings, overridden, with_sections
 from training.towns import RecordedTown, new_town, town_clock
 
 _FROM_A_CONFIG = ("policy", "referee", "town", "mind")
+_ANOTHER_MODEL = ("policy.model=", "policy.engine=random", "policy.engine=openai")
 _SETTLED_BY_A_RUN = ("seed", "world.name", "world.agents", "world.train", "world.clock")
 
 
@@ -51,7 +52,8 @@ class Origin:
             raise BadInput(f"overrides: must be a list, as in [{overrides!r}].")
         if run is not None:
             folder = RunFolder(Path(run).expanduser())
-            return cls._of_run(folder, iteration, config and str(config), overrides, checkpoint)
+            named = str(config) if config else None
+            return cls._of_run(folder, iteration, named, overrides, checkpoint)
         if iteration is not None:
             raise BadInput("--iteration: is one of a run's. Name the RUN too.")
         name = str(config or "party")
@@ -76,6 +78,8 @@ class Origin:
         iteration = _finished(folder, iteration)
         stored = manifest.settings
         adapter = checkpoint_adapter(stored, folder, iteration - 1)  # the one that lived it
+        if any(given.startswith(_ANOTHER_MODEL) for given in overrides):
+            adapter = None
         own = stored.model_copy(
             update={"policy": stored.policy.model_copy(update={"adapter": adapter})}
         )
@@ -123,10 +127,13 @@ def _completed(
     """The checkpoint's policy replaces the config's, and overrides have the last word."""
     data = settings.model_dump(mode="json")
     if checkpoint:
-        (chosen,) = checkpoints(str(checkpoint), unsaid="best")[-1:]
+        chosen, *others = checkpoints(str(checkpoint), unsaid="best")
+        if others:
+            raise BadInput(f"--checkpoint: takes one, as in {chosen.folder.root}:best.")
         theirs = Manifest.read(chosen.folder).settings
         adapter = checkpoint_adapter(theirs, chosen.folder, chosen.number)
-        policy = theirs.policy.model_dump(mode="json") | {"adapter": adapter and str(adapter)}
+        policy = theirs.policy.model_dump(mode="json")
+        policy["adapter"] = adapter and str(adapter)
         # A town may need more room than the checkpoint's own worlds did.
         room = {key: max(policy[key], data["policy"][key]) for key in ("context", "kv_tokens")}
         data["policy"] = policy | room

@@ -78,8 +78,9 @@ class Showing:
             "map": self._atlas.drawing(),
             "names": cast.names,
             "facts": [
-                {"name": f.name, "text": f.text, "holders": [*{*f.holders} & {*cast.names}]}
-                for f in self._atlas.scenario.facts
+                {"name": fact.name, "text": fact.text, "holders": holders}
+                for fact in self._atlas.scenario.facts
+                if (holders := [name for name in fact.holders if name in cast.personas])
             ],
             "recorded": self._recorded,
         }

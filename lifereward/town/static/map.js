@@ -21,7 +21,8 @@ export function mountMap() {
   const night = svg("rect", { class: "night", x: -200, y: -200, width: map.width + 400, height: map.height + 400 });
   for (const name of names) walkers.set(name, walker(name));
   $("map").setAttribute("viewBox", [-MARGIN, -MARGIN, map.width + 2 * MARGIN, map.height + 2 * MARGIN].join(" "));
-  $("map").append(ground(map), night, ...buildings, ...things.map((t) => t.node), ...shades, ...[...walkers.values()].map((w) => w.node));
+  $("map").append(ground(map), ...buildings.filter((_, n) => map.buildings[n].outdoors), night,
+    ...buildings.filter((_, n) => !map.buildings[n].outdoors), ...things.map((t) => t.node), ...shades, ...[...walkers.values()].map((w) => w.node));
   for (const { node } of walkers.values()) {
     const width = node.querySelector(".label").getComputedTextLength() + 0.7;
     node.querySelector(".tag").setAttribute("x", -width / 2);
@@ -34,7 +35,7 @@ export function mountMap() {
     const dark = 0.55 * Math.min(1, Math.max(0, (7.5 - hours) / 3, (hours - 17.5) / 4));
     const lit = new Set(Object.values(town.frame.residents).filter(({ asleep }) => !asleep).map(({ place }) => place.split(":")[0]));
     night.style.opacity = dark;
-    map.buildings.forEach((site, n) => (shades[n].style.opacity = lit.has(site.name) && !site.outdoors ? 0 : 0.8 * dark));
+    map.buildings.forEach((site, n) => (shades[n].style.opacity = lit.has(site.name) || site.outdoors ? 0 : 0.8 * dark));
     move(calm.matches ? 0 : glide);
   });
   on("select", () => {
@@ -98,7 +99,7 @@ function spots(frame) {
     for (const one of all.filter(({ rect }) => rect)) {
       const [x, y, width, height] = one.rect;
       one.x = Math.max(x + 1.1, Math.min(x + width - 1.1, one.x));
-      one.y = Math.min(y + height - 0.7, Math.max(y + 2.5, one.y));
+      one.y = Math.min(y + height - 1.3, Math.max(y + 2.5, one.y));
     }
   }
   return all;

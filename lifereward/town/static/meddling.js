@@ -57,7 +57,9 @@ function mountObjects() {
     setText($("object-now"), state ? `At the moment shown it is ${state}.` : "");
   };
   const drawChoice = () => {
-    fill($("object-states"), things.get($("object").value)?.states.map((value) => html("option", { value })));
+    const target = $("object").value;
+    fill($("object-states"), things.get(target)?.states.map((text) =>
+      html("button", { type: "button", class: "chip", onclick: () => send({ kind: "change", target, text }) }, text)));
     drawState();
   };
   $("object").addEventListener("change", drawChoice);

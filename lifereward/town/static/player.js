@@ -6,6 +6,7 @@ import { begin, on, show, town } from "./town.js";
 const BEAT = 1500; // milliseconds that a frame is shown at 1×, and twice that if anybody speaks
 let playing = false;
 let timer = null;
+let asking = false; // for a step, so the state may still be of the one before
 
 const beat = () => BEAT / Number($("speed").value);
 const canGoOn = () => !town.atEnd || town.awake;
@@ -31,10 +32,7 @@ export function mountPlayer() {
     else if (grew && town.at === before - 1) advance();
     else if (!grew) show(town.at);
   });
-  on("state", () => {
-    if (playing && !timer && town.state.step.status !== "working" && town.state.step.status !== "done") play(false);
-    else drawControls();
-  });
+  on("state", pauseIfStuck);
   on("shown", drawControls);
 }
 
@@ -48,8 +46,17 @@ function play(wanted) {
 }
 
 async function forward() {
-  if (!town.atEnd) advance();
-  else if (!town.awake || !(await begin("step", { after: town.frames.length }))) play(false);
+  if (!town.atEnd) return advance();
+  asking = true;
+  const begun = town.awake && (await begin("step", { after: town.frames.length }));
+  asking = false;
+  if (begun) pauseIfStuck();
+  else play(false);
+}
+
+function pauseIfStuck() {
+  if (playing && !timer && !asking && ["failed", "cancelled"].includes(town.state.step.status)) play(false);
+  else drawControls();
 }
 
 function advance() {

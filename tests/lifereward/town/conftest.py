@@ -1,0 +1,19 @@
+import pytest
+
+from lifereward.cli import main
+from tests.pages import hamlet_settings
+
+
+@pytest.fixture(scope="session")
+def hamlet(tmp_path_factory):
+    return hamlet_settings(tmp_path_factory.mktemp("hamlet"))
+
+
+@pytest.fixture(scope="session")
+def recorded(hamlet, tmp_path_factory):
+    """Two days of the hamlet. Tests only read it."""
+    run = tmp_path_factory.mktemp("recorded") / "run"
+    with pytest.raises(SystemExit) as ended:
+        main(["simulate", "--config", "party", *hamlet, "wandb.mode=disabled", "--out", str(run)])
+    assert ended.value.code == 0
+    return run
