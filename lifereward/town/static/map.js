@@ -7,7 +7,7 @@ import { MARGIN, building, ground, thing } from "./scenery.js";
 import { on, select, town } from "./town.js";
 
 const ELBOW_ROOM = [4, 3.6]; // cells that a figure and its name take
-const SMALLEST_CELL = 10; // pixels; below this the map scrolls
+const SMALLEST_CELL = 10; // pixels; below this the map scrolls, until the user zooms out
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
 const walkers = new Map();
 let zoom = 1;
@@ -22,7 +22,7 @@ export function mountMap() {
   for (const name of names) walkers.set(name, walker(name));
   $("map").setAttribute("viewBox", [-MARGIN, -MARGIN, map.width + 2 * MARGIN, map.height + 2 * MARGIN].join(" "));
   $("map").append(ground(map), ...buildings.filter((_, n) => map.buildings[n].outdoors), night,
-    ...buildings.filter((_, n) => !map.buildings[n].outdoors), ...things.map((t) => t.node), ...shades, ...[...walkers.values()].map((w) => w.node));
+    ...buildings.filter((_, n) => !map.buildings[n].outdoors), ...shades, ...things.map((t) => t.node), ...[...walkers.values()].map((w) => w.node));
   for (const { node } of walkers.values()) {
     const width = node.querySelector(".label").getComputedTextLength() + 0.7;
     node.querySelector(".tag").setAttribute("x", -width / 2);
@@ -44,7 +44,7 @@ export function mountMap() {
     bubbles();
   });
   $("zoom-in").addEventListener("click", () => resize(Math.min(4, zoom * 1.4)));
-  $("zoom-out").addEventListener("click", () => resize(Math.max(1, zoom / 1.4)));
+  $("zoom-out").addEventListener("click", () => resize(zoom / 1.4));
   new ResizeObserver(() => resize(zoom)).observe($("scroller").parentElement);
   dragToPan($("scroller"));
 }
@@ -149,8 +149,10 @@ function resize(newZoom) {
   const [scroller, canvas, { map }] = [$("scroller"), $("canvas"), town.scene];
   const [width, height] = [map.width + 2 * MARGIN, map.height + 2 * MARGIN];
   const middle = [(scroller.scrollLeft + scroller.clientWidth / 2) / scroller.scrollWidth, (scroller.scrollTop + scroller.clientHeight / 2) / scroller.scrollHeight];
-  zoom = newZoom;
-  const cell = zoom * Math.max(SMALLEST_CELL, Math.min(24, scroller.offsetWidth / width, scroller.offsetHeight / height));
+  const whole = Math.min(24, scroller.offsetWidth / width, scroller.offsetHeight / height);
+  const usual = Math.max(SMALLEST_CELL, whole);
+  zoom = Math.max(newZoom, whole / usual);
+  const cell = zoom * usual;
   canvas.style.width = `${Math.floor(cell * width)}px`;
   canvas.style.height = `${Math.floor(cell * height)}px`;
   scroller.scrollTo(middle[0] * scroller.scrollWidth - scroller.clientWidth / 2, middle[1] * scroller.scrollHeight - scroller.clientHeight / 2);

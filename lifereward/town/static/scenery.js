@@ -10,7 +10,7 @@ const ICONS = Object.entries({
   "desk|letter|press": "📜", "coffee|kettle|tea": "☕", cake: "🍰", cheese: "🧀", fruit: "🍎", "tool|workbench|cogs|winch|windlass": "🔧",
   clock: "🕰️", "bar$": "🍺", dart: "🎯", "piano|harmonium": "🎹", fiddle: "🎻", tortoise: "🐢", bell: "🔔", medicine: "💊",
   "wheel|glaze|clay|rack": "🏺", band: "🎺", pond: "🐟", "goose|duck": "🦆", bee: "🐝", "hull|boat": "⛵", bicycle: "🚲",
-  easel: "🎨", map: "🗺️", bunting: "🎀", card: "🃏", table: "🍽️", "chair|bench": "🪑", blackboard: "🧮", gate: "⚓", chain: "🏅",
+  easel: "🎨", map: "🗺️", bunting: "🎀", card: "🃏", table: "🍽️", "armchair|chair|bench": "🪑", blackboard: "🧮", gate: "⚓", chain: "🏅",
 }).map(([words, icon]) => [new RegExp(`\\b(${words})`, "i"), icon]);
 
 const box = ([x, y, width, height], attributes, grow = 0) =>

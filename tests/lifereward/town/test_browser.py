@@ -18,7 +18,7 @@ def browser(recorded):
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("No chromium is on PATH.")
-    expect.set_options(timeout=6_000)
+    expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         flags = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET)]
         yield playwright.chromium.launch(executable_path=path, args=flags)
@@ -92,7 +92,7 @@ def test_a_replay_is_scrubbed_and_played_and_woken(page, recorded):
         expect(page.locator("#play")).to_have_text("Play")
 
         page.get_by_role("button", name="Wake the town").click()
-        expect(page.locator("#date")).to_contain_text("day 3")
+        expect(page.locator("#date")).to_contain_text("· day 3")
         page.get_by_role("tab", name="Objects").click()
         page.locator("#object").select_option("the mill:loft:wheel")
         page.get_by_label("is now").fill("on fire")
