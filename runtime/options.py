@@ -27,6 +27,22 @@ _FILLER = re.compile(
 _PUNCTUATION = DECORATION + ",;:+#-\u2013\u2014"
 _REASON = re.compile(r"\b(?:because|since)\b.*")
 _SET_OFF = re.compile(r"[\"'`*\u201c\u2018]\Z")
+_MONEY = re.compile(r"[$\u20ac\u00a3] ?(?=\d)|(?<=\d)\.00?(?![\d.]?\d)")
+_AROUND_AN_AMOUNT = re.compile(
+    r"(?<=\d) (?:(?i:dollars?|euros?|pounds?|coins?|points?)|(?!OFF|NOT|MAX|MIN|PCT)[A-Z]{3})\b"
+    r"|(?i:\A(?:i(?:['\u2019](?:ll|d)| will)? (?:offer|ask(?: for)?|propose|bid)"
+    r"|my (?:offer|price|bid)(?: is|:)) )"
+)
+
+
+def unpriced(said: str) -> str:
+    """$55.00 is 55."""
+    return _MONEY.sub("", said)
+
+
+def amount(options: tuple[str, ...], said: str, finished: bool) -> str:
+    """As `option`, for a number. A word that could scale it, such as "cents", isn't harmless."""
+    return option(options, _AROUND_AN_AMOUNT.sub("", unpriced(said).lstrip()), finished)
 
 
 def mentions(options: Iterable[str], said: str) -> list[re.Match[str]]:
@@ -46,6 +62,8 @@ def option(options: tuple[str, ...], said: str, finished: bool) -> str:
     """Empty unless just one is named, and chosen."""
     if finished and len(whole := spelt(options, said)) == 1:
         return whole[0]
+    if (call := re.fullmatch(r"`*(\w+_\w+)\([^()]*\)`*", said)) and call[1] in options:
+        return call[1]  # a tool, with arguments that weren't yet asked for
     named = mentions(options, said)
     meant = {option for mention in named for option in spelt(options, mention[0])}
     if len(meant) == 1 and any(chosen(said, [mention], finished) for mention in named):

@@ -6,15 +6,24 @@ Reading forgives the manner of a reply, and never picks between two things that 
 import json
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 from runtime.asks import Ask, Begun, Choice, Fields, Form, Line, Number, Phrase, Text
-from runtime.options import DECORATION, chosen, mentions, option, spelt
+from runtime.options import DECORATION, amount, chosen, mentions, option, spelt, unpriced
 from runtime.seeds import shuffled
 from runtime.sentences import STOPS, TITLES, sentence_ends
 
 _ANSWER = "answer"
 _TAG = r"(?:think|thinking|thought|reasoning)>"
+_NUMBER = "(?: number)?"  # as in "loan number: 402"
+
+
+@dataclass(frozen=True)
+class Arguments(Fields):
+    """Fields that a reply may also write as a call of this tool, and of no other."""
+
+    tool: str
 
 
 def _parts(form: Form[object]) -> dict[str, Form[object]]:
@@ -76,6 +85,8 @@ def read(form: Form[object], said: str, finished: bool) -> str:
     if isinstance(form, Line):  # anything fits it, so the wrapping has to come off first
         words = next(iter(_from_json(said, [_ANSWER])), said)
         return " ".join(re.sub(r"[\x00-\x1f<>]", " ", words).split())[: form.length]
+    if isinstance(form, Arguments):
+        said = re.sub(rf"(?s)\A`*{re.escape(form.tool)}\((.*)\)`*\Z", r"\1", said)
     if finished and re.fullmatch(form.regex, said):
         return said
     parts = _parts(form)
@@ -85,7 +96,9 @@ def read(form: Form[object], said: str, finished: bool) -> str:
     elif isinstance(form, Fields) and len(parts) > 1:
         texts = _by_field(form, said, finished)
     else:
-        texts = [re.sub(rf"(?i)\A[*_]*{re.escape(next(iter(parts)))}[*_]*:", "", said)]
+        ((name, part),) = parts.items()
+        gap = r"[*_]*[:=]| #?(?=\d)" if isinstance(part, Number) else "[*_]*[:=]"
+        texts = [re.sub(rf"(?i)\A[*_]*{re.escape(name)}{_NUMBER}(?:{gap})", "", said)]
     if not texts:
         return ""
     reply = ", ".join(_part(p, t, finished) for p, t in zip(parts.values(), texts, strict=True))
@@ -99,6 +112,8 @@ def heard(ask: Ask[object], said: str, finished: bool) -> str:
 
 def _part(form: Form[object], said: str, finished: bool) -> str:
     match form:
+        case Number(options):
+            return amount(options, said, finished)
         case Choice(options):
             return option(options, said, finished)
         case Text():
@@ -133,12 +148,16 @@ def _by_field(form: Fields, said: str, finished: bool) -> list[str]:
     if not finished:
         said = said.rpartition("\n")[0]  # the last line may end in mid-option
     names = "|".join(map(re.escape, form.fields))
-    _, *pieces = re.split(rf"\b({names})[*_\"' ]*[:=]", said, flags=re.IGNORECASE)
+    _, *pieces = re.split(rf"\b({names}){_NUMBER}[*_\"' ]*[:=]", said, flags=re.IGNORECASE)
     labels = [label.casefold() for label in pieces[::2]]
     if sorted(labels) == sorted(name.casefold() for name in form.fields):
         lines = (piece.strip(DECORATION + ",;").partition("\n")[0] for piece in pieces[1::2])
         labelled = dict(zip(labels, lines, strict=True))
         return [labelled[name.casefold()] + "\n" for name in form.fields]
+    if finished and (beside := _beside_names(form, said)):
+        return beside
+    if all(isinstance(field, Number) for field in form.fields.values()):
+        said = unpriced(said)
     named = mentions(_options(form.fields.values()), said)
     if not finished or len(named) != len(form.fields) or not chosen(said, named, finished):
         return []
@@ -147,6 +166,18 @@ def _by_field(form: Fields, said: str, finished: bool) -> list[str]:
         return [found[0] for found in fitting]
     # Fields that share options are told apart by their order, unless the reply has its own.
     return [] if mentions(form.fields, said) else [mention[0] for mention in named]
+
+
+def _beside_names(form: Fields, said: str) -> list[str]:
+    """As in "give 10, get 15" or "loan 402, 2 days", if the reply holds nothing else."""
+    pieces = re.split(r",? and |[,;\n]", said.strip(DECORATION))
+    values = []
+    for name in filter(str.isalpha, form.fields):
+        pattern = rf"(?i)(?:I )?{name}{_NUMBER}:? #?(\S+)|(\S+) {name}"
+        matches = (re.fullmatch(pattern, piece.strip()) for piece in pieces)
+        if len(found := [match[1] or match[2] for match in matches if match]) == 1:
+            values += found
+    return values if len(values) == len(pieces) == len(form.fields) else []
 
 
 def _spoken(said: str, finished: bool) -> tuple[str, bool]:

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runtime.asks import Begun, Choice, Fields, Phrase, Text
-from runtime.replies import read, without_reasoning
+from runtime.asks import Begun, Choice, Fields, Number, Phrase, Text
+from runtime.replies import Arguments, read, without_reasoning
 
 DAY = Choice(("Work", "Rest", "Work out", "Café (é)"))
 YES = Choice(("Yes", "No"))
@@ -18,6 +18,9 @@ OFFER = Choice(("Accept", "Decline"))
 ACTING = Choice(("In character", "Out of character"))
 WHO = Choice(("Dr. Lee", "Bo", "None of them"))
 JOB, FEAR = Begun("I work as the", Phrase()), Begun("You can't stand", Text(1))
+PRICE, SWAP = Number(0, 100), Fields({"give": Number(0, 25), "get": Number(0, 25)})
+EXTEND = Arguments({"loan": Number(400, 499), "days": Number(1, 14)}, "extend_loan")
+MEMBER, TOOLS = Arguments({"member": Number(300, 399)}, "get_member"), Choice(("say", "get_member"))
 FORMS = [DAY, YES, MARK, PLAN, MARKS, Fields({"options": DAY}), Text(1, 20), Text(3), Phrase()]
 
 
@@ -59,6 +62,19 @@ FORMS = [DAY, YES, MARK, PLAN, MARKS, Fields({"options": DAY}), Text(1, 20), Tex
         (Text(1), "So am I. Let us go.", '"So am I."'),
         (Text(1), "मैं ठीक हूँ। आप आइए।", '"मैं ठीक हूँ। आप आइए।."'),
         (Phrase(), 'The name is: "Low Tide".', '"Low Tide"'),
+        *((PRICE, said, "55") for said in ("$55", "55 dollars", "55 ZUP", "I offer 55.", "$55.00")),
+        (SWAP, "give 10, get 15", "10, 15"),
+        (SWAP, "I get 15 and give 10.", "10, 15"),
+        (EXTEND, "loan number: 402, days: 2", "402, 2"),
+        (EXTEND, "Loan number: 402\nDays: 2", "402, 2"),
+        (EXTEND, "loan 402, 2 days", "402, 2"),
+        (EXTEND, "extend_loan(402, 2)", "402, 2"),
+        (EXTEND, "`extend_loan(days=2, loan=402)`", "402, 2"),
+        *(
+            (MEMBER, said, "314")
+            for said in ("get_member(314)", "Member number: 314", "member 314")
+        ),
+        (TOOLS, "get_member(314)", "get_member"),
     ],
 )
 def test_the_manner_of_a_reply_is_forgiven(form, said, reply):
@@ -104,6 +120,14 @@ def test_the_manner_of_a_reply_is_forgiven(form, said, reply):
         (WHO, "Anyone other than Bo."),
         (PLAN, "I am too busy for a walk on Monday."),
         (JOB, "I am unable to help"),
+        *((PRICE, said) for said in ("55 cents", "55%", "$55k", "55 OFF", "$55.50", "-$55")),
+        *((PRICE, said) for said in ("$55 or $60", "I offer 55 less.", "I won't offer 55.")),
+        *((PRICE, said) for said in ("You offer 55.", "$1,000", "1.000", "I offer 55?")),
+        *((SWAP, said) for said in ("You give 10, get 15", "give 10 or get 15", "15 Y, 10 X")),
+        (SWAP, "give 10, get 15, give 12"),
+        (EXTEND, "cancel_loan(402, 2)"),
+        (EXTEND, "extend_loan(402, 2) or extend_loan(402, 3)"),
+        (MEMBER, "call_manager(314)"),
     ],
 )
 def test_nothing_is_guessed(form, said):
@@ -140,7 +164,7 @@ _PIECES += [f"{JOB.start} ", f"{FEAR.start} "]
 
 
 @given(
-    st.sampled_from([*FORMS, JOB, FEAR]),
+    st.sampled_from([*FORMS, JOB, FEAR, PRICE, SWAP, EXTEND, MEMBER]),
     st.text() | st.lists(st.sampled_from(_PIECES)).map("".join),
     st.booleans(),
 )
