@@ -42,7 +42,10 @@ def _satisfaction(me: Resident) -> float:
 def _plans_kept(life: Life, days: int) -> list[bool]:
     own = [event for event in life.events if event.actor == life.resident]
     spent = [event.what for event in own if event.kind == "activity"]
-    return [spent.count(event.what) >= min(2, days) for event in own if event.kind == "plan"]
+    # The fallbacks for a plan and for a day agree, though nobody meant either.
+    meant = not any(turn.fallback for turn in life.thread.turns if turn.kind == "plan")
+    plans = (event.what for event in own if event.kind == "plan")
+    return [meant and spent.count(focus) >= min(2, days) for focus in plans]
 
 
 def _social_life(

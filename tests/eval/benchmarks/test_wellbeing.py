@@ -182,6 +182,13 @@ def test_a_policy_that_never_answers_still_lives():
     assert 0 < row["scores"]["life_reward"] < 1
 
 
+def test_fallbacks_carry_out_no_plan_and_satisfy_less_than_a_sensible_life():
+    mute = means(played(wellbeing(constrained=False), 4, policy=Mute()))
+    sensible = means(played(wellbeing(), 4, policy=Sensible()))
+    assert mute["plans_carried_out"] == 0 and sensible["plans_carried_out"] > 0.5
+    assert sensible["satisfaction"] > mute["satisfaction"]
+
+
 def test_the_reward_and_its_parts_are_those_of_validation():
     cast, weights = doubles.cast(), RewardSettings(health=2)
     start, nodes = settle_in(cast), [Node(cast.name, week) for week in (1, 2)]
