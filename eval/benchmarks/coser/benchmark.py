@@ -16,6 +16,7 @@ from runtime.seeds import derive
 
 _CHARACTERS_A_TOKEN = 4
 _TOKENS_A_MESSAGE = 70
+_BASELINES = {"silence": "", "stock line": "I the a you to and it of"}
 
 
 class Coser(Benchmark[Scene]):
@@ -70,18 +71,19 @@ class Coser(Benchmark[Scene]):
         return await judging.judge(case.data, messages, table, self.prompts, self._settings.flaws)
 
     async def baselines(self, cases: Sequence[Case[Scene]]) -> Mapping[str, Sequence[Scores]]:
-        """The speakers' names are part of the compared text, so even silence overlaps."""
+        """Names are part of the compared text, and the commonest words are in every scene."""
 
-        async def nothing(name: str, messages: Messages) -> str:
-            return ""
+        async def saying(line: str, case: Case[Scene]) -> Scores:
+            async def act(name: str, messages: Messages) -> str:
+                return line
 
-        async def silent(case: Case[Scene]) -> Scores:
             scene, seed = case.data, derive(self.seed, self.name, case.id)
             director = ScriptedDirector(scene, seed, self.prompts)
-            messages = await perform(scene, nothing, director, self._settings.messages, seed)
+            messages = await perform(scene, act, director, self._settings.messages, seed)
             return _overlap(scene, messages)
 
-        return {"silence": [await silent(case) for case in cases]} if self._scripted else {}
+        lines = _BASELINES if self._scripted else {}
+        return {name: [await saying(line, case) for case in cases] for name, line in lines.items()}
 
 
 def _overlap(scene: Scene, messages: Messages) -> Scores:

@@ -84,12 +84,28 @@ def critic(**changes):
     return Scripted(**{"flaw": flaw, "instance": "Ada is dull.", "severity": "4"} | changes)
 
 
+def floors():
+    benchmark = coser(director="scripted")
+    baselines = asyncio.run(benchmark.baselines(benchmark.cases()))
+    return {name: means({"scores": s} for s in rows)["rouge_l"] for name, rows in baselines.items()}
+
+
 def test_it_can_be_won_and_lost():
     benchmark = coser(director="scripted")
     expert = means(played(benchmark, policy=Scripted(act=by_heart), judge=pedant()))
     assert expert["score"] > 95 and expert["rouge_l"] > 0.85 and expert["bleu"] > 0.8
     chance = means(played(benchmark, judge=pedant()))
-    assert chance["score"] < 5 and chance["rouge_l"] < 0.1 and chance["bleu"] < 0.01
+    assert chance["score"] < 5 and chance["bleu"] < 0.01
+    assert chance["rouge_l"] < 0.6 * floors()["stock line"] < 0.2 * expert["rouge_l"]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["I know. (looks at the door) And I don't want to do it.", "(the) I the a you to and it of"],
+)
+def test_other_fixed_lines_fall_between_silence_and_the_stock_line(line):
+    fixed = means(played(coser(director="scripted"), policy=Scripted(act=line)))
+    assert floors()["silence"] < fixed["rouge_l"] <= floors()["stock line"]
 
 
 def test_silence_is_no_way_to_win_and_is_the_baseline():
