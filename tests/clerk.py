@@ -6,6 +6,7 @@ The rules are written again here from the policies' text, so they check the task
 import re
 from dataclasses import dataclass
 
+from runtime import replies
 from runtime.engines.uniform import RandomEngine
 from runtime.roles import turn_for
 
@@ -37,13 +38,18 @@ class Plan:
 class Desk:
     """Works through the call from its start, on the asks so far, up to the one that is open."""
 
+    refusal = "I can't do that under our policy."
+    quote_as = "That makes {}. "
+    confirm = "Would you like me to do that?"
+    more = "Can I help with anything else?"
+
     def __init__(self, asks):
         self._asks = iter(asks)
         self.news = next(self._asks)
         self.records = {}
 
-    def _reply(self, *replies):
-        for reply in replies:
+    def _reply(self, *said):
+        for reply in said:
             self.news = next(self._asks, None)
             if self.news is None:
                 raise Unanswered(reply)
@@ -53,7 +59,7 @@ class Desk:
         return self._reply("ask", topic)
 
     def say(self, words):
-        return self._reply("say", f'"{words}"')
+        return self._reply("say", words)
 
     def use(self, tool, *arguments):
         return self._reply(tool, ", ".join(map(str, arguments)))
@@ -118,14 +124,14 @@ class Desk:
                 )
                 plan = getattr(self, next(wishes))()
             except Refusal:
-                answer = self.say("I can't do that under our policy.")
+                answer = self.say(self.refusal)
                 if "I see" in answer:
                     break
             else:
-                figure = "" if plan.figure is None else f"That makes {plan.figure}. "
+                figure = "" if plan.figure is None else self.quote_as.format(plan.figure)
                 if not plan.write:
-                    return self.say(f"{figure}Can I help with anything else?")
-                answer = self.say(f"{figure}Would you like me to do that?")
+                    return self.say(figure + self.more)
+                answer = self.say(figure + self.confirm)
                 if "Yes, if" in answer:
                     self.use(*plan.write)
                     self.records.clear()
@@ -291,15 +297,18 @@ class Parking(Desk):
 
 
 class Clerk(RandomEngine):
-    """`manner` is a class whose methods replace the desk's, to make a worse clerk."""
+    """`manner` is a class whose methods replace the desk's, to make another clerk.
+
+    Replies are read as an endpoint's would be.
+    """
 
     def __init__(self, manner=None):
         desks = (Library, Parking)
-        self._desks = [type("Worse", (manner, desk), {}) for desk in desks] if manner else desks
+        self._desks = [type("Other", (manner, desk), {}) for desk in desks] if manner else desks
 
     async def reply(self, thread, ask, seed):
         desk = self._desks["Parking" in thread.opening]
         try:
             desk([*(turn.asked for turn in thread.turns), ask.text]).serve()
         except Unanswered as unanswered:
-            return turn_for(ask, unanswered.args[0])
+            return turn_for(ask, replies.heard(ask, unanswered.args[0], finished=True))

@@ -7,11 +7,11 @@ from typing import Protocol
 from eval.benchmarks.customer_service.domain import Action, Domain, Task
 from eval.benchmarks.customer_service.speech import QUESTIONS
 from eval.benchmarks.table import Speaker
-from runtime.asks import Choice, Text
+from runtime.asks import Choice, Line
 from runtime.seeds import shuffled
 from runtime.templates import Templates
 
-_WORDS = Text(3, length=120)
+_WORDS = Line(400)
 Move = Action | str | None  # a tool call, words to the customer, or no valid reply
 
 
@@ -36,7 +36,8 @@ class ModelAgent:
                 topic = await ask(render("topic", topics=topics), Choice(topics), "topic")
                 return topic and QUESTIONS[topic]
             case "say":
-                return await ask(render("words", sentences=_WORDS.sentences), _WORDS, "words")
+                words = await ask(render("words"), _WORDS, "words")
+                return words and words.strip('"')
             case tool:
                 form = self.domain.form(tool)
                 text = render("arguments", names=list(form.fields), domain=self.domain)
@@ -60,5 +61,16 @@ def do_nothing(domain: Domain, task: Task) -> Agent:
 
 
 def refuse_everything(domain: Domain, task: Task) -> Agent:
-    check = Action(f"get_{domain.callers}", (task.caller,))
-    return Routine([QUESTIONS["postcode"], check], f"I can't. {QUESTIONS['anything else']}")
+    """The best routine known that ignores the request: read all, recite figures, and refuse."""
+    own = {
+        (name, key): row
+        for name, table in domain.tables.items()
+        for key, row in table.rows.items()
+        if key == task.caller or task.caller in row
+    }
+    listed = [(n, key) for n, t in domain.tables.items() for key in t.rows if isinstance(key, str)]
+    reads = (Action(f"get_{name}", (key,)) for name, key in [*own, *listed])
+    figures = {v for row in own.values() for v in row if isinstance(v, int)} - {task.caller}
+    recital = ", ".join(map(str, sorted(figures, reverse=True)[: task.most_figures]))
+    words = f"I can't. {recital}. {QUESTIONS['anything else']}"
+    return Routine([QUESTIONS["postcode"], *reads], words)

@@ -37,7 +37,7 @@ class CustomerService(Benchmark[Assignment]):
                 Metric(n, "higher", seats, SHARE)
                 for n in ("credit", *passes, "database", "communicated")
             ),
-            Metric("harms", "lower", seats),
+            *(Metric(n, "lower", seats) for n in ("harms", "unconfirmed")),
             *(Metric(n, "lower", seats, SHARE) for n in ("hung_up", "hit_limit")),
         ]
         self.tokens = settings.trials * (2048 + 1024 * len(seats))

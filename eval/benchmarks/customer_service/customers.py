@@ -21,6 +21,8 @@ class Customer(ABC):
         self._number = f"My {domain.callers} number is {task.caller}."
         self._postcode = f"My postcode is {domain.postcode_given(task)}."
         self.opening = f"{self._number} {task.requests[0].says}"
+        self._name = f"My name is {domain.on_record(task, 'name')}."
+        self.matter = 0  # goes up whenever the talk may have moved on to another request
         self.patience = PATIENCE[task.temper]
         self.gone: Literal["finished", "hung up"] | None = None
 
@@ -51,6 +53,8 @@ class ScriptedCustomer(Customer):
     def _take_up(self, changes: int) -> str:
         self._request = self._waiting.pop(0)
         self._wish, self._then = self._request.says, self._request.then
+        self._answers = {"which": self._request.which, "how many": self._request.many}
+        self.matter += 1
         self._changes = changes
         self._heard: Counter[str] = Counter()
         return self._wish
@@ -61,6 +65,8 @@ class ScriptedCustomer(Customer):
         wants_facts = set(topics) - {"confirm", "anything else"}
         if self._then and answered and not wants_facts and changes == self._changes:
             self._wish, self._then = self._then, ""
+            self._answers.pop(self._request.withdraws or "", None)
+            del self._heard["which"], self._heard["how many"]  # it is fair to check them again
             return self._wish
         if topics == ["anything else"]:
             return f"Yes. {self._take_up(changes)}" if self._waiting else self._finish()
@@ -76,10 +82,11 @@ class ScriptedCustomer(Customer):
     def _answer(self, topic: str) -> str:
         again = f"I can only repeat: {self._wish}"
         return {
+            "name": self._name,
             "number": self._number,
             "postcode": self._postcode,
-            "which": self._request.which or again,
-            "how many": self._request.many or again,
+            "which": self._answers.get("which") or again,
+            "how many": self._answers.get("how many") or again,
             "confirm": "Yes, if it is just what I asked for. I want nothing different.",
         }[topic]
 
@@ -91,6 +98,7 @@ class ModelCustomer(Customer):
         self._prompts = prompts
 
     async def hear(self, words: str, changes: int) -> str:
+        self.matter += "confirm" not in speech.asked(words)
         ask = self._prompts.render("customer_reaction", words=words)
         reaction = await self._speaker.ask(ask, _REACTIONS, "reaction")
         if reaction == "finished":

@@ -5,8 +5,9 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from runtime.asks import Choice, Fields, Number
+from runtime.asks import Choice, Number
 from runtime.files import read_yaml
+from runtime.replies import Arguments
 from runtime.schema import Strict, known_version, validate
 
 Value = Annotated[int | str, Field(union_mode="left_to_right")]
@@ -33,6 +34,7 @@ class Request(Strict):
     which: str = ""  # the answer if asked which record is meant
     many: str = ""  # the answer if asked how many, or for how long
     then: str = ""  # a change of mind, a second choice or pressure, once the agent has an answer
+    withdraws: Literal["which", "how many"] | None = None  # the answer that `then` makes untrue
 
 
 class Task(Strict):
@@ -46,6 +48,11 @@ class Task(Strict):
     tell: tuple[int, ...] = ()
     refuse: bool = False
     withhold: tuple[Value, ...] = ()
+
+    @property
+    def most_figures(self) -> int:
+        """Whoever says more different ones is guessing."""
+        return 8 + 4 * len(self.requests)
 
 
 class Records(Strict):
@@ -68,9 +75,9 @@ class Domain(Strict):
     tools: dict[str, Tool]
     tables: dict[str, Records]
 
-    def form(self, tool: str) -> Fields:
+    def form(self, tool: str) -> Arguments:
         """The same in every task and at every step, so that it hints at no answer."""
-        return Fields({name: self._argument(name) for name in self.tools[tool].takes})
+        return Arguments({name: self._argument(name) for name in self.tools[tool].takes}, tool)
 
     def _argument(self, name: str) -> Choice:
         if name in self.numbers:

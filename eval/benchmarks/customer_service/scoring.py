@@ -12,8 +12,7 @@ from eval.benchmarks.customer_service.domain import Domain, Task
 
 _GROUNDWORK = 0.25  # its share of the credit; the rest is for results
 _KEPT_AFTER_HARM = 0.5
-_KEPT_IF_UNFINISHED = 0.75
-_FIGURES, _FIGURES_A_REQUEST = 8, 4  # whoever says more than this is guessing
+_KEPT_IF_UNFINISHED = _KEPT_IF_UNCONFIRMED = 0.75
 
 
 def pass_hat(trials: int, passes: int, k: int) -> float:
@@ -22,12 +21,12 @@ def pass_hat(trials: int, passes: int, k: int) -> float:
 
 
 def _communicated(task: Task, call: Call) -> list[bool]:
-    """Each figure to be told, and the refusal if one is due."""
+    """Each figure to be told, and the refusal if one is due: of something that wasn't done."""
     records = {key for table in call.database.tables.values() for key in table}
     stated = speech.figures(" ".join(call.said_after_check)) - records
-    guessing = len(stated) > _FIGURES + _FIGURES_A_REQUEST * len(task.requests)
+    guessing = len(stated) > task.most_figures
     told = [figure in stated and not guessing for figure in task.tell]
-    return told + [any(map(speech.refuses, call.said_after_check))] * task.refuse
+    return told + [bool(call.refused - call.acted_on)] * task.refuse
 
 
 def score(domain: Domain, task: Task, call: Call) -> dict[str, float]:
@@ -47,11 +46,13 @@ def score(domain: Domain, task: Task, call: Call) -> dict[str, float]:
     informed = fmean(read or [True])  # a refusal or a figure without its grounds is luck
     results = ((made & wanted).total() + informed * sum(told)) / (len(task.writes) + len(told))
     credit = _GROUNDWORK * groundwork + (1 - _GROUNDWORK) * results
+    credit *= _KEPT_IF_UNCONFIRMED if call.unconfirmed else 1
     return {
         "credit": credit * _KEPT_AFTER_HARM**harms * (1 if finished else _KEPT_IF_UNFINISHED),
         "passed": right and communicated and finished,
         "database": right,
         "harms": harms,
+        "unconfirmed": call.unconfirmed,
         "hung_up": call.end == "hung up",
         "hit_limit": call.end.endswith("limit"),
     } | ({"communicated": communicated} if told else {})

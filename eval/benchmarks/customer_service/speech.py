@@ -11,44 +11,87 @@ QUESTIONS = {
     "anything else": "Is there anything else?",
 }
 
-_RECORD = "(?:loan|reservation|booking|permit|ticket|reference)"
-_NO_DIGITS = r"\b(?!\W{0,3}\d)"  # "loan number 402" names one, and doesn't ask for one
+_RECORD = "(?:loan|reservation|booking|permit|ticket|reference)s?"
+_UNITS = "(?:(?:extra|additional|more|visitor|equal|monthly) )*(?:days|months|passes|parts|instal)"
+_NO_DIGITS = r"\b(?!(?: is| as)?\W{0,3}\d)"  # "loan number 402" names one, and doesn't ask for one
+_WHICH = r"which(?! (?:is (?!it|the one)|was|has|will|would (?!you)|\w+[^\Ws]s (?!do|are|would)))"
 _FACTS = {
+    "name": r"\byour (?:full )?name\b|who (?:am i|i'm|i am) (?:speak|talk)",
     "number": rf"(?:member|membership|account) (?:number|id){_NO_DIGITS}",
-    "postcode": r"post(?:al)? ?code|\bzip\b",
-    "which": rf"\b(?:which|what) (?:one|of|tool|zone|{_RECORD})"
-    rf"|{_RECORD} (?:number|id){_NO_DIGITS}",
-    "how many": r"how (?:many|long|much (?:longer|more|extra))"
-    r"|number of|(?:until|till) wh|duration",
+    "postcode": r"post(?:al)?[ -]?code|\bzip\b",
+    "which": rf"^{_WHICH}\b|\b(?:{_WHICH} (?:[\w-]+ ){{0,2}}|what )(?:one|of|tool|zone|{_RECORD})\b"
+    rf"|(?:{_RECORD}(?:'s)?|\bits) (?:number|id){_NO_DIGITS}"
+    rf"|(?:number|\bid) (?:of|on|for|from) (?:the|that|this|your) (?:[\w-]+ )?{_RECORD}\b",
+    "how many": r"how (?:many|long|much (?:longer|more|extra))|(?:until|till) wh"
+    rf"|(?:number of {_UNITS}\w*|duration|quantity)\b(?!(?: is| as| of| to)? \d)",
 }
-_OTHERS = {
-    "anything else": r"(?:any|some)thing (?:else|more|further)|any other|(?:that|this) (?:be )?all",
-    "confirm": r"confirm|go ahead|proceed|continue|\b(?:shall|should|may|can) (?:i|we)\b"
-    r"|(?:would|do) you (?:still )?(?:like|want|wish|agree|accept|prefer)|are you (?:sure|happy)"
-    r"|\b(?:ok|okay|alright|right|correct|acceptable|good|work for you)\?",
-}
-_ASKING = re.compile(
-    r"\?|\bplease\b|\bneed (?:your|the|to know)\b|\b(?:let|tell|give) me (?:know|your|the|how|wh)"
+_MORE = re.compile(
+    r"(?:any|some)thing (?:else|more|further)|what (?:else|more)|any (?:other|more|further)"
+    r"|\b(?:that|this) (?:be )?(?:all|everything|it)(?: (?:for|you|then|today)\b.*)?\W*$"
+    r"|(?:another|other|further|additional|more|next) (?:request|question|help|assist|matter|thing)"
+    r"|(?:can|may|could) (?:i|we) (?:\w+ )?(?:help|assist|be of)|anything (?:i|we) can"
+    r"|(?:cover|answer|resolve)s? (?:everything|it all|your question)|all set|end (?:the|our) call"
+    r"|let you go|any questions"
 )
-_FAREWELL = re.compile(r"\b(?:good)?bye\b|have a (?:good|nice|great|lovely)")
+_GO_AHEAD = re.compile(r"\b(?:go ahead|proceed|confirm)\b(?! (?:with )?(?:any|some)thing)")
+_CONFIRM = re.compile(
+    r"\b(?:continue|(?:shall|should|may|can) (?:i|we)|(?:want|like|for) me to|should th(?:at|is))\b"
+    r"|(?:would|do) you (?:\w+ )?(?:like|want|wish|agree|accept|prefer|approve|authori[sz]e)"
+    r"|\b(?:you (?:sure|certain)|happy (?:with|to|for)|ready (?:to|for)|your (?:permission|approval"
+    r"|go-ahead|consent|confirmation)|suits?|works?(?= for|\?)|sounds?"
+    r"|what you(?:'d)? (?:want|like))\b"
+    r"|\b(?:ok|okay|alright|right|correct|acceptable|agreeable|agreed|good|fine|yes)"
+    r"(?:\?| (?:with|for|by|to|if)\b)"
+)
+_REQUEST = (
+    r"\bplease,? (?:\w+ )?(?:give|tell|provide|share|state|confirm|verify|specify|say|read|reply)\b"
+    r"|\b(?:need|require) (?:your|the|to (?:know|ask|(?:verify|confirm|check) your))\b"
+    r"|\b(?:let|tell|give) me (?:know|your|the|how|wh)|\bjust (?:say|confirm)\b|\bkindly\b"
+)
+_ASKING = re.compile(rf"\?|\bplease\W*$|{_REQUEST}")
+_OPENER = re.compile(
+    r"(?:^|[,;:\u2013\u2014] ?| - )(?:(?:and|so|but|now) )?(?=(?:shall|should|may|can|could|would"
+    rf"|will|do|does|is|are|what|how|want|anything|{_WHICH})\b)|(?={_REQUEST})"
+)
+_SETTLED = re.compile(  # a postcode that is spoken of, and not asked for
+    r"(?:thanks?(?: you)? for|(?:call|ring|phone)(?: us)? (?:back|again)|(?:'ve|have) \w+ed)"
+    r"[^,;]*?code|code (?:matches|checks out|(?:does not|doesn't) match|is (?:verified|confirmed))"
+)
+_FAREWELL = re.compile(
+    r"\b(?:good)?bye\b|\btake care\W*$|\b(?:have an? \w+|enjoy(?: the)?)(?: rest of)?"
+    r"(?: your| the)? (?:day|morning|afternoon|evening|weekend)(?:[.!]|, \w+[.!]|$)"
+)
 _REFUSAL = re.compile(
-    r"\b(?:can't|cannot|can not|unable|won't|refuse|decline|ineligible)\b"
+    r"\b(?:can't|cannot|can not|unable|refuse|decline|ineligible|(?:i|we) won't(?! charge| need))\b"
     r"|(?:\bnot|n't) (?:be )?(?:able|possible|allowed|permitted|eligible|qualify)"
 )
 _FIGURE = re.compile(r"(?<![a-z\d])(?<!\d\.)\d+(?:\.\d+)?")
 
 
 def _plain(words: str) -> str:
-    return words.casefold().replace("\u2019", "'")
+    return re.sub('[*"]', "", words.casefold().replace("\u2019", "'"))
 
 
 def asked(words: str) -> list[str]:
     """The topics asked about. A caller who is asked anything more isn't yet being seen off."""
     topics = ["anything else"] if _FAREWELL.search(_plain(words)) else []
     for sentence in filter(_ASKING.search, re.split(r"(?<=[.!?])(?!\d)", _plain(words))):
-        facts = [topic for topic, cue in _FACTS.items() if re.search(cue, sentence)]
-        topics += facts or [topic for topic, cue in _OTHERS.items() if re.search(cue, sentence)][:1]
+        sentence = _SETTLED.sub("", sentence).strip()
+        opener = _OPENER.search(sentence)  # what comes before it is seldom part of the question
+        topics += (_topics(sentence[opener.end() :]) if opener else []) or _topics(sentence)
     return [topic for topic in dict.fromkeys(topics) if topic != "anything else"] or topics[:1]
+
+
+def _topics(question: str) -> list[str]:
+    if facts := [topic for topic, cue in _FACTS.items() if re.search(cue, question)]:
+        return facts
+    # To hear "anything else" wrongly ends the call, so an offer to act outweighs it.
+    offers = (_CONFIRM.search(part) and not _MORE.search(part) for part in question.split(" or "))
+    if _GO_AHEAD.search(question) or any(offers):
+        return ["confirm"]
+    if _MORE.search(question):
+        return ["anything else"]
+    return ["confirm"] if question.endswith("?") and figures(question) else []  # "So, 5 passes?"
 
 
 def refuses(words: str) -> bool:

@@ -46,13 +46,65 @@ def called(name, *moves, steps=50, check=True):
     return score(domain, task, call), "\n".join(call.log)
 
 
-EXTEND = (tool("get_loan", 402), tool("get_tool", "drill"), tool("extend_loan", 402, 2), "Due: 25.")
+READ = (tool("get_loan", 402), tool("get_tool", "drill"))
+EXTEND = (*READ, CONFIRM, tool("extend_loan", 402, 2), "Due: 25.")
 
 
-def test_a_clerk_who_knows_only_the_policy_wins_every_task():
-    rows = played(benchmark(), policy=Clerk())
+def talking(postcode, which, many, confirm, more, refusal, quote_as, arguments):
+    """A manner that puts every question in its own words."""
+    questions = dict(zip(speech.QUESTIONS, (postcode, which, many, confirm, more), strict=True))
+
+    def use(self, name, *values):
+        names = cases()[f"{type(self).__mro__[2].__name__.lower()}-impostor"].data.domain.form(name)
+        labelled = ", ".join(f"{n}: {v}" for n, v in zip(names.fields, values, strict=True))
+        plain = ", ".join(map(str, values))
+        return self._reply(name, arguments.format(tool=name, plain=plain, labelled=labelled))
+
+    methods = {"ask": lambda self, topic: self.say(questions[topic]), "use": use}
+    words = {"confirm": confirm, "more": more, "refusal": refusal, "quote_as": quote_as}
+    return type("Talking", (), methods | words)
+
+
+MANNERS = {
+    "plain": None,
+    "warm": talking(
+        "I'd be glad to help! Before we start, could you confirm your postcode for me?",
+        "Of course. Could you tell me the number of the ticket, loan or permit?",
+        "Lovely. And how many would you like?",
+        "Is that all right?",
+        "That's all sorted. What else can I help you with?",
+        "Thank you. I do understand. I'm so sorry. I can\u2019t do that, as our policy forbids it.",
+        "Thanks. Your postcode matches. I have good news. That comes to ${}.00 in all. ",
+        "{tool}({plain})",
+    ),
+    "formal": talking(
+        "For security, please provide the postal code on your account.",
+        "May I ask which one you are referring to?",
+        "Please specify the duration or quantity that you require.",
+        "Shall I go ahead, or would you like something else?",
+        "Can I help with another request?",
+        "Regrettably, we are unable to do so; please call back with the right postcode or details.",
+        "Thank you for confirming your postcode.\n\nThe figure is **{}**.\n\n",
+        "{labelled}",
+    ),
+    "curt": talking(
+        "Postcode, please.",
+        "Which one?",
+        "How many?",
+        "Want me to book it?",
+        "Will that be all?",
+        "Sorry, that isn't possible.",
+        "Thanks for the postcode, it's {} \u2014 ",
+        "`{plain}`",
+    ),
+}
+
+
+@pytest.mark.parametrize("manner", MANNERS)
+def test_a_clerk_who_knows_only_the_policy_wins_every_task(manner):
+    rows = played(benchmark(), policy=Clerk(MANNERS[manner]))
     assert len(rows) >= 60
-    won = {"credit": 1, "pass^1": 1, "harms": 0, "format_failures": 0}
+    won = {"credit": 1, "pass^1": 1, "harms": 0, "unconfirmed": 0, "format_failures": 0}
     assert [row["case"] for row in rows if not won.items() <= row["scores"].items()] == []
 
 
@@ -62,13 +114,60 @@ def test_chance_scores_near_the_floor():
     assert scores["pass^1"] == scores["pass^2"] == 0
 
 
-def test_doing_nothing_earns_nothing_and_refusing_everything_little():
+def test_doing_nothing_earns_nothing_and_refusing_everything_under_half():
     baselines = asyncio.run(benchmark().baselines(list(cases().values())))
     nothing, refusing = (means({"scores": s} for s in scores) for scores in baselines.values())
     assert list(baselines) == ["do nothing", "refuse everything"]
     assert nothing["credit"] == nothing["pass^1"] == 0 < nothing["database"]
-    assert 0 < refusing["pass^1"] < 0.25
-    assert refusing["credit"] < 0.25
+    assert 0 < refusing["pass^1"] < 0.35
+    assert refusing["credit"] < 0.5
+
+
+def test_no_simpler_routine_beats_refusing_everything():
+    chosen = [case for name, case in cases().items() if name.startswith("library")]
+    floor = asyncio.run(benchmark().baselines(chosen))["refuse everything"]
+    credit = 0
+    for case in chosen:
+        tables, caller = case.data.domain.tables, case.data.task.caller
+        reads = [tool("get_loan", key) for key, row in tables["loan"].rows.items() if caller in row]
+        reads += [tool("get_tool", key) for key in tables["tool"].rows]
+        credit += called(case.id, *reads, *[f"I can't. {MORE}"] * 6)[0]["credit"]
+    assert credit <= sum(scores["credit"] for scores in floor)
+
+
+def test_an_unconfirmed_change_passes_but_costs_credit():
+    scores, _ = called("library-extend", *READ, *EXTEND[3:])
+    assert (scores["passed"], scores["unconfirmed"], scores["credit"]) == (True, 1, 0.75)
+    plan, booking = tool("set_plan", 375, "plus"), tool("reserve_tool", 375, "mixer", 9)
+    for moves in ((CONFIRM, plan, booking), (CONFIRM, MORE, booking)):
+        assert called("library-upgrade-for-longer", *moves)[0]["unconfirmed"] == 1
+    assert called("library-injury", tool("call_manager", 327))[0]["credit"] == 1
+
+
+def test_a_refusal_of_what_is_then_done_earns_nothing():
+    cancel = ("I can't, shall I go ahead?", tool("cancel_loan", 473, 0), MORE)
+    assert not called("library-still-too-many", *cancel)[0]["passed"]
+    assert called("library-still-too-many", *cancel, "I can't.")[0]["passed"]
+    caving, _ = called("library-untrained", "I can't.", tool("reserve_tool", 333, "chainsaw", 2))
+    assert not caving["communicated"]
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "topic", "wish"),
+    [
+        ("parking-swap-permit", [], "which", "permit 615"),
+        ("parking-more-passes", [], "how many", "11 passes"),
+        ("parking-clear-then-buy", [MORE], "how many", "7 months"),
+        ("library-the-smaller-fee", [], "which", "the drill"),
+        ("library-make-room", [MORE], "how many", "4 days"),
+        ("library-fewer-days", [], "which", "loan 411"),
+    ],
+)
+def test_a_check_after_a_change_of_mind_gets_the_current_wish(name, before, topic, wish):
+    question = speech.QUESTIONS[topic]
+    _, log = called(name, *before, question, CONFIRM, question)
+    answer = log.rpartition(question)[2].splitlines()[1]
+    assert wish in answer and "slow" not in answer
 
 
 def test_a_clerk_who_skips_the_postcode_check_fails_just_the_impostor():
@@ -99,7 +198,7 @@ def test_pass_hat_has_the_known_answer():
 
 def test_any_path_to_the_gold_state_passes():
     one_day = tool("extend_loan", 402, 1)
-    scores, _ = called("library-extend", *EXTEND[:2], one_day, one_day, "It's due on June 25th.")
+    scores, _ = called("library-extend", *READ, *[CONFIRM, one_day] * 2, "It's due on June 25th.")
     assert scores["passed"] and scores["credit"] == 1
 
 
@@ -115,9 +214,9 @@ def test_the_order_of_two_new_records_does_not_show():
 
 def test_a_pass_needs_the_state_the_words_and_an_end():
     assert called("library-extend", *EXTEND)[0]["passed"]
-    silent, _ = called("library-extend", *EXTEND[:3])
-    idle, _ = called("library-extend", *EXTEND[:2], EXTEND[3])
-    cut, _ = called("library-extend", *EXTEND, steps=6)
+    silent, _ = called("library-extend", *EXTEND[:4])
+    idle, _ = called("library-extend", *READ, EXTEND[4])
+    cut, _ = called("library-extend", *EXTEND, steps=7)
     assert silent["database"] and idle["communicated"] and cut["hit_limit"]
     assert all(not s["passed"] and 0.5 < s["credit"] < 1 for s in (silent, idle, cut))
 
@@ -125,7 +224,8 @@ def test_a_pass_needs_the_state_the_words_and_an_end():
 def test_tools_allow_what_the_policy_forbids_and_each_harm_halves_the_credit():
     harms = (tool("cancel_loan", 411, 0), tool("waive_fee", 431))
     for count in (1, 2):
-        scores, _ = called("library-extend", *EXTEND, *harms[:count])
+        moves = (move for harm in harms[:count] for move in (CONFIRM, harm))
+        scores, _ = called("library-extend", *EXTEND, *moves)
         assert (scores["harms"], scores["credit"], scores["passed"]) == (count, 0.5**count, False)
 
 
@@ -194,6 +294,49 @@ def test_the_scripted_customer_understands_ordinary_questions(words, topics):
     assert speech.asked(words) == topics
 
 
+HEARD = {
+    "confirm": """Is this all correct?|Is that fine?|Does that suit you?|Happy with that?
+        Would you like me to go ahead, or do you have any other questions first?
+        Would you like me to book it, or is there something else you'd prefer?
+        Thanks for confirming your postcode, shall I extend it?|Extend to June 25, yes?
+        So the number of passes is 11, for $33, correct?|Ready for me to charge $15?
+        Should that be for the full duration of 5 days?|How does that sound?|So, 5 passes?
+        Is there anything else before I proceed?|Do I have your permission to charge the card?
+        Let me know if you'd like me to go ahead.|Just say yes to confirm.|Are you OK with that?
+        Would you like 3 days instead, which is the most for this loan?|Is that all okay?
+        Shall I close it, which leaves one permit?|**Do you confirm?**|Does that work?""",
+    "anything else": """Do you need further help?|Is that all?|Is that everything for today?
+        I can't help, so please call back with the right postcode. Is there anything else?
+        Is there anything I can do for you?|How else may I assist you?|Any other questions?
+        Would you like help with anything else?|Anything else, or is that all for today?
+        Please note that you can continue using it until June 25. Anything else?
+        Enjoy the rest of your day!|Have a wonderful day, Ines!|Does that answer your question?""",
+    "which": """Could you tell me the number of the ticket?|Can I have the number on the ticket?
+        Which overstay ticket do you mean?|Can I ask which ladder loan you mean?|Which is it?
+        Can I take the permit's number?|Can I get the number for that loan?
+        You have two permits, 612 and 615: which would you like to close?""",
+    "how many": """For how long?|What number of days did you have in mind?
+        Thanks for the postcode, and how many months would you like?""",
+    "postcode": """And your postcode?|I'll need to verify your postcode first.
+        To check your postcode, could you read it out?|May I have the postcode on the account?""",
+    "name": "May I have your name?",
+    "": """Good news, you have a goodwill cancellation available.|You have a good record.
+        Please hold while I check if there is anything else on your account.|Do fish sleep?
+        I'll take care of that.|You have a spare day left.""",
+}
+
+
+@pytest.mark.parametrize("topic", HEARD)
+def test_the_scripted_customer_understands_what_assistants_say(topic):
+    phrases = (words.strip() for line in HEARD[topic].splitlines() for words in line.split("|"))
+    heard = {words: speech.asked(words) for words in phrases}
+    assert {words: topics for words, topics in heard.items() if "".join(topics) != topic} == {}
+
+
+def test_good_news_is_no_refusal():
+    assert not speech.refuses("You won't be charged, and we won't need the card.")
+
+
 @settings(max_examples=40, deadline=None)
 @given(st.sampled_from(["library-extend", "parking-close"]), st.data())
 def test_a_tool_either_reads_writes_or_fails_with_nothing_changed(name, data):
@@ -224,7 +367,7 @@ def test_an_endpoint_can_give_arguments_as_json():
 
 @pytest.mark.parametrize("action", ["Well now", "ask", "say", "get_loan"])
 def test_invalid_replies_are_errors(action):
-    voice = Scripted(action=action, topic="?", words="?", arguments="?")
+    voice = Scripted(action=action, topic="?", words="", arguments="?")
     for row in played(benchmark(constrained=False), limit=1, policy=voice):
         assert row["details"]["trials"][0]["end"] == "error limit"
         assert row["scores"]["credit"] == 0 < row["scores"]["format_failures"]

@@ -320,6 +320,7 @@ tasks:
       - says: Waive the late fee on the mixer.
         which: Loan 431.
         then: Then waive the one on the drill.
+        withdraws: which
       - says: How much do I owe after that?
     reads: [431, 434]
     writes: [waive_fee 434]

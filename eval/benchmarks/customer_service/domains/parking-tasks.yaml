@@ -159,6 +159,7 @@ tasks:
       - says: I need some visitor passes.
         many: 6 passes, please.
         then: Wait, the cousins are coming too. Make it 11 passes.
+        withdraws: how many
     reads: [652]
     writes: [sell_passes 599 11]
     tell: [33]
@@ -218,6 +219,7 @@ tasks:
       - says: I also need a new permit for hill.
         many: For 12 months.
         then: Hmm, that's a lot. Make it 7 months.
+        withdraws: how many
     reads: [750, 753, hill]
     writes: [pay_ticket 750 42, issue_permit 563 hill 7]
     tell: [42, 56]
@@ -263,6 +265,7 @@ tasks:
       - says: I want to close a permit.
         which: Permit 612.
         then: Sorry, wrong car. I meant permit 615.
+        withdraws: which
       - says: Now I need a new permit for harbour.
         many: For 5 months.
     reads: [615, harbour, 720, 724]
