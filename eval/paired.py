@@ -99,7 +99,9 @@ class _Paired:
         samples = [sample for group in groups for sample in group]
         units = sorted({unit for sample in samples for unit in sample if sample[unit]})
         self._units = min(sum(map(bool, sample.values())) for sample in samples)
-        self.cases = min(sum(map(len, sample.values())) for sample in samples)
+        # Cases that always agree within their unit are no more than copies.
+        copies = all(len(set(scores)) < 2 for sample in samples for scores in sample.values())
+        self.cases = self._units if copies else min(sum(map(len, s.values())) for s in samples)
         self.yes_or_no = {x for s in samples for scores in s.values() for x in scores} == {0, 1}
         self._tables = [[_influences(sample, units) for sample in group] for group in groups]
         self.means = [fmean(map(fmean, table)) for table in self._tables]
@@ -116,7 +118,7 @@ class _Paired:
         So half a case is added that goes each way, as Agresti and Min do.
         """
         unseen = self.yes_or_no * max(map(abs, weights)) / self.cases
-        return math.hypot(self.half_width(*weights), _t(math.inf) * unseen)
+        return math.hypot(self.half_width(*weights), _t(self._units - 1) * unseen)
 
     def half_width(self, *weights: float) -> float:
         """The units' part and each group's seeds' part, each with its own t, added in squares.

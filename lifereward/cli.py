@@ -31,7 +31,7 @@ Overrides = Annotated[
 ]
 Config = Annotated[
     str,
-    typer.Option(metavar="NAME_OR_FILE", help="quickstart, gpu, decade, paper, or a file."),
+    typer.Option(metavar="NAME_OR_FILE", help="quickstart, gpu, decade, paper, party, or a file."),
 ]
 Sections = Annotated[
     str | None,
@@ -135,13 +135,18 @@ def train(
 
 @app.command("eval")
 def evaluate(
-    overrides: Overrides = None,
+    overrides: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[KEY=VALUE]...", help="Settings, as in policy.model=NAME bench.seed=3."
+        ),
+    ] = None,
     bench: Annotated[
         str | None,
         typer.Option(
             metavar="NAME[,NAME]",
-            help="negotiation, customer-service, coser, wellbeing, foresight, general, or "
-            "FILE.py:CLASS.",
+            help="negotiation, customer-service, coser, wellbeing, foresight, general, interview, "
+            "or FILE.py:CLASS.",
         ),
     ] = None,
     checkpoint: Annotated[
@@ -155,7 +160,8 @@ def evaluate(
         int | None, typer.Option(min=1, metavar="N", help="Only each one's first cases.")
     ] = None,
     data: Annotated[
-        Path | None, typer.Option(metavar="PATH", help="coser's test_set.json.")
+        Path | None,
+        typer.Option(metavar="PATH", help="coser's test_set.json, or a town's run for interview."),
     ] = None,
     config: Annotated[
         str | None, typer.Option(metavar="NAME_OR_FILE", help="Take settings from here.")

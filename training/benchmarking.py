@@ -33,8 +33,9 @@ def suite_of(settings: Settings) -> Suite:
 def bench_stage(job: Job, suite: Suite, checkpoint: int) -> list[Result]:
     """It has engines of its own, since its threads are longer than a week's."""
     started, folder = time.monotonic(), job.folder
-    sitting, title = Sitting(suite, folder.benchmarks(checkpoint)), f"Benchmarks {checkpoint}"
-    results = asyncio.run(sitting.sit(title, job.adapter(checkpoint), folder.vllm_log))
+    sitting = Sitting(suite, folder.benchmarks(checkpoint), job.adapter(checkpoint))
+    title = f"Benchmarks {checkpoint}"
+    results = asyncio.run(sitting.sit(title, folder.vllm_log))
     for result in results:
         values = {
             f"{row['metric']}{end}": row[f"mean{end}"]

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from eval.benchmarks.catalogue import SHIPPED
 from eval.benchmarks.results import short_digest
+from eval.benchmarks.settings import BenchSettings
 from eval.benchmarks.sitting import Sitting
 from eval.comparison.pairing import Comparison, Side, compare
 from runtime.engines.host import describe, identity
@@ -21,6 +22,7 @@ from training.manifest import Manifest, role_digests
 from training.settings import Settings, load_settings, overridden, with_sections
 
 _FROM_A_CONFIG = ("bench", "opponent", "judge")
+_ROOMY = {"policy": {"context": BenchSettings().context}}  # what policy.thinking is checked against
 
 
 @dataclass(frozen=True)
@@ -35,11 +37,20 @@ def evaluate(
     named: str | None, config: str | None, overrides: Sequence[str], out: Path | None
 ) -> tuple[Path, Comparison]:
     """Returns the folder that holds the results, and them."""
+    if _gives(overrides, "seed"):
+        raise BadInput("command line: seed: is for training. Benchmarks take bench.seed.")
     subject = _subject(named, config, overrides, out)
     if not subject.settings.bench.names:
         raise BadInput(f"--bench: name one or more of: {', '.join(SHIPPED)}.")
     folder, suite = subject.folder, suite_of(subject.settings)
-    sittings = [Sitting(suite, folder.benchmarks(number)) for number in subject.checkpoints]
+    sittings = [
+        Sitting(
+            suite,
+            folder.benchmarks(number),
+            checkpoint_adapter(subject.manifest.settings, folder, number),
+        )
+        for number in subject.checkpoints
+    ]
     suite.check({seat for sitting in sittings for seat in sitting.needs()})
     judge = suite.roles.get("judge")
     if judge and judge.engine != "random" and not subject.settings.judge.model:
@@ -59,7 +70,7 @@ def _subject(
     if named:
         chosen = checkpoints(named)
     else:
-        settings = load_settings(config, overrides) if config else overridden({}, "", overrides)
+        settings = load_settings(config, overrides) if config else overridden(_ROOMY, "", overrides)
         adapter = settings.policy.adapter
         if not (checkpoint := adapter and owning(adapter)):
             return _alone(_on_its_own_base(settings, config, overrides), out)
@@ -68,8 +79,9 @@ def _subject(
     folder, numbers = chosen[0].folder, [checkpoint.number for checkpoint in chosen]
     manifest = Manifest.read(folder)
     stored = manifest.settings
-    if not config and any(given.startswith("bench.names=") for given in overrides):
-        overrides = ["bench.limit=null", "bench.data=null", *overrides]  # those were for others
+    if _gives(overrides, "bench.names"):  # the run's limit and data were for its own benchmarks
+        bench = stored.bench.model_copy(update={"limit": None, "data": None})
+        stored = stored.model_copy(update={"bench": bench})
     settings = with_sections(stored, str(folder.manifest), _FROM_A_CONFIG, config, overrides)
     if out is None:
         _refuse_another_model(stored.policy, settings.policy, folder)
@@ -89,17 +101,25 @@ def _alone(settings: Settings, out: Path | None) -> _Subject:
     name = re.sub(r"[^\w.-]+", "-", Path(policy.adapter or model["model"]).name)
     own = short_digest(manifest.fingerprint, policy.openai.url)
     folder = RunFolder(out.expanduser() if out else Path("runs", f"eval-{name}-{own}"))
-    return _Subject(manifest.resuming(folder), settings, folder, [0])
+    manifest = manifest.resuming(folder)
+    was = Manifest.read(folder).settings.policy if folder.manifest.exists() else policy
+    if was.openai.url != policy.openai.url:
+        say(f"Warning: the cases in {folder.root} are from {was.openai.url}, and are kept.")
+    return _Subject(manifest, settings, folder, [0])
 
 
 def _on_its_own_base(settings: Settings, config: str | None, overrides: Sequence[str]) -> Settings:
     """An adapter names its base model, which counts unless the user names one."""
     adapter = settings.policy.adapter
-    if not adapter or config or any(given.startswith("policy.model=") for given in overrides):
+    if not adapter or config or _gives(overrides, "policy.model"):
         return settings
     from runtime.models import adapter_base
 
     return _with_policy(settings, model=adapter_base(adapter) or settings.policy.model)
+
+
+def _gives(overrides: Sequence[str], key: str) -> bool:
+    return any(given.startswith(f"{key}=") for given in overrides)
 
 
 def _with_policy(settings: Settings, **changes: object) -> Settings:
@@ -108,7 +128,7 @@ def _with_policy(settings: Settings, **changes: object) -> Settings:
 
 
 def _refuse_another_model(stored: RoleSettings, now: RoleSettings, folder: RunFolder) -> None:
-    keys = ["model", "adapter", "chat_template", "template_args"]
+    keys = ["model", "adapter", "dtype", "chat_template", "template_args"]
     for key in keys + ["engine"] * (not stored.has_tokenizer or not now.has_tokenizer):
         if getattr(stored, key) != getattr(now, key):
             raise BadInput(

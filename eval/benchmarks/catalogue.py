@@ -6,13 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
-from eval.benchmarks.interface import Benchmark, Case, Setup
+from eval.benchmarks.interface import Benchmark, Case, Metric, Setup
 from runtime.errors import BadInput
 from runtime.files import text_digest
 from runtime.plugins import UserCode
@@ -43,8 +44,7 @@ def load(name: str, setup: Setup) -> Entry:
         raise code.fault("needs a `name` of its own, of lower-case letters, digits and hyphens.")
     with code.blamed("while it listed its cases"):
         benchmark = code.found(setup)
-        if not [metric.name for metric in benchmark.metrics]:
-            raise ValueError("there are no metrics")
+        _check_metrics(benchmark.metrics)
         return Entry(benchmark, _by_content(benchmark, setup), code.digest, code.blamed)
 
 
@@ -60,10 +60,23 @@ def _shipped(name: str) -> type[Benchmark[Any]]:
     return next(found for found in classes if vars(found).get("name") == name)
 
 
+def _check_metrics(metrics: Sequence[Metric]) -> None:
+    if not metrics:
+        raise ValueError("there are no metrics")
+    for metric in metrics:
+        try:
+            TypeAdapter(Metric).validate_python(asdict(metric))
+        except ValidationError as failure:
+            error = failure.errors()[0]
+            raise ValueError(f"metric {metric.name}'s {error['loc'][0]}: {error['msg']}") from None
+
+
 def _by_content(benchmark: Benchmark[Any], setup: Setup) -> dict[str, Case[Any]]:
     cases: Sequence[Case[Any]] = list(benchmark.cases())[: setup.bench.limit]
     if not cases:
         raise BadInput(f"{benchmark.name} has no cases.")
+    if not all(isinstance(text, str) for case in cases for text in (case.id, case.unit)):
+        raise BadInput(f"{benchmark.name}: a case's id and unit must be text.")
     for twice in (id_ for id_, count in Counter(case.id for case in cases).items() if count > 1):
         raise BadInput(f"{benchmark.name} has two cases with the id '{twice}'.")
     return {text_digest(to_json(case).decode()): case for case in cases}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict
-from math import isfinite
+from math import inf, isfinite
 from numbers import Real
 from typing import Any
 
@@ -54,12 +54,14 @@ def _table(
 def _row(case: Case[Any], outcome: Outcome, table: Table, metrics: list[Metric]) -> Row:
     if not isinstance(outcome, Outcome):
         raise TypeError(f"a case must end in an Outcome, not in {type(outcome).__name__}")
-    names = [metric.name for metric in metrics]
+    spans = {metric.name: metric.span or (-inf, inf) for metric in metrics}
     for name, score in outcome.scores.items():
-        if name not in names:
-            raise ValueError(f"'{name}' isn't among the metrics scored here: {', '.join(names)}")
+        if name not in spans:
+            raise ValueError(f"'{name}' isn't among the metrics scored here: {', '.join(spans)}")
         if not (score is None or (isinstance(score, Real) and isfinite(score))):
             raise ValueError(f"'{name}' must be a finite number or None, not {score!r:.40}")
+        if score is not None and not spans[name][0] <= score <= spans[name][1]:
+            raise ValueError(f"'{name}' is {score}, which is outside its span {spans[name]}")
     return {
         "case": case.id,
         "scores": {k: None if v is None else float(v) for k, v in outcome.scores.items()},

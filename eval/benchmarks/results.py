@@ -1,7 +1,7 @@
 """A benchmark's scores for one checkpoint, with all that decides whether they pair with others."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -42,12 +42,26 @@ class Result:
     def key(self) -> str:
         return short_digest(self.benchmark, self.conditions, self.seats)
 
+    @property
+    def facts(self) -> dict[str, Any]:
+        return self._facts(self.seats)
+
     def differences(self, other: "Result", metric: Metric) -> list[str]:
         """Why this metric's scores can't be paired with the other's, if they can't."""
-        found = _differences(self.conditions, other.conditions, "")
-        for seat in metric.seats:
-            found += _differences(self.seats[seat], other.seats.get(seat, {}), f"{seat}.")
-        return found
+        ours, theirs = self._facts(metric.seats), other._facts(metric.seats)
+        return [
+            f"{key} is {theirs.get(key)}, not {ours.get(key)}"
+            for key in ours | theirs
+            if ours.get(key) != theirs.get(key)
+        ]
+
+    def _facts(self, seats: Iterable[str]) -> dict[str, Any]:
+        """The conditions and these seats' models, by the keys that set them."""
+        return self.conditions | {
+            key if key.startswith("bench.") else f"{seat}.{key}": value
+            for seat in seats
+            for key, value in self.seats.get(seat, {}).items()
+        }
 
     def write(self, folder: Path) -> None:
         data = {"version": BENCHMARK_VERSION, **_RESULT.dump_python(self, mode="json")}
@@ -75,11 +89,3 @@ def sample(cases: Sequence[Scored], metric: str) -> Sample:
         if (score := case.scores.get(metric)) is not None:
             units.setdefault(case.unit, []).append(score)
     return units
-
-
-def _differences(ours: Mapping[str, Any], theirs: Mapping[str, Any], prefix: str) -> list[str]:
-    return [
-        f"{prefix * (not key.startswith('bench.'))}{key} is {theirs.get(key)}, not {ours.get(key)}"
-        for key in {**ours, **theirs}
-        if ours.get(key) != theirs.get(key)
-    ]

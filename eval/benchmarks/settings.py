@@ -41,6 +41,6 @@ class JudgeSettings(OptionalRole):
     section = "judge"
 
     def _inherited(self, policy: RoleSettings) -> dict[str, Any]:
-        """A judge doesn't sample, unless it is told to."""
+        """A judge doesn't sample, and its failures are missing scores, unless it is told so."""
         data = super()._inherited(policy)
-        return data | {"sampling": data["sampling"] | {"temperature": 0}}
+        return data | {"sampling": data["sampling"] | {"temperature": 0}, "failure_budget": 1}

@@ -45,8 +45,11 @@ class _Paper:
         benchmark = self.entry.benchmark
         if not self.played(digest).exists():
             return seats_of(benchmark, False) | seats_of(benchmark, True)
-        unjudged = self.judge and not self.judged(digest).exists()
-        return seats_of(benchmark, True) if unjudged else set()
+        if not self.judge:
+            return set()
+        judged = self.judged(digest)
+        whole = judged.exists() and None not in _read(judged)["scores"].values()
+        return set() if whole else seats_of(benchmark, True)
 
     def scored(self, digest: str) -> Scored:
         case, scores = self.entry.cases[digest], _read(self.played(digest))["scores"]
@@ -56,28 +59,35 @@ class _Paper:
 
 
 class Sitting:
-    def __init__(self, suite: Suite, folder: Path) -> None:
-        self._suite, self._folder = suite, folder
+    def __init__(self, suite: Suite, folder: Path, adapter: Path | None) -> None:
+        self._suite, self._folder, self._adapter = suite, folder, adapter
+        weights = None
+        if adapter:
+            from runtime.models import adapter_name
+
+            weights = adapter_name(adapter)
         self._papers = []
         for entry in suite.entries:
             at_play, judges = (self._seats(entry, judged) for judged in (False, True))
-            name = f"{entry.benchmark.name}-{short_digest(suite.conditions(entry), at_play)}"
+            name = (
+                f"{entry.benchmark.name}-{short_digest(suite.conditions(entry), at_play, weights)}"
+            )
             self._papers.append(_Paper(entry, folder / name, short_digest(judges) * bool(judges)))
 
     def needs(self) -> set[Seat]:
         return {seat for paper, digest in self._open() for seat in paper.needs(digest)}
 
-    async def sit(self, title: str, adapter: Path | None, log: Path) -> list[Result]:
+    async def sit(self, title: str, log: Path) -> list[Result]:
         """Starts only the engines that have work, so that to judge again needs only the judge."""
         settings, needed = self._suite.roles, sorted(self.needs())
         frozen = {seat: settings[seat] for seat in needed if seat != "policy"}
-        if not adapter:  # then the policy is the base, and needs no room for it on its engine
+        if not self._adapter:  # then the policy is the base, and needs no room for it on its engine
             frozen.pop("base", None)
         ensemble = Ensemble(settings["policy"], None, None, log, list(frozen.values()))
         try:
             roles: dict[Seat, Role] = {}
             if "policy" in needed:
-                roles["base"] = policy = await ensemble.policy(adapter)
+                roles["base"] = policy = await ensemble.policy(self._adapter)
                 roles["policy"] = policy.examined(self._suite.bench.constrained)
             roles |= {seat: await ensemble.frozen(role) for seat, role in frozen.items()}
             room, cases = _Room(), self._open()

@@ -85,7 +85,8 @@ def described(role: RoleSettings) -> dict[str, Any]:
     if role.engine == "random":
         return identity(role)
     template = role.chat_template and text_digest(read_text(role.chat_template))
-    chat = {"chat_template": template, "template_args": role.template_args}
+    chat = role.model_dump(include={"template_args", "context", "dtype"})
+    chat["chat_template"] = template
     return identity(role) | flatten(decoding(role) | chat)
 
 

@@ -1,7 +1,7 @@
 """Each side's scores beside the first one's, wherever both were measured in the same way."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from eval import paired
@@ -42,12 +42,13 @@ class Block:
 
     result: Result  # the first side's
     lines: list[Line]
+    apart: Sequence[str] = ()  # what tells it from the other blocks of its benchmark
 
     @property
     def title(self) -> str:
         result = self.result
         seats = (f"{seat}: {sitter['model']}" for seat, sitter in result.seats.items())
-        return ", ".join([f"{result.benchmark}: {len(result.cases)} cases", *seats])
+        return ", ".join([f"{result.benchmark}: {len(result.cases)} cases", *seats, *self.apart])
 
     @property
     def brief(self) -> list[Line]:
@@ -82,8 +83,21 @@ def compare(sides: Sequence[Side]) -> Comparison:
     first, *others = sides
     blocks = [_block(result, sides) for result in first.members[0]]
     blocks = [b for b in blocks if any(line.seeds and _shows(line, sides) for line in b.lines)]
-    unpaired = [reason for side in others for reason in _unpaired(first, side, blocks)]
+    unpaired = [reason for side in others for reason in _unpaired(first, side)]
+    unpaired += [
+        f"{result.benchmark}: only {first.name} has a result for these {len(result.cases)} cases."
+        for result in first.members[0]
+        if all(block.result is not result for block in blocks)
+        and not any(reason.startswith(result.benchmark) for reason in unpaired)
+    ]
+    blocks = [replace(block, apart=_apart(block.result, blocks)) for block in blocks]
     return Comparison([side.name for side in sides], blocks, unpaired)
+
+
+def _apart(result: Result, blocks: Sequence[Block]) -> list[str]:
+    siblings = [b.result.facts for b in blocks if b.result.benchmark == result.benchmark]
+    own = result.facts.items()
+    return [f"{key}={value}" for key, value in own if any(s.get(key) != value for s in siblings)]
 
 
 def _shows(line: Line, sides: Sequence[Side]) -> bool:
@@ -127,12 +141,19 @@ def _line(
 ) -> Line:
     scores = [c.scores[metric.name] for cases in members for c in cases if metric.name in c.scores]
     missing = scores.count(None)
-    group, base = ([sample(c, metric.name) for c in side or ()] for side in (members, baseline))
+    own = [sample(cases, metric.name) for cases in members]
+    # Scores seldom go missing by chance, so a case that anybody lacks is compared for nobody.
+    everyone = [case for cases in (*members, *(baseline or ())) for case in cases]
+    failed = {case.case for case in everyone if case.scores.get(metric.name, 0) is None}
+    group, base = (
+        [sample([c for c in cases if c.case not in failed], metric.name) for cases in side or ()]
+        for side in (members, baseline)
+    )
     comparable = base and all(base) and all(group)
     difference = paired.difference(base, group) if comparable else None
     return Line(
         *(metric.name, name, len(members) if seeds is None else seeds),
-        *(len(scores) - missing, missing, _mean(group, metric) if all(group) else None),
+        *(len(scores) - missing, missing, _mean(own, metric) if all(own) else None),
         difference,
         paired.relative_gain(base, group) if comparable else None,
         _verdict(difference, metric),
@@ -160,25 +181,29 @@ def _verdict(difference: Estimate | None, metric: Metric) -> str:
     return "better" if direction == metric.better else "worse"
 
 
-def _unpaired(first: Side, side: Side, blocks: Sequence[Block]) -> Iterator[str]:
-    """For each benchmark that both have been through, why any of its metrics aren't paired."""
-    shown = {(b.result.benchmark, x.metric) for b in blocks for x in b.lines if x.side == side.name}
-    everyone = [*first.members, *side.members]
-    for name in dict.fromkeys(result.benchmark for results in everyone for result in results):
-        sat = [[result for result in results if result.benchmark == name] for results in everyone]
-        if not all(sat):
-            if any(sat[len(first.members) :]):
-                lacking = side if all(sat[: len(first.members)]) else first
-                whole = "" if len(lacking.members) == 1 else "all of "
-                yield f"{name}: there is no result for {whole}{lacking.name}."
+def _unpaired(first: Side, side: Side) -> Iterator[str]:
+    """For each of the side's results, why any of its metrics isn't paired."""
+    for result in side.members[0]:
+        name = result.benchmark
+        lacking = [
+            (m, s) for m in result.metrics for s in (first, side) if not _matching(result, m, s)
+        ]
+        if not lacking:
             continue
-        ours = sat[0][0]
-        for metric in (m for m in ours.metrics if (name, m.name) not in shown):
-            closest = (min((ours.differences(r, metric) for r in rs), key=len) for rs in sat)
-            if reasons := next(filter(None, closest), None):
-                what = f"{name}'s {metric.name}" if any(b == name for b, _ in shown) else name
-                yield f"{what}: {side.name} isn't paired with {first.name}: {'; '.join(reasons)}."
-                break
+        metric, other = lacking[0]
+        sat = [[r for r in results if r.benchmark == name] for results in other.members]
+        if not all(sat):
+            yield f"{name}: there is no result for {'all of ' * (len(sat) > 1)}{other.name}."
+            continue
+        closest = (min((r.differences(result, metric) for r in rs), key=len) for rs in sat)
+        what = (
+            name
+            if len({m.name for m, _ in lacking}) == len(result.metrics)
+            else f"{name}'s {metric.name}"
+        )
+        reasons = max(closest, key=len)
+        whom = first.name if other is first else "the rest of its group"
+        yield f"{what}: {side.name} isn't paired with {whom}: {'; '.join(reasons)}."
 
 
 def _row(block: Block, line: Line) -> dict[str, Any]:

@@ -72,6 +72,11 @@ def test_copies_of_a_case_within_its_unit_add_no_certainty():
     assert mean(thrice).interval == pytest.approx(mean(once).interval)
 
 
+def test_two_units_that_turn_from_no_to_yes_prove_nothing():
+    no, yes = ([{unit: [score] * 6 for unit in "ab"}] for score in (0, 1))
+    assert difference(no, yes).interval[0] < 0
+
+
 def test_seeds_that_disagree_widen_the_interval():
     base = [0.3, 0.4, 0.5, 0.6]
     gains = [0.09, 0.11, 0.1, 0.1]

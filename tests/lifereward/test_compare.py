@@ -74,7 +74,9 @@ def test_another_judge_unpairs_only_what_was_judged(cli):
     ]
     store("b", BETTER)
     again = cli("compare", "a", "b", *QUIET)
-    assert list(of(again, "b")) == ["payoff", "loss", "grade"] and not again.json["unpaired"]
+    assert (
+        list(of(again, "b")) == ["payoff", "loss", "grade"] and "rash" in again.json["unpaired"][0]
+    )
 
 
 @pytest.mark.parametrize(
@@ -119,6 +121,25 @@ def test_a_run_is_compared_on_its_own_held_out_worlds_as_the_loop_did(cli, finis
         result["test"]["best"]["life_reward"]
     )
     assert ("validation-worlds", "health", "run:2") in rows and not outcome.json["unpaired"]
+
+
+def test_a_case_that_one_side_lacks_is_compared_for_neither(cli):
+    easy = [9.0, 8.0, 9.5, 8.5]
+    found = of(
+        cli("compare", store("a", easy + [1] * 9), store("b", easy + [None] * 9), *QUIET), "b"
+    )
+    assert (found["grade"]["difference"], found["grade"]["missing"]) == (0, 9)
+
+
+def test_tables_say_what_tells_them_apart_and_no_result_is_dropped_in_silence(cli):
+    for name, values in (("a", BASE), ("b", BETTER)):
+        store(name, values)
+        store(name, values, conditions={"bench.seed": 1})
+    store("b", BETTER, conditions={"bench.seed": 2})
+    store("a", BASE, benchmark="other")
+    out = cli("compare", "a", "b", "wandb.mode=disabled").out
+    assert "wise, bench.seed=0, paired" in out and "wise, bench.seed=1, paired" in out
+    assert "b isn't paired with a: bench.seed is 2" in out and "other: only a has" in out
 
 
 def test_bad_input(cli):

@@ -1,14 +1,17 @@
 """`lifereward eval`, on a plug-in that has every kind of seat."""
 
 import json
+import re
 import shutil
 
 import pytest
 
 from runtime.engines import endpoint
+from runtime.engines.host import identity
 from runtime.engines.tokens import TokenVoice
+from runtime.settings import RoleSettings
 from tests import tiny
-from tests.commands import ROOT, contents, rows, small_loop
+from tests.commands import ROOT, SMOL, contents, rows, small_loop
 from tests.mock_openai import MockOpenAI
 
 QUIZ = f"{ROOT}/tests/eval/benchmarks/quiz.py"
@@ -57,10 +60,12 @@ def test_another_judge_goes_over_saved_transcripts_with_the_policy_gone(cli, cha
     assert {request["temperature"] for request in chat_server.requests[-8:]} == {0}
 
 
-def test_a_failed_judgement_is_missing(cli, chat_server):
+def test_a_failed_judgement_is_missing_and_is_tried_again(cli, chat_server):
     chat_server.enforces, chat_server.content = False, "Splendid!"
     grade = scores(cli(*RANDOM, *on(chat_server, "judge")))["grade"]
     assert (grade["mean"], grade["cases"], grade["missing"]) == (None, 0, 8)
+    chat_server.content = "4"
+    assert scores(cli(*RANDOM, *on(chat_server, "judge")))["grade"]["mean"] == 4
 
 
 def test_an_endpoint_that_dies_gets_one_message_and_finished_cases_are_kept(
@@ -118,6 +123,10 @@ def test_only_the_policy_carries_the_adapter_which_names_its_base(cli, qwen, tmp
     assert outcome.code == 0 and outcome.err.count("Engine: ") == 1
 
 
+def test_a_hub_model_is_known_by_its_commit():
+    assert re.fullmatch("[0-9a-f]{16}", identity(RoleSettings(model=SMOL))["weights"])
+
+
 def test_a_folder_is_for_one_model(cli, qwen, tmp_path):
     model = shutil.copytree(qwen, tmp_path / "model")
     command = (*EVAL, f"policy.model={model}", "--limit", 1, "--out", "run")
@@ -164,10 +173,11 @@ def test_the_example_runs(cli):
     [
         ((), "--bench: name one or more of"),
         (("--bench", "nothing"), "'nothing' is neither FILE.py:CLASS nor one of"),
-        (("--bench", f"{QUIZ}:Qiuz"), "Its classes are: Careless, Misnamed, Quiz"),
+        (("--bench", f"{QUIZ}:Qiuz"), "Its classes are: Careless, Confused, Misnamed, Quiz"),
         (("--bench", f"{QUIZ}:Choice"), "must be a subclass"),
         (("--bench", f"{QUIZ}:Careless"), "in case ../day 3, it raised ZeroDivisionError at line"),
         (("--bench", f"{QUIZ}:Quiz,{QUIZ}:Misnamed"), "two have the same name"),
+        (("--bench", f"{QUIZ}:Quiz", "seed=3"), "Benchmarks take bench.seed"),
         (("--bench", f"{QUIZ}:Quiz", "--data", "x.json"), "isn't read by quiz"),
         (("--bench", f"{QUIZ}:Quiz", "judge.adapter=x"), "judge.adapter: unknown key"),
         (("--bench", f"{QUIZ}:Quiz", "--checkpoint", "nowhere"), "isn't a run folder"),
@@ -177,9 +187,13 @@ def test_bad_input(cli, arguments, said):
     assert said in cli("eval", "policy.engine=random", "wandb.mode=disabled", *arguments).refusal
 
 
-def test_a_score_that_is_no_metric_is_named(cli):
-    outcome = cli("eval", "--bench", f"{QUIZ}:Misnamed", *RANDOM[3:])
-    assert outcome.code == 2 and "'wroks' isn't among the metrics" in outcome.err
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [("Misnamed", "'wroks' isn't among the metrics"), ("Confused", "works's better")],
+)
+def test_a_slip_in_a_metric_is_named(cli, name, said):
+    outcome = cli("eval", "--bench", f"{QUIZ}:{name}", *RANDOM[3:])
+    assert outcome.code == 2 and said in outcome.err
 
 
 def test_a_damaged_case_is_named(cli, tmp_path):

@@ -39,3 +39,7 @@ class Careless(Quiz):
 class Misnamed(Quiz):
     async def play(self, case, table):
         return Outcome({"wroks": 1})
+
+
+class Confused(Quiz):
+    metrics = (Metric("works", "high"),)
