@@ -143,6 +143,7 @@ class Event:
     when: tuple[int, int] | None = None  # the week and day of a plan
     fact: Fact | None = None  # that was passed on
     minute: int | None = None  # in town, the start of the step, since midnight
+    span: tuple[int, int] | None = None  # in town, the minutes at which a plan starts and ends
     route: tuple[tuple[int, int], ...] = ()  # in town, the cells walked through
 
     @property

@@ -6,7 +6,6 @@ it was before, and the call can be made again.
 
 import asyncio
 from collections.abc import Collection, Mapping
-from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from runtime.errors import BadInput
@@ -22,9 +21,9 @@ from sim.town.clock import TownClock
 from sim.town.frames import Camera, Frame
 from sim.town.person import Person
 from sim.town.planning import known_buildings
+from sim.town.portrait import portrait
 from sim.town.savepoint import all_or_nothing
 from sim.town.stage import TODAY, TownStage
-from sim.town.times import DAY, digits
 
 INNER_VOICE = "inner voice"  # the source of a whispered memory
 LONGEST_TEXT = 400  # characters, so that it fits a small context
@@ -71,27 +70,10 @@ class Town:
             return self.frame
 
     def resident(self, name: str) -> dict[str, Any]:
-        """As plain data. A reflection's `evidence` holds places in `memories`."""
         person, stage = self._person(name), self._stage
         me, persona = stage.residents[name], self.cast.personas[name]
         plan = {"items": person.items, "blocks": person.blocks, "actions": person.actions}
-        return {
-            "name": name,
-            "age": me.age,
-            "job": me.job,
-            "about": persona.about,
-            "home": person.home,
-            "state": {key: getattr(me, key) for key in ("health", "energy", "mood", "money")},
-            "plan": {
-                level: [
-                    asdict(part) | {"start": digits(part.start), "end": digits(part.end)}
-                    for part in parts
-                ]
-                for level, parts in plan.items()
-            },
-            "memories": [_plain(memory) for memory in person.memory.stream],
-            "ties": dict(sorted(me.feelings.items(), key=lambda tie: -tie[1])),
-            "facts": sorted(person.knows),
+        return portrait(persona, me, person.home, plan, person.memory.stream) | {
             "buildings": known_buildings(stage, person),
             "seen": {path: state for path, (state, _) in me.seen.items()},
         }
@@ -196,9 +178,3 @@ def _line(text: str, what: str, longest: int = LONGEST_TEXT) -> str:
     if not 0 < len(line) <= longest:
         raise BadInput(f"{what}: must have 1 to {longest} characters, not {len(line)}.")
     return line
-
-
-def _plain(memory: Memory) -> dict[str, Any]:
-    day, minute = divmod(round(memory.created * 60), DAY)
-    plain = {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(memory).items()}
-    return plain | {"day": day + 1, "time": digits(minute)}

@@ -1,5 +1,6 @@
 """A day's items in the morning; their blocks and actions only when the time has come."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from sim.state import Event
@@ -38,12 +39,15 @@ def _pursuits(stage: TownStage, person: Person) -> dict[str, list[str]]:
     return {what: places for what, places in pursuits.items() if places}
 
 
+def until(items: Iterable[Intention], minute: int) -> list[Intention]:
+    return [replace(item, end=min(item.end, minute)) for item in items if item.start < minute]
+
+
 async def plan_day(stage: TownStage, person: Person) -> None:
     """From now until bedtime. What was planned for that time before is dropped."""
     now, memory = stage.now, person.memory
     again = bool(person.items)
-    person.items = [replace(i, end=min(i.end, now.minute)) for i in person.items]
-    person.items = [item for item in person.items if item.start < item.end]
+    person.items = until(person.items, now.minute)
     # Twice as many as usual, since the latest talk would otherwise crowd out what is arranged.
     query = stage.phrase("query", kind="plan", date=now.date)
     await memory.recall(query, now.hour, 2 * memory.settings.recall)
@@ -53,7 +57,7 @@ async def plan_day(stage: TownStage, person: Person) -> None:
         ends = {spoken(end): end for end in (min(hour * HOUR, person.sleeps) for hour in hours)}
         item = await _item(stage, person, start, ends, again)
         event = Event(TODAY, "plan", person.name, "", item.what, text=item.words, place=item.place)
-        stage.note(person, event)
+        stage.note(person, replace(event, span=(item.start, item.end)))
         memory.plan(stage.phrase("plan_memory", item=item, date=now.date), now.hour)
         start = item.end
 
