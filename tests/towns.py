@@ -95,5 +95,5 @@ def timetabled(where, **replies):
         return lambda _, ask: next(o for s in starts for o in options(ask) if o.startswith(s))
 
     usual = {"town_item": item, "town_place": place, "town_react": first("Talk", "Carry")}
-    usual |= {"intent": first("Share", "Joke"), "town_state": first("")}
+    usual |= {"town_share": "Yes", "intent": "Joke", "town_state": first("")}
     return Scripted(**usual | replies)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from runtime.seeds import shuffled
 from sim.dealings import Approach, Dealing, Outcome
@@ -83,9 +83,8 @@ class _Share(Dealing):
     stage: TownStage
 
     def subjects(self, at: Approach) -> Sequence[str]:
-        speaker = self.stage.people[at.speaker.name]
-        known = (name for name in self.stage.facts if name in speaker.knows)
-        return [name for name in known if (name, at.listener.name) not in speaker.shared]
+        """It is never among the intents, where a small model passes it over every time."""
+        return ()
 
     def topic(self, subject: str) -> str:
         return self.stage.facts[subject].text
@@ -103,6 +102,7 @@ class Conversation(Talk):
     stage: TownStage
     pair: tuple[Person, Person]
     turns: int = 0
+    _weighed: set[tuple[str, str]] = field(default_factory=set)  # speakers, and facts
 
     @property
     def over(self) -> bool:
@@ -131,11 +131,21 @@ class Conversation(Talk):
             stage.affect(person.name, Effect(belonging=1))
             stage.tell(Event(TODAY, "talk", self.pair[0].name, self.pair[1].name), [person.name])
             stage.show(person, stage.phrase("doing", kind="talk", other=other.name))
-            at = self._approach(person.name, other.name)
             values = {"other": other.name, "job": stage.residents[other.name].job}
-            known = other.name in at.speaker.state.feelings
-            news = _Share(stage).subjects(at)
-            person.mind.bring_up(stage.phrase("talk", known=known, news=news, **values))
+            known = other.name in stage.residents[person.name].feelings
+            person.mind.bring_up(stage.phrase("talk", known=known, **values))
+
+    async def _intend(self, at: Approach) -> tuple[str, str]:
+        """Whether to pass on a fact is a choice of its own, made once in a conversation."""
+        speaker, other = self.stage.people[at.speaker.name], at.listener.name
+        for fact in shuffled(speaker.knows, speaker.mind.luck, self.stage.now.minute):
+            if (fact, other) in speaker.shared or (speaker.name, fact) in self._weighed:
+                continue
+            self._weighed.add((speaker.name, fact))
+            values = {"other": other, "subject": fact, "turn": f"{self.stage.now.minute} {fact}"}
+            if await speaker.mind.choose("town_share", ("no", "yes"), **values) == "yes":
+                return SHARE, fact
+        return await super()._intend(at)
 
     def _dealings(self) -> Mapping[str, Dealing]:
         # A project needs days of practice together, which only the weekly clock arranges.

@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 
 from eval.benchmarks.interview.records import Record, record_of, town_clock
-from runtime.asks import Ask, Begun, Fields
+from runtime.asks import Ask, Begun
 from runtime.engines.uniform import RandomEngine
 from runtime.files import read_text
 from runtime.roles import turn_for
@@ -22,7 +22,6 @@ from sim.memory.stream import Stream
 from sim.record import Node
 from sim.rules import settle_in
 from sim.settings import WorldSettings
-from sim.town.conversation import SHARE
 from sim.town.settings import TownSettings
 from sim.worlds import load_world
 
@@ -40,9 +39,9 @@ class _Script(RandomEngine):
         self._phrases = yaml.safe_load(read_text(Path(__file__).with_name("phrases.yaml")))
 
     async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
-        rng, form, share = random.Random(seed), ask.form, SHARE.capitalize()
-        if isinstance(form, Fields) and any(share in f.options for f in form.fields.values()):
-            return turn_for(ask, share)
+        rng, form = random.Random(seed), ask.form
+        if ask.kind == "town_share":
+            return turn_for(ask, "Yes")
         if form.count is not None:
             return await super().reply(thread, ask, seed)
         start = form.start if isinstance(form, Begun) else ""
@@ -51,7 +50,7 @@ class _Script(RandomEngine):
         elif ask.kind == "memory_insight":
             endings = self._phrases["insights"]
             pattern = f"{start} {rng.choice(endings.get(start, endings['I think']))}"
-        elif any(turn.reply == share for turn in thread.turns[-2:]):
+        elif thread.turns[-1].kind == "town_share":
             pattern = f"{start} {rng.choice(self._phrases['news'])}"
         else:
             pattern = f"{start} {rng.choice(self._phrases['remarks'])}"

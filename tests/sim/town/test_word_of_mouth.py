@@ -93,8 +93,8 @@ def test_with_observation_off_nothing_spreads(tmp_path):
     assert all(SUPPER not in day.lives["Ben"].thread.transcript for day in days)
 
 
-def test_words_under_another_intent_are_reported_apart(tmp_path):
+def test_news_that_is_only_mentioned_is_reported_apart(tmp_path):
     chatty = timetabled(where, words='"Will you come to my supper?"')
-    chatty.replies["intent"] = "Ask"
+    chatty.replies["town_share"] = "No"
     supper = outcome(hamlet(), live_days(tmp_path, clock(chatty))[:1], STEP)["facts"]["the supper"]
     assert (supper["known_by"], supper["heard_mentioned"]) == (1, ["Ben", "Cy"])
