@@ -19,6 +19,7 @@ class Town:
 
     def __init__(self, town: live.Town) -> None:
         self._town = town
+        self._ended = False
 
     @property
     def names(self) -> list[str]:
@@ -37,7 +38,7 @@ class Town:
 
     async def step(self) -> dict[str, Any]:
         """Lives one step, and returns its frame. After a day's last comes the next day's first."""
-        return _own(await self._town.step())
+        return _own(await self._running.step())
 
     def resident(self, name: str) -> dict[str, Any]:
         """Their plan, memories, ties and state. A memory's `id` is its place in `memories`."""
@@ -47,7 +48,7 @@ class Town:
         self, name: str, question: str, *, hidden: Collection[Kind] = ()
     ) -> dict[str, Any]:
         """The answer's `text`, and the memories `recalled` for it. It leaves no trace."""
-        answer = await self._town.interview(name, question, hidden=hidden)
+        answer = await self._running.interview(name, question, hidden=hidden)
         memories = self.resident(name)["memories"]
         # A step that failed meanwhile has taken its memories back.
         recalled = [memories[m.id] for m in answer.recalled if m.id < len(memories)]
@@ -55,15 +56,24 @@ class Town:
 
     async def visit(self, name: str, words: str, *, visitor: str = VISITOR) -> str:
         """Says something to a resident, and returns their reply. They remember both."""
-        return await self._town.visit(name, visitor, words)
+        return await self._running.visit(name, visitor, words)
 
     async def whisper(self, name: str, thought: str) -> None:
         """As their inner voice. It becomes a memory, and they may change their plans."""
-        await self._town.whisper(name, thought)
+        await self._running.whisper(name, thought)
 
     async def change(self, path: str, state: str) -> None:
         """Puts an object, as in `the inn:taproom:fire`, in any state. Whoever sees it, knows."""
-        await self._town.change(path, state)
+        await self._running.change(path, state)
+
+    @property
+    def _running(self) -> live.Town:
+        if self._ended:
+            raise BadInput(
+                "This town's `async with` block has ended, and its model has stopped. Make the "
+                "call inside the block, or enter it on a contextlib.AsyncExitStack."
+            )
+        return self._town
 
 
 @asynccontextmanager
@@ -80,8 +90,12 @@ async def open_town(
     The arguments are those of `lifereward town`. The model runs until the block ends.
     """
     origin = Origin.find(config, overrides, run, iteration, checkpoint)
-    async with origin.opened() as town:
-        yield Town(town)
+    async with origin.opened() as opened:
+        town = Town(opened)
+        try:
+            yield town
+        finally:
+            town._ended = True
 
 
 def replay(run: str | Path, *, iteration: int | None = None) -> Iterator[dict[str, Any]]:

@@ -5,6 +5,8 @@ import importlib
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from numbers import Integral
+from os import PathLike
 from pathlib import Path
 from typing import Self
 
@@ -25,8 +27,8 @@ from training.manifest import Manifest
 from training.settings import Settings, load_settings, overridden, with_sections
 from training.towns import RecordedTown, new_town, town_clock
 
+_USUAL = "party"  # the config
 _FROM_A_CONFIG = ("policy", "referee", "town", "mind")
-_ANOTHER_MODEL = ("policy.model=", "policy.engine=random", "policy.engine=openai")
 _SETTLED_BY_A_RUN = ("seed", "world.name", "world.agents", "world.train", "world.clock")
 
 
@@ -38,6 +40,7 @@ class Origin:
     cast: Cast
     recorded: RecordedTown | None
     _dawn: Callable[[Role, Role | None], Town]
+    has_facts: bool = True  # they are given out on day 1, which settlers never live in town
 
     @classmethod
     def find(
@@ -48,15 +51,14 @@ class Origin:
         iteration: int | None = None,
         checkpoint: str | Path | None = None,
     ) -> Self:
-        if isinstance(overrides, str):
-            raise BadInput(f"overrides: must be a list, as in [{overrides!r}].")
+        _check_types(overrides, iteration, config=config, run=run, checkpoint=checkpoint)
         if run is not None:
             folder = RunFolder(Path(run).expanduser())
             named = str(config) if config else None
             return cls._of_run(folder, iteration, named, overrides, checkpoint)
         if iteration is not None:
             raise BadInput("--iteration: is one of a run's. Name the RUN too.")
-        name = str(config or "party")
+        name = str(config or _USUAL)
         settings = _completed(load_settings(name, overrides), name, checkpoint, overrides)
         world = settings.world
         (cast,) = casts.draw([casts.whole_world(world)], 1, world.agents, "train", settings.seed, 1)
@@ -72,27 +74,36 @@ class Origin:
         checkpoint: str | Path | None,
     ) -> Self:
         manifest, source = Manifest.read(folder), str(folder.manifest)
-        for key in (given.partition("=")[0] for given in overrides):
+        keys = [given.partition("=")[0] for given in overrides]
+        for key in keys:
             if key in _SETTLED_BY_A_RUN:
                 raise BadInput(f"{key}: {folder.root} has settled that. Leave it out.")
         iteration = _finished(folder, iteration)
         stored = manifest.settings
-        adapter = checkpoint_adapter(stored, folder, iteration - 1)  # the one that lived it
-        if any(given.startswith(_ANOTHER_MODEL) for given in overrides):
-            adapter = None
-        own = stored.model_copy(
-            update={"policy": stored.policy.model_copy(update={"adapter": adapter})}
-        )
-        settings = with_sections(own, source, _FROM_A_CONFIG, config, ())
+        in_town = stored.world.clock == "town"
+        settings = with_sections(_with_adapter(stored, None), source, _FROM_A_CONFIG, config, ())
+        if not in_town:  # where it may well have recalled nothing
+            recall = max(settings.mind.recall, load_settings(_USUAL).mind.recall)
+            mind = settings.mind.model_copy(update={"recall": recall})
+            settings = settings.model_copy(update={"mind": mind})
         settings = _completed(settings, source, checkpoint, overrides)
+        policy = settings.policy
+        chosen = checkpoint or policy.adapter or "policy.adapter" in keys
+        if not chosen and policy.has_tokenizer and policy.model == stored.policy.model:
+            lived_it = checkpoint_adapter(stored, folder, iteration - 1)
+            settings = _with_adapter(settings, lived_it)
         past: RecordedTown | Settlers = (
             RecordedTown.read(folder.root, iteration)
-            if stored.world.clock == "town"
+            if in_town
             else Settlers.read(manifest, folder, iteration, settings)
         )
         recorded = past if isinstance(past, RecordedTown) else None
         return cls(
-            settings, past.cast, recorded, lambda *roles: past.open(town_clock(settings, *roles))
+            settings,
+            past.cast,
+            recorded,
+            lambda *roles: past.open(town_clock(settings, *roles)),
+            has_facts=in_town,
         )
 
     @asynccontextmanager
@@ -102,6 +113,21 @@ class Origin:
         await asyncio.to_thread(_import_engine, policy)
         async with running(policy, self.settings.referee.role(policy)) as roles:
             yield await asyncio.to_thread(self._dawn, *roles)
+
+
+def _check_types(overrides: object, iteration: object, **names: object) -> None:
+    if not isinstance(overrides, list | tuple) or not all(isinstance(o, str) for o in overrides):
+        raise BadInput(f"overrides: must be a list, as in ['seed=3'], not {overrides!r}.")
+    if isinstance(iteration, bool) or not isinstance(iteration, Integral | None):
+        raise BadInput(f"iteration: must be an int, as in 1, not {iteration!r}.")
+    for key, name in names.items():
+        if not isinstance(name, str | PathLike | None):
+            raise BadInput(f"{key}: must be a str or a Path, not {name!r}.")
+
+
+def _with_adapter(settings: Settings, adapter: Path | None) -> Settings:
+    policy = settings.policy.model_copy(update={"adapter": adapter})
+    return settings.model_copy(update={"policy": policy})
 
 
 def _import_engine(policy: RoleSettings) -> None:

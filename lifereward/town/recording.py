@@ -28,17 +28,18 @@ class Recording:
 
     def resident(self, name: str, frame: Frame) -> dict[str, Any]:
         """Like a live one's. State and ties are recorded once a day, so they are the morning's."""
-        me, now = self._mornings[frame["day"] - 1][name], total_minutes(frame)
+        me, now = self._mornings[frame["day"] - 1][name], _total_minutes(frame)
         memories = (m for m in self._memories[name] if round(m.created * HOUR) < now)
         items: list[Intention] = []
         for event in self._plans[frame["day"] - 1][name]:
             if event.span and (event.minute or 0) < frame["minute"]:
-                item = Intention(*event.span, event.what, event.place, event.text)
+                start, end = event.span
+                item = Intention(start, end, event.what, event.place, event.text)
                 items = [*until(items, item.start), item]  # a new plan ends the old one
         persona, home = self._cast.personas[name], self._atlas.dwellers[name].home
         return portrait(persona, me, home, {"items": items}, memories)
 
 
-def total_minutes(frame: Frame) -> int:
+def _total_minutes(frame: Frame) -> int:
     """Since the first midnight."""
     return int((frame["day"] - 1) * DAY + frame["minute"])

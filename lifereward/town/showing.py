@@ -15,12 +15,12 @@ from typing import Any, Literal
 
 from lifereward.town.api import Town
 from lifereward.town.origin import Origin
-from lifereward.town.recording import Recording, total_minutes
+from lifereward.town.recording import Recording
 from runtime.errors import BadInput, Stop, first_line
 from runtime.progress import say
 from sim.town.atlas import Atlas
 from sim.town.frames import Frame
-from sim.town.times import HOUR
+from sim.town.live import Town as LiveTown
 
 Intervention = Literal["interview", "visit", "whisper", "change"]
 _MOST_WAITING, _MOST_KEPT = 8, 200  # interventions
@@ -50,7 +50,8 @@ class Showing:
         self.frames: list[Frame] = [*self._recording.frames] if self._recording else []
         self._recorded = len(self.frames)
         self._atlas = Atlas(origin.cast)
-        self._town: Town | None = None
+        self._town: LiveTown | None = None
+        self._memory_counts: dict[int, dict[str, int]] = {}  # by the index of a lived frame
         self._revision = 0  # of the frames and the residents
         self._loading, self._step = Call(), Call()
         self._interventions: list[Call] = []
@@ -72,6 +73,7 @@ class Showing:
         """What never changes."""
         cast, policy = self._origin.cast, self._origin.settings.policy
         model = "the random engine" if policy.engine == "random" else policy.model
+        facts = self._atlas.scenario.facts if self._origin.has_facts else ()
         return {
             "title": Path(self._origin.settings.world.name).stem,
             "model": f"{model} with an adapter" if policy.adapter else model,
@@ -79,7 +81,7 @@ class Showing:
             "names": cast.names,
             "facts": [
                 {"name": fact.name, "text": fact.text, "holders": holders}
-                for fact in self._atlas.scenario.facts
+                for fact in facts
                 if (holders := [name for name in fact.holders if name in cast.personas])
             ],
             "recorded": self._recorded,
@@ -105,12 +107,10 @@ class Showing:
         if self._recording and index < self._recorded:
             return self._recording.resident(name, frame) | {"as_of": "morning"}
         resident = self._awake().resident(name)
-        if index == len(self.frames) - 1:
-            return resident | {"as_of": "frame"}
-        now = total_minutes(frame)
-        memories = [m for m in resident["memories"] if round(m["created"] * HOUR) < now]
+        memories = resident["memories"][: self._memory_counts[index][name]]
         facts = sorted({fact for memory in memories for fact in memory["facts"]})
-        return resident | {"memories": memories, "facts": facts, "as_of": "latest"}
+        as_of = "frame" if index == len(self.frames) - 1 else "latest"
+        return resident | {"memories": memories, "facts": facts, "as_of": as_of}
 
     def wake(self) -> None:
         """Loads the model, or tries again."""
@@ -122,11 +122,12 @@ class Showing:
         """Unless there are more than `after` frames by now, so that two tabs make one step."""
         town = self._awake()
 
-        async def live() -> None:
-            self.frames.append(await town.step())
+        async def go_on() -> None:
+            await town.step()
+            self._keep(town, len(self.frames))
 
         if self._step.status != "working" and after >= len(self.frames):
-            self._step = self._begin({}, live)
+            self._step = self._begin({}, go_on)
 
     def intervene(self, kind: Intervention, target: str, text: str, visitor: str) -> None:
         town = self._awake()
@@ -138,15 +139,16 @@ class Showing:
 
         async def act() -> None:
             if kind == "interview":
-                answer = await town.interview(target, text)
+                answer = await Town(town).interview(target, text)
                 about.update(reply=answer["text"], recalled=answer["recalled"])
             elif kind == "visit":
-                about["reply"] = await town.visit(target, text, visitor=visitor)
+                about["reply"] = await town.visit(target, visitor, text)
             elif kind == "whisper":
                 await town.whisper(target, text)
             else:
                 await town.change(target, text)
-                self.frames[-1] = self.frames[-1] | {"objects": town.frame["objects"]}
+            if kind != "interview":  # which may end in the middle of a step
+                self._keep(town, len(self.frames) - 1)
             about["frame"] = len(self.frames) - 1
 
         self._interventions = [*self._interventions[1 - _MOST_KEPT :], self._begin(about, act)]
@@ -159,11 +161,16 @@ class Showing:
 
     async def _host(self) -> None:
         async with self._origin.opened() as town:
-            self._town = Town(town)
-            self.frames.append(self._town.frame)
+            self._town = town
+            self._keep(town, len(self.frames))
             self._loading.status = "done"
             self._revision += 1
             await asyncio.Event().wait()  # until `close`
+
+    def _keep(self, town: LiveTown, index: int) -> None:
+        """The present, as a new frame or in place of the last."""
+        self.frames[index:] = [town.frame]
+        self._memory_counts[index] = town.memory_counts()
 
     def _begin(self, about: dict[str, Any], work: Callable[[], Awaitable[None]]) -> Call:
         call = Call(about, "working")
@@ -186,7 +193,7 @@ class Showing:
         if call is self._loading:
             say(f"Error: {call.error}")
 
-    def _awake(self) -> Town:
+    def _awake(self) -> LiveTown:
         if not self._town:
             raise BadInput("The model isn't loaded. Wake the town, and wait until it is ready.")
         return self._town

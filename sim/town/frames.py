@@ -40,8 +40,7 @@ class Camera:
                 elif name != min(filter(self._cells.__contains__, event.people), default=""):
                     continue
                 elif event.kind == "say":
-                    said = {"speaker": event.actor, "listener": event.other, "intent": event.what}
-                    utterances.append(said | {"text": event.text, "fact": None})
+                    utterances.append(utterance(event))
                 elif event.fact and event.fact.kind == TIDINGS:
                     utterances[-1]["fact"] = event.fact.about
         residents = {
@@ -63,6 +62,11 @@ class Camera:
             "utterances": utterances,
             "objects": dict(self._objects),
         }
+
+
+def utterance(event: Event) -> dict[str, Any]:
+    said = {"speaker": event.actor, "listener": event.other, "intent": event.what}
+    return said | {"text": event.text, "fact": None}
 
 
 def replay(atlas: Atlas, days: Iterable[Week], step: int) -> Iterator[Frame]:

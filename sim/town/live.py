@@ -18,7 +18,7 @@ from sim.record import Node
 from sim.rules import settle_in
 from sim.state import Event, Resident
 from sim.town.clock import TownClock
-from sim.town.frames import Camera, Frame
+from sim.town.frames import Camera, Frame, utterance
 from sim.town.person import Person
 from sim.town.planning import known_buildings
 from sim.town.portrait import portrait
@@ -78,6 +78,9 @@ class Town:
             "seen": {path: state for path, (state, _) in me.seen.items()},
         }
 
+    def memory_counts(self) -> dict[str, int]:
+        return {name: len(person.memory.stream) for name, person in self._stage.people.items()}
+
     async def interview(
         self,
         name: str,
@@ -88,8 +91,10 @@ class Town:
     ) -> Answer:
         """In a new thread, from what the question brings to mind. It leaves no trace."""
         person, stage, question = self._person(name), self._stage, _line(question, "question")
-        if unknown := set(hidden) - set(KINDS):
-            raise BadInput(f"hidden: {min(unknown)} is none of {', '.join(KINDS)}.")
+        if isinstance(hidden, str) or not isinstance(hidden, Collection):
+            raise BadInput(f"hidden: must be a list, as in ['reflection'], not {hidden!r}.")
+        if unknown := [kind for kind in hidden if kind not in KINDS]:
+            raise BadInput(f"hidden: {unknown[0]} is none of {', '.join(KINDS)}.")
         now, stream = stage.now, person.memory.stream.fork()
         seed = derive(self.cast.seed, name, question, seed)
         memory = self._clock.recollection(
@@ -107,6 +112,8 @@ class Town:
         words, visitor = _line(words, "words"), _line(visitor, "visitor", LONGEST_NAME)
         if visitor in self.cast.personas:
             raise BadInput(f"visitor: {visitor} lives here. Take another name.")
+        if visitor.casefold() == INNER_VOICE:
+            raise BadInput(f"visitor: '{INNER_VOICE}' is what whispers. Take another name.")
         async with self._lock:
             person, stage = self._person(name), self._stage
             with all_or_nothing(self):
@@ -119,6 +126,9 @@ class Town:
                     self._exchange(person, Event(TODAY, "say", name, visitor, "visit", text=reply))
                 person.unsettled = True
                 await person.memory.settle()
+            said = [utterance(event) for event in person.mind.events[self._shown[name] :]]
+            self._shown[name] = len(person.mind.events)
+            self.frame = self.frame | {"utterances": self.frame["utterances"] + said}
             return reply or ""
 
     async def whisper(self, name: str, thought: str) -> None:
@@ -136,7 +146,7 @@ class Town:
     async def change(self, path: str, state: str) -> None:
         """Puts an object in any state. Nobody knows until they see it."""
         state = _line(state, "state", LONGEST_NAME)
-        if path not in self.atlas.things:
+        if not isinstance(path, str) or path not in self.atlas.things:
             example = next(iter(self.atlas.things), "building:room:object")
             raise BadInput(f"object: there is no '{path}'. Name one by its path, as in {example}.")
         async with self._lock:
@@ -168,12 +178,14 @@ class Town:
         self._stage.remember(person, event, _VISIT)
 
     def _person(self, name: str) -> Person:
-        if name not in self._stage.people:
+        if not isinstance(name, str) or name not in self._stage.people:
             raise BadInput(f"resident: '{name}' is none of {', '.join(self.cast.names)}.")
         return self._stage.people[name]
 
 
-def _line(text: str, what: str, longest: int = LONGEST_TEXT) -> str:
+def _line(text: object, what: str, longest: int = LONGEST_TEXT) -> str:
+    if not isinstance(text, str):
+        raise BadInput(f"{what}: must be a str, not {text!r}.")
     line = " ".join(text.encode(errors="ignore").decode().split())
     if not 0 < len(line) <= longest:
         raise BadInput(f"{what}: must have 1 to {longest} characters, not {len(line)}.")

@@ -21,7 +21,7 @@ if (town.scene) {
   for (const mount of [mountMap, mountPlayer, mountStatus, mountFeed, mountResidents, mountMeddling]) mount();
   on("select", () => {
     showPanel("residents");
-    if (town.selected !== null) $("everyone").focus();
+    if (town.selected !== null) $("profile").focus();
   });
   await refresh();
 }

@@ -39,9 +39,10 @@ function submits(form, input, fields) {
 }
 
 // It happens in the present, so the page goes there.
-function send({ kind, target, text, visitor }) {
-  if (!town.atEnd) show(town.frames.length - 1);
-  return begin("intervene", { kind, target, text, visitor });
+async function send({ kind, target, text, visitor }) {
+  const begun = await begin("intervene", { kind, target, text, visitor });
+  if (begun && !town.atEnd) show(town.frames.length - 1);
+  return begun;
 }
 
 function mountObjects() {
@@ -59,7 +60,7 @@ function mountObjects() {
   const drawChoice = () => {
     const target = $("object").value;
     fill($("object-states"), things.get(target)?.states.map((text) =>
-      html("button", { type: "button", class: "chip", onclick: () => send({ kind: "change", target, text }) }, text)));
+      html("button", { type: "button", class: "chip", disabled: !town.awake, onclick: () => send({ kind: "change", target, text }) }, text)));
     drawState();
   };
   $("object").addEventListener("change", drawChoice);
@@ -74,7 +75,7 @@ function mountObjects() {
 
 function drawCalls() {
   if (!town.state) return;
-  $("send").disabled = $("change").disabled = !town.awake;
+  for (const button of [$("send"), $("change"), ...$("object-states").children]) button.disabled = !town.awake;
   const asleep = town.state.loading.status === "idle" ? "This is a replay. Wake the town to load the model and go on from its end." : "This needs the model, which isn't ready.";
   for (const note of document.querySelectorAll(".needs-model")) setText(note, town.awake ? "" : asleep);
   const calls = town.state.interventions.toReversed();

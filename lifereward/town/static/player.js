@@ -17,8 +17,12 @@ export function mountPlayer() {
   $("step").addEventListener("click", () => { play(false); forward(); });
   $("back").addEventListener("click", () => { play(false); show(town.at - 1); });
   $("scrubber").addEventListener("input", (event) => { const to = Number(event.target.value); play(false); show(to); });
+  // Space would press again a button that the mouse has left focused. A key's click has no detail.
+  document.addEventListener("click", (event) => {
+    if (event.detail && document.activeElement.matches("button:not([role=tab])")) document.activeElement.blur();
+  });
   document.addEventListener("keydown", (event) => {
-    const taken = event.key === " " ? "input, select, button, summary, [role=button]" : "input, select, [role=tab]";
+    const taken = event.key === " " ? "input:not([type=range]), select, button:not([role=tab]), summary, [role=button]" : "input, select, [role=tab]";
     const button = { " ": "play", ArrowRight: "step", ArrowLeft: "back" }[event.key];
     if (!button || event.altKey || event.ctrlKey || event.metaKey || event.target.closest(taken)) return;
     event.preventDefault();

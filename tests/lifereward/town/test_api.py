@@ -7,6 +7,7 @@ import pytest
 from lifereward.town import BadInput, open_town, replay
 from lifereward.town.origin import Origin
 from lifereward.town.recording import Recording
+from lifereward.town.showing import Showing
 from runtime.folder import RunFolder
 from sim.tree import read_rollout
 from tests.commands import contents
@@ -46,6 +47,24 @@ def test_interventions_leave_the_traces_that_they_should(hamlet):
             await town.whisper("Zed", "Hello.")
 
     in_town(visit, overrides=hamlet)
+
+
+def test_a_town_whose_block_has_ended_can_only_be_read(hamlet):
+    async def visit(town):
+        return town
+
+    town = in_town(visit, overrides=hamlet)
+    assert town.frame["day"] == 1 and town.resident("Ann")["memories"]
+    with pytest.raises(BadInput, match="block has ended"):
+        asyncio.run(town.step())
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"iteration": "1"}, {"overrides": "seed=3"}, {"overrides": {"seed": 3}}, {"run": 1}]
+)
+def test_an_argument_of_the_wrong_type_is_named(recorded, wrong):
+    with pytest.raises(BadInput, match=f"{next(iter(wrong))}: must be"):
+        in_town(None, **{"run": recorded} | wrong)
 
 
 def test_a_replay_shows_each_resident_as_the_live_town_had_them(hamlet, recorded):
@@ -98,6 +117,36 @@ def test_residents_of_a_weekly_run_move_into_a_town(cli, tmp_path, forks):
     write_world(tmp_path / "world.yaml", [f"Baker {letter}" for letter in "ABCDEFGHIJKL"])
     with pytest.raises(BadInput, match="world has changed"):
         in_town(visit, run="run")
+
+
+def test_settlers_recall_and_are_shown_no_facts_that_they_never_got(cli, hamlet, recorded):
+    weekly = ("--config", "party", *hamlet, "world.clock=week", "world.weeks=1", "mind.recall=0")
+    assert not cli("simulate", *weekly, "wandb.mode=disabled", "--out", "run")[0]
+    origin = Origin.find(run="run")
+    assert origin.settings.mind.recall == Origin.find().settings.mind.recall > 0
+    assert Origin.find(None, ["mind.recall=0"], "run").settings.mind.recall == 0
+    assert not Showing(origin, live=False).scene()["facts"]
+    assert Showing(Origin.find(run=recorded), live=False).scene()["facts"]
+
+
+def test_a_run_keeps_the_adapter_that_lived_it_while_the_model_is_the_same(recorded, tmp_path):
+    folder = RunFolder(shutil.copytree(recorded, tmp_path / "trained"))
+    manifest = json.loads(folder.manifest.read_text())
+    manifest["settings"]["policy"]["engine"] = "auto"
+    folder.manifest.write_text(json.dumps(manifest))
+    folder.adapter(1).mkdir()
+    (folder.adapter(1) / "adapter_config.json").write_text("{}")
+    shutil.copytree(folder.rollout(1), folder.rollout(2))
+    (tmp_path / "other.yaml").write_text("version: 1\npolicy: {model: other}")
+
+    def adapter(config, *overrides, **more):
+        return Origin.find(config, overrides, folder.root, **more).settings.policy.adapter
+
+    assert adapter(None) == adapter("party") == folder.adapter(1)
+    assert adapter(tmp_path / "other.yaml") is None
+    assert adapter("party", checkpoint=f"{folder.root}:base") is None
+    for override in ("policy.model=other", "policy.engine=random", "policy.adapter=null"):
+        assert adapter("party", override) is None
 
 
 def test_a_checkpoint_brings_its_model_and_overrides_have_the_last_word(hamlet, recorded, tmp_path):

@@ -85,6 +85,17 @@ def test_a_replay_is_scrubbed_and_played_and_woken(page, recorded):
         expect(page.locator(".bubble.news")).to_contain_text(told["text"])
         expect(page.locator("#facts")).to_contain_text("2 of 4")
 
+        page.get_by_role("tab", name="Objects").click()
+        page.locator("#object").select_option("the mill:loft:wheel")
+        expect(page.locator("#object-states button").first).to_be_disabled()
+        page.get_by_label("Speed").select_option("0.5")
+        for clicked in ("#step", "#map .walker", "[aria-controls=ties]", "#scrubber"):
+            page.locator(clicked).first.click()
+            for label in ("Pause", "Play"):
+                page.keyboard.press("Space")
+                expect(page.locator("#play")).to_have_text(label)
+        expect(page.locator("#profile")).to_be_visible()
+
         page.get_by_label("Timeline").fill(str(len(frames) - 3))
         page.get_by_label("Speed").select_option("16")
         page.get_by_role("button", name="Play").click()
@@ -98,3 +109,7 @@ def test_a_replay_is_scrubbed_and_played_and_woken(page, recorded):
         page.get_by_label("is now").fill("on fire")
         page.keyboard.press("Enter")
         expect(page.locator(".thing.odd .state")).to_have_text("on fire")
+        page.get_by_label("Timeline").fill("0")
+        page.get_by_role("button", name="turning").click()
+        expect(page.locator("#date")).to_contain_text("· day 3")
+        expect(page.locator("#object-now")).to_contain_text("turning")

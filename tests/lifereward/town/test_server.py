@@ -65,6 +65,22 @@ def test_a_replay_is_woken_and_meddled_with_and_the_run_stays_as_it_is(recorded)
     assert contents(recorded) == before
 
 
+def test_a_visit_and_a_whisper_stay_in_the_frame_that_they_were_made_in(hamlet):
+    with served(hamlet) as client:
+        client.settled(), client.step()
+        client.intervene("visit", "Cy", "Is it far?", visitor="Zed")
+        client.intervene("whisper", "Cy", "I should sing.")
+        (frame,) = client.get("/api/frames?start=1").json()
+        memories = client.resident("Cy", 1)["memories"]
+        assert [said["speaker"] for said in frame["utterances"][-2:]] == ["Zed", "Cy"]
+        assert memories[-1]["text"] == "I should sing."
+        client.step()
+        then, now = client.get("/api/frames?start=1").json()
+        assert then == frame and all(said["intent"] != "visit" for said in now["utterances"])
+        assert client.resident("Cy", 1)["memories"] == memories
+        assert len(client.resident("Cy", 0)["memories"]) <= len(memories) - 3
+
+
 def test_other_sites_and_bad_requests_are_refused(hamlet):
     with served(hamlet) as client:
         client.settled()
@@ -138,7 +154,7 @@ def test_a_replay_imports_no_model_library_and_ctrl_c_stops_it(recorded):
         try:
             url = re.search(r"http://127\.0\.0\.1:\d+", process.stderr.readline())[0]
             with Client(base_url=url, trust_env=False, verify=False, timeout=30) as client:
-                assert client.resident("Ann", 5)["plan"]["items"]
+                assert client.resident("Ann", 5)["memories"]
         finally:
             process.send_signal(signal.SIGINT)
         imported, said = process.communicate()

@@ -92,7 +92,8 @@ def test_a_visitor_is_answered_and_remembered():
         'Zed said to me: "I sell {{ clocks }}."',
         'I said to Zed: "Welcome."',
     ]
-    assert [said["speaker"] for said in steps(town, 1)[0]["utterances"]] == ["Zed", "Dot"]
+    assert [said["speaker"] for said in town.frame["utterances"]] == ["Zed", "Dot"]
+    assert not steps(town, 1)[0]["utterances"]
 
 
 def test_the_inner_voice_is_remembered_and_can_change_plans():
@@ -131,6 +132,13 @@ def test_a_changed_object_is_noticed_only_by_who_sees_it():
         (lambda town: town.visit("Ann", "Ben", "Hello."), "Ben lives here"),
         (lambda town: town.change("the moon", "full"), WHEEL),
         (lambda town: town.interview("Ann", "Why?", hidden=["dreams"]), "dreams is none"),
+        (lambda town: town.interview("Ann", "Why?", hidden="plan"), "hidden: must be a list"),
+        (lambda town: town.interview("Ann", "Why?", hidden=None), "hidden: must be a list"),
+        (lambda town: town.change(WHEEL, True), "state: must be a str"),
+        (lambda town: town.change([WHEEL], "still"), "object: there is no"),
+        (lambda town: town.whisper("Ann", None), "thought: must be a str"),
+        (lambda town: town.whisper(["Ann"], "Hello."), "is none of Ann"),
+        (lambda town: town.visit("Ann", "Inner voice", "Hello."), "is what whispers"),
     ],
 )
 def test_bad_interventions_are_refused(meddle, named):
