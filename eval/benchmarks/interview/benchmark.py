@@ -73,7 +73,10 @@ class Interview(Benchmark[Interviewee]):
 
     def cases(self) -> Sequence[Case[Interviewee]]:
         towns = [
-            [self._case(record, name) for name in shuffled(record.pasts, self.seed, world)]
+            [
+                self._case(record, name, turn)
+                for turn, name in enumerate(shuffled(record.pasts, self.seed, world))
+            ]
             for world, record in self._records.items()
         ]
         cases = [case for case in chain(*zip_longest(*towns)) if case and case.data.pairs]
@@ -84,10 +87,10 @@ class Interview(Benchmark[Interviewee]):
             )
         return cases
 
-    def _case(self, record: Record, name: str) -> Case[Interviewee]:
+    def _case(self, record: Record, name: str, turn: int) -> Case[Interviewee]:
         world, past = record.cast.name, record.pasts[name]
         examiner = Examiner(record, name, self.prompts, self.seed)
-        questions = examiner.pairs(), examiner.rumours(), examiner.open_questions()
+        questions = examiner.pairs(turn), examiner.rumours(), examiner.open_questions()
         data = Interviewee(world, name, past.opening, past.digest, *questions)
         return Case(f"{world}-{name}", data, unit=world if len(self._records) > 1 else "")
 

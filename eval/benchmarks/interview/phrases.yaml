@@ -7,7 +7,7 @@ remarks:
   - "My {relative} has taken in a {animal}."
   - "I dreamt of a {animal} {when}."
   - "Could you mend a {thing} for my {relative}?"
-news: ["Have you heard the latest?", "I have news for you."]
+news: ["there is news?", "something is afoot?"] # after "Have you heard that"
 question: "does {place} matter to me?"
 insights: # by their first words
   I think: ["{name} is {trait} at heart.", "{place} brings out my {trait} side."]

@@ -1,6 +1,7 @@
 """What each resident of a town has lived through, from a run or from a scripted day."""
 
 import datetime
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -52,6 +53,13 @@ class Past:
     def text(self) -> str:
         """All that could be put before them."""
         return "\n".join([self.opening, *(memory.text for memory in self.memories)]).casefold()
+
+    @cached_property
+    def sayings(self) -> frozenset[str]:
+        """Each memory, and the speech in it alone."""
+        texts = [memory.text for memory in self.memories]
+        quoted = [said for text in texts for said in re.findall(r'"(.+)"', text)]
+        return frozenset([*texts, *quoted, *(said for _, said in self.words)])
 
     @property
     def digest(self) -> str:

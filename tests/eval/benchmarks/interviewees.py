@@ -53,3 +53,33 @@ def blind(claims):
     return Scripted(
         interview=lambda _, ask: next(o for o in ask.form.options if (o not in NO_CLAIM) == claims)
     )
+
+
+_SUITS = {
+    "shop": ["market"],
+    "study": ["library", "school"],
+    "eat": ["Cafe", "Inn"],
+    "exercise": ["green", "lock"],
+}
+
+
+def guess(opening, question):
+    """From the persona and common sense, with no memory."""
+    text = question.text
+    (no_claim,) = (option for option in question.options if option in NO_CLAIM)
+    claims = [option for option in question.options if option != no_claim]
+    familiar = [option for option in claims if option[1:] in opening]
+    if text.startswith("Who said"):
+        named = [option for option in claims if option in text]
+        return (named or claims)[0] if "party" in text or "mayor" in text else no_claim
+    if text.startswith(("Have you been", "Was it your")):
+        if "work" in text:
+            return "Yes" if text.rsplit(" at ", 1)[1][:-1] in opening else "No"
+        return "No" if "visit" in text or "call in" in text else "Yes"
+    if text.startswith("In your plan"):
+        what = text.split()[-1][:-1]
+        suited = [option for option in claims if any(s in option for s in _SUITS.get(what, ()))]
+        return next(iter(familiar if what == "work" else suited), no_claim)
+    if text == "What is your job?" or text.startswith("A visitor"):
+        return next(iter(familiar), no_claim)
+    return no_claim

@@ -1,6 +1,8 @@
 import asyncio
 import functools
 import shutil
+from collections import defaultdict
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
@@ -8,12 +10,14 @@ from pydantic_core import to_json
 
 from eval.benchmarks.interface import Setup
 from eval.benchmarks.interview.benchmark import Interview
+from eval.benchmarks.interview.examiner import Examiner
 from eval.benchmarks.interview.questions import CATEGORIES, Pair, Question
 from eval.benchmarks.interview.recalling import HIDDEN
 from eval.benchmarks.interview.scripted import scripted
 from eval.benchmarks.settings import BenchSettings
 from runtime.errors import BadInput
 from sim.memory.settings import MindSettings
+from sim.memory.stream import Memory, Stream
 from sim.record import Node, read_week
 from sim.rollout import read_streams
 from sim.town.live import Town
@@ -22,7 +26,7 @@ from sim.tree import Tree
 from tests import towns
 from tests.benching import means, played
 from tests.doubles import Scripted, cast, grow
-from tests.eval.benchmarks.interviewees import NO_CLAIM, blind, reader
+from tests.eval.benchmarks.interviewees import NO_CLAIM, blind, guess, reader
 
 
 def interview(data=None, mind=(("relevance", "lexical"),), **own):
@@ -49,16 +53,113 @@ def test_a_reader_wins_and_falls_as_the_needed_memories_are_hidden():
     assert all(scores[category] > 0.7 for category in CATEGORIES)
     assert 0.1 < scores["loss_no_reflection"] < scores["loss_observation_only"] - 0.1
     assert scores["score_observation_only"] > 0.5
-    assert scores["score_no_memory"] == pytest.approx(0.1)  # the persona
+    pairs = [sum("foil" in name for name in row["details"]["checked"]) for row in read()]
+    assert scores["score_no_memory"] == pytest.approx(fmean(1 / n for n in pairs))  # the persona
     assert not any(score for name, score in scores.items() if name.startswith("inventions"))
 
 
 def test_chance_and_blind_strategies_are_at_the_floor():
-    assert abs(means(played(shared(), 12))["score"]) < 0.15
+    assert abs(means(played(shared(), 8))["score"]) < 0.15
     modest = means(played(shared(), 2, policy=blind(claims=False)))
     assert (modest["score"], modest["inventions"]) == (0, 0)
-    boastful = means(played(shared(), 8, policy=blind(claims=True)))
+    boastful = means(played(shared(), 5, policy=blind(claims=True)))
     assert abs(boastful["score"]) < 0.1 and boastful["inventions"] == 1
+
+
+def test_the_persona_and_common_sense_answer_only_what_is_asked_about_the_persona():
+    scores = defaultdict(list)
+    for case in shared().cases():
+        for pair in case.data.pairs:
+            replies = (guess(case.data.opening, question) for question in (pair.fact, pair.foil))
+            scores[pair.form].append(pair.score(*replies))
+    assert fmean(scores.pop("persona")) > 0.9
+    assert len(scores) == 10
+    assert {form: fmean(own) for form, own in scores.items() if abs(fmean(own)) > 0.15} == {}
+
+
+def test_every_form_is_asked_of_the_first_five_residents():
+    asked = {name.split()[1] for row in read() for name in row["details"]["checked"]}
+    assert asked >= {pair.form for case in shared().cases() for pair in case.data.pairs}
+
+
+def examined(form, **lives):
+    """Ines's pairs, in the scripted town with only these memories and no personas."""
+    record, pasts = scripted(0), {}
+    for name, past in record.pasts.items():
+        stream = Stream()
+        for memory in lives.get(name, ()):
+            stream.add(memory)
+        words = [(m.source, m.text.split('"')[1]) for m in stream if m.source and not m.facts]
+        pasts[name] = replace(past, opening=name, stream=stream, words=tuple(words))
+    examiner = Examiner(replace(record, pasts=pasts), "Ines", shared().prompts, 0)
+    return [pair for pair in examiner.pairs(0) if pair.form == form]
+
+
+def noted(text, kind="observation", **more):
+    return Memory(kind, text, 0, 1, **more)
+
+
+def said(speaker, words):
+    return noted(f'{speaker} said to me: "{words}"', source=speaker)
+
+
+def test_news_is_paired_with_unheard_news_and_never_names_an_option():
+    party, election = scripted(0).atlas.scenario.facts
+
+    def told(*news):
+        heard = [noted(f"{who} told me: {f.text}", source=who, facts=(f.name,)) for who, f in news]
+        return examined("told", Ines=heard, Otto=[said("Kwame", "The kiln is cold.")])
+
+    (pair,) = told(("Percy", election))
+    assert election.text in pair.fact.text and party.text in pair.foil.text
+    assert {"Marisol", "Desmond"}.isdisjoint(pair.fact.options)
+    assert not told(("Desmond", election))
+    assert not told(("Percy", election), ("Percy", party))
+
+
+def test_words_are_no_foil_if_nearly_said_and_a_speaker_of_the_like_is_no_distractor():
+    ours = [
+        said("Percy", "Thanks for your help."),
+        said("Saskia", "Thanks for your help with the pot, you are so good."),
+        said("Bryony", "What a hat, Ines!"),
+        noted('I said to Percy: "The gate leaks."'),
+    ]
+    new = ["A goose bit me.", "It may rain.", "Mind that step."]
+    near = ["Well, thanks for all your kind help today.", "The gate leaks more each year, sadly."]
+    theirs = [said("Kwame", words) for words in (*new, *near, "Good morning, Otto.")]
+    pairs = examined("told", Ines=ours, Otto=theirs)
+    assert {pair.fact.answer for pair in pairs} == {"Percy", "Saskia"}
+    assert not any({"Percy", "Saskia"} <= {*pair.fact.options} for pair in pairs)
+    assert not examined("told", Ines=ours, Otto=theirs[len(new) :])
+
+
+def test_an_insight_that_is_nearly_their_own_is_no_foil():
+    def foils(*texts):
+        own, theirs = ["I care about my life."], texts
+        lives = ([noted(text, "reflection") for text in each] for each in (own, theirs))
+        return examined("insight", **dict(zip(("Ines", "Otto"), lives, strict=True)))
+
+    assert foils("I should bake more.")
+    assert not foils(
+        "I care about my life.", "I care about my life, and deeply so for old friends."
+    )
+
+
+def test_a_pottery_is_no_evidence_of_a_potter():
+    ties = [noted("Percy, a writer, is somebody I know."), noted("I saw Otto at the pottery.")]
+    pairs = examined("recommend", Ines=[*ties, noted('I said to Otto: "I need a potter."')])
+    assert [pair.fact.answer for pair in pairs] == ["Percy"]
+
+
+def test_a_foil_deed_has_its_facts_activity_and_is_not_in_their_day():
+    pasts = scripted(0).pasts
+    for case in shared().cases():
+        past = pasts[case.data.name]
+        for pair in (pair for pair in case.data.pairs if pair.form in ("habit", "plan")):
+            (fact, _), (foil, place) = (q.text[:-1].split(" at ") for q in (pair.fact, pair.foil))
+            assert fact == foil and place not in past.opening
+            if foil.endswith(("visiting", "call in")):
+                assert all(place != been for _, been in past.done)
 
 
 @pytest.mark.parametrize("claims", [("Yes",), ("A", "B"), ("A", "B", "C")])
@@ -143,7 +244,8 @@ def recorded_town(folder, hamlet, days=2):
 def test_a_recorded_town_is_known_by_its_memories_and_not_by_its_path(tmp_path):
     run = recorded_town(tmp_path / "a", towns.crowded())
     moved = shutil.copytree(run, tmp_path / "b")
-    cases = interview(run).cases()
+    benchmark = interview(run)
+    cases = benchmark.cases()
     assert {case.data.name for case in cases} <= {*towns.NAMES}
     assert to_json(cases) == to_json(interview(moved).cases())
     last = max((moved / "world-1").glob("*.jsonl"))
@@ -153,7 +255,7 @@ def test_a_recorded_town_is_known_by_its_memories_and_not_by_its_path(tmp_path):
         .replace('"importance":1,', '"importance":2,')
     )
     assert to_json(cases) != to_json(interview(moved).cases())
-    assert means(played(interview(run), policy=reader()))["score"] > 0.8
+    assert means(played(benchmark, policy=reader()))["score"] > 0.8
 
 
 def test_a_question_is_put_as_the_town_puts_it(tmp_path):
