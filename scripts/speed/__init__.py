@@ -1,0 +1,1 @@
+"""The lines of `scripts/bench`: what the product costs, beside its baselines."""
