@@ -1,4 +1,4 @@
-# A starting point for one 80 GB GPU with vLLM. Its sizes come from arithmetic, not from a run.
+# A starting point for 80 GB GPUs with vLLM, one or several. Its sizes come from arithmetic, not from a run.
 version: 1
 iterations: 4
 
@@ -54,8 +54,9 @@ train:
   learning_rate: 1e-4
   epochs: 1
   batch_size: 16
-  batch_tokens: 16384
+  batch_tokens: 18432 # three of the longest samples
   gradient_checkpointing: true
+  trial: true
 
 eval:
   validation_worlds: 12

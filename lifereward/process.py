@@ -5,46 +5,52 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
+from typing import NoReturn
 
 from runtime.errors import Stop
-from runtime.launcher import launched_by_accelerate, without_launcher
+from runtime.joining import joined
+from runtime.launcher import launched_by_accelerate
 from runtime.progress import say
 
 
-def _leave_the_launcher() -> None:
-    """The loop is one process. It must have run this before torch is imported."""
-    if int(os.environ.get("WORLD_SIZE", "1")) > 1:
-        if os.environ.get("RANK", "0") != "0":
-            sys.exit(0)
-        say(
-            f"The loop runs in one process, so the other {int(os.environ['WORLD_SIZE']) - 1} end "
-            "now. For rollouts on N GPUs, set 'policy.vllm.args=[--tensor-parallel-size, N]'."
-        )
-        for name in os.environ.keys() - without_launcher(os.environ).keys():
-            del os.environ[name]
-        os.environ.pop("OMP_NUM_THREADS", None)
-    elif launched_by_accelerate() and os.environ.get("OMP_NUM_THREADS") == "1":
-        del os.environ["OMP_NUM_THREADS"]  # the launcher's default, which would idle the cores
+def _share_the_cores() -> None:
+    """The launcher's default of one thread would idle them. Must run before torch is imported."""
+    if not (launched_by_accelerate() and os.environ.get("OMP_NUM_THREADS") == "1"):
+        return
+    del os.environ["OMP_NUM_THREADS"]
+    if (ranks := int(os.environ.get("LOCAL_WORLD_SIZE", "1"))) > 1:
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        os.environ["OMP_NUM_THREADS"] = str(max(1, cores // ranks))
+
+
+def _end(message: str, exit_code: int) -> NoReturn:
+    """One rank of each machine says it."""
+    if os.environ.get("LOCAL_RANK", "0") == "0":
+        say(message)
+    sys.exit(exit_code)
 
 
 @contextmanager
 def command() -> Iterator[None]:
-    """Keeps standard output clear for the result."""
-    _leave_the_launcher()
+    """Keeps standard output clear for the result. Of several ranks, only the leader enters."""
+    _share_the_cores()
     interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
     terminate = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
-        with redirect_stdout(sys.stderr):
-            yield
+        with redirect_stdout(sys.stderr), joined() as team:
+            if team.leads:
+                yield
+                return
+            from training.following import follow
+
+            follow(team)
+        sys.exit(0)
     except Stop as stop:
-        say(f"Error: {stop}")
-        sys.exit(stop.exit_code)
+        _end(f"Error: {stop}", stop.exit_code)
     except OSError as error:
-        say(f"Error: {error}. Finished work is kept, and the same command resumes.")
-        sys.exit(1)
+        _end(f"Error: {error}. Finished work is kept, and the same command resumes.", 1)
     except KeyboardInterrupt:
-        say("Stopped. Finished work is kept, and the same command resumes.")
-        sys.exit(130)
+        _end("Stopped. Finished work is kept, and the same command resumes.", 130)
     finally:
         signal.signal(signal.SIGINT, interrupt)
         signal.signal(signal.SIGTERM, terminate)

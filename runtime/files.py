@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -114,6 +114,15 @@ def atomic(path: Path) -> Iterator[Path]:
         with file.open("rb+") as written:
             os.fsync(written.fileno())
     scratch.replace(path)
+
+
+def visible(path: Path) -> bool:
+    """Whether another host has written it yet. NFS remembers a miss until the folder is opened."""
+    if path.exists():
+        return True
+    with suppress(FileNotFoundError), os.scandir(path.parent):
+        pass
+    return path.exists()
 
 
 def write_json(path: Path, value: Mapping[str, Any]) -> None:

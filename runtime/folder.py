@@ -1,16 +1,12 @@
 """Where everything in a run folder lies."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-
-from filelock import FileLock, Timeout
 
 from runtime.errors import BadInput
 
 DECISIONS, SAMPLES = "decisions.jsonl", "samples.jsonl"
-_LOCK = ".lock"
 
 
 @dataclass(frozen=True)
@@ -28,6 +24,10 @@ class RunFolder:
     @property
     def result(self) -> Path:
         return self.root / "result.json"
+
+    @property
+    def tokens(self) -> Path:
+        return self.root / "tokens.json"
 
     @property
     def vllm_log(self) -> Path:
@@ -99,17 +99,7 @@ class RunFolder:
                 f"what came from it too: {', '.join(orphans)}."
             )
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        lock = FileLock(self.root / _LOCK, blocking=False)
-        try:
-            self.root.mkdir(parents=True, exist_ok=True)
-            lock.acquire()
-        except Timeout as error:
-            raise BadInput(f"{self.root} is in use by another job. Wait, or use --out.") from error
-        except OSError as error:
-            raise BadInput(f"--out: can't write to {self.root} ({error.strerror}).") from error
-        try:
-            yield
-        finally:
-            lock.release()
+    def locked(self) -> AbstractContextManager[None]:
+        from runtime.lease import leased  # filelock is slow to import
+
+        return leased(self.root)

@@ -5,11 +5,23 @@ import platform
 
 import torch
 
+from runtime import team
+from runtime.errors import BadInput
+
 _OMP_PAUSE_SOFT = 1
 
 
 def device() -> torch.device:
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    """Each rank of a machine has a GPU of its own."""
+    found = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    if found.type != "cuda":
+        return found
+    if (ranks := team.current()).local_size > (gpus := torch.cuda.device_count()):
+        raise BadInput(
+            f"--num_processes: {ranks.local_size} ranks need as many GPUs on this machine, and "
+            f"{gpus} can be seen."
+        )
+    return torch.device("cuda", ranks.local_rank)
 
 
 def dtype_name(setting: str) -> str:

@@ -56,15 +56,22 @@ def load_tokenizer(model: str, section: str = "policy") -> Any:
         return _pretrained(transformers.AutoTokenizer, model)
 
 
-def load_model(role: RoleSettings) -> Any:
+def load_model(role: RoleSettings, four_bit: bool = False, place: bool = True) -> Any:
+    """Unless `place`, it stays on the CPU, since it may be too large for one GPU."""
+    dtype, options = hardware.dtype_name(role.dtype), {}
+    if four_bit:
+        options["device_map"] = {"": hardware.device()}
+        options["quantization_config"] = transformers.BitsAndBytesConfig(
+            load_in_4bit=True,
+            bnb_4bit_quant_type="nf4",
+            bnb_4bit_use_double_quant=True,
+            bnb_4bit_compute_dtype=dtype,
+        )
     with _loading(role.model, role.section):
         model = transformers.AutoModelForCausalLM.from_pretrained(
-            role.model,
-            dtype=hardware.dtype_name(role.dtype),
-            use_safetensors=True,
-            trust_remote_code=False,
+            role.model, dtype=dtype, use_safetensors=True, trust_remote_code=False, **options
         )
-    return model.to(hardware.device())
+    return model.to(hardware.device()) if place and not four_bit else model
 
 
 def weights_digest(model: str, section: str) -> str:

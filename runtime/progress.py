@@ -10,6 +10,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from runtime import team
 from runtime.launcher import launched_by_accelerate
 
 _LOG_EVERY = 15  # seconds between lines where no bar can be drawn
@@ -22,7 +23,9 @@ def _console() -> Console:
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    """One rank speaks for all."""
+    if team.current().leads:
+        print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -38,7 +41,7 @@ def progress(title: str, total: float) -> Iterator[Callable[[float], None]]:
         transient=True,
         refresh_per_second=2,
         speed_estimate_period=3600,
-        disable=not console.is_terminal,
+        disable=not (console.is_terminal and team.current().leads),
     )
     task = bar.add_task(title, total=total)
 

@@ -1,13 +1,17 @@
 """Living weeks, or days, into a rollout folder, skipping those that are already there."""
 
 import asyncio
+import itertools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from runtime.budget import Budget
 from runtime.errors import BadInput
+from runtime.files import visible
 from runtime.tasks import together
+from runtime.team import Team, until
 from sim.casts import Cast
 from sim.memory.stream import Stream
 from sim.record import Life, Node, Week, read_week, read_weeks, write_week
@@ -49,48 +53,84 @@ class Rollout:
         folder: Path,
         on_progress: Callable[[float], None] = lambda agent_weeks: None,
         on_week: Callable[[Week], None] = lambda week: None,
+        team: Team | None = None,
+        budget: Budget | None = None,
     ) -> None:
         self._clock = clock
         self._folder = folder
         self._on_progress = on_progress
         self._on_week = on_week
+        self._team = team or Team()
+        self._budget = budget or Budget()
         self._room = clock.admission()
 
     async def grow(self, trees: Sequence[Tree]) -> None:
-        # A week lived again turns out otherwise, so what followed from it no longer does.
-        for node in [node for tree in trees for node in tree.unlived(self._folder)]:
-            node.path(self._folder).unlink(missing_ok=True)
-        await together(map(self._tree, trees))
-        mark_complete(self._folder, trees)
+        """Lives this rank's branches, as far as the budget goes."""
+        if self._team.leads:
+            # A week lived again turns out otherwise, so what followed from it no longer does.
+            for node in [node for tree in trees for node in tree.unlived(self._folder)]:
+                node.path(self._folder).unlink(missing_ok=True)
+        await self._team.meet()
+        pieces = itertools.count()
+        shares = [[self._team.owns(next(pieces)) for _ in tree.forks[0]] for tree in trees]
+        await together(self._tree(*both) for both in zip(trees, shares, strict=True))
+        await self._team.meet()
+        if self._team.leads:
+            for node in nodes_of(fork for tree in trees for fork in tree.forks):
+                if not await self._arrives(node.path(self._folder)):
+                    return
+            mark_complete(self._folder, trees)
 
-    async def _tree(self, tree: Tree) -> None:
+    async def _tree(self, tree: Tree, own: list[bool]) -> None:
+        """`own` says, by branch, whether this rank lives it. Another's trunk is only read."""
+        if not any(own):
+            return
         moment = _Moment(settle_in(tree.cast), {name: Stream() for name in tree.cast.names})
         for fork in tree.forks:
-            ends = await together(self._branch(tree.cast, nodes, moment) for nodes in fork)
+            branches = [(nodes, True) for nodes, mine in zip(fork, own, strict=True) if mine]
+            if not own[0] and fork is not tree.forks[-1]:
+                branches.insert(0, ([node for node in fork[0] if node.on_trunk], False))
+            ends = await together(self._branch(tree.cast, *branch, moment) for branch in branches)
+            if ends[0] is None:
+                return
             # Branches differ only by chance, so to take the first is to choose blindly.
             moment = ends[0]
 
-    async def _branch(self, cast: Cast, nodes: Iterable[Node], moment: _Moment) -> _Moment:
-        """Lives one step after another from `moment`. Returns the last before look-ahead."""
+    async def _branch(
+        self, cast: Cast, nodes: Iterable[Node], own: bool, moment: _Moment
+    ) -> _Moment | None:
+        """Lives one step after another from `moment`. Returns the last before look-ahead, or
+        None if the budget ran out."""
         end = moment
         for node in nodes:
-            moment = await self._step(cast, node, moment)
+            if not own and not await self._arrives(node.path(self._folder)):
+                return None
+            if not (after := await self._step(cast, node, moment)):
+                return None
+            moment = after
             if not node.lookahead:
                 end = moment
         return end
 
-    async def _step(self, cast: Cast, node: Node, before: _Moment) -> _Moment:
+    async def _arrives(self, path: Path) -> bool:
+        await until(lambda: visible(path) or self._budget.is_spent())
+        return path.exists()
+
+    async def _step(self, cast: Cast, node: Node, before: _Moment) -> _Moment | None:
         streams = {name: stream.fork() for name, stream in before.streams.items()}
         if (path := node.path(self._folder)).exists():
             week = read_week(path)
             _replay(self._folder, week, streams)
         else:
             async with self._room:
+                if self._budget.is_spent():
+                    return None
                 lives = await self._clock.live(
                     cast, node.week, before.residents, streams, node.seeds(cast), self._on_progress
                 )
             week = Week(node, lives)
             write_week(self._folder, week)
+            self._budget.spend(sum(life.usage.computed for life in lives.values()))
             self._on_week(week)
         return _Moment(week.residents, streams)
 

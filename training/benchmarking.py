@@ -14,11 +14,12 @@ from eval.benchmarks.suite import Suite, described
 from eval.comparison import writing
 from eval.comparison.pairing import Comparison, Side, compare
 from eval.wellbeing import Wellbeing
+from runtime import team
 from runtime.progress import say
 from runtime.tracking import Tracker
 from sim.casts import Cast
 from training.checkpoints import Checkpoint
-from training.job import Job
+from training.job import Job, brief, budget_of
 from training.manifest import Manifest
 from training.settings import Settings
 
@@ -30,12 +31,20 @@ def suite_of(settings: Settings) -> Suite:
     return Suite(setup, settings.policy, settings.opponent, settings.judge)
 
 
-def bench_stage(job: Job, suite: Suite, checkpoint: int) -> list[Result]:
-    """It has engines of its own, since its threads are longer than a week's."""
-    started, folder = time.monotonic(), job.folder
-    sitting = Sitting(suite, folder.benchmarks(checkpoint), job.adapter(checkpoint))
-    title = f"Benchmarks {checkpoint}"
-    results = asyncio.run(sitting.sit(title, folder.vllm_log))
+def bench_stage(job: Job, settings: Settings, suite: Suite, checkpoint: int) -> list[Result]:
+    """`suite` is made from `settings`. It has engines of its own, since its threads are longer
+    than a week's."""
+    started, folder, adapter = time.monotonic(), job.folder, job.adapter(checkpoint)
+    sitting = Sitting(suite, folder.benchmarks(checkpoint), adapter)
+    title, budget = f"Benchmarks {checkpoint}", budget_of(settings, folder)
+    if sitting.needs() and not budget.is_spent():
+        where = adapter and str(adapter.resolve())
+        with team.current().order("sit", *brief(settings, folder), checkpoint, where):
+            asyncio.run(sitting.sit(title, folder.vllm_log, budget))
+        budget.spend()
+    if budget.is_spent() and sitting.needs():
+        raise budget.stop()
+    results = asyncio.run(sitting.results())
     for result in results:
         values = {
             f"{row['metric']}{end}": row[f"mean{end}"]

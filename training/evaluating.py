@@ -19,7 +19,7 @@ from training.benchmarking import bench_stage, publish_checkpoints, suite_of
 from training.checkpoints import Checkpoint, checkpoints, owning
 from training.job import checkpoint_adapter, open_job
 from training.manifest import Manifest, role_digests
-from training.settings import Settings, load_settings, overridden, with_sections
+from training.settings import BudgetSettings, Settings, load_settings, overridden, with_sections
 
 _FROM_A_CONFIG = ("bench", "opponent", "judge")
 _ROOMY = {"policy": {"context": BenchSettings().context}}  # what policy.thinking is checked against
@@ -57,7 +57,9 @@ def evaluate(
         say(f"judge.model isn't set, so {judge.model} is its own judge.")
     with open_job(subject.manifest, folder, subject.settings.wandb) as job:
         sides = [
-            Side(Checkpoint(folder, number).name, [bench_stage(job, suite, number)])
+            Side(
+                Checkpoint(folder, number).name, [bench_stage(job, subject.settings, suite, number)]
+            )
             for number in subject.checkpoints
         ]
         publish_checkpoints(job)
@@ -82,6 +84,7 @@ def _subject(
     if _gives(overrides, "bench.names"):  # the run's limit and data were for its own benchmarks
         bench = stored.bench.model_copy(update={"limit": None, "data": None})
         stored = stored.model_copy(update={"bench": bench})
+    stored = stored.model_copy(update={"budget": BudgetSettings()})  # that was for the training
     settings = with_sections(stored, str(folder.manifest), _FROM_A_CONFIG, config, overrides)
     if out is None:
         _refuse_another_model(stored.policy, settings.policy, folder)

@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from runtime.budget import Budget
 from runtime.folder import DECISIONS, SAMPLES, RunFolder
 from runtime.progress import say
 from runtime.settings import WandbSettings
@@ -26,6 +28,15 @@ class Job:
 def checkpoint_adapter(settings: Settings, folder: RunFolder, checkpoint: int) -> Path | None:
     """Checkpoint 0 is what the run starts from."""
     return folder.adapter(checkpoint) if checkpoint else settings.policy.adapter
+
+
+def budget_of(settings: Settings, folder: RunFolder) -> Budget:
+    return Budget(settings.budget.tokens, folder.tokens)
+
+
+def brief(settings: Settings, folder: RunFolder) -> tuple[dict[str, Any], str]:
+    """The run, as an order tells it to the other ranks."""
+    return settings.model_dump(mode="json"), str(folder.root.resolve())
 
 
 @contextmanager

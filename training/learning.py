@@ -1,18 +1,21 @@
 """The train stage: from an iteration's samples to its adapter."""
 
 import itertools
+import math
 import shlex
 import time
 from collections.abc import Callable
 from pathlib import Path
 
+from runtime import team
 from runtime.errors import BadInput
 from runtime.files import atomic
 from runtime.folder import RunFolder
 from runtime.progress import progress, say
 from runtime.seeds import derive
-from training.job import Job, checkpoint_adapter
-from training.samples import read_examples
+from runtime.threads import NO_LABEL
+from training.job import Job, brief, checkpoint_adapter
+from training.samples import Example, read_examples
 from training.settings import Settings
 
 
@@ -24,24 +27,61 @@ def learn(
     on_step: Callable[[float], None] = lambda loss: None,
 ) -> dict[str, float]:
     """Only reads `folder`."""
-    examples = read_examples(folder.samples(iteration))
-    if not examples:
+    if not (samples := len(read_examples(folder.samples(iteration)))):
         raise _nothing_accepted(settings, folder, iteration)
-    from runtime import hardware
-    from training import lora
-
-    checkpoint = iteration - 1 if settings.train.init == "continue" else 0
-    start = checkpoint_adapter(settings, folder, checkpoint)
-    seed = derive(settings.seed, iteration, "train")
-    with progress(f"Train {iteration}", lora.steps(len(examples), settings.train)) as advance:
+    steps = math.ceil(samples / settings.train.batch_size) * settings.train.epochs
+    with progress(f"Train {iteration}", steps) as advance:
 
         def step(loss: float) -> None:
             advance(1)
             on_step(loss)
 
-        metrics = lora.fit(examples, settings.policy, settings.train, start, seed, out, step)
+        with team.current().order("train", *brief(settings, folder), iteration):
+            return fit_share(settings, folder, iteration, out, step)
+
+
+def fit_share(
+    settings: Settings,
+    folder: RunFolder,
+    iteration: int,
+    out: Path | None = None,
+    on_step: Callable[[float], None] = lambda loss: None,
+) -> dict[str, float]:
+    from runtime import hardware
+    from training import lora
+
+    examples = read_examples(folder.samples(iteration))
+    checkpoint = iteration - 1 if settings.train.init == "continue" else 0
+    start = checkpoint_adapter(settings, folder, checkpoint)
+    seed = derive(settings.seed, iteration, "train")
+    metrics = lora.fit(examples, settings.policy, settings.train, start, seed, out, on_step)
     hardware.release()
     return metrics
+
+
+def try_a_step(job: Job) -> None:
+    """So that a lack of memory shows now, and not after a night of rollouts."""
+    with team.current().order("try a step", *brief(job.settings, job.folder)):
+        samples = try_share(job.settings, job.folder)
+    say(f"Trial step: {samples} x {job.settings.policy.context} tokens fit in one pass.")
+
+
+def try_share(settings: Settings, folder: RunFolder) -> int:
+    """The fullest pass that training can make, of the longest samples. Returns how many."""
+    from runtime import hardware
+    from training import lora
+
+    train, length, ranks = settings.train, settings.policy.context, team.current().size
+    count = min(math.ceil((train.batch_tokens or length) / length), train.batch_size)
+    ids = [32 + place % 64 for place in range(length)]
+    unlabelled = 1 if settings.policy.thinking else length // 2  # well above a real week's labels
+    example = Example(input_ids=ids, labels=[NO_LABEL] * unlabelled + ids[unlabelled:])
+    sizes = {"batch_size": count * ranks, "batch_tokens": count * length, "epochs": 1}
+    start = checkpoint_adapter(settings, folder, 0)
+    examples = [example] * count * ranks
+    lora.fit(examples, settings.policy, train.model_copy(update=sizes), start, 0, None)
+    hardware.release()
+    return count
 
 
 def train_stage(job: Job, iteration: int) -> dict[str, float]:

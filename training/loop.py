@@ -7,7 +7,7 @@ from runtime.files import write_json
 from sim.casts import Split
 from training.benchmarking import bench_stage, keep_held_out, publish_checkpoints
 from training.job import Job, open_job
-from training.learning import train_stage
+from training.learning import train_stage, try_a_step
 from training.living import Simulator
 from training.plan import Plan
 from training.result import Result, Row
@@ -28,9 +28,11 @@ def iterate(plan: Plan) -> Result:
         def evaluate(checkpoint: int) -> Wellbeing:
             if plan.suite:
                 simulator.stop_engine()
-                benchmarks[checkpoint] = bench_stage(job, plan.suite, checkpoint)
+                benchmarks[checkpoint] = bench_stage(job, job.settings, plan.suite, checkpoint)
             return live("validation", checkpoint)
 
+        if job.settings.train.trial and job.folder.trained < job.settings.iterations:
+            try_a_step(job)
         validation = [evaluate(0)]
         floor = simulator.floor()
         iterations = range(1, job.settings.iterations + 1)

@@ -1,23 +1,26 @@
 """Fitting a LoRA adapter with TRL's `SFTTrainer`."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypedDict
 
 import datasets
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
+from torch.distributed.tensor import DTensor
 from transformers import PrinterCallback, TrainerCallback, set_seed
 from trl import SFTConfig, SFTTrainer
 
-from runtime import hardware
-from runtime.errors import Stop
+from runtime import hardware, team
+from runtime.errors import BadInput, Stop
 from runtime.models import load_model, load_tokenizer
 from runtime.settings import RoleSettings
 from runtime.threads import NO_LABEL
+from training import batches
 from training.samples import Example
 from training.settings import TrainSettings
 
@@ -27,15 +30,6 @@ _DIVERGED = (
     "Training diverged, so no adapter is saved. Lower train.learning_rate. If this is the first "
     "iteration, --out RUN keeps the rollout; a later one needs a new run."
 )
-
-
-def steps(examples: int, settings: TrainSettings) -> int:
-    return math.ceil(examples / settings.batch_size) * settings.epochs
-
-
-def micro_batch(batch_size: int, longest: int, tokens: int) -> int:
-    """The largest even share of a batch that stays within `tokens` once it is padded."""
-    return max(size for size in range(1, max(1, tokens // longest) + 1) if batch_size % size == 0)
 
 
 class _EachStep(TrainerCallback):  # type: ignore[misc]
@@ -51,20 +45,64 @@ class _EachStep(TrainerCallback):  # type: ignore[misc]
             self._on_step(logs["loss"])
 
 
+class _Step(TypedDict):
+    passes: list[list[Example]]  # this rank's
+    labelled: int  # tokens, on all ranks
+
+
 class _Trainer(SFTTrainer):  # type: ignore[misc]
-    def compute_loss(
-        self, model: Any, inputs: dict[str, Any], num_items_in_batch: Any = None, **_: object
-    ) -> torch.Tensor:
-        """The usual loss, with logits only where there is a label: one token in twenty or so."""
-        targets = inputs.pop("labels")[:, 1:]
-        places = (targets != NO_LABEL).any(dim=0).nonzero()[:, 0]
-        logits = model(**inputs, logits_to_keep=places, use_cache=False).logits
-        if logits.shape[1] != len(places):  # a model that ignores `logits_to_keep`
-            logits = logits[:, places]
-        total = torch.nn.functional.cross_entropy(
-            logits.flatten(0, 1).float(), targets[:, places].flatten(), reduction="sum"
+    """Takes whole steps that are laid out already, in place of batches of one fixed size."""
+
+    steps: list[_Step]
+
+    def get_train_dataloader(self) -> list[_Step]:
+        return self.steps
+
+    def training_step(self, model: Any, step: _Step, *_: object) -> torch.Tensor:
+        model.train()
+        total = torch.zeros((), device=self.args.device)
+        for number, examples in enumerate(step["passes"], 1):
+            last = number == len(step["passes"])
+            with nullcontext() if last else self.accelerator.no_sync(model):
+                # Ranks average their gradients, and this makes that their sum.
+                loss = self._loss(model, examples) * self.args.world_size / step["labelled"]
+                self.accelerator.backward(loss)
+            total += loss.detach()
+        return total
+
+    def _loss(self, model: Any, examples: list[Example]) -> torch.Tensor:
+        """Summed, with logits only where there is a label: one token in twenty or so."""
+        if not examples:  # a rank with nothing to do must still keep step with the others
+            return 0 * self._loss(model, [Example(input_ids=[0, 0], labels=[NO_LABEL, 0])])
+        # The padding comes last, where no real token attends to it, and so it needs no mask.
+        ids = _padded([example["input_ids"] for example in examples], 0).to(self.args.device)
+        targets = _padded([[*e["labels"][1:], NO_LABEL] for e in examples], NO_LABEL).to(ids.device)
+        wanted = targets != NO_LABEL
+        head = self.model.get_output_embeddings()
+        with head.register_forward_pre_hook(lambda _, inputs: inputs[0][wanted][None]):
+            (logits,) = model(input_ids=ids, use_cache=False).logits
+        return torch.nn.functional.cross_entropy(logits.float(), targets[wanted], reduction="sum")
+
+
+def _padded(rows: list[list[int]], filler: int) -> torch.Tensor:
+    longest = max(map(len, rows))
+    return torch.tensor([row + [filler] * (longest - len(row)) for row in rows])
+
+
+def _labelled(examples: Iterable[Example]) -> int:
+    return sum(label != NO_LABEL for example in examples for label in example["labels"])
+
+
+def _steps(
+    examples: Sequence[Example], settings: TrainSettings, tokens: int, seed: int
+) -> Iterator[_Step]:
+    ranks, lengths = team.current(), [len(example["input_ids"]) for example in examples]
+    for step in batches.steps(len(examples), settings.batch_size, settings.epochs, seed):
+        own = batches.passes(step, lengths, tokens, ranks.size)[ranks.rank]
+        yield _Step(
+            passes=[[examples[sample] for sample in samples] for samples in own],
+            labelled=_labelled(examples[sample] for sample in step),
         )
-        return total / int(num_items_in_batch or (targets != NO_LABEL).sum())
 
 
 def fit(
@@ -73,29 +111,24 @@ def fit(
     settings: TrainSettings,
     start: Path | None,
     seed: int,
-    out: Path,
-    on_step: Callable[[float], None],
+    out: Path | None,
+    on_step: Callable[[float], None] = lambda loss: None,
 ) -> dict[str, float]:
-    """Trains `start`, or a new adapter, and saves it in `out`. `on_step` gets each step's loss."""
+    """Trains `start`, or a new adapter, on all ranks. One of them gives `out`, to save it in."""
     seed %= 2**32
     set_seed(seed)
-    longest = max(len(example["input_ids"]) for example in examples)
-    size = micro_batch(settings.batch_size, longest, settings.batch_tokens or role.context)
     each_step = _EachStep(on_step)
-    with TemporaryDirectory() as unused:
+    with TemporaryDirectory() as unused, _within_memory():
         config = SFTConfig(
             output_dir=unused,
             seed=seed,
-            num_train_epochs=settings.epochs,
+            num_train_epochs=1,  # ours are in the steps
             learning_rate=settings.learning_rate,
             lr_scheduler_type="constant",
-            per_device_train_batch_size=size,
-            gradient_accumulation_steps=settings.batch_size // size,
             gradient_checkpointing=settings.gradient_checkpointing,
             bf16=hardware.dtype_name(role.dtype) == "bfloat16",
             use_cpu=hardware.device().type == "cpu",
-            dataloader_pin_memory=False,
-            max_length=None,  # nothing is cut
+            ddp_find_unused_parameters=False,
             dataset_kwargs={"skip_prepare_dataset": True},
             logging_steps=1,
             logging_nan_inf_filter=False,
@@ -104,34 +137,59 @@ def fit(
             disable_tqdm=True,
         )
         config._n_gpu = min(1, config.n_gpu)  # SFTTrainer refuses one process on several GPUs
+        base = load_model(role, four_bit=settings.qlora, place=False)
         trainer = _Trainer(
-            model=_with_adapter(load_model(role), start, settings.rank),
+            model=_with_adapter(base, start, settings.rank),
             args=config,
-            train_dataset=datasets.Dataset.from_list(list(examples)),
+            train_dataset=datasets.Dataset.from_list([examples[0]]),  # it only looks at the columns
             processing_class=load_tokenizer(role.model),
             callbacks=[each_step],
         )
+        trainer.steps = [*_steps(examples, settings, settings.batch_tokens or role.context, seed)]
         trainer.remove_callback(PrinterCallback)
         trainer.train()
-    with torch.no_grad():  # no loss has seen the last step's update
-        opening = torch.tensor([examples[0]["input_ids"][:32]], device=trainer.model.device)
-        if not trainer.model.eval()(opening).logits.isfinite().all():
-            raise Stop(_DIVERGED)
-    trainer.model.save_pretrained(out, save_embedding_layers=False)
+    _save(trainer, examples[0], out)
     per_epoch = len(each_step.losses) // settings.epochs
-    labels = (label for example in examples for label in example["labels"])
     return {
         "loss": fmean(each_step.losses[-per_epoch:]),
         "steps": len(each_step.losses),
         "samples": len(examples),
         "tokens": sum(len(example["input_ids"]) for example in examples) * settings.epochs,
-        "tokens_labelled": sum(label != NO_LABEL for label in labels) * settings.epochs,
+        "tokens_labelled": _labelled(examples) * settings.epochs,
     }
+
+
+@contextmanager
+def _within_memory() -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise BadInput(
+            "Training ran out of GPU memory. Lower train.batch_tokens, or set "
+            "train.gradient_checkpointing=true; if that isn't enough, set train.qlora=true, or "
+            "launch with configs/accelerate/fsdp.yaml on several GPUs."
+        ) from error
+
+
+@torch.no_grad()
+def _save(trainer: _Trainer, example: Example, out: Path | None) -> None:
+    """All ranks take part, since under FSDP each holds a slice of every weight."""
+    model = trainer.model
+    weights = {
+        name: (weight.full_tensor() if isinstance(weight, DTensor) else weight).cpu()
+        for name, weight in model.named_parameters()
+        if weight.requires_grad
+    }
+    opening = torch.tensor([example["input_ids"][:32]], device=trainer.args.device)
+    if not model.eval()(opening).logits.isfinite().all():  # no loss has seen the last update
+        raise Stop(_DIVERGED)
+    if out:
+        model.save_pretrained(out, state_dict=weights, save_embedding_layers=False)
 
 
 def _with_adapter(model: Any, start: Path | None, rank: int) -> Any:
     if start:
-        return PeftModel.from_pretrained(model, str(start), is_trainable=True)
+        return PeftModel.from_pretrained(model, str(start), is_trainable=True, torch_device="cpu")
     lora = LoraConfig(
         r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM"
     )

@@ -18,7 +18,8 @@ Kind = Literal["training", "simulation", "evaluation"]
 _ROLES = ("policy", "referee")
 # These say how much is done, where, and how fast. Every other key is taken to change results.
 _FREE = (
-    *("iterations", "wandb", "train.batch_tokens", "train.gradient_checkpointing"),
+    *("iterations", "wandb", "budget"),
+    *("train.batch_tokens", "train.gradient_checkpointing", "train.trial"),
     *(f"{r}.{key}" for r in _ROLES for key in ("vllm", "openai", "kv_tokens", "failure_budget")),
     *("bench", "opponent", "judge"),  # a benchmark's results carry their own conditions
 )

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 
 from eval.benchmarks.suite import Suite
@@ -31,6 +32,7 @@ class Plan:
     pools: dict[Split, list[Pool]]  # a simulation has one, the whole world, as `train`
     lora_rank: int | None  # that the engine has to serve
     suite: Suite | None  # the benchmarks that each checkpoint sits
+    trains: bool
 
     def rollout(self, iteration: int) -> list[Tree]:
         """Each iteration has new casts and new luck."""
@@ -86,7 +88,7 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
     suite = suite_of(settings) if trains and settings.bench.names else None
     if suite:
         suite.check(suite.roles)
-    return Plan(manifest, folder, prompts, pools, lora_rank, suite)
+    return Plan(manifest, folder, prompts, pools, lora_rank, suite, trains)
 
 
 def reward_digests(settings: Settings) -> dict[str, str]:
@@ -119,6 +121,8 @@ def check_trainable(settings: Settings) -> None:
             "policy.engine: the openai engine gives no token ids to train on. Use transformers or "
             "vllm, or `lifereward simulate`."
         )
+    if settings.train.qlora and not find_spec("bitsandbytes"):
+        raise BadInput("train.qlora: needs bitsandbytes. Install it with `scripts/setup gpu`.")
     sampling = settings.policy.sampling
     if settings.accept.forks and (sampling.temperature == 0 or sampling.top_k == 1):
         raise BadInput(

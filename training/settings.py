@@ -35,6 +35,12 @@ class TrainSettings(Strict):
     batch_size: int = Field(2, ge=1)
     batch_tokens: int | None = Field(None, ge=1)  # policy.context, if unset
     gradient_checkpointing: bool = False
+    qlora: bool = False
+    trial: bool = False
+
+
+class BudgetSettings(Strict):
+    tokens: int | None = Field(None, ge=1)
 
 
 class Settings(Strict):
@@ -54,6 +60,7 @@ class Settings(Strict):
     bench: BenchSettings = BenchSettings()
     opponent: OpponentSettings = OpponentSettings()
     judge: JudgeSettings = JudgeSettings()
+    budget: BudgetSettings = BudgetSettings()
     wandb: WandbSettings = WandbSettings()
 
     @model_validator(mode="after")

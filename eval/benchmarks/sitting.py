@@ -14,13 +14,16 @@ from eval.benchmarks.playing import FORMAT_FAILURES, Row, metrics_of, seats_of
 from eval.benchmarks.results import BENCHMARK_VERSION, Result, Scored, short_digest
 from eval.benchmarks.suite import Suite
 from eval.benchmarks.table import Seat
+from runtime import team
+from runtime.budget import Budget
 from runtime.engines.ensemble import Ensemble
 from runtime.errors import BadInput
-from runtime.files import read_json, write_json
+from runtime.files import read_json, visible, write_json
 from runtime.progress import progress
 from runtime.roles import Role
 from runtime.settings import RoleSettings
 from runtime.tasks import together
+from runtime.threads import Usage
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,12 @@ class _Paper:
     def needs(self, digest: str) -> set[Seat]:
         """The seats that this case still waits for."""
         benchmark = self.entry.benchmark
-        if not self.played(digest).exists():
+        if not visible(self.played(digest)):
             return seats_of(benchmark, False) | seats_of(benchmark, True)
         if not self.judge:
             return set()
         judged = self.judged(digest)
-        whole = judged.exists() and None not in _read(judged)["scores"].values()
+        whole = visible(judged) and None not in _read(judged)["scores"].values()
         return set() if whole else seats_of(benchmark, True)
 
     def scored(self, digest: str) -> Scored:
@@ -77,9 +80,12 @@ class Sitting:
     def needs(self) -> set[Seat]:
         return {seat for paper, digest in self._open() for seat in paper.needs(digest)}
 
-    async def sit(self, title: str, log: Path) -> list[Result]:
-        """Starts only the engines that have work, so that to judge again needs only the judge."""
-        settings, needed = self._suite.roles, sorted(self.needs())
+    async def sit(self, title: str, log: Path, budget: Budget) -> None:
+        """This rank's share of the cases. It starts only the engines that have work, so that to
+        judge again needs only the judge."""
+        settings, needed, ranks = self._suite.roles, sorted(self.needs()), team.current()
+        cases = [case for piece, case in enumerate(self._open()) if ranks.owns(piece)]
+        await ranks.meet()  # all have seen the same cases open
         frozen = {seat: settings[seat] for seat in needed if seat != "policy"}
         if not self._adapter:  # then the policy is the base, and needs no room for it on its engine
             frozen.pop("base", None)
@@ -90,11 +96,14 @@ class Sitting:
                 roles["base"] = policy = await ensemble.policy(self._adapter)
                 roles["policy"] = policy.examined(self._suite.bench.constrained)
             roles |= {seat: await ensemble.frozen(role) for seat, role in frozen.items()}
-            room, cases = _Room(), self._open()
+            room = _Room()
             with progress(title, len(cases)) as advance:
-                await together(self._case(*case, roles, room, advance) for case in cases)
+                await together(self._case(*case, roles, room, budget, advance) for case in cases)
+            await ranks.meet()  # a machine's ranks share its servers
         finally:
             await ensemble.stop()
+
+    async def results(self) -> list[Result]:
         return [await self._result(paper) for paper in self._papers]
 
     def _open(self) -> list[tuple[_Paper, str]]:
@@ -112,19 +121,22 @@ class Sitting:
         digest: str,
         roles: Mapping[Seat, Role],
         room: "_Room",
+        budget: Budget,
         advance: Callable[[float], None],
     ) -> None:
         benchmark, case = paper.entry.benchmark, paper.entry.cases[digest]
         seated = [self._suite.roles[seat] for seat in paper.needs(digest)]
         async with room.taken(_share(benchmark.tokens, seated)):
+            if budget.is_spent():
+                return
             if not (path := paper.played(digest)).exists():
                 with paper.entry.blamed(f"in case {case.id}"):
                     row = await playing.play(benchmark, case, roles)
-                write_json(path, {"version": BENCHMARK_VERSION, **row})
+                _write(path, row, budget)
             if paper.needs(digest):
                 with paper.entry.blamed(f"in judging case {case.id}"):
                     row = await playing.judge(benchmark, case, _read(path), roles)
-                write_json(paper.judged(digest), {"version": BENCHMARK_VERSION, **row})
+                _write(paper.judged(digest), row, budget)
         advance(1)
 
     async def _result(self, paper: _Paper) -> Result:
@@ -181,6 +193,11 @@ def _share(tokens: int, roles: Sequence[RoleSettings]) -> float:
         0.5 / role.openai.concurrency if role.engine == "openai" else tokens / role.kv_tokens
         for role in roles
     )
+
+
+def _write(path: Path, row: Row, budget: Budget) -> None:
+    write_json(path, {"version": BENCHMARK_VERSION, **row})
+    budget.spend(Usage(**row["tokens"]).computed)
 
 
 def _read(path: Path) -> Row:

@@ -2,7 +2,6 @@
 
 import json
 import signal
-import socket
 import subprocess
 import sys
 
@@ -40,26 +39,6 @@ def test_the_run_script_keeps_the_exit_status_of_bad_input(tmp_path):
     ended = subprocess.run([ROOT / "scripts/run", "sed=1"], cwd=tmp_path, capture_output=True)
     assert ended.returncode == 2
     assert ended.stderr == b"Error: command line: sed: unknown key. Did you mean seed?\n"
-
-
-def test_a_launch_of_two_processes_makes_one_run(qwen, tmp_path):
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = str(free.getsockname()[1])
-    launch = [
-        sys.executable,
-        "-m",
-        "accelerate.commands.launch",
-        "--multi_gpu",
-        "--num_processes=2",
-    ]
-    launch += ["--main_process_ip=127.0.0.1", "--main_process_port", port]
-    arguments = [*small_loop(qwen), "iterations=1", "wandb.mode=offline", "--out", "run", "--json"]
-    command = [*launch, ROOT / "training/iterate.py", *arguments]
-    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert ended.returncode == 0, ended.stderr
-    assert json.loads(ended.stdout)["best_iteration"] == 1
-    assert len(list(tmp_path.glob("run/wandb/offline-run-*"))) == 1
 
 
 def test_sigterm_stops_with_a_word_on_resuming(tmp_path):

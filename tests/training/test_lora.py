@@ -9,7 +9,7 @@ from runtime.models import load_tokenizer
 from runtime.settings import RoleSettings
 from runtime.threads import NO_LABEL
 from tests import tiny
-from training import lora
+from training import batches, lora
 from training.settings import TrainSettings
 
 
@@ -17,7 +17,7 @@ from training.settings import TrainSettings
 def examples(qwen):
     """Of unequal length, and ending in the token that also pads."""
     end = load_tokenizer(qwen).pad_token_id
-    prompts = [list(range(30, 30 + length)) for length in (5, 11, 1100, 8)]
+    prompts = [list(range(30, 30 + length)) for length in (5, 11, 1100, 9)]
     return [
         {"input_ids": [*prompt, 77, end], "labels": [NO_LABEL] * len(prompt) + [77, end]}
         for prompt in prompts
@@ -37,10 +37,21 @@ def reply_loss(model, examples):
     )
 
 
-@given(st.integers(1, 64), st.integers(1, 4096), st.integers(4096, 10**5))
-def test_a_pass_stays_within_its_tokens(batch, longest, tokens):
-    size = lora.micro_batch(batch, longest, tokens)
-    assert size * longest <= tokens and batch % size == 0
+@given(st.lists(st.integers(1, 4096), min_size=1), st.integers(4096, 10**5), st.integers(1, 9))
+def test_each_sample_is_in_one_pass_and_each_pass_within_its_tokens(lengths, tokens, ranks):
+    shares = batches.passes(range(len(lengths)), lengths, tokens, ranks)
+    assert len(shares) == ranks and len(set(map(len, shares))) == 1
+    passes = [samples for share in shares for samples in share if samples]
+    assert sorted(sample for samples in passes for sample in samples) == [*range(len(lengths))]
+    loads = [len(samples) * max(lengths[sample] for sample in samples) for samples in passes]
+    assert max(loads) <= tokens and sum(loads) <= sum(lengths) / 0.75
+
+
+def test_each_epoch_has_every_sample_once_in_an_order_of_its_own():
+    steps = list(batches.steps(20, 8, 2, seed=0))
+    assert [len(step) for step in steps] == [8, 8, 4] * 2
+    first, second = ([n for step in epoch for n in step] for epoch in (steps[:3], steps[3:]))
+    assert first != second and sorted(first) == sorted(second) == [*range(20)]
 
 
 def test_the_loss_is_over_the_replies_and_their_end_however_a_batch_is_split(
