@@ -1,6 +1,7 @@
 """Joining a launch's team, and ending when any of its ranks does."""
 
 import _thread
+import importlib
 import json
 import os
 import socket
@@ -28,7 +29,7 @@ def joined() -> Iterator[Team]:
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield Team()
         return
-    import torch.distributed as distributed
+    distributed: Any = importlib.import_module("torch.distributed")  # slow, so only if needed
 
     store, rank, size = next(distributed.rendezvous("env://", timeout=timedelta(seconds=_START)))
     attempt = os.environ.get("TORCHELASTIC_RESTART_COUNT", "0")

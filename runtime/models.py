@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,8 @@ ADAPTER_WEIGHTS = "adapter_model.safetensors"
 _BLOCKS, _BLOCK = 4096, 4096  # a file's, and bytes in each: to read all of it could take minutes
 
 transformers.logging.disable_progress_bar()
+# peft imports it, and it then asks for a CPU kernel that nothing here would use.
+logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 os.environ |= {
     "WANDB_MODE": "offline",
@@ -7,6 +8,7 @@ os.environ |= {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "VLLM_NO_USAGE_STATS": "1",
     "DO_NOT_TRACK": "1",
+    "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
     # No proxy stands between the tests and their own servers.
     "no_proxy": f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}",
 }

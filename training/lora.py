@@ -181,7 +181,8 @@ def _save(trainer: _Trainer, example: Example, out: Path | None) -> None:
         if weight.requires_grad
     }
     opening = torch.tensor([example["input_ids"][:32]], device=trainer.args.device)
-    if not model.eval()(opening).logits.isfinite().all():  # no loss has seen the last update
+    # No loss has seen the last update.
+    if not model(opening, use_cache=False).logits.isfinite().all():
         raise Stop(_DIVERGED)
     if out:
         model.save_pretrained(out, state_dict=weights, save_embedding_layers=False)

@@ -44,7 +44,7 @@ class Settlers:
                 f"{folder.manifest}: world.name: the world has changed since this run was lived. "
                 "Restore its file."
             )
-        plan = Plan(run, folder, Prompts(settings.world.prompts), pools, None, None)
+        plan = Plan(run, folder, Prompts(settings.world.prompts), pools, None, None, False)
         return cls(plan, iteration, settings)
 
     @property

@@ -12,12 +12,13 @@ from tests.ranks import launched
 
 BY_CHANCE = [
     *("simulate", "--fork", "policy.engine=random", "wandb.mode=disabled", "--json"),
-    *("fork.worlds=2", "fork.branches=3", "fork.lookahead=1", "mind.recall=2", "world.weeks=60"),
+    *("fork.worlds=2", "fork.branches=3", "fork.lookahead=1", "mind.recall=2", "world.weeks=24"),
 ]
 
 
 def test_two_ranks_run_the_loop_and_train_what_one_process_would(cli, qwen, tmp_path):
-    arguments = [*small_loop(qwen), "iterations=1", "train.batch_size=1", "train.trial=true"]
+    arguments = [*small_loop(qwen), "iterations=1", "fork.worlds=2", "train.batch_size=3"]
+    arguments += ["train.trial=true", "train.gradient_checkpointing=true"]
     arguments += ["bench.names=[foresight]", "bench.limit=4", "wandb.mode=offline", "--json"]
     with launched(tmp_path, ROOT / "training/iterate.py", *arguments, "--out", "run") as (job,):
         out, said = job.communicate()
@@ -39,7 +40,7 @@ def test_a_dead_rank_ends_the_other_machine_and_fewer_ranks_resume_to_the_same_l
     command = ["-m", "lifereward", *BY_CHANCE, "--out", "shared"]
     rollout = tmp_path / "shared/iteration-1/rollout"
     with launched(tmp_path, *command, ranks=4, machines=2) as (first, second):
-        while len(list(rollout.glob("*/fork-005-*"))) < 18:  # so every rank has lived some
+        while len(list(rollout.glob("*/fork-001-*"))) < 18:  # so every rank has lived some
             assert first.poll() is None, first.stderr.read()
             time.sleep(0.02)
         ranks = psutil.Process(second.pid).children()

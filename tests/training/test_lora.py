@@ -88,3 +88,22 @@ def test_divergence_in_the_last_step_saves_nothing(qwen, examples, tmp_path):
     with pytest.raises(Stop, match="diverged"):
         fit(qwen, examples, tmp_path / "out", batch_size=4, learning_rate=1e30)
     assert not (tmp_path / "out").exists()
+
+
+def test_only_labelled_places_get_logits(qwen, examples, tmp_path, monkeypatch):
+    shapes, entropy = [], torch.nn.functional.cross_entropy
+
+    def seen(logits, *rest, **options):
+        shapes.append(len(logits))
+        return entropy(logits, *rest, **options)
+
+    monkeypatch.setattr(torch.nn.functional, "cross_entropy", seen)
+    fit(qwen, examples, tmp_path / "out", batch_size=4, batch_tokens=5000)
+    assert sum(shapes) == 2 * len(examples)
+
+
+def test_an_adapter_trained_in_four_bits_helps_the_whole_base(qwen, examples, tmp_path):
+    before = reply_loss(tiny.load(qwen), examples)
+    losses = fit(qwen, examples, tmp_path, qlora=True, batch_size=4, epochs=5, learning_rate=5e-3)
+    assert 1e-4 < abs(losses[0] - before) < 0.5  # the base was rounded
+    assert reply_loss(tiny.load(qwen, tmp_path), examples) < before - 0.5
