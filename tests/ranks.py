@@ -1,5 +1,6 @@
 """Launches of several ranks on loopback."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -16,18 +17,38 @@ def free_port():
         return free.getsockname()[1]
 
 
+class Launcher(subprocess.Popen):
+    """Writes to files, since a pipe that nobody reads fills up."""
+
+    def __init__(self, command, cwd, machine, machines):
+        self._out, self._err = cwd / f"machine-{machine}.out", cwd / f"machine-{machine}.err"
+        env = dict(os.environ)
+        if machines > 1:  # each has a GPU of its own, if there are any
+            visible = env.get("CUDA_VISIBLE_DEVICES", ",".join(map(str, range(machines))))
+            env["CUDA_VISIBLE_DEVICES"] = "".join(visible.split(",")[machine : machine + 1])
+        with self._out.open("w") as out, self._err.open("w") as err:
+            super().__init__(command, cwd=cwd, env=env, stdout=out, stderr=err)
+
+    @property
+    def out(self):
+        return self._out.read_text()
+
+    @property
+    def said(self):
+        return self._err.read_text()
+
+
 @contextmanager
-def launched(cwd, *command, ranks=2, machines=1):
+def launched(cwd, *command, ranks=2, machines=1, config="multi-gpu"):
     """A launcher for each machine. Whatever is left of them at the end is killed."""
     launch = [
         *(sys.executable, "-m", "accelerate.commands.launch"),
-        *("--config_file", ROOT / "configs/accelerate/multi-gpu.yaml"),
+        *("--config_file", ROOT / f"configs/accelerate/{config}.yaml"),
         *(f"--num_processes={ranks}", f"--num_machines={machines}"),
         *("--main_process_ip=127.0.0.1", f"--main_process_port={free_port()}"),
     ]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     launchers = [
-        subprocess.Popen([*launch, f"--machine_rank={machine}", *command], cwd=cwd, **pipes)
+        Launcher([*launch, f"--machine_rank={machine}", *command], cwd, machine, machines)
         for machine in range(machines)
     ]
     try:

@@ -21,9 +21,9 @@ def test_two_ranks_run_the_loop_and_train_what_one_process_would(cli, qwen, tmp_
     arguments += ["train.trial=true", "train.gradient_checkpointing=true"]
     arguments += ["bench.names=[foresight]", "bench.limit=4", "wandb.mode=offline", "--json"]
     with launched(tmp_path, ROOT / "training/iterate.py", *arguments, "--out", "run") as (job,):
-        out, said = job.communicate()
-    assert job.returncode == 0, said
-    assert json.loads(out)["best_iteration"] == 1
+        assert job.wait() == 0, job.said
+    said = job.said
+    assert json.loads(job.out)["best_iteration"] == 1
     assert said.count("Run folder") == said.count("Trial step") == said.count("Train 1: loss") == 1
     assert len(list(tmp_path.glob("run/wandb/offline-run-*"))) == 1
     assert len(list(tmp_path.glob("run/benchmarks/checkpoint-1/*/played/*.json"))) == 4
@@ -41,12 +41,11 @@ def test_a_dead_rank_ends_the_other_machine_and_fewer_ranks_resume_to_the_same_l
     rollout = tmp_path / "shared/iteration-1/rollout"
     with launched(tmp_path, *command, ranks=4, machines=2) as (first, second):
         while len(list(rollout.glob("*/fork-001-*"))) < 18:  # so every rank has lived some
-            assert first.poll() is None, first.stderr.read()
+            assert first.poll() is None, first.said
             time.sleep(0.02)
         ranks = psutil.Process(second.pid).children()
         next(rank for rank in ranks if rank.environ().get("RANK") == "3").kill()
-        said = first.communicate()[1]
-    assert first.returncode and said.count("Error: Rank 2 on ") == 1, said
+        assert first.wait() and first.said.count("Error: Rank 2 on ") == 1, first.said
     assert not (rollout / "tree.json").exists()
 
     resumed = cli(*BY_CHANCE, "--out", "shared").json

@@ -1,0 +1,132 @@
+"""What `scripts/check-gpu` runs: the whole loop on a real model, once for each GPU path."""
+
+import json
+import os
+import time
+from contextlib import suppress
+
+import psutil
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from tests.commands import ROOT, SMOL, small_loop
+from tests.ranks import launched
+
+CHECK = os.environ.get("LIFEREWARD_CHECK")
+REHEARSAL = CHECK == "rehearsal"
+MODEL = SMOL if REHEARSAL else "Qwen/Qwen3-0.6B"  # SMOL's three KV heads don't divide by two
+DEVICE = "cpu" if REHEARSAL else "cuda"
+LOOP = [
+    *(ROOT / "training/iterate.py", *small_loop(MODEL), "policy.dtype=auto", "iterations=1"),
+    *("train.trial=true", "train.gradient_checkpointing=true", "--out", "run", "--json"),
+]
+VLLM = ["policy.engine=vllm", *(["policy.vllm.args=[--enforce-eager]"] if REHEARSAL else [])]
+
+pytestmark = pytest.mark.skipif(not CHECK, reason="scripts/check-gpu runs these")
+needs_vllm = pytest.mark.skipif(
+    REHEARSAL and "LIFEREWARD_VLLM" not in os.environ, reason="needs LIFEREWARD_VLLM"
+)
+needs_two = pytest.mark.skipif(
+    CHECK == "gpu" and torch.cuda.device_count() < 2, reason="needs two GPUs"
+)
+no_rehearsal = pytest.mark.skipif(REHEARSAL, reason="can't run on a CPU")
+
+
+@pytest.fixture(autouse=True)
+def _small_cpu_server(monkeypatch):
+    monkeypatch.setenv("VLLM_CPU_KVCACHE_SPACE", "1")
+
+
+def offspring(launcher):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(launcher.pid).children(recursive=True)
+    return []
+
+
+def assert_all_end(processes):
+    def runs(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+
+    psutil.wait_procs(processes, timeout=20)
+    assert not [process for process in processes if runs(process)]
+
+
+def loop(folder, *arguments, ranks=1, machines=1, config="multi-gpu"):
+    """Checks that it trains, and leaves no process behind. Returns what it said."""
+    config, seen = config if ranks > 1 else "one-gpu", set()
+    with launched(folder, *LOOP, *arguments, ranks=ranks, machines=machines, config=config) as jobs:
+        while any(job.poll() is None for job in jobs):
+            seen.update(process for job in jobs for process in offspring(job))
+            time.sleep(0.5)
+    assert not any(job.returncode for job in jobs), [job.said for job in jobs]
+    assert json.loads(jobs[0].out.splitlines()[-1])["best_iteration"] == 1
+    weights = load_file(folder / "run/iteration-1/adapter/adapter_model.safetensors")
+    assert all(weight.isfinite().all() for weight in weights.values())
+    assert all(weight.any() for name, weight in weights.items() if "lora_B" in name)
+    assert_all_end(seen)
+    return jobs[0].said
+
+
+def servers(folder):
+    return sorted(path.stem for path in folder.glob("run/logs/vllm*.log"))
+
+
+def test_transformers_engine_and_training(tmp_path):
+    said = loop(tmp_path, "referee.kind=model", "bench.names=[general]", "bench.limit=4")
+    assert f"Engine: transformers ({DEVICE}" in said and "Trial step" in said
+
+
+def test_qlora(tmp_path):
+    assert f"({DEVICE}" in loop(tmp_path, "train.qlora=true")
+
+
+@needs_vllm
+def test_vllm_makes_way_for_training(tmp_path):
+    assert loop(tmp_path, *VLLM, "referee.kind=model").count("Engine: vllm") == 2
+
+
+@needs_vllm
+def test_no_vllm_outlives_kill_9(tmp_path):
+    with launched(tmp_path, *LOOP, *VLLM, "world.weeks=50", ranks=1, config="one-gpu") as (job,):
+        while not any(tmp_path.glob("run/iteration-1/rollout/*/*.jsonl")):
+            assert job.poll() is None, job.said
+            time.sleep(0.2)
+        processes = offspring(job)
+        assert any("serve" in process.cmdline() for process in processes)
+        (rank,) = psutil.Process(job.pid).children()
+        rank.kill()
+        assert_all_end(processes)
+
+
+@needs_two
+@needs_vllm
+def test_two_ranks_with_a_replica_each(tmp_path):
+    loop(tmp_path, *VLLM, "policy.vllm.replicas=2", ranks=2)
+    assert len(servers(tmp_path)) == 2
+
+
+@needs_two
+def test_two_machines_on_loopback(tmp_path):
+    loop(tmp_path, "bench.names=[foresight]", "bench.limit=4", ranks=2, machines=2)
+
+
+@needs_two
+@no_rehearsal
+def test_fsdp(tmp_path):
+    loop(tmp_path, "train.batch_size=3", ranks=2, config="fsdp")
+
+
+@needs_two
+@no_rehearsal
+def test_tensor_parallel(tmp_path):
+    loop(tmp_path, *VLLM, "policy.vllm.tensor_parallel=2", ranks=2)
+    assert servers(tmp_path) == ["vllm"]
+
+
+@needs_two
+@no_rehearsal
+def test_a_referee_on_its_own_gpu(tmp_path):
+    loop(tmp_path, *VLLM, "referee.kind=model", "referee.vllm.gpus=[1]", ranks=2)
+    assert servers(tmp_path) == ["vllm", "vllm-referee"]
