@@ -1,0 +1,97 @@
+"""The fixed workload on plain transformers. All threads are equally long, so nothing is padded."""
+
+import time
+from collections.abc import Callable
+from itertools import islice
+from typing import Any
+
+import torch
+from transformers import Cache, DynamicLayer
+
+from runtime.models import load_model
+from runtime.settings import RoleSettings
+from runtime.threads import Usage
+from scripts.speed.workload import Workload
+
+_Turn = tuple[torch.Tensor, int]  # each thread's ask, and how many tokens answer it
+
+
+def generate(role: RoleSettings, work: Workload) -> tuple[float, Usage]:
+    """One batch a turn, with the whole thread as its prompt."""
+
+    def live(model: Any, turns: list[_Turn]) -> Usage:
+        ids, usage = turns[0][0][:, :0], Usage()
+        for asks, reply in turns:
+            prompts = torch.cat([ids, asks], dim=1)
+            ids = model.generate(
+                prompts,
+                attention_mask=torch.ones_like(prompts),
+                min_new_tokens=reply,
+                max_new_tokens=reply,
+                do_sample=True,
+                **role.sampling.model_dump(),
+            )
+            usage += Usage(prompts.numel(), 0, ids.numel() - prompts.numel())
+        return usage
+
+    return _timed(live, role, work)
+
+
+def forward_passes(role: RoleSettings, work: Workload) -> tuple[float, Usage]:
+    """The passes that the engine has to make, with no scheduling, grammar or sampling."""
+
+    def live(model: Any, turns: list[_Turn]) -> Usage:
+        layers = model.config.get_text_config().num_hidden_layers
+        cache = Cache(layers=[_Preallocated(work.length) for _ in range(layers)])
+        ids, usage = turns[0][0][:, :0], Usage()
+        for asks, reply in turns:
+            ids = torch.cat([ids, asks], dim=1)
+            usage += Usage(ids.numel(), 0, len(ids) * reply)
+            for _ in range(reply):
+                ids = model(ids, past_key_values=cache, logits_to_keep=1).logits.argmax(-1)
+        return usage
+
+    return _timed(live, role, work)
+
+
+class _Preallocated(DynamicLayer):  # type: ignore[misc]
+    """Written in place. Unlike with `StaticCache`, attention reads only the part that is filled."""
+
+    def __init__(self, capacity: int) -> None:
+        super().__init__()
+        self._capacity = capacity
+
+    def update(
+        self, keys: torch.Tensor, values: torch.Tensor, *_: object, **__: object
+    ) -> tuple[torch.Tensor, torch.Tensor]:
+        batch, heads, new, channels = keys.shape
+        if not self.is_initialized:
+            self.lazy_initialization(keys, values)
+            self._room = keys.new_empty(2, batch, heads, self._capacity, channels)
+        start = self.get_seq_length()
+        self._room[0, :, :, start : start + new] = keys
+        self._room[1, :, :, start : start + new] = values
+        self.keys, self.values = self._room[:, :, :, : start + new]
+        return self.keys, self.values
+
+
+@torch.inference_mode()
+def _timed(
+    live: Callable[[Any, list[_Turn]], Usage], role: RoleSettings, work: Workload
+) -> tuple[float, Usage]:
+    model = load_model(role).eval()
+
+    def turns(work: Workload) -> list[_Turn]:
+        supplies = work.prose(role.model)
+        return [
+            (torch.tensor([[*islice(prose, ask)] for prose in supplies]).to(model.device), reply)
+            for ask, reply in work.turns
+        ]
+
+    live(model, turns(work.warm_up))
+    asked = turns(work)
+    started = time.perf_counter()
+    usage = live(model, asked)
+    if model.device.type != "cpu":
+        torch.accelerator.synchronize()
+    return time.perf_counter() - started, usage

@@ -1,0 +1,99 @@
+"""Training on whole threads, beside `SFTTrainer` with one sample for each decision."""
+
+import time
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import datasets
+from peft import LoraConfig
+from transformers import PrinterCallback
+from trl import SFTConfig, SFTTrainer
+
+from runtime import hardware
+from runtime.models import load_model, load_tokenizer
+from runtime.settings import RoleSettings
+from runtime.threads import NO_LABEL
+from scripts.speed.rows import Row, Setup, Target
+from scripts.speed.workload import Workload, computing
+from training.lora import fit
+from training.samples import Example
+from training.settings import TrainSettings
+
+
+def measure(setup: Setup) -> Iterator[Row]:
+    work = Workload.of(setup, threads=4)
+    role, settings = work.role(setup.model), TrainSettings()
+
+    def ours(examples: list[Example]) -> dict[str, float]:
+        return fit(examples, role, settings, None, 0, setup.scratch / "ours", lambda loss: None)
+
+    ours(_examples(work.warm_up, role.model)[0])
+    threads, decisions = _examples(work, role.model)
+    started = time.perf_counter()
+    report = ours(threads)
+    between = time.perf_counter()
+    _plain(decisions, role, settings, setup.scratch / "plain")
+    seconds, taken = between - started, time.perf_counter() - between
+    tokens = sum(len(sample["input_ids"]) for sample in decisions)
+    labels = sum(label != NO_LABEL for sample in decisions for label in sample["labels"])
+    yield Row(
+        f"Training on {work.threads} of those threads",
+        "decisions/s",
+        Target("at least", 5, of_ratio=True),
+        len(decisions) / seconds,
+        len(decisions) / taken,
+        "`SFTTrainer`, a sample for each decision",
+        f"{computing(role)}; {report['tokens']:,.0f} tokens in {seconds:.1f} s, against "
+        f"{tokens:,} in {taken:.1f} s",
+        {
+            "tokens": report["tokens"],
+            "labels": report["tokens_labelled"],
+            "baseline_tokens": tokens,
+            "baseline_labels": labels,
+        },
+    )
+
+
+def _examples(work: Workload, model: str) -> tuple[list[Example], list[Example]]:
+    """The same labels twice: a sample for each thread, and a sample for each reply."""
+    threads, decisions = [], []
+    for prose in work.prose(model):
+        ids: list[int] = []
+        labels: list[int] = []
+        for ask, reply in work.turns:
+            ids += islice(prose, ask + reply)
+            labels += [NO_LABEL] * ask + ids[-reply:]
+            alone = [NO_LABEL] * (len(ids) - reply) + ids[-reply:]
+            decisions.append(Example(input_ids=[*ids], labels=alone))
+        threads.append(Example(input_ids=ids, labels=labels))
+    return threads, decisions
+
+
+def _plain(samples: list[Example], role: RoleSettings, settings: TrainSettings, out: Path) -> None:
+    """With our adapter, batch size and number format, and without TRL's gradient checkpointing."""
+    config = SFTConfig(
+        output_dir=str(out),
+        num_train_epochs=settings.epochs,
+        per_device_train_batch_size=settings.batch_size,
+        train_sampling_strategy="group_by_length",  # so that it wastes little on padding
+        gradient_checkpointing=settings.gradient_checkpointing,
+        bf16=hardware.dtype_name(role.dtype) == "bfloat16",
+        use_cpu=hardware.device().type == "cpu",
+        max_length=None,
+        dataset_kwargs={"skip_prepare_dataset": True},
+        save_strategy="no",
+        report_to="none",
+        disable_tqdm=True,
+    )
+    config._n_gpu = min(1, config.n_gpu)
+    trainer = SFTTrainer(
+        model=load_model(role),
+        args=config,
+        train_dataset=datasets.Dataset.from_list(samples),
+        processing_class=load_tokenizer(role.model),
+        peft_config=LoraConfig(r=settings.rank, target_modules="all-linear", task_type="CAUSAL_LM"),
+    )
+    trainer.remove_callback(PrinterCallback)
+    trainer.train()
+    trainer.model.save_pretrained(out, save_embedding_layers=False)
