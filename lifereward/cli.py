@@ -49,6 +49,9 @@ Iteration = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="[default: the latest with a rollout]")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Print the settings and what they will cost, and stop.")
+]
 
 
 @app.command()
@@ -60,8 +63,12 @@ def iterate(
     check: Annotated[
         bool, typer.Option("--check", help="Check the settings, worlds and model, and stop.")
     ] = False,
+    dry_run: DryRun = False,
 ) -> None:
     """Simulate, score, train and evaluate, again and again. The same command resumes."""
+    if dry_run:
+        _estimate(config, overrides, "training", True, as_json)
+        return
     with command():
         settings = load_settings(config, overrides or [])
         from lifereward.tables import print_result
@@ -87,16 +94,42 @@ def simulate(
     fork: Annotated[
         bool, typer.Option("--fork", help="Fork training worlds, for `score` and `train`.")
     ] = False,
+    dry_run: DryRun = False,
 ) -> None:
     """Let a society live, and record it."""
+    kind: Kind = "training" if fork else "simulation"
+    if dry_run:
+        _estimate(config, overrides, kind, False, as_json)
+        return
     with command():
         settings = load_settings(config, overrides or [])
         from training import stages
         from training.plan import make_plan
 
-        kind: Kind = "training" if fork else "simulation"
         report = stages.simulate(make_plan(settings, kind, out, config, trains=False))
     _print(report, as_json)
+
+
+@app.command()
+def fetch(
+    overrides: Overrides = None,
+    config: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_FILE", help="[default: quickstart]")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Download every model that the settings need, so that they run with HF_HUB_OFFLINE=1."""
+    with command():
+        settings = load_settings(config or "quickstart", overrides or [])
+        from lifereward.tables import print_fetched
+        from training import fetching
+
+        named = config or any(given.startswith("policy.model=") for given in overrides or [])
+        report = fetching.fetch(settings, adapters_base=not named)
+    if as_json:
+        _print(report, as_json)
+    else:
+        print_fetched(report)
 
 
 @app.command()
@@ -271,6 +304,21 @@ def town(
 
         origin = Origin.find(config, overrides, run, iteration, checkpoint)
         serve(Showing(origin, live), host, port)
+
+
+def _estimate(
+    config: str, overrides: list[str] | None, kind: Kind, trains: bool, as_json: bool
+) -> None:
+    with command():
+        settings = load_settings(config, overrides or [])
+        from lifereward.tables import print_estimate
+        from training.estimate import estimate
+
+        report = estimate(settings, kind, trains)
+    if as_json:
+        _print(report, as_json)
+    else:
+        print_estimate(report)
 
 
 def _print(report: dict[str, Any], as_json: bool) -> None:

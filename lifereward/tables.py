@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from rich import box
+import yaml
+from rich import box, filesize
 from rich.console import Console
 from rich.table import Table
 
@@ -40,6 +41,27 @@ def print_result(result: Result) -> None:
     for line in _verdict(result):
         print(line)
     print(f"Best adapter: {result.best_adapter}")
+
+
+def print_estimate(report: dict[str, Any]) -> None:
+    """All of it is a config, since the estimate is in comments."""
+    print(yaml.safe_dump(report["settings"], sort_keys=False, allow_unicode=True))
+    rows = [["", *report["total"]]]
+    for stage, cost in (report["stages"] | {"in all": report["total"]}).items():
+        counts = (f"{count:,}" if count else "" for key, count in cost.items() if key != "disk")
+        rows.append([stage, *counts, filesize.decimal(cost["disk"])])
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    print("# Estimated calls, tokens and disk, for the whole run:")
+    for name, *cells in rows:
+        print("#", name.ljust(first), *map(str.rjust, cells, widths), sep="  ")
+    print("# Stand-ins replied by chance. A model that talks more, or at more length, costs more.")
+
+
+def print_fetched(report: dict[str, Any]) -> None:
+    for row in report["models"]:
+        size = f", {filesize.decimal(sum(row['files'].values()))}" if row["files"] else ""
+        print(f"{row['key']}: {row['model']}: {row['got']}{size}")
+    print(f"In all: {filesize.decimal(report['bytes'])}, in {report['cache']}")
 
 
 def print_comparison(comparison: Comparison, headlines: bool = False) -> None:

@@ -12,7 +12,7 @@ from typing import Any, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from runtime.errors import BadInput, first_line
+from runtime.errors import BadInput, first_line, refuse_unfetched
 
 Floats = NDArray[np.floating[Any]]
 
@@ -100,6 +100,7 @@ def load_encoder(name: str) -> Any:
         safe = {"use_safetensors": True}
         return SentenceTransformer(name, device="cpu", trust_remote_code=False, model_kwargs=safe)
     except Exception as error:  # a folder can be wrong in any way
+        refuse_unfetched("mind.encoder", name, error)
         raise BadInput(
             f"mind.encoder: can't load '{name}'. Give a sentence-transformers model on the Hugging "
             f"Face Hub or in a folder, or set mind.relevance=lexical. Cause: {first_line(error)}"

@@ -1,5 +1,7 @@
 """The failures that a user is told about in one message, without a traceback."""
 
+from pathlib import Path
+
 
 class Stop(Exception):
     """The run can't go on. Finished work is kept."""
@@ -16,3 +18,14 @@ class BadInput(Stop):
 def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote inside one of ours."""
     return (str(error).strip() or type(error).__name__).splitlines()[0]
+
+
+def refuse_unfetched(key: str, model: str, error: Exception) -> None:
+    """For a model that failed to load. It raises if that may be for want of a download."""
+    from huggingface_hub import is_offline_mode
+
+    if is_offline_mode() and not Path(model).is_dir():
+        raise BadInput(
+            f"{key}: can't load '{model}' with HF_HUB_OFFLINE set. Where there is a network, run "
+            f"`lifereward fetch` with the same settings and HF_HOME. Cause: {first_line(error)}"
+        ) from error

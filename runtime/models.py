@@ -15,7 +15,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from runtime import hardware
-from runtime.errors import BadInput, first_line
+from runtime.errors import BadInput, first_line, refuse_unfetched
 from runtime.files import read_text
 from runtime.settings import RoleSettings
 
@@ -32,6 +32,7 @@ def _loading(model: str, section: str) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError, SafetensorError) as error:
+        refuse_unfetched(f"{section}.model", model, error)
         raise BadInput(
             f"{section}.model: can't load '{model}'. Give a model on the Hugging Face Hub (with "
             f"`hf auth login` if it is gated) or a model folder. Cause: {first_line(error)}"

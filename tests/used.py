@@ -1,0 +1,79 @@
+"""What a finished run used, in the terms of `--dry-run`. `python -m tests.used RUN` compares."""
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+
+from runtime.folder import RunFolder
+from runtime.threads import Usage
+from sim.tree import read_rollout
+from tests.commands import rows
+from training.estimate import estimate
+from training.manifest import Manifest
+
+
+def _disk(*paths):
+    files = (file for path in paths for file in (path, *path.rglob("*")))
+    return sum(file.stat().st_size for file in files if file.is_file() and not file.is_symlink())
+
+
+def _counts(calls, usage):
+    tokens = {name: getattr(usage, name) for name in ("prompt", "computed", "generated")}
+    return Counter(calls=calls, **tokens)
+
+
+def _lives(folders, policy=True):
+    total = Counter(disk=_disk(*folders))
+    for life in (life for f in folders for week in read_rollout(f) for life in week.lives.values()):
+        threads = (life.thread, *life.rulings) if policy else life.rulings
+        total += _counts(sum(len(thread.turns) for thread in threads), life.usage)
+    return total
+
+
+def _cases(folders):
+    total = Counter(disk=_disk(*folders))
+    for case in (json.loads(p.read_bytes()) for f in folders for p in f.glob("*/*.json")):
+        calls = sum(len(speaker["turns"]) for speaker in case["transcript"])
+        total += _counts(calls, Usage(**case["tokens"]))
+    return total
+
+
+def used(run):
+    """The total's disk is the whole run folder's. W&B's copies of adapters lie outside it."""
+    trained = (r for r in rows(run / "metrics.jsonl") if r["metric"] == "tokens")
+    stages = {
+        "rollout": _lives([*run.glob("iteration-*/rollout")]),
+        "train": Counter(
+            trained=sum(row["value"] for row in trained),
+            disk=_disk(*run.glob("iteration-*/adapter"), *run.glob("iteration-*/samples.jsonl")),
+        ),
+        "validation": _lives([*run.glob("validation/checkpoint-*")]),
+        "floor": _lives([*run.glob("validation/random")], policy=False),
+        "test": _lives([*run.glob("test/checkpoint-*")]),
+    }
+    for folder in run.glob("benchmarks/*/*/"):
+        stage = f"bench/{folder.name.rpartition('-')[0]}"
+        stages[stage] = stages.get(stage, Counter()) + _cases([folder])
+    return stages | {"total": {**sum(stages.values(), Counter()), "disk": _disk(run)}}
+
+
+def estimated(report):
+    """Of the run folder alone."""
+    outside = report["stages"].get("wandb", {"disk": 0})["disk"]
+    return report["stages"] | {
+        "total": report["total"] | {"disk": report["total"]["disk"] - outside}
+    }
+
+
+if __name__ == "__main__":
+    run = Path(sys.argv[1])
+    manifest = Manifest.read(RunFolder(run))
+    guessed = estimated(estimate(manifest.settings, manifest.kind, (run / "result.json").exists()))
+    for stage, counts in used(run).items():
+        for name, count in counts.items():
+            if count:
+                error = guessed[stage][name] / count - 1
+                print(
+                    f"{stage:22} {name:9} {guessed[stage][name]:13,} {count:13,.0f} {error:+5.0%}"
+                )
