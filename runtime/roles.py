@@ -49,8 +49,14 @@ def no_room(role: RoleSettings, ask: Ask[object], needed: int) -> BadInput:
 
 
 class Role:
-    def __init__(self, voice: Voice, settings: RoleSettings, guest_context: int = 0) -> None:
-        """`guest_context` is the KV room kept beside each thread for a role on the same engine."""
+    def __init__(
+        self, voice: Voice, settings: RoleSettings, guest_context: int = 0, caches: float = 1
+    ) -> None:
+        """`guest_context` is the KV room kept beside each thread for a role on the same engine.
+
+        `caches` is how many KV budgets fall to this process: replicas over the ranks that use them.
+        """
+        self._caches = caches
         self._guest_context = guest_context
         self._voice = voice
         self._settings = settings
@@ -62,9 +68,19 @@ class Role:
         """The role under test. Its failures are a result, so no number of them stops the run."""
         retries = self._settings.retries if constrained else 0
         settings = self._settings.model_copy(update={"failure_budget": 1, "retries": retries})
-        role = Role(self._voice, settings, self._guest_context)
+        role = Role(self._voice, settings, self._guest_context, self._caches)
         role._constrained = constrained
         return role
+
+    @property
+    def kv_tokens(self) -> int:
+        """The KV tokens that this process may count on."""
+        return max(1, int(self._settings.kv_tokens * self._caches))
+
+    def share(self, tokens: int) -> float:
+        """Of this process's room on the engine. An endpoint is just kept busy."""
+        role = self._settings
+        return 0.5 / role.openai.concurrency if role.engine == "openai" else tokens / self.kv_tokens
 
     def admission(self, threads: int) -> asyncio.Semaphore:
         """Admits groups of this many threads while they fit the KV budget.
@@ -75,7 +91,7 @@ class Role:
         role = self._settings
         if role.engine == "openai":  # its cache is not ours to know, so just keep it busy
             return asyncio.Semaphore(math.ceil(2 * role.openai.concurrency / threads))
-        groups = role.kv_tokens // (threads * (role.context + self._guest_context))
+        groups = self.kv_tokens // (threads * (role.context + self._guest_context))
         return asyncio.Semaphore(max(1, groups))
 
     async def ask(self, thread: Thread, ask: Ask[V], seed: int) -> tuple[Thread, V]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
 import yaml
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from runtime.errors import BadInput
 from runtime.schema import Strict, flatten, validate
@@ -56,6 +56,15 @@ _Variable = Annotated[
 ]
 
 
+def _distinct(gpus: tuple[int, ...]) -> tuple[int, ...]:
+    if len(set(gpus)) < len(gpus):
+        raise ValueError("names a GPU twice. Name each once.")
+    return gpus
+
+
+_Gpus = Annotated[tuple[NonNegativeInt, ...], AfterValidator(_distinct)]
+
+
 class Sampling(Strict):
     temperature: float = Field(1.0, ge=0)
     top_p: float = Field(1.0, gt=0, le=1)
@@ -64,9 +73,17 @@ class Sampling(Strict):
 
 class VllmSettings(Strict):
     url: _Url | None = None
+    gpus: _Gpus = ()
+    tensor_parallel: int = Field(1, ge=1)
+    replicas: int | None = Field(None, ge=1, le=64)
     args: tuple[str, ...] = ()
     start_timeout: float = Field(900, gt=0)
     request_timeout: float = Field(600, gt=0)
+
+    @property
+    def placed(self) -> bool:
+        """Whether a key is set that only a managed server has."""
+        return bool(self.gpus or self.replicas or self.tensor_parallel > 1)
 
 
 class OpenAISettings(Strict):
@@ -142,6 +159,11 @@ class RoleSettings(_NamesModel):
             raise ValueError("set thinking=TOKENS (0 is off), not template_args.enable_thinking.")
         if self.vllm.url and self.engine not in ("auto", "vllm"):
             raise ValueError(f"vllm.url is set, but engine is {self.engine}. Set engine=vllm.")
+        if self.vllm.url and self.vllm.placed:
+            raise ValueError(
+                "vllm.gpus, tensor_parallel and replicas are for servers that we start. "
+                "Leave them out, or vllm.url."
+            )
         if self.openai.url and self.engine != "openai":
             raise ValueError(f"openai.url is set, but engine is {self.engine}. Set engine=openai.")
         if self.engine == "openai" and not self.openai.url:
@@ -165,6 +187,9 @@ class _OptionalSampling(Strict):
 
 class _OptionalVllm(Strict):
     url: _Url | None = None
+    gpus: _Gpus | None = None
+    tensor_parallel: int | None = Field(None, ge=1)
+    replicas: int | None = Field(None, ge=1, le=64)
     args: tuple[str, ...] | None = None
     start_timeout: float | None = Field(None, gt=0)
     request_timeout: float | None = Field(None, gt=0)
@@ -175,6 +200,10 @@ class _OptionalOpenAI(Strict):
     key_env: _Variable | None = None
     request_timeout: float | None = Field(None, gt=0)
     concurrency: int | None = Field(None, ge=1)
+
+
+def _without(role: dict[str, Any], *vllm_keys: str) -> dict[str, Any]:
+    return role | {"vllm": {k: v for k, v in role.get("vllm", {}).items() if k not in vllm_keys}}
 
 
 class OptionalRole(_NamesModel):
@@ -199,9 +228,19 @@ class OptionalRole(_NamesModel):
     def resolved(self, policy: RoleSettings) -> RoleSettings:
         """The keys that are set, over those of the policy's that suit this model and engine."""
         given = self.model_dump(include=set(OptionalRole.model_fields), exclude_none=True)
-        if not (self.model or self.engine or self.vllm.url or self.openai.url):
+        if not (self.model or self.engine or self._has_vllm or self.openai.url):
             self._check_sharing(given, policy)
-        data = self._inherited(policy)
+        role = self._over(self._inherited(policy), given)
+        if role.shares_engine_with(policy) and not self.vllm.gpus:
+            return role
+        # Where the policy's servers run says nothing of where another engine should.
+        return self._over(_without(self._inherited(policy), "gpus", "replicas"), given)
+
+    @property
+    def _has_vllm(self) -> bool:
+        return bool(self.vllm.url or self.vllm.gpus)
+
+    def _over(self, data: dict[str, Any], given: dict[str, Any]) -> RoleSettings:
         for key, value in given.items():
             data[key] = data.get(key, {}) | value if isinstance(value, dict) else value
         role = validate(RoleSettings, data, lambda _: self.section)
@@ -210,7 +249,7 @@ class OptionalRole(_NamesModel):
 
     def _inherited(self, policy: RoleSettings) -> dict[str, Any]:
         engine = self.engine or policy.engine
-        if not self.engine and (self.vllm.url or (self.model and engine == "random")):
+        if not self.engine and (self._has_vllm or (self.model and engine == "random")):
             engine = "auto"
         dropped = {"adapter"}
         if self.model not in (None, policy.model):
@@ -222,13 +261,17 @@ class OptionalRole(_NamesModel):
         # The policy's key is for the policy's server.
         if self.openai.url not in (None, policy.openai.url) or policy.engine != engine:
             dropped.add("openai")
-        return policy.model_dump(exclude=dropped) | {"engine": engine}
+        data = policy.model_dump(exclude=dropped) | {"engine": engine}
+        if self.vllm.url:
+            return _without(data, "gpus", "replicas", "tensor_parallel")
+        return _without(data, "url") if self.vllm.gpus else data
 
     def _check_sharing(self, given: dict[str, Any], policy: RoleSettings) -> None:
         for key in flatten({key: given[key] for key in given if key in _OF_THE_ENGINE}):
             raise BadInput(
                 f"{self.section}.{key}: the {self.section} runs on the policy's engine. Set "
-                f"policy.{key}, or give it an engine of its own with {self.section}.engine."
+                f"policy.{key}, or give it an engine of its own with {self.section}.engine or "
+                f"{self.section}.vllm.gpus."
             )
         if policy.engine != "openai" and (self.context or 0) > policy.kv_tokens:
             raise BadInput(

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +21,6 @@ from runtime.errors import BadInput
 from runtime.files import read_json, visible, write_json
 from runtime.progress import progress
 from runtime.roles import Role
-from runtime.settings import RoleSettings
 from runtime.tasks import together
 from runtime.threads import Usage
 
@@ -125,8 +124,8 @@ class Sitting:
         advance: Callable[[float], None],
     ) -> None:
         benchmark, case = paper.entry.benchmark, paper.entry.cases[digest]
-        seated = [self._suite.roles[seat] for seat in paper.needs(digest)]
-        async with room.taken(_share(benchmark.tokens, seated)):
+        tightest = max(roles[seat].share(benchmark.tokens) for seat in paper.needs(digest))
+        async with room.taken(tightest):
             if budget.is_spent():
                 return
             if not (path := paper.played(digest)).exists():
@@ -185,14 +184,6 @@ class _Room:
         finally:
             self._shares.remove(share)
             self._left.set()
-
-
-def _share(tokens: int, roles: Sequence[RoleSettings]) -> float:
-    """Of the tightest engine. An endpoint's cache is not ours to know, so it is just kept busy."""
-    return max(
-        0.5 / role.openai.concurrency if role.engine == "openai" else tokens / role.kv_tokens
-        for role in roles
-    )
 
 
 def _write(path: Path, row: Row, budget: Budget) -> None:

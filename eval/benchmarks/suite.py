@@ -11,6 +11,7 @@ from eval.benchmarks.interface import Setup
 from eval.benchmarks.playing import seats_of
 from eval.benchmarks.settings import JudgeSettings, OpponentSettings
 from eval.benchmarks.table import Seat
+from runtime.engines.ensemble import check_gpus
 from runtime.engines.host import check_role, context_limit, identity
 from runtime.errors import BadInput
 from runtime.files import read_text, text_digest
@@ -51,6 +52,7 @@ class Suite:
         for seat, role in self.roles.items():
             if seat in seats and seat != "base":
                 check_role(role, None)
+        check_gpus([role for seat, role in self.roles.items() if seat in seats])
 
     def conditions(self, entry: Entry) -> dict[str, Any]:
         """What every metric depends on, other than the cases and the model under test."""

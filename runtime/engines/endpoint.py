@@ -7,10 +7,10 @@ import asyncio
 import contextlib
 import os
 import time
+from collections.abc import Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-import httpx
 from tenacity import (
     AsyncRetrying,
     RetryCallState,
@@ -19,7 +19,8 @@ from tenacity import (
     wait_random,
 )
 
-from runtime.errors import BadInput, Stop, first_line
+from runtime.engines.connections import Connections, InvalidUrl, NoAnswer, Response
+from runtime.errors import BadInput, Stop
 from runtime.settings import RoleSettings
 
 _TRIES = 8  # with the waits between them, they outlast a limit that is counted by the minute
@@ -56,7 +57,7 @@ def _read_key(role: RoleSettings) -> str:
     return key
 
 
-def _retry_after(headers: httpx.Headers) -> float:
+def _retry_after(headers: Mapping[str, str]) -> float:
     with contextlib.suppress(KeyError, ValueError):
         return float(headers["retry-after-ms"]) / 1000
     with contextlib.suppress(KeyError, ValueError):
@@ -79,14 +80,10 @@ class Endpoint:
         self._role = role
         self._key = _read_key(role)
         self._slots = asyncio.Semaphore(role.openai.concurrency)
-        self._client = httpx.AsyncClient(
-            headers={"Authorization": f"Bearer {self._key}"} if self._key else {},
-            timeout=httpx.Timeout(role.openai.request_timeout, connect=10),
-            limits=httpx.Limits(max_connections=None, keepalive_expiry=2),
-        )
+        self._connections = Connections(self.url, self._key, role.openai.request_timeout)
 
     async def close(self) -> None:
-        await self._client.aclose()
+        await self._connections.close()
 
     async def chat(self, body: dict[str, Any], patient: bool = True) -> dict[str, Any]:
         """An answer with at least one choice. Impatient, it waits only for a server that's busy."""
@@ -108,19 +105,19 @@ class Endpoint:
     async def models(self) -> list[str]:
         """Empty if the server doesn't say."""
         try:
-            listed = (await self._client.get(f"{self.url}/models", timeout=10)).json()["data"]
+            listed = (await self._connections.send("/models", timeout=10)).json()["data"]
             return [str(model["id"]) for model in listed]
-        except (httpx.HTTPError, ValueError, KeyError, TypeError):
+        except (NoAnswer, ValueError, KeyError, TypeError):
             return []
 
     async def _send(self, body: dict[str, Any]) -> dict[str, Any]:
         try:
-            response = await self._client.post(f"{self.url}/chat/completions", json=body)
-        except httpx.InvalidURL as error:
-            raise BadInput(f"{self._role.section}.openai.url: {first_line(error)}") from None
-        except httpx.HTTPError as error:
-            raise Unavailable(self.url, 0, self._without_key(first_line(error))) from None
-        if response.is_success:
+            response = await self._connections.send("/chat/completions", body)
+        except InvalidUrl as error:
+            raise BadInput(f"{self._role.section}.openai.url: {error}") from None
+        except NoAnswer as error:
+            raise Unavailable(self.url, 0, self._without_key(str(error))) from None
+        if response.ok:
             with contextlib.suppress(ValueError):
                 # A gateway may report a failure upstream with status 200.
                 match answer := response.json():
@@ -130,8 +127,8 @@ class Endpoint:
                         return dict(answer)
         raise self._fault(response)
 
-    def _fault(self, response: httpx.Response) -> Stop:
-        status, said = response.status_code, self._without_key(" ".join(response.text.split()))
+    def _fault(self, response: Response) -> Stop:
+        status, said = response.status, self._without_key(" ".join(response.text.split()))
         role = self._role
         if status in (401, 403):  # its text is left out, since it may hold a part of the key
             name = role.openai.key_env
@@ -142,7 +139,7 @@ class Endpoint:
             )
         if status == 402 or (status == 429 and "insufficient_quota" in said):
             return Stop(f"{self.url}: the quota is used up. Raise it, and repeat the command.")
-        if not (response.is_success or status in (408, 409, 429) or status >= 500):
+        if not (response.ok or status in (408, 409, 429) or status >= 500):
             return Refused(self.url, status, said)
         if (wait := _retry_after(response.headers)) > _LONGEST_WAIT:
             return Stop(f"{self.url} asks for a wait of {wait:.0f} s. Repeat the command then.")

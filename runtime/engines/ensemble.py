@@ -7,7 +7,8 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
 
-from runtime.engines.host import EngineHost, check_role
+from runtime.engines.host import EngineHost, check_role, is_managed
+from runtime.engines.placement import check_places
 from runtime.roles import Role
 from runtime.settings import RoleSettings
 
@@ -19,7 +20,21 @@ def check_roles(
     rank = check_role(policy, train_rank)
     if referee:
         check_role(referee, None)
+    check_gpus([policy, *filter(None, [referee])])
     return rank
+
+
+def check_gpus(roles: Sequence[RoleSettings]) -> None:
+    """That the servers of roles that run at the same time have room."""
+    check_places([first for first, *_ in _by_engine(roles) if is_managed(first)])
+
+
+def _by_engine(roles: Sequence[RoleSettings]) -> list[list[RoleSettings]]:
+    groups = []
+    while roles:
+        groups.append([role for role in roles if role.shares_engine_with(roles[0])])
+        roles = [role for role in roles if not role.shares_engine_with(roles[0])]
+    return groups
 
 
 class Ensemble:
@@ -33,16 +48,14 @@ class Ensemble:
     ) -> None:
         self._referee = referee
         self._hosts: list[tuple[RoleSettings, EngineHost]] = []
-        unseated = [policy, *filter(None, [referee]), *others]
-        while unseated:
-            first, *rest = unseated
-            guests = [role for role in rest if role.shares_engine_with(first)]
-            unseated = [role for role in rest if not role.shares_engine_with(first)]
+        roles = [policy, *filter(None, [referee]), *others]
+        for first, *guests in _by_engine(roles):
             longest = max(guests, key=lambda role: role.context, default=None)
             if first is policy:
-                host = EngineHost(first, lora_rank, log, longest)
+                host = EngineHost(first, lora_rank, log, longest, roles)
             else:
-                host = EngineHost(first, None, log.with_stem(f"vllm-{first.section}"), longest)
+                own_log = log.with_stem(f"vllm-{first.section}")
+                host = EngineHost(first, None, own_log, longest, roles)
             self._hosts.append((first, host))
 
     async def policy(self, adapter: Path | None) -> Role:

@@ -1,11 +1,13 @@
 """Picks a role's engine, checks it early, and runs it only while there is work for it."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from runtime import team
 from runtime.engines.base import Engine
 from runtime.engines.openai import OpenAIEngine, check_endpoint, estimated_tokens
+from runtime.engines.placement import Gpus, place
 from runtime.engines.uniform import RandomEngine
 from runtime.errors import BadInput
 from runtime.progress import say
@@ -22,7 +24,12 @@ def engine_kind(role: RoleSettings) -> str:
     from runtime.engines.vllm_server import find_executable
 
     managed = hardware.device().type == "cuda" and find_executable()
-    return "vllm" if role.vllm.url or managed else "transformers"
+    return "vllm" if role.vllm.url or role.vllm.placed or managed else "transformers"
+
+
+def is_managed(role: RoleSettings) -> bool:
+    """Whether its engine is vLLM servers that we start."""
+    return engine_kind(role) == "vllm" and not role.vllm.url
 
 
 def describe(role: RoleSettings) -> str:
@@ -85,6 +92,12 @@ def check_role(role: RoleSettings, train_rank: int | None) -> int | None:
     return rank
 
 
+def _on(places: Sequence[Gpus]) -> str:
+    replicas = f", in {len(places)} replicas" if len(places) > 1 else ""
+    gpus = ", ".join("+".join(map(str, replica)) for replica in places if replica)
+    return replicas + (gpus and f", on GPU {gpus}")
+
+
 class EngineHost:
     """Starts the engine on first use, so that a resumed run loads nothing for finished work."""
 
@@ -94,8 +107,14 @@ class EngineHost:
         lora_rank: int | None,
         log: Path,
         guest: RoleSettings | None = None,
+        beside: Sequence[RoleSettings] = (),
     ) -> None:
-        """Other roles may use this engine's base model. `guest` has their longest context."""
+        """Other roles may use this engine's base model. `guest` has their longest context.
+
+        `beside` are the roles whose engines may run at the same time.
+        """
+        self._beside = beside
+        self._caches = 1.0
         self._settings = settings
         self._guest = guest
         self._lora_rank = lora_rank
@@ -111,11 +130,11 @@ class EngineHost:
                 self._lora_rank = rank
                 await self.stop()
         voice = await (await self._started()).voice(self._settings, adapter)
-        return Role(voice, self._settings, self._guest.context if self._guest else 0)
+        return Role(voice, self._settings, self._guest.context if self._guest else 0, self._caches)
 
     async def guest(self, role: RoleSettings) -> Role:
         """Call it after `role`, which may start the engine anew."""
-        return Role(await (await self._started()).voice(role, None), role)
+        return Role(await (await self._started()).voice(role, None), role, caches=self._caches)
 
     async def stop(self) -> None:
         """Leaves the hardware to training. The next `role` starts the engine again."""
@@ -133,13 +152,16 @@ class EngineHost:
         role, kind = self._settings, engine_kind(self._settings)
         if kind == "random":
             return RandomEngine()
-        say(f"Engine: {describe(role)} with {role.model}, for the {role.section}")
+        places = place(role, [*filter(is_managed, self._beside)]) if is_managed(role) else []
+        say(f"Engine: {describe(role)} with {role.model}, for the {role.section}{_on(places)}")
         if kind == "openai":
             return OpenAIEngine(role)
         if kind == "vllm":
             from runtime.engines.vllm import VllmEngine
 
-            return VllmEngine(role, self._lora_rank, self._log, self._guest)
+            ranks = team.current()
+            self._caches = len(places) / ranks.local_size if places else 1 / ranks.size
+            return VllmEngine(role, self._lora_rank, self._log, self._guest, places)
         from runtime.engines.embedded import TransformersEngine
 
         return TransformersEngine(role, self._guest)

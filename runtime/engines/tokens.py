@@ -32,6 +32,7 @@ class Request:
     seed: int
     adapter: str | None
     guest: bool = False  # from a role on another role's engine
+    thread: int = 0  # the same throughout a thread, and in those that begin alike
 
 
 @dataclass(frozen=True)
@@ -68,13 +69,13 @@ class TokenEngine(ABC):
             return TokenVoice(chat, role, self, None)
         name = adapter_name(adapter)
         if name not in self._adapters:
-            await self.load_adapter(name, adapter)
-            await self._probe(chat, name, adapter)
+            await self._take_on(chat, name, adapter)
             self._adapters.add(name)
         return TokenVoice(chat, role, self, name)
 
-    async def _probe(self, chat: ChatFormat, name: str, folder: Path) -> None:
+    async def _take_on(self, chat: ChatFormat, name: str, folder: Path) -> None:
         """An adapter whose layer names don't match loads without complaint, and does nothing."""
+        await self.load_adapter(name, folder)
         ids = chat.start(*_PROBE) + chat.dictated(_PROBE_REPLY)
         base, adapted = await self.logprobs(ids, None), await self.logprobs(ids, name)
         if not all(map(math.isfinite, adapted)):
@@ -109,6 +110,8 @@ class TokenVoice(Layout):
             seed=seed,
             adapter=self.adapter,
             guest=self.role.section != self.engine.settings.section,
+            # A referee's threads all have one opening.
+            thread=hash((thread.opening, thread.turns[0].asked if thread.turns else ask.text)),
         )
         reasoning, usage = "", Usage()
         if self.role.thinking:

@@ -1,58 +1,78 @@
-"""The `vllm` engine: token ids in and out, on a managed child or a server named by URL."""
+"""The `vllm` engine: token ids in and out, on managed children or a server named by URL.
+
+Managed servers belong to the machine. Its first rank starts and stops them, and all use them.
+"""
 
 import asyncio
+import contextlib
 import os
+import secrets
+import sys
 import time
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import httpx
-from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
-
+from runtime import team
+from runtime.chat import ChatFormat
+from runtime.engines.connections import Connections, NoAnswer
+from runtime.engines.placement import Gpus
+from runtime.engines.replicas import Homes, Replica
 from runtime.engines.tokens import Completion, Request, TokenEngine
-from runtime.engines.vllm_server import VllmServer, rank_limit
+from runtime.engines.vllm_server import VllmServer, log_files, rank_limit
 from runtime.errors import BadInput, Stop, first_line
 from runtime.models import write_idle_adapter
 from runtime.settings import RoleSettings
+from runtime.tasks import together
 from runtime.threads import Usage
-
-_IN_FLIGHT = 512
-_BACK_OFF = wait_exponential(0.5, max=8)
 
 
 class VllmEngine(TokenEngine):
     def __init__(
-        self, settings: RoleSettings, lora_rank: int | None, log: Path, guest: RoleSettings | None
+        self,
+        settings: RoleSettings,
+        lora_rank: int | None,
+        log: Path,
+        guest: RoleSettings | None,
+        places: Sequence[Gpus],
     ) -> None:
+        """It starts a replica on each of `places`. With none, the settings have a URL."""
         super().__init__(settings)
         self._longest = max(settings, guest or settings, key=lambda role: role.context)
         self._lora_rank = lora_rank
         self._log = log
-        self._server: VllmServer | None = None
-        self._slots = asyncio.Semaphore(_IN_FLIGHT)
-        self._client = httpx.AsyncClient(
-            timeout=httpx.Timeout(settings.vllm.request_timeout, connect=10),
-            limits=httpx.Limits(max_connections=None, keepalive_expiry=2),
-            trust_env=settings.vllm.url is not None,  # no proxy between us and our own child
-        )
+        self._places = places
+        self._servers: list[VllmServer] = []
+        self._replicas: list[Replica] = []
+        self._homes = Homes(len(places) or 1, team.current().local_rank)
 
     async def start(self) -> None:
-        url, key = self.settings.vllm.url, os.environ.get("VLLM_API_KEY")
-        if url is None:
-            self._server = VllmServer(self._longest, self._lora_rank, self._log)
-            url, key = self._server.url, self._server.api_key
-        self._url = url.rstrip("/").removesuffix("/v1")
-        if key:
-            self._client.headers["Authorization"] = f"Bearer {key}"
-        if self._server:
-            await self._wait_for(self._server)
+        ranks, vllm = team.current(), self.settings.vllm
+        if vllm.url:
+            url = vllm.url.rstrip("/").removesuffix("/v1")
+            connections = Connections(url, os.environ.get("VLLM_API_KEY"), vllm.request_timeout)
+            self._replicas = [Replica(connections, None, None)]
+        else:
+            key, addresses = await ranks.from_machine("vllm start", self._start_servers)
+            for number, (url, log) in enumerate(addresses):
+                connections = Connections(url, key, vllm.request_timeout, direct=True)
+                watch = self._servers[number].check_alive if self._servers else None
+                self._replicas.append(Replica(connections, log, watch))
         await self._check_server()
+        if self._lora_rank and vllm.url:
+            await ranks.from_machine("vllm trial", partial(self._try_an_adapter, self._lora_rank))
 
     async def close(self) -> None:
-        if self._server:
-            self._server.stop()
-        await self._client.aclose()
+        try:
+            # The other ranks wait until the GPUs are free, but a rank that fails waits for nobody.
+            if self._places and sys.exception() is None:
+                await team.current().from_machine("vllm stop", self._stop_servers)
+        finally:
+            await self._stop_servers()
+            for replica in self._replicas:
+                await replica.connections.close()
 
     async def complete(self, request: Request) -> Completion:
         body: dict[str, Any] = {
@@ -72,7 +92,8 @@ class VllmEngine(TokenEngine):
         }
         if request.regex is not None:
             body["structured_outputs"] = {"regex": request.regex}
-        answer = (await self._call("/v1/completions", body)).json()
+        replica = self._replicas[self._homes.of(request.thread, request.guest)]
+        answer = (await replica.call("/v1/completions", body)).json()
         choice = answer["choices"][0]
         ids = choice["token_ids"]
         if request.regex is not None and choice["finish_reason"] == "stop":
@@ -88,35 +109,53 @@ class VllmEngine(TokenEngine):
             "max_tokens": 1,
             "prompt_logprobs": 0,
         }
-        rows = (await self._call("/v1/completions", body)).json()["choices"][0]["prompt_logprobs"]
+        # The same text goes to the same replica, since two GPUs needn't round alike.
+        replica = self._replicas[sum(ids) % len(self._replicas)]
+        rows = (await replica.call("/v1/completions", body)).json()["choices"][0]["prompt_logprobs"]
         return [row[str(token)]["logprob"] for row, token in zip(rows[1:], ids[1:], strict=True)]
 
     async def load_adapter(self, name: str, folder: Path) -> None:
-        if all(model["id"] != name for model in await self._models()):
-            await self._call(
-                "/v1/load_lora_adapter", {"lora_name": name, "lora_path": str(folder.resolve())}
-            )
+        await together(_load(replica, name, folder) for replica in self._replicas)
 
-    async def _wait_for(self, server: VllmServer) -> None:
+    async def _take_on(self, chat: ChatFormat, name: str, folder: Path) -> None:
+        take_on = partial(super()._take_on, chat, name, folder)
+        await team.current().from_machine("vllm adapter", take_on)
+
+    async def _start_servers(self) -> tuple[str, list[tuple[str, str]]]:
+        """Their key, and each one's URL and log."""
+        key = secrets.token_urlsafe()  # loopback is shared with the machine's other users
+        for gpus, log in zip(self._places, log_files(self._log, len(self._places)), strict=True):
+            self._servers.append(VllmServer(self._longest, self._lora_rank, gpus, key, log))
+        await together(self._wait_for(server, key) for server in self._servers)
+        return key, [(server.url, str(server.log)) for server in self._servers]
+
+    async def _stop_servers(self) -> None:
+        servers, self._servers = self._servers, []
+        VllmServer.stop(servers)
+
+    async def _wait_for(self, server: VllmServer, key: str) -> None:
         deadline = time.monotonic() + self.settings.vllm.start_timeout
-        while time.monotonic() < deadline:
-            server.check_alive()
-            try:
-                (await self._client.get(f"{self._url}/health", timeout=5)).raise_for_status()
-                return
-            except httpx.HTTPError:
-                await asyncio.sleep(0.5)
+        connections = Connections(server.url, key, timeout=5, direct=True)
+        try:
+            while time.monotonic() < deadline:
+                server.check_alive()
+                with contextlib.suppress(NoAnswer):
+                    if (await connections.send("/health")).ok:
+                        return
+                await asyncio.sleep(0.2)
+        finally:
+            await connections.close()
         raise Stop(
             f"vLLM wasn't ready after {self.settings.vllm.start_timeout:g} seconds "
             f"({self.settings.section}.vllm.start_timeout). Its log is {server.log}."
         )
 
     async def _check_server(self) -> None:
-        role = self.settings
+        role, replica = self.settings, self._replicas[0]
         try:
-            models = [model for model in await self._models() if not model.get("parent")]
+            models = [model for model in await replica.models() if not model.get("parent")]
         except (Stop, ValueError, KeyError) as error:
-            if self._server:
+            if self._places:
                 raise
             raise BadInput(
                 f"{role.section}.vllm.url: no vLLM server answers. {first_line(error)}"
@@ -124,13 +163,11 @@ class VllmEngine(TokenEngine):
         served = next((m for m in models if role.model in (m["id"], m.get("root"))), None)
         if served is None:
             names = ", ".join(model["id"] for model in models)
-            raise BadInput(f"{role.section}.model: {self._url} serves {names}, not {role.model}.")
+            raise BadInput(f"{role.section}.model: {replica.url} serves {names}, not {role.model}.")
         self._base = served["id"]
         longest = self._longest
         if (limit := served.get("max_model_len") or longest.context) < longest.context:
-            raise BadInput(f"{longest.context_key}: {self._url} takes only {limit} tokens.")
-        if self._lora_rank and not self._server:
-            await self._try_an_adapter(self._lora_rank)
+            raise BadInput(f"{longest.context_key}: {replica.url} takes only {limit} tokens.")
 
     async def _try_an_adapter(self, rank: int) -> None:
         """Somebody else's server may refuse ours, which would otherwise show after training."""
@@ -142,7 +179,7 @@ class VllmEngine(TokenEngine):
                 return
             try:
                 await self.load_adapter(folder.name, folder)
-                await self._call("/v1/unload_lora_adapter", {"lora_name": folder.name})
+                await self._replicas[0].call("/v1/unload_lora_adapter", {"lora_name": folder.name})
             except Stop as error:
                 raise BadInput(
                     f"policy.vllm.url: the server can't load an adapter of rank {rank} from the "
@@ -151,31 +188,16 @@ class VllmEngine(TokenEngine):
                     f"{rank_limit(rank)}. {error}"
                 ) from error
 
-    async def _models(self) -> list[dict[str, Any]]:
-        return list((await self._call("/v1/models")).json()["data"])
 
-    async def _call(self, route: str, body: dict[str, Any] | None = None) -> httpx.Response:
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(httpx.HTTPError),
-            stop=stop_after_attempt(4),
-            wait=_BACK_OFF,
-            reraise=True,
-        )
-        try:
-            async with self._slots:
-                response: httpx.Response = await retrying(self._send, route, body)
-        except httpx.HTTPError as error:
-            raise Stop(f"{self._url}{route} keeps failing: {first_line(error)}") from error
-        if not response.is_success:
-            raise Stop(f"{self._url}{route} answered {response.status_code}: {response.text:.300}")
-        return response
+async def _load(replica: Replica, name: str, folder: Path) -> None:
+    async def is_loaded() -> bool:
+        return any(model["id"] == name for model in await replica.models())
 
-    async def _send(self, route: str, body: dict[str, Any] | None) -> httpx.Response:
-        if self._server:
-            self._server.check_alive()
-        response = await self._client.request(
-            "GET" if body is None else "POST", self._url + route, json=body
-        )
-        if response.status_code == 429 or response.is_server_error:
-            response.raise_for_status()
-        return response
+    if await is_loaded():
+        return
+    try:
+        body = {"lora_name": name, "lora_path": str(folder.resolve())}
+        await replica.call("/v1/load_lora_adapter", body)
+    except Stop:
+        if not await is_loaded():  # on a server by URL, another machine may have come first
+            raise

@@ -1,25 +1,25 @@
-"""A `vllm serve` child process that we start, watch and stop."""
+"""The `vllm serve` child processes that we start, watch and stop."""
 
 import contextlib
-import ctypes
 import os
 import re
-import secrets
 import shutil
-import signal
 import socket
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
+import time
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from runtime import hardware
+from runtime import hardware, team
+from runtime.engines.placement import Gpus, visible_gpus
+from runtime.engines.tether import Tethered
 from runtime.errors import BadInput, Stop
 from runtime.launcher import without_launcher
 from runtime.settings import RoleSettings
 
 _RANKS = (1, 8, 16, 32, 64, 128, 256, 320, 512)  # all that --max-lora-rank takes
-_PR_SET_PDEATHSIG = 1
+_GRACE = 30  # seconds in which a server may end by itself
 
 
 def find_executable() -> str | None:
@@ -45,27 +45,41 @@ def rank_limit(rank: int) -> int:
     return next(limit for limit in _RANKS if limit >= rank)
 
 
-def child_environment(parent: Mapping[str, str], api_key: str) -> dict[str, str]:
+def child_environment(parent: Mapping[str, str], api_key: str, gpus: Gpus) -> dict[str, str]:
     kept = without_launcher(parent)
+    if len(kept) < len(parent) and kept.get("OMP_NUM_THREADS") == "1":
+        del kept["OMP_NUM_THREADS"]  # the launcher's default
+    kept.pop("VLLM_PORT", None)  # servers that start together would all pick the same ports
+    if gpus:
+        kept["CUDA_VISIBLE_DEVICES"] = ",".join(visible_gpus()[gpu] for gpu in gpus)
     defaults = {"VLLM_NO_USAGE_STATS": "1", "DO_NOT_TRACK": "1", "VLLM_HOST_IP": "127.0.0.1"}
     return defaults | kept | {"VLLM_ALLOW_RUNTIME_LORA_UPDATING": "1", "VLLM_API_KEY": api_key}
 
 
-def _end_with_parent() -> Callable[[], None] | None:
-    """On Linux the kernel ends the child even if we are killed outright."""
-    if sys.platform != "linux":
-        return None
-    prctl = ctypes.CDLL(None).prctl
-    return lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+def log_files(log: Path, replicas: int) -> list[Path]:
+    """Each has one writer, also where machines share the folder."""
+    machine = team.current().machine
+    stem = f"{log.stem}-machine{machine}" if machine else log.stem
+    return [log.with_stem(f"{stem}-replica{n}" if n else stem) for n in range(replicas)]
+
+
+def _reserve_port() -> tuple[int, socket.socket]:
+    """vLLM takes long to bind its port, and meanwhile its siblings look for free ones."""
+    reserved = socket.socket()
+    reserved.bind(("127.0.0.1", 0))
+    reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    port = reserved.getsockname()[1]
+    if sys.platform != "linux":  # only there can a server bind a port that we hold
+        reserved.close()
+    return port, reserved
 
 
 class VllmServer:
-    def __init__(self, role: RoleSettings, lora_rank: int | None, log: Path) -> None:
-        with socket.socket() as free:
-            free.bind(("127.0.0.1", 0))
-            port = free.getsockname()[1]
+    def __init__(
+        self, role: RoleSettings, lora_rank: int | None, gpus: Gpus, api_key: str, log: Path
+    ) -> None:
+        port, self._reserved = _reserve_port()
         self.url = f"http://127.0.0.1:{port}"
-        self.api_key = secrets.token_urlsafe()  # loopback is shared with the machine's other users
         self.log = log
         command = [
             *(require_executable(role.section), "serve", role.model),
@@ -76,18 +90,14 @@ class VllmServer:
         ]
         if lora_rank:
             command += ["--enable-lora", "--max-lora-rank", str(rank_limit(lora_rank))]
+        if role.vllm.tensor_parallel > 1:
+            command += ["--tensor-parallel-size", str(role.vllm.tensor_parallel)]
+        environment = child_environment(os.environ, api_key, gpus)
         log.parent.mkdir(parents=True, exist_ok=True)
         with log.open("ab") as output:
             self._log_start = output.tell()
-            self._process = subprocess.Popen(
-                [*command, *role.vllm.args],
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=subprocess.STDOUT,
-                env=child_environment(os.environ, self.api_key),
-                start_new_session=True,
-                preexec_fn=_end_with_parent(),
-            )
+            self._child = Tethered([*command, *role.vllm.args], environment, output)
+        self._process = self._child.process
 
     def check_alive(self) -> None:
         if self._process.poll() is not None:
@@ -98,11 +108,15 @@ class VllmServer:
                 f"{f' ({cause[0].strip():.300})' if cause else ''}. Its log is {self.log}."
             )
 
-    def stop(self) -> None:
-        """Ends the server and its workers, which hold the GPU memory."""
-        self._process.terminate()
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            self._process.wait(30)
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.wait()
+    @staticmethod
+    def stop(servers: Sequence["VllmServer"]) -> None:
+        """Ends them at the same time, with their workers, which hold the GPU memory."""
+        deadline = time.monotonic() + _GRACE
+        with contextlib.ExitStack() as at_last:
+            for server in servers:
+                at_last.callback(server._child.kill)
+                server._reserved.close()
+                server._process.terminate()
+            for server in servers:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    server._process.wait(max(0, deadline - time.monotonic()))

@@ -132,7 +132,7 @@ def test_a_slow_answer_is_given_up_on(server, talk, monkeypatch):
         server.delay = 2
         await role.ask(Thread(""), PICK, 0)
 
-    with pytest.raises(Stop, match="ReadTimeout"):
+    with pytest.raises(Stop, match="Timeout"):
         talk(work=slow, openai={"request_timeout": 0.5})
 
 

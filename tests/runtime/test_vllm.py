@@ -8,7 +8,7 @@ import pytest
 from tenacity import wait_none
 
 from runtime.asks import Ask, Choice
-from runtime.engines import vllm
+from runtime.engines import replicas
 from runtime.engines.host import EngineHost, check_role
 from runtime.engines.vllm_server import child_environment, rank_limit
 from runtime.errors import BadInput, Stop
@@ -23,7 +23,7 @@ PICK = Ask("day", "What now?", Choice(("Work", "Rest")), "Rest", judged=True)
 
 @pytest.fixture(autouse=True)
 def _no_waiting(monkeypatch):
-    monkeypatch.setattr(vllm, "_BACK_OFF", wait_none())
+    monkeypatch.setattr(replicas, "_BACK_OFF", wait_none())
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_a_child_that_hangs_is_ended_at_the_deadline(fake_child, ask, tmp_path):
 
 def test_the_child_does_not_take_itself_for_a_rank():
     launcher = ["RANK", "LOCAL_RANK", "WORLD_SIZE", "MASTER_PORT", "TORCHELASTIC_RUN_ID"]
-    child = child_environment(dict.fromkeys([*launcher, "CUDA_VISIBLE_DEVICES"], "1"), "key")
+    child = child_environment(dict.fromkeys([*launcher, "CUDA_VISIBLE_DEVICES"], "1"), "key", ())
     assert not child.keys() & launcher and child["CUDA_VISIBLE_DEVICES"] == "1"
 
 

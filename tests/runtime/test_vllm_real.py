@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import secrets
 
 import pytest
 
@@ -38,15 +39,17 @@ def test_a_managed_server_and_one_by_url_agree_with_transformers(tmp_path, monke
         Ask("goal", "What do you want?", Begun("I want", Text(1)), '"I want Hm."', judged=False),
     ]
 
+    monkeypatch.setattr(secrets, "token_urlsafe", lambda: "the key")
+
     async def run():
-        managed = VllmEngine(role, 12, tmp_path / "vllm.log", None)
+        managed = VllmEngine(role, 12, tmp_path / "vllm.log", None, [()])
         try:
             await managed.start()
-            monkeypatch.setenv("VLLM_API_KEY", managed._server.api_key)
-            named = RoleSettings(vllm={"url": managed._server.url})
-            by_url = VllmEngine(named, 12, tmp_path / "unused.log", None)
+            monkeypatch.setenv("VLLM_API_KEY", "the key")
+            named = RoleSettings(vllm={"url": managed._servers[0].url})
+            by_url = VllmEngine(named, 12, tmp_path / "unused.log", None, [])
             await by_url.start()
-            too_wide = VllmEngine(named, 32, tmp_path / "unused.log", None)
+            too_wide = VllmEngine(named, 32, tmp_path / "unused.log", None, [])
             with pytest.raises(BadInput, match="--max-lora-rank 32"):
                 await too_wide.start()
             await too_wide.close()

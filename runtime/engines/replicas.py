@@ -1,0 +1,78 @@
+"""The client's side of vLLM servers: calls with retries, and which server a thread stays on."""
+
+import asyncio
+from collections import Counter, OrderedDict
+from collections.abc import Callable
+from typing import Any
+
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+
+from runtime.engines.connections import Connections, NoAnswer, Response
+from runtime.errors import Stop
+
+_IN_FLIGHT = 512  # on each replica
+_BACK_OFF = wait_exponential(0.5, max=8)
+_REMEMBERED = 200_000  # threads; far more than any cache holds
+
+
+class Replica:
+    def __init__(
+        self, connections: Connections, log: str | None, check_alive: Callable[[], None] | None
+    ) -> None:
+        """A managed server has a `log`. Only the rank that started it can `check_alive`."""
+        self.connections = connections
+        self.url = connections.url
+        self._log = log
+        self._check_alive = check_alive
+        self._slots = asyncio.Semaphore(_IN_FLIGHT)
+
+    async def models(self) -> list[dict[str, Any]]:
+        return list((await self.call("/v1/models")).json()["data"])
+
+    async def call(self, route: str, body: dict[str, Any] | None = None) -> Response:
+        retrying = AsyncRetrying(
+            retry=retry_if_exception_type(NoAnswer),
+            stop=stop_after_attempt(4),
+            wait=_BACK_OFF,
+            reraise=True,
+        )
+        try:
+            async with self._slots:
+                response: Response = await retrying(self._send, route, body)
+        except NoAnswer as error:
+            log = f" Its log is {self._log}." if self._log else ""
+            raise Stop(f"{self.url}{route} keeps failing: {error}.{log}") from error
+        if not response.ok:
+            raise Stop(f"{self.url}{route} answered {response.status}: {response.text:.300}")
+        return response
+
+    async def _send(self, route: str, body: dict[str, Any] | None) -> Response:
+        if self._check_alive:
+            self._check_alive()
+        response = await self.connections.send(route, body)
+        if response.status == 429 or response.status >= 500:
+            raise NoAnswer(f"status {response.status}")
+        return response
+
+
+class Homes:
+    """Deals new threads to the replicas in turn, and keeps each where its cache is.
+
+    By a hash, the fullest of eight replicas would get half as many again as its share of 100.
+    """
+
+    def __init__(self, replicas: int, first: int) -> None:
+        self._replicas, self._first = replicas, first
+        self._homes: OrderedDict[int, int] = OrderedDict()
+        # Apart, lest a guest's brief threads take every turn of some replica.
+        self._dealt: Counter[bool] = Counter()
+
+    def of(self, thread: int, guest: bool) -> int:
+        if thread in self._homes:
+            self._homes.move_to_end(thread)
+        else:
+            self._homes[thread] = (self._first + self._dealt[guest]) % self._replicas
+            self._dealt[guest] += 1
+            if len(self._homes) > _REMEMBERED:
+                self._homes.popitem(last=False)
+        return self._homes[thread]
