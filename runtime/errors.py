@@ -2,11 +2,17 @@
 
 from pathlib import Path
 
+from runtime.credentials import without_keys
+
 
 class Stop(Exception):
     """The run can't go on. Finished work is kept."""
 
     exit_code = 1
+
+    def __str__(self) -> str:
+        """A message may quote what a user typed, or what a library or a server said."""
+        return without_keys(super().__str__())
 
 
 class BadInput(Stop):
@@ -17,7 +23,7 @@ class BadInput(Stop):
 
 def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote inside one of ours."""
-    return (str(error).strip() or type(error).__name__).splitlines()[0]
+    return without_keys((str(error).strip() or type(error).__name__).splitlines()[0])
 
 
 def refuse_unfetched(key: str, model: str, error: Exception) -> None:

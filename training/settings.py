@@ -9,8 +9,9 @@ from configs import CONFIGS
 from eval.benchmarks.settings import BenchSettings, JudgeSettings, OpponentSettings
 from eval.settings import EvalSettings
 from reward.settings import AcceptSettings, RewardSettings
+from runtime.credentials import gives_a_key
 from runtime.files import locate, read_yaml
-from runtime.schema import Strict, known_version, override, validate
+from runtime.schema import Strict, flatten, known_version, override, validate
 from runtime.settings import RoleSettings, WandbSettings
 from sim.memory.settings import MindSettings
 from sim.settings import RefereeSettings, WorldSettings
@@ -70,6 +71,18 @@ class Settings(Strict):
         for split in ("validation", "test"):
             if (listed := len(getattr(self.world, split))) > getattr(self.eval, f"{split}_worlds"):
                 raise ValueError(f"eval.{split}_worlds: must be at least the {listed} listed.")
+        return self
+
+    @model_validator(mode="after")
+    def _no_keys(self) -> Self:
+        """Settings go to run.json and to W&B, and vLLM prints its arguments in its log."""
+        for key, value in flatten(self.model_dump(mode="json")).items():
+            if any(gives_a_key(str(v)) for v in (value if isinstance(value, list) else [value])):
+                raise ValueError(
+                    f"{key}: holds an API key or a password, and settings are stored. Export it "
+                    "instead: as HF_TOKEN, as VLLM_API_KEY for vllm.url, or in the variable that "
+                    "openai.key_env names."
+                )
         return self
 
 
