@@ -18,7 +18,7 @@ from runtime.settings import RoleSettings
 THINK, END_THINK = "<think>", "</think>"
 _SYSTEM, _ASK, _REPLY, _NEXT = (f"@@{name}@@" for name in ("system", "ask", "reply", "next"))
 
-_TEMPLATE_FAULTS = (TemplateError, TypeError, ValueError, ArithmeticError)
+_TEMPLATE_FAULTS = (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError)
 
 
 class ChatFormat:

@@ -2,15 +2,27 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import Any
 
 from jinja2 import DictLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
+from pydantic import BaseModel
 
 from runtime.errors import BadInput
 from runtime.files import read_text, text_digest
 
 _PHRASES = "phrases.jinja"  # its macros are `say.NAME` in the other templates
+_OF_PYDANTIC = frozenset(dir(BaseModel))
+
+
+class _Sandbox(SandboxedEnvironment):
+    """Jinja's own allows any public method, and a persona's `parse_file` reads and unpickles."""
+
+    def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        if isinstance(obj, PurePath) or (attr in _OF_PYDANTIC and isinstance(obj, BaseModel)):
+            return False
+        return super().is_safe_attribute(obj, attr, value)
 
 
 class Templates:
@@ -33,7 +45,7 @@ class Templates:
             self._files |= own
         sources = {name: read_text(path) for name, path in self._files.items()}
         self.digest = text_digest(repr(sources))
-        environment = SandboxedEnvironment(
+        environment = _Sandbox(
             loader=DictLoader(sources),
             undefined=StrictUndefined,
             trim_blocks=True,
@@ -46,6 +58,8 @@ class Templates:
                 self._templates[name] = environment.get_template(name)
             except TemplateSyntaxError as error:
                 raise BadInput(f"{self._files[name]}, line {error.lineno}: {error}") from error
+            except (RecursionError, SyntaxError) as error:  # Python's own limits
+                raise BadInput(f"{self._files[name]}: is nested too deeply.") from error
         if _PHRASES in sources:
             with self._blaming(_PHRASES):
                 environment.globals["say"] = self._templates[_PHRASES].module

@@ -11,6 +11,7 @@ from eval.comparison.pairing import Comparison, Line
 from eval.paired import Estimate
 
 _COLOURS = {"better": "#1a7f37", "worse": "#cf222e"}
+_FORMULA = re.compile(r'(\A|[;\t\r\n])(?=[ "]*[=+@\uff1d\uff0b\uff0d\uff20-])')
 
 
 def headings(paired: bool) -> list[str]:
@@ -60,16 +61,20 @@ def markdown(comparison: Comparison) -> str:
     return "\n\n".join(filter(None, parts + list(map(text, comparison.unpaired)))) + "\n"
 
 
+def _inert(cell: object) -> object:
+    """A spreadsheet would run a cell that starts like a formula, unless a quote mark leads it.
+
+    Where its separator is a semicolon or a tab, a cell starts after those too.
+    """
+    return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
+
+
 def as_csv(comparison: Comparison) -> str:
-    """A spreadsheet would run a cell that starts like a formula, unless a quote mark leads it."""
     rows, out = comparison.rows(), io.StringIO()
     writer = csv.writer(out)
     writer.writerow(rows[0])
     for row in rows:
-        writer.writerow(
-            f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+@-]|[\t\r]", cell) else cell
-            for cell in row.values()
-        )
+        writer.writerow(map(_inert, row.values()))
     return out.getvalue()
 
 

@@ -50,20 +50,20 @@ def test_differences_are_paired_and_verdicts_know_which_way_is_better(cli):
 def test_names_stay_text_in_every_format(cli, tmp_path, monkeypatch):
     logged, log = {}, wandb.Run.log
     monkeypatch.setattr(wandb.Run, "log", lambda run, row: logged.update(row) or log(run, row))
-    name = "=1+[b]<i>|x"
+    name = "=1+[b]<i>|x;@y"
     outcome = cli("compare", store("a", BASE), store(name, [*BETTER[:3], None]), "--out", "out")
     assert name in outcome.out and "1 missing" in outcome.out and "Ours." in outcome.out
     stored = json.loads((tmp_path / "out/comparison.json").read_text())
     with (tmp_path / "out/comparison.csv").open(newline="") as file:
         sheet = list(csv.DictReader(file))
     assert [float(row["mean"]) for row in sheet] == [row["mean"] for row in stored["rows"]]
-    assert sheet[1]["checkpoint"] == f"'{name}"
-    assert r"| =1+\[b\]\<i\>\|x |" in (tmp_path / "out/comparison.md").read_text()
+    assert sheet[1]["checkpoint"] == "'=1+[b]<i>|x;'@y"
+    assert r"| =1+\[b\]\<i\>\|x;@y |" in (tmp_path / "out/comparison.md").read_text()
     assert logged["comparison/table"].get_column("mean") == [row["mean"] for row in stored["rows"]]
     (point,) = json.loads(next(tmp_path.glob("out/wandb/off*/**/*.plotly.json")).read_text())[
         "data"
     ]
-    assert point["y"] == ["=1+[b]&lt;i&gt;|x"] and point["error_x"]["array"][0] > 0
+    assert point["y"] == ["=1+[b]&lt;i&gt;|x;@y"] and point["error_x"]["array"][0] > 0
 
 
 def test_another_judge_unpairs_only_what_was_judged(cli):

@@ -57,6 +57,18 @@ def test_text_that_spells_a_control_token_stays_text(qwen, parts):
     assert chat.decode(ids) == chat.decode(plain).replace("plain", text)
 
 
+@pytest.mark.parametrize("model", ["qwen", "gemma"])
+def test_so_does_a_persona_a_dictated_reply_and_a_scored_text(request, model):
+    folder = request.getfixturevalue(model)
+    chat, controls = chat_for(folder), load_tokenizer(folder).get_added_vocab()
+
+    def control_tokens(text):
+        ids = chat.start(text, text) + chat.dictated(text) + chat.plain(text)
+        return [i for i in ids if i in controls.values()]
+
+    assert control_tokens("".join(controls)) == control_tokens("plain")
+
+
 def test_a_template_file_and_its_arguments_are_used(qwen, tmp_path):
     template = "{% for m in messages %}{{ tag }}{{ m.content }}<|im_end|>{% endfor %}"
     (tmp_path / "own.jinja").write_text(template)
@@ -70,6 +82,8 @@ def test_a_template_file_and_its_arguments_are_used(qwen, tmp_path):
         ("{% for m in messages %}{{ m.content }}\n{% endfor %}", "no special token ends"),
         ("{{ messages[0].content }}", "leaves out messages"),
         ("{% for %}", "can't be used"),
+        ("{{ messages.__class__.__mro__ }}", "unsafe"),
+        ("{% macro m() %}{{ m() }}{% endmacro %}{{ m() }}", "recursion"),
     ],
 )
 def test_an_unusable_template_is_named(qwen, tmp_path, template, cause):
