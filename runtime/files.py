@@ -11,55 +11,27 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-import yaml
-from yaml.composer import Composer
+from runtime.errors import BadInput
+from runtime.parsing import parse_yaml
 
-from runtime.errors import BadInput, first_line
-
-
-class _Loader(Composer, yaml.CSafeLoader):
-    """Leaves scalars as text for the schema to type, so `no` can be a name and `1e-4` a number.
-
-    libyaml parses, for speed. Its own composer would crash the process on deep nesting.
-    """
-
-    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
-
-    def __init__(self, text: str) -> None:
-        yaml.CSafeLoader.__init__(self, text)
-        Composer.__init__(self)
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.tag != "tag:yaml.org,2002:merge":
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(
-                        problem=f"'{key.value}' is given twice", problem_mark=key.start_mark
-                    )
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
+LARGEST = 128_000_000  # bytes, of a user's file
 
 
-for _tag, _pattern, _starts in (
-    ("null", "~|null|Null|NULL|", ["~", "n", "N", ""]),
-    ("merge", "<<", ["<"]),
-):
-    _Loader.add_implicit_resolver(
-        f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), _starts
-    )
-
-
-def read_text(path: Path, or_windows: bool = False) -> str:
+def read_text(path: Path, or_windows: bool = False, limited: bool = True) -> str:
     """UTF-8, or UTF-16 with a byte-order mark, with any line endings.
 
     With `or_windows` also Windows-1252, in which Excel saves CSV in the West.
     """
     try:
-        raw = path.read_bytes()
+        with path.open("rb") as file:
+            raw = file.read(LARGEST + 1 if limited else -1)
     except OSError as error:
         raise BadInput(f"{path}: can't be read ({error.strerror}).") from error
+    if limited and len(raw) > LARGEST:
+        raise BadInput(f"{path}: is larger than {LARGEST // 10**6} MB. Give a part of it.")
     wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if limited and (raw[2:4] == b"\0\0" if wide else b"\0" in raw[:2]):  # these would decode
+        raise BadInput(f"{path}: not UTF-8 text. Save the file as UTF-8.")
     try:
         return re.sub("\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -73,18 +45,6 @@ def read_text(path: Path, or_windows: bool = False) -> str:
 def text_digest(text: str) -> str:
     """Tells whether an input has changed."""
     return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def parse_yaml(text: str, source: str) -> Any:
-    try:
-        return yaml.load(text, _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        tab = error.problem_mark and text[error.problem_mark.index :].startswith("\t")
-        problem = "a tab. Indent with spaces" if tab else error.problem
-        raise BadInput(f"{source}{line}: not valid YAML: {problem}.") from error
-    except (yaml.YAMLError, RecursionError, ValueError) as error:
-        raise BadInput(f"{source}: not valid YAML: {first_line(error)}.") from error
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -137,12 +97,12 @@ def write_jsonl(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
 
 
 def read_json(path: Path, version: int) -> dict[str, Any]:
-    return _versioned(read_text(path), version, str(path))
+    return _versioned(read_text(path, limited=False), version, str(path))
 
 
 def read_jsonl(path: Path, version: int) -> list[dict[str, Any]]:
     # Not splitlines(): it also splits at separators that may stand inside a JSON string.
-    lines = enumerate(read_text(path).split("\n"), 1)
+    lines = enumerate(read_text(path, limited=False).split("\n"), 1)
     return [_versioned(line, version, f"{path}, line {n}") for n, line in lines if line.strip()]
 
 

@@ -1,13 +1,18 @@
 """Strict schemas for what users write, with errors that name the file, the key and the mend."""
 
 import difflib
+import re
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from typing import Any, NamedTuple, TypeVar, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
+from runtime.credentials import without_keys
 from runtime.errors import BadInput
-from runtime.files import parse_yaml
+from runtime.parsing import parse_yaml
+
+_POWER = re.compile(r"\d{1,9}(\.\d{1,9})?[eE]\+?[01]?\d")
 
 
 class Strict(BaseModel):
@@ -15,9 +20,17 @@ class Strict(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _empty_section(cls, data: Any) -> Any:
-        """YAML reads a section whose keys are all commented out as null."""
-        return {} if data is None else data
+    def _as_people_write(cls, data: Any) -> Any:
+        """YAML reads a section whose keys are all commented out as null. 2e9 is a whole number."""
+        if not isinstance(data, dict):
+            return {} if data is None else data
+        powers = {
+            key: format(Decimal(value), "f")
+            for key, value in data.items()
+            if isinstance(value, str) and _POWER.fullmatch(value) and key in cls.model_fields
+            if cls.model_fields[key].annotation in (int, int | None)
+        }
+        return data | powers if powers else data
 
 
 S = TypeVar("S", bound=Strict)
@@ -64,13 +77,18 @@ def faults_in(schema: type[BaseModel], failure: ValidationError) -> list[Fault]:
         elif error["type"] == "value_error":
             problem = str(error["ctx"]["error"])
         elif error["type"] == "model_type":
-            problem = f"is a section and takes keys, not {error['input']!r:.60}."
+            problem = f"is a section and takes keys, not {_shown(error['input'])}."
         elif error["type"] == "tuple_type":
-            problem = f"takes a list, as in [a, b], not {error['input']!r:.60}."
+            problem = f"takes a list, as in [a, b], not {_shown(error['input'])}."
         else:
-            problem = f"{error['msg']}, not {error['input']!r:.60}."
+            problem = f"{error['msg']}, not {_shown(error['input'])}."
         faults.append(Fault(error["loc"], problem))
     return faults
+
+
+def _shown(value: object) -> str:
+    """Keys go first, since one that is cut short can't be recognised."""
+    return without_keys(repr(value)[:1000])[:60]
 
 
 def _suggest(schema: type[BaseModel], location: Sequence[str | int]) -> str:
@@ -80,7 +98,7 @@ def _suggest(schema: type[BaseModel], location: Sequence[str | int]) -> str:
         if isinstance(part, str):
             annotation: Any = section.model_fields[part].annotation
             section = (get_args(annotation) or [annotation])[0]
-    close = difflib.get_close_matches(str(unknown).lower(), section.model_fields, n=1)
+    close = difflib.get_close_matches(str(unknown).lower()[:100], section.model_fields, n=1)
     if close:
         return f"Did you mean {'.'.join(map(str, [*parents, close[0]]))}?"
     return f"The keys here are: {', '.join(section.model_fields)}."

@@ -14,6 +14,11 @@ Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), _
 WordsOrNone = Annotated[str, StringConstraints(strip_whitespace=True), _ONE_SPELLING]
 
 
+def spelling(name: str) -> str:
+    """People and file systems differ in how they write accents and capitals."""
+    return unicodedata.normalize("NFKC", name).casefold().strip().rstrip(".")
+
+
 def _can_be_an_answer(name: str) -> str:
     if name.lower() == NOBODY or re.search(r"[<>\x00-\x1f\x7f-\x9f\u2028\u2029]", name):
         raise ValueError(f"{name!r} can't be a name. Use one line, without < and >.")

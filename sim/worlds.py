@@ -19,6 +19,7 @@ WORLD_FILE = "world.yaml"  # in a world that is a folder
 ADULT = 18
 TOP_WAGE = 200
 TOP_PRICE = 400
+TOP_SAVINGS = 10**15  # floats hold any amount up to this exactly
 
 Level = Literal["low", "medium", "high"]
 Use = Literal["dinner", "walk", "practice", "study", "exercise", "hobby", "shop"]
@@ -77,7 +78,7 @@ class Persona(Strict):
     stamina: Level = "medium"
     aptitude: Level = "medium"
     likes: Literal["ask", "praise", "joke", "confide"] = "ask"
-    savings: int = 200
+    savings: int = Field(200, ge=-TOP_SAVINGS, le=TOP_SAVINGS)
     skills: dict[Name, Annotated[float, Field(ge=0, le=100)]] = Field(default_factory=dict)
     ties: dict[Words, Annotated[float, Field(ge=-100, le=100)]] = Field(default_factory=dict)
     partner: WordsOrNone = ""

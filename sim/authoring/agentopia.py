@@ -16,10 +16,9 @@ from sim.authoring.drafts import (
     one_line,
     refusal,
     sentences,
-    spelling,
     with_article,
 )
-from sim.names import LONGEST_NAME
+from sim.names import LONGEST_NAME, spelling
 from sim.worlds import ADULT, TOP_PRICE, TOP_WAGE, WORLD_VERSION, World
 
 K = TypeVar("K")

@@ -1,6 +1,5 @@
 """Reading the files of an Agentopia world folder, as they are."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any, TypeVar
@@ -9,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from runtime.errors import BadInput
 from runtime.files import read_text
+from runtime.parsing import parse_json
 from runtime.schema import faults_in
 from sim.authoring.drafts import refusal
 from sim.names import Name, Words
@@ -78,16 +78,17 @@ class Worldview(_Theirs):
 T = TypeVar("T", bound=_Theirs)
 
 
-def _read(schema: type[T], path: Path, faults: list[str]) -> T | None:
-    def without_nulls(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-        return {key: value for key, value in pairs if value is not None}
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return list(map(_without_nulls, value)) if isinstance(value, list) else value
 
+
+def _read(schema: type[T], path: Path, faults: list[str]) -> T | None:
     try:
-        return schema.model_validate(json.loads(read_text(path), object_pairs_hook=without_nulls))
+        return schema.model_validate(_without_nulls(parse_json(read_text(path), str(path))))
     except BadInput as error:
         faults.append(str(error))
-    except json.JSONDecodeError as error:
-        faults.append(f"{path}, line {error.lineno}: not valid JSON: {error.msg}.")
     except ValidationError as failure:
         faults += [
             f"{path}: {f.key or 'the file'}: {f.problem}" for f in faults_in(schema, failure)

@@ -2,7 +2,6 @@
 
 import math
 import re
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -68,11 +67,6 @@ def one_line(text: str) -> str:
     return " ".join(
         re.sub("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]", " ", text).split()
     )
-
-
-def spelling(name: str) -> str:
-    """People and file systems differ in how they write accents and capitals."""
-    return unicodedata.normalize("NFKC", name).casefold().strip().rstrip(".")
 
 
 def compressed(savings: float) -> int:

@@ -17,10 +17,10 @@ from sim.authoring.drafts import (
     one_line,
     refusal,
     sentences,
-    spelling,
 )
 from sim.authoring.prose import goal_from, stated_age
 from sim.authoring.sheets import number, read_sheet, with_minus
+from sim.names import spelling
 from sim.worlds import ADULT, TOP_WAGE, WORLD_VERSION, World
 
 _HEADINGS = {
@@ -60,6 +60,7 @@ _NO_VALUE = (
     "unknown",
 )
 _SETTING = "This is a small town, where most people know each other by sight."
+_LONGEST_LIST = 10_000  # characters in one cell
 _AGE, _JOB, _WAGE, _SKILL, _TIE, _PARTNER = 35, "worker", 55, 35, 35, 65
 
 
@@ -101,6 +102,9 @@ class _Roster:
     def _weighted(self, row: int, field: str, usual: int) -> dict[str, float]:
         """A list in one cell, as in `Ann; Bo: -20; Cy (60)`."""
         text, weighted = with_minus(self._text(row, field)), {}
+        if len(text) > _LONGEST_LIST:
+            self._fault(row, field, f"has more than {_LONGEST_LIST:,} characters. List fewer.")
+            return {}
         between = "[;|\uff1b]" if re.search("[;|\uff1b]", text) else "[,\uff0c、]"
         for item in re.split(rf"{between}(?![^(]*\))", text):
             found = re.fullmatch(r"(.*?)(?:\s*[:=(]\s*([-+]?\d+(?:\.\d+)?)\)?)?", item.strip())
@@ -201,7 +205,7 @@ class _Roster:
             self._compress_savings(personas)
         holders = defaultdict(list)
         for row, persona in zip(rows, personas, strict=True):
-            holders[persona["job"].casefold()].append((row, persona))
+            holders[spelling(persona["job"])].append((row, persona))
         jobs = []
         for staff in holders.values():
             title = staff[0][1]["job"]

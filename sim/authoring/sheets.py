@@ -53,6 +53,11 @@ def read_sheet(path: Path, recognised: Callable[[list[str]], int]) -> Sheet:
         headers, key=lambda found: recognised(found[2]), default=(delimiters[0], 0, [])
     )
     rows, error = readings[delimiter]
+    if "field limit" in error:
+        raise BadInput(
+            f"{path}, row {len(rows) + 1}: a cell has more than {csv.field_size_limit():,} "
+            "characters. Shorten it, or close its quotation marks."
+        )
     if error:
         raise BadInput(
             f"{path}, row {len(rows) + 1}: not valid CSV ({error}). Close its quotation marks, "

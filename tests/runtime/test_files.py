@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runtime.errors import BadInput
-from runtime.files import atomic, read_jsonl, read_yaml, write_jsonl
+from runtime.files import LARGEST, atomic, read_jsonl, read_text, read_yaml, write_jsonl
 from runtime.folder import RunFolder
 
 
@@ -46,7 +46,14 @@ def test_yaml_as_windows_saves_it(tmp_path, encoding):
         (b"a: 1\na: 2", "line 2.*given twice"),
         (b"a: 1\nb: Zo\xeb", "line 2: not UTF-8"),
         (b"a: [1", "not valid YAML"),
-        pytest.param(b"a: " + b"[" * 100_000, "not valid YAML", id="deep"),
+        ("a: 1".encode("utf-16-le"), "not UTF-8"),
+        ("a: 1".encode("utf-32"), "not UTF-8"),
+        (b"```yaml\na: 1\n```", "line 1.*a code fence"),
+        ("a:\xa01\nb: 2".encode(), "no-break space"),
+        ("a:\n\xa0\xa0b: 2".encode(), "line 2.*no-break space"),
+        (b"a: She said: no", "line 1.*in quotes"),
+        (rb'a: "C:\Users\ann"', "line 1.*single quotes"),
+        (b"a: !!bool maybe", "not valid YAML"),
         ("é:\n\tb: 1".encode(), "line 2.*a tab"),
         (b"- 1", "key: value"),
         (b"a: !!python/name:os.getcwd ''", "not valid YAML"),
@@ -56,6 +63,16 @@ def test_bad_yaml_is_named(tmp_path, raw, cause):
     (tmp_path / "a.yaml").write_bytes(raw)
     with pytest.raises(BadInput, match=f"a.yaml.*{cause}"):
         read_yaml(tmp_path / "a.yaml")
+
+
+def test_the_limit_of_size_is_for_users_files_and_not_for_ours(tmp_path, monkeypatch):
+    with (tmp_path / "huge").open("wb") as sparse:
+        sparse.truncate(LARGEST + 1)
+    with pytest.raises(BadInput, match="huge: is larger than 128 MB"):
+        read_text(tmp_path / "huge")
+    monkeypatch.setattr("runtime.files.LARGEST", 5)
+    write_jsonl(tmp_path / "ours.jsonl", [{"version": 1}])
+    assert read_jsonl(tmp_path / "ours.jsonl", 1) == [{"version": 1}]
 
 
 def test_a_folder_takes_one_job_at_a_time(tmp_path):

@@ -37,6 +37,17 @@ def test_overrides_are_typed_by_the_schema():
     assert settings.policy.model == load_settings("gpu").policy.model
 
 
+def test_numbers_and_booleans_as_people_write_them(tmp_path):
+    text = "budget: {tokens: 1.5e9}\ntrain: {learning_rate: 1E-4, qlora: TRUE, trial: Yes}"
+    (tmp_path / "own.yaml").write_text(f"{text}\nwandb: {{project: 1e3}}\nseed: 010")
+    settings = load_settings(str(tmp_path / "own.yaml"))
+    assert (settings.budget.tokens, settings.train.learning_rate) == (1_500_000_000, 1e-4)
+    assert settings.train.qlora and settings.train.trial
+    assert (settings.wandb.project, settings.seed) == ("1e3", 10)
+    with pytest.raises(BadInput, match="valid integer"):
+        load_settings("quickstart", ["seed=1.25e1"])
+
+
 def test_a_fault_is_laid_to_the_file_or_the_command_line(tmp_path):
     (tmp_path / "own.yaml").write_text("train:\n  rnak: 8\n")
     with pytest.raises(

@@ -11,10 +11,12 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, AliasChoices, Field
 
 from eval.benchmarks.coser.messages import ENVIRONMENT, Message, Tolerant
-from runtime.errors import BadInput, first_line
+from runtime.errors import BadInput
 from runtime.files import read_text
+from runtime.parsing import parse_json
 from runtime.schema import validate
 from runtime.seeds import derive
+from sim.names import spelling
 
 SHIPPED = Path(__file__).with_name("scenes.json")
 
@@ -22,7 +24,7 @@ SHIPPED = Path(__file__).with_name("scenes.json")
 def _some_character(names: tuple[str, ...]) -> tuple[str, ...]:
     if not all(name.strip() for name in names):
         raise ValueError("has a blank name. Fill it in or remove it.")
-    if not set(names) - {ENVIRONMENT}:
+    if not set(map(spelling, names)) - {spelling(ENVIRONMENT)}:
         raise ValueError(f"needs a character besides {ENVIRONMENT}.")
     return names
 
@@ -106,10 +108,7 @@ def read_scenes(path: Path) -> list[Scene]:
 
 
 def _cases(path: Path) -> list[Any]:
-    try:
-        cases = json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
-        raise BadInput(f"{path}: not valid JSON: {first_line(error)}.") from error
+    cases = parse_json(read_text(path), str(path))
     if not (cases and isinstance(cases, list)):
         raise BadInput(f"{path}: expected a list of one or more cases, as in test_set.json.")
     return cases
@@ -123,7 +122,31 @@ def _scene(case: Any, where: str) -> Scene:
     for key in Scene.model_fields:  # JSON can spell a lone surrogate, which no tokenizer takes
         if half := re.search("[\ud800-\udfff]", json.dumps(case.get(key), ensure_ascii=False)):
             raise BadInput(f"{where}: {key}: {half[0]!a} is half of a character. Remove it.")
-    return validate(Scene, case, lambda _: where)
+    return _respelt(validate(Scene, case, lambda _: where))
+
+
+def _respelt(scene: Scene) -> Scene:
+    """Names as the list of speakers has them, lest "ann " lose Ann's profile or her lines."""
+    listed = (ENVIRONMENT, *scene.speaking_characters_w_env)
+    spellings = {spelling(name): name.strip() for name in reversed(listed)}
+
+    def same(name: str) -> str:
+        return spellings.get(spelling(name), name)
+
+    def each(entries: Sequence[Tolerant], key: str) -> tuple[Tolerant, ...]:
+        return tuple(e.model_copy(update={key: same(getattr(e, key))}) for e in entries)
+
+    parts = {"key_characters": each(scene.plot.key_characters, "name")}
+    return scene.model_copy(
+        update={
+            "plot": scene.plot.model_copy(update=parts),
+            "character_profiles": {same(n): text for n, text in scene.character_profiles.items()},
+            "key_characters": each(scene.key_characters, "name"),
+            "speaking_characters_w_env": tuple(map(same, scene.speaking_characters_w_env)),
+            "major_characters": tuple(map(same, scene.major_characters)),
+            "dialogues": each(scene.dialogues, "character"),
+        }
+    )
 
 
 def mixed(scenes: Sequence[Scene], seed: int) -> list[Scene]:

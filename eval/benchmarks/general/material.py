@@ -1,6 +1,5 @@
 """Texts, instructions and questions, from a file of JSON lines."""
 
-import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,8 +7,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
-from runtime.errors import BadInput, first_line
+from runtime.errors import BadInput
 from runtime.files import read_text
+from runtime.parsing import parse_json
 from runtime.schema import Strict, validate
 
 SHIPPED = Path(__file__).with_name("material.jsonl")
@@ -74,11 +74,11 @@ _MEND = (
 
 def _entries(line: str, source: str) -> list[Strict]:
     try:
-        row = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        reason = getattr(error, "msg", None) or first_line(error)
-        raise BadInput(f"{source}: not valid JSON ({reason}). {_MEND}") from error
-    given = {k: v for k, v in row.items() if v is not None} if isinstance(row, dict) else {}
+        row = parse_json(line, source, name_line=False)
+    except BadInput as error:
+        raise BadInput(f"{error} {_MEND}") from error
+    columns = row.items() if isinstance(row, dict) else ()
+    given = {key.strip().lower(): value for key, value in columns if value is not None}
     schemas: dict[str, type[Strict]]
     schemas = {"text": Passage, "instruction": Instruction, "question": Question}
     entries = [

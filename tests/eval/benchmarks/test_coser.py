@@ -299,10 +299,29 @@ def test_a_malformed_case_is_named(tmp_path, change, error):
         coser(path).cases()
 
 
+def test_a_name_is_one_name_however_it_is_spelt(tmp_path):
+    def scenes(listed, elsewhere, environment, encoding):
+        named = [{"name": elsewhere, "description": "Cooks.", "thought": "Go."}]
+        said = [{"character": name, "message": "Hm."} for name in (elsewhere, environment)]
+        case = json.loads(ODD.read_text("utf-8"))[0] | {
+            "plot": {"i_p": 1, "summary": "", "key_characters": named},
+            "speaking_characters_w_env": [listed, "Bo", environment],
+            "character_profiles": {elsewhere: "Tall."},
+            "key_characters": named,
+            "major_characters": [elsewhere],
+            "dialogues": said,
+        }
+        (tmp_path / "set.json").write_text(json.dumps([case], indent=1), encoding, newline="\r\n")
+        return read_scenes(tmp_path / "set.json")
+
+    tidy = scenes("Zoë", "Zoë", "Environment", "utf-8")
+    assert scenes("Zoe\u0308 ", " ZOË", "environment", "utf-16") == tidy
+
+
 @pytest.mark.parametrize(
     ("text", "error"),
     [
-        ("[\n{", "not valid JSON.*line 2"),
+        ("[\n{", "line 2: not valid JSON"),
         ("[]", "expected a list"),
         ('{"book": "A"}', "expected a list"),
         ("[3]", "case 1: expected an object"),

@@ -89,7 +89,7 @@ def test_an_endpoint_is_scored_on_the_questions_alone():
 
 
 def test_a_users_file_takes_the_place_of_ours(tmp_path):
-    texts = own(tmp_path, {"text": "Één {{ zin }}.", "id": 7, "question": None}, "", {"text": "B"})
+    texts = own(tmp_path, {"text": "Één {{ zin }}.", "id": 7, "question": None}, "", {"Text": "B"})
     reader = Reader(2, 2)
     assert means(played(texts, policy=reader)) == pytest.approx({"text_loss": 2})
     assert reader.scored == [("Één {{ zin }}.", None), ("B", None)]

@@ -23,7 +23,7 @@ UNTIDY = [
     ["Full Name ", "AGE (years)", "Occupation", "Bio", "Savings ($)", "spouse", "Friends", ""],
     ["Zoë Hale", "3.4E+01", "cook", ROWS[0][3], "$1,200", "bo", "Cy (-20)", ""],
     ["", "", "", "", ""],
-    [" Bo", "40 years", "Cook", "You hum.\nLoudly.", "(50)"],
+    [" Bo", "40 years", "Cook.", "You hum.\nLoudly.", "(50)"],
     ["Cy", "16.0", "pupil", "I draw", "n/a", "-", "Bo, Zoë Hale."],
     ["Total", "", "", "", "1.15E+03"],
 ]
@@ -162,6 +162,10 @@ def test_every_fault_is_named_by_row_and_column(tmp_path):
         (b"", "needs a row of headings"),
         (b"who,what\nAnn,x", "needs a row of headings"),
         (b'name,bio\nAnn,"open\nBo,x\n', "row 2: not valid CSV"),
+        pytest.param(b"name,bio\nA," + b"a" * 200_000, "row 2: a cell has more than", id="cell"),
+        pytest.param(
+            b'name,bio,ties\nA,a,"' + b"B," * 60_000 + b'"', "'ties': has more", id="list"
+        ),
         ("name,bio\n李明,学生".encode("gbk"), "line 2: not UTF-8"),
     ],
 )
