@@ -54,7 +54,7 @@ def print_estimate(report: dict[str, Any]) -> None:
     print("# Estimated calls, tokens and disk, for the whole run:")
     for name, *cells in rows:
         print("#", name.ljust(first), *map(str.rjust, cells, widths), sep="  ")
-    print("# Stand-ins replied by chance. A model that talks more, or at more length, costs more.")
+    print("# Stand-ins replied by chance. The real cost depends on how much the model says.")
 
 
 def print_fetched(report: dict[str, Any]) -> None:
