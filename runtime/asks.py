@@ -4,6 +4,7 @@ import math
 import random
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Generic, Protocol, TypeVar
 
 from runtime.sentences import STOPS
@@ -21,6 +22,7 @@ def _babble(rng: random.Random, words: int) -> str:
     return " ".join("".join(rng.choices(_SYLLABLES, k=2)) for _ in range(words))
 
 
+@lru_cache(1024)
 def _any_of(options: tuple[str, ...]) -> str:
     # Not re.escape: it also escapes spaces and hyphens, which the engines' dialects dispute.
     return "(" + "|".join(re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", o) for o in options) + ")"

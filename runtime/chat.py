@@ -7,6 +7,7 @@ markers, keep what stands between them, and from then on only append.
 import itertools
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from jinja2 import TemplateError
@@ -18,6 +19,7 @@ from runtime.settings import RoleSettings
 THINK, END_THINK = "<think>", "</think>"
 _SYSTEM, _ASK, _REPLY, _NEXT = (f"@@{name}@@" for name in ("system", "ask", "reply", "next"))
 
+_REMEMBERED = 2048  # texts; residents and branches are often asked in the same words
 _TEMPLATE_FAULTS = (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError)
 
 
@@ -39,6 +41,7 @@ class ChatFormat:
         self._control = re.compile(
             "|".join(map(re.escape, sorted(controls, key=len, reverse=True))) or "(?!)"
         )
+        self._tokens = lru_cache(_REMEMBERED)(self._tokenize)
         self._take_apart()
         self.end = controls[self._end_text]
         self.end_think = controls.get(END_THINK)
@@ -126,6 +129,9 @@ class ChatFormat:
         text: str = self._tokenizer.decode([self.end, *ids], clean_up_tokenization_spaces=False)
         return text.removeprefix(self._end_text)
 
+    def _tokenize(self, text: str) -> tuple[int, ...]:
+        return tuple(self._tokenizer.encode(text, add_special_tokens=False))
+
     def _encode(self, parts: list[str], at_start: bool = False) -> list[int]:
         """`parts` alternates delimiters with content. Only delimiters can yield control tokens."""
         text, cuts = "", [0]
@@ -139,6 +145,6 @@ class ChatFormat:
         for start, stop in itertools.pairwise([*cuts, len(text)]):
             # SentencePiece adds a space at the very start, so a later piece mustn't stand there.
             lead = "" if at_start and start == 0 else self._end_text
-            piece = self._tokenizer.encode(lead + text[start:stop], add_special_tokens=False)
+            piece = self._tokens(lead + text[start:stop])
             ids += piece[1:] if lead else piece
         return ids

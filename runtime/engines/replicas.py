@@ -1,17 +1,16 @@
 """The client's side of vLLM servers: calls with retries, and which server a thread stays on."""
 
 import asyncio
+import contextlib
 from collections import Counter, OrderedDict
 from collections.abc import Callable
 from typing import Any
-
-from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
 from runtime.engines.connections import Connections, NoAnswer, Response
 from runtime.errors import Stop
 
 _IN_FLIGHT = 512  # on each replica
-_BACK_OFF = wait_exponential(0.5, max=8)
+_BACK_OFF = (0.5, 1, 2)  # seconds between tries
 _REMEMBERED = 200_000  # threads; far more than any cache holds
 
 
@@ -30,21 +29,23 @@ class Replica:
         return list((await self.call("/v1/models")).json()["data"])
 
     async def call(self, route: str, body: dict[str, Any] | None = None) -> Response:
-        retrying = AsyncRetrying(
-            retry=retry_if_exception_type(NoAnswer),
-            stop=stop_after_attempt(4),
-            wait=_BACK_OFF,
-            reraise=True,
-        )
         try:
             async with self._slots:
-                response: Response = await retrying(self._send, route, body)
+                response = await self._insist(route, body)
         except NoAnswer as error:
             log = f" Its log is {self._log}." if self._log else ""
             raise Stop(f"{self.url}{route} keeps failing: {error}.{log}") from error
         if not response.ok:
             raise Stop(f"{self.url}{route} answered {response.status}: {response.text:.300}")
         return response
+
+    async def _insist(self, route: str, body: dict[str, Any] | None) -> Response:
+        """Not with tenacity, which took a twelfth of a rollout's CPU time."""
+        for pause in _BACK_OFF:
+            with contextlib.suppress(NoAnswer):
+                return await self._send(route, body)
+            await asyncio.sleep(pause)
+        return await self._send(route, body)
 
     async def _send(self, route: str, body: dict[str, Any] | None) -> Response:
         if self._check_alive:

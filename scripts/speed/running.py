@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from runtime.errors import Stop
 from scripts.speed.rows import Row, Setup
 
-LINES = ("tokens", "rollout", "training", "simulator", "retrieval", "startup")
+LINES = ("tokens", "rollout", "training", "simulator", "requests", "retrieval", "startup")
 
 
 def run(line: str, model: str, quick: bool) -> Iterator[Row | str]:

@@ -5,7 +5,6 @@ import os
 import socket
 
 import pytest
-from tenacity import wait_none
 
 from runtime.asks import Ask, Choice
 from runtime.engines import replicas
@@ -23,7 +22,7 @@ PICK = Ask("day", "What now?", Choice(("Work", "Rest")), "Rest", judged=True)
 
 @pytest.fixture(autouse=True)
 def _no_waiting(monkeypatch):
-    monkeypatch.setattr(replicas, "_BACK_OFF", wait_none())
+    monkeypatch.setattr(replicas, "_BACK_OFF", (0, 0, 0))
 
 
 @pytest.fixture

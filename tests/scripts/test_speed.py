@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from scripts.speed import rollout, table, tokens, training
+from scripts.speed import requests, rollout, table, tokens, training
 from scripts.speed.rows import Row, Setup, Target
 from scripts.speed.workload import Workload
 from tests.commands import ROOT
@@ -50,6 +50,13 @@ def test_tokens_are_counted_for_both_roles_with_room_and_without(quick):
     assert len(crowded) == 2
     for row in crowded:
         assert row.counts["budget"] < row.counts["needed"]
+
+
+def test_the_mock_server_answers_a_whole_week_validly(quick):
+    busy, fast = requests.measure(quick)
+    assert busy.counts["agent_weeks"] == 12 and busy.counts["fallbacks"] == 0
+    assert busy.counts["requests"] == fast.counts["requests"] > 5 * 12
+    assert 0 < busy.measured <= 12
 
 
 def test_a_missed_target_is_marked():

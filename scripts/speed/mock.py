@@ -1,0 +1,94 @@
+"""A server that answers like vLLM after a log-normal wait, with a random match of the regex."""
+
+import asyncio
+import importlib
+import math
+import random
+import socket
+import string
+import sys
+import time
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+import orjson
+from aiohttp import web
+from tokenizers import Tokenizer
+
+SIGMA = 0.5  # of the wait's logarithm
+_WORDS = ["the", "harbour", "was", "quiet", "and", "we", "talked", "about", "work", "today"]
+_FILLED = 0.5  # of the longest text that a regex allows
+
+_parse = lru_cache(4096)(importlib.import_module("re._parser").parse)
+
+
+def match_of(regex: str, rng: random.Random) -> str:
+    """For the regexes of `runtime.asks`, whose long runs all admit lower-case words."""
+    return "".join(_parts(_parse(regex), rng))
+
+
+def _parts(pattern: Any, rng: random.Random) -> Iterable[str]:
+    for operator, value in pattern:
+        match operator.name, value:
+            case "LITERAL", code:
+                yield chr(code)
+            case "IN", [(kind, _), *_] if kind.name == "NEGATE":
+                yield rng.choice(string.ascii_lowercase)
+            case "IN", [(kind, span), *_] if kind.name == "RANGE":
+                yield chr(rng.randint(*span))
+            case "IN", members:
+                yield chr(rng.choice([code for kind, code in members if kind.name == "LITERAL"]))
+            case "SUBPATTERN", (*_, inner):
+                yield from _parts(inner, rng)
+            case "BRANCH", (_, options):
+                yield from _parts(rng.choice(options), rng)
+            case "MAX_REPEAT", (0, 1, inner):
+                yield from _parts(inner, rng)
+            case "MAX_REPEAT", (_, most, _):
+                yield " ".join(rng.choices(_WORDS, k=most))[: int(_FILLED * most)]
+            case _:
+                raise ValueError(f"no match is known for {operator.name}")
+
+
+class _Server:
+    def __init__(self, model: str, tokenizer: str, latency: float) -> None:
+        self._model, self._tokenizer = model, Tokenizer.from_file(tokenizer)
+        self._mu = math.log(latency) - SIGMA**2 / 2
+        self._held: list[tuple[float, float]] = []
+        self._prompt_tokens = 0
+
+    async def models(self, request: web.Request) -> web.Response:
+        return web.json_response({"data": [{"id": self._model}]})
+
+    async def complete(self, request: web.Request) -> web.Response:
+        body, came = orjson.loads(await request.read()), time.monotonic()
+        rng = random.Random(body["seed"])
+        wait, regex = rng.lognormvariate(self._mu, SIGMA), body["structured_outputs"]["regex"]
+        ids = self._tokenizer.encode(match_of(regex, rng), add_special_tokens=False).ids
+        ids += body["stop_token_ids"]
+        logprobs = {"token_logprobs": [-1.0] * len(ids)}
+        choice = {"token_ids": ids, "finish_reason": "stop", "logprobs": logprobs}
+        await asyncio.sleep(came + wait - time.monotonic())
+        self._held.append((came, wait))
+        self._prompt_tokens += len(body["prompt"])
+        return web.Response(body=orjson.dumps({"choices": [choice], "usage": {}}))
+
+    async def counts(self, request: web.Request) -> web.Response:
+        """A request is in flight only for its drawn wait, however late a busy machine answers."""
+        came, waits = zip(*self._held, strict=True)
+        span = max(map(sum, self._held)) - min(came)
+        counts = {"requests": len(waits), "seconds": span, "in_flight": sum(waits) / span}
+        return web.json_response(counts | {"prompt_tokens": self._prompt_tokens / len(waits)})
+
+
+def _serve(listening: str, model: str, tokenizer: str, latency: str) -> None:
+    server, app = _Server(model, tokenizer, float(latency)), web.Application()
+    app.router.add_get("/v1/models", server.models)
+    app.router.add_post("/v1/completions", server.complete)
+    app.router.add_get("/counts", server.counts)
+    web.run_app(app, sock=socket.socket(fileno=int(listening)), backlog=1024, print=None)
+
+
+if __name__ == "__main__":
+    _serve(*sys.argv[1:])

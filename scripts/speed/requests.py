@@ -1,0 +1,96 @@
+"""How busy one process keeps a server: 100 residents in 4 branches, against a mock of vLLM."""
+
+import asyncio
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from runtime.engines.connections import Connections
+from runtime.engines.ensemble import Ensemble
+from runtime.models import load_tokenizer
+from scripts.speed.rows import Row, Setup, Target
+from sim import casts
+from sim.memory.recollection import Faculties
+from sim.record import Week
+from sim.rollout import Rollout
+from sim.week import Society
+from sim.wording import Prompts
+from training.forks import forked
+from training.settings import Settings, load_settings
+
+_BRANCHES = 4
+
+
+def measure(setup: Setup) -> Iterator[Row]:
+    agents, slow, fast = (3, 0.02, 0.001) if setup.quick else (100, 2, 0.1)
+    counts = _week(setup, agents, slow)
+    yield Row(
+        f"{agents} residents in {_BRANCHES} branches against a mock server, mean latency {slow} s",
+        "requests in flight",
+        Target("at least", 128),
+        counts["in_flight"],
+        note="a week of `quickstart`: {requests:,} requests in {seconds:.0f} s".format_map(counts),
+        counts=counts,
+    )
+    counts = _week(setup, agents, fast)
+    yield Row(
+        f"The same at a mean of {fast} s",
+        "requests/s",
+        Target("at least", 500),
+        counts["requests"] / counts["seconds"],
+        note=f"{counts['requests'] / counts['cpu_seconds']:,.0f} for each second of the client's "
+        f"CPU time, with prompts of {counts['prompt_tokens']:,.0f} tokens",
+        counts=counts,
+    )
+
+
+def _week(setup: Setup, agents: int, latency: float) -> dict[str, float]:
+    with _mock(setup, latency) as url:
+        given = [
+            *(f"policy.model={setup.model}", "policy.engine=vllm", f"policy.vllm.url={url}"),
+            "policy.kv_tokens=1000000000",  # a mock has no cache to run out of
+            *(f"world.agents={agents}", f"fork.branches={_BRANCHES}"),
+        ]
+        settings = load_settings("quickstart", given)
+        return asyncio.run(_live(settings, setup.scratch / str(latency), url))
+
+
+async def _live(settings: Settings, folder: Path, url: str) -> dict[str, float]:
+    world, policy = settings.world, settings.policy
+    (cast,) = casts.draw([casts.whole_world(world)], 1, world.agents, "train", settings.seed, 1)
+    ensemble = Ensemble(policy, settings.referee.role(policy), None, folder / "vllm.log")
+    server = Connections(url, None, timeout=60, direct=True)
+    weeks: list[Week] = []
+    try:
+        roles = await ensemble.policy(None), await ensemble.referee()
+        society = Society(world, Prompts(None), *roles, Faculties.of(settings.mind, policy))
+        started = time.process_time()
+        await Rollout(society, folder, on_week=weeks.append).grow([forked(cast, 1, settings.fork)])
+        cpu_seconds = time.process_time() - started
+        counts: dict[str, float] = (await server.send("/counts")).json()
+    finally:
+        await ensemble.stop()
+        await server.close()
+    lives = [life for week in weeks for life in week.lives.values()]
+    fallbacks = sum(turn.fallback for life in lives for turn in life.thread.turns)
+    return counts | {"cpu_seconds": cpu_seconds, "agent_weeks": len(lives), "fallbacks": fallbacks}
+
+
+@contextmanager
+def _mock(setup: Setup, latency: float) -> Iterator[str]:
+    tokenizer = str(setup.scratch / "tokenizer.json")
+    load_tokenizer(setup.model).backend_tokenizer.save(tokenizer)
+    with socket.create_server(("127.0.0.1", 0)) as listening:
+        url, shared = f"http://127.0.0.1:{listening.getsockname()[1]}", listening.fileno()
+        arguments = [str(shared), setup.model, tokenizer, str(latency)]
+        command = [sys.executable, "-m", "scripts.speed.mock", *arguments]
+        server = subprocess.Popen(command, cwd=Path(__file__).parents[2], pass_fds=[shared])
+    try:
+        yield url
+    finally:
+        server.kill()
+        server.wait()
