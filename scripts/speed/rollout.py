@@ -61,7 +61,8 @@ def _on_vllm(role: RoleSettings, work: Workload, setup: Setup) -> tuple[float, U
     if hardware.device().type == "cpu":
         os.environ.update(_VLLM_ON_A_CPU | os.environ)
         role = role.model_copy(update={"vllm": VllmSettings(args=_VLLM_ARGS)})
-    return asyncio.run(_on_engine(VllmEngine(role, None, setup.scratch / "vllm.log", None), work))
+    engine = VllmEngine(role, None, setup.scratch / "vllm.log", None, [()])
+    return asyncio.run(_on_engine(engine, work))
 
 
 async def _on_engine(engine: TokenEngine, work: Workload) -> tuple[float, Usage]:
