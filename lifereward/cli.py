@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from lifereward import world_cli
+from lifereward import report_cli, world_cli
 from lifereward.process import command
 from runtime.folder import RunFolder
 from training.manifest import Kind
@@ -83,6 +83,8 @@ def iterate(
         _print(result.to_json(), as_json)
     else:
         print_result(result)
+    if result:
+        report_cli.leave_report(result.run)
 
 
 @app.command()
@@ -108,6 +110,7 @@ def simulate(
 
         report = stages.simulate(make_plan(settings, kind, out, config, trains=False))
     _print(report, as_json)
+    report_cli.leave_report(Path(report["run"]))
 
 
 @app.command()
@@ -218,6 +221,7 @@ def evaluate(
 
         folder, comparison = evaluating.evaluate(checkpoint, config, given, out)
     _print_comparison(comparison, "run", folder, as_json)
+    report_cli.leave_report(folder)
 
 
 @app.command()
@@ -244,6 +248,9 @@ def compare(
 
         folder, comparison = comparing.compare_named(names, out)
     _print_comparison(comparison, "folder", folder, as_json)
+
+
+app.command()(report_cli.report)
 
 
 @app.command()

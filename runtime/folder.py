@@ -26,6 +26,10 @@ class RunFolder:
         return self.root / "result.json"
 
     @property
+    def report(self) -> Path:
+        return self.root / "report.html"
+
+    @property
     def tokens(self) -> Path:
         return self.root / "tokens.json"
 

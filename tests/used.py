@@ -40,7 +40,7 @@ def _cases(folders):
 
 
 def used(run):
-    """The total's disk is the whole run folder's. W&B's copies of adapters lie outside it."""
+    """The total's disk is the run folder's, less the report. W&B's adapters lie outside it."""
     trained = (r for r in rows(run / "metrics.jsonl") if r["metric"] == "tokens")
     stages = {
         "rollout": _lives([*run.glob("iteration-*/rollout")]),
@@ -55,7 +55,8 @@ def used(run):
     for folder in run.glob("benchmarks/*/*/"):
         stage = f"bench/{folder.name.rpartition('-')[0]}"
         stages[stage] = stages.get(stage, Counter()) + _cases([folder])
-    return stages | {"total": {**sum(stages.values(), Counter()), "disk": _disk(run)}}
+    disk = _disk(run) - _disk(run / "report.html")
+    return stages | {"total": {**sum(stages.values(), Counter()), "disk": disk}}
 
 
 def estimated(report):

@@ -1,13 +1,10 @@
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from lifereward.town.guard import Access
+from tests.browsers import chromium, watched
 from tests.pages import Moody, hamlet_settings, served
 
-QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
 MARKUP = "<img src=x onerror=alert(1)>"
 ENTITIES = "&lt;b&gt"  # for where < is refused long before the page
 
@@ -15,23 +12,14 @@ ENTITIES = "&lt;b&gt"  # for where < is refused long before the page
 @pytest.fixture(scope="module")
 def browser(recorded):
     """After `recorded`, since no command can run beside the event loop of Playwright."""
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("No chromium is on PATH.")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        flags = ["--no-first-run", *(f"--disable-{feature}" for feature in QUIET)]
-        yield playwright.chromium.launch(executable_path=path, args=flags)
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture
 def page(browser):
-    page, complaints = browser.new_page(reduced_motion="reduce"), []
-    page.on("pageerror", lambda error: complaints.append(str(error)))
-    page.on("console", lambda said: "Security Policy" in said.text and complaints.append(said.text))
-    yield page
-    page.close()
-    assert not complaints
+    with watched(browser) as page:
+        yield page
 
 
 def test_a_step_and_a_whisper_whose_memory_shows_and_markup_stays_text(page, tmp_path, monkeypatch):

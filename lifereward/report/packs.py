@@ -1,0 +1,43 @@
+"""The report's data, in compressed pieces that the page unpacks when it needs them."""
+
+import base64
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic_core import to_json
+
+from runtime.errors import BadInput
+
+_OVERHEAD = 100  # bytes: a pack's element, and the mention of it in the first pack
+
+
+def packed(value: object) -> str:
+    """Base64, so that nothing in it can be taken for markup."""
+    return base64.b64encode(zlib.compress(to_json(value, inf_nan_mode="null"))).decode()
+
+
+class Packs:
+    def __init__(self, room: int) -> None:
+        self.room = room  # bytes
+        self.kept: list[str] = []
+        self.unread: list[str] = []  # why parts of the run are missing
+
+    def add(self, pack: str) -> int | None:
+        """Its number, if there is room for it."""
+        if len(pack) + _OVERHEAD > self.room:
+            return None
+        self.room -= len(pack) + _OVERHEAD
+        self.kept.append(pack)
+        return len(self.kept) - 1
+
+    @contextmanager
+    def if_readable(self, path: Path) -> Iterator[None]:
+        """A damaged file costs the report only the part that needed it."""
+        try:
+            yield
+        except BadInput as error:
+            self.unread.append(str(error))
+        except (LookupError, TypeError, ValueError) as error:
+            self.unread.append(f"{path}: isn't as lifereward writes it ({error!r}).")

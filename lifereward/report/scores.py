@@ -1,0 +1,77 @@
+"""Each checkpoint's figures: the stages' metrics, held-out worlds and benchmarks."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from eval.benchmarks.results import Result, read_results
+from eval.comparison import writing
+from eval.comparison.pairing import Block, Comparison, Side, compare
+from lifereward.report.packs import Packs
+from runtime.folder import RunFolder
+from runtime.tracking import Tracker
+from training.manifest import Manifest
+
+_STAGES = ("rollout", "accept", "train", "validation", "test", "bench")
+
+Metrics = dict[str, list[dict[str, float]]]  # by stage, a row for each iteration
+
+
+def checkpoint_name(number: int) -> str:
+    return f"iteration {number}" if number else "base"
+
+
+def model_name(manifest: Manifest) -> str:
+    policy = manifest.settings.policy
+    if policy.engine == "random":
+        return "random engine"
+    model = Path(policy.model).name if Path(policy.model).is_absolute() else policy.model
+    return f"{model} + {policy.adapter.name}" if policy.adapter else model
+
+
+def metrics(folder: RunFolder, packs: Packs) -> Metrics:
+    found: Metrics = {stage: [] for stage in _STAGES}
+    with packs.if_readable(folder.metrics):
+        tracker = Tracker(folder)
+        for stage, rows in found.items():
+            for number in range(folder.trained + 2):
+                if values := tracker.metrics(stage, number):
+                    rows.append({"iteration": number, **values})
+    return found
+
+
+def blocks(folder: RunFolder, manifest: Manifest, packs: Packs) -> list[dict[str, Any]]:
+    """Every result: beside the first checkpoint's where they pair, and otherwise alone."""
+    sides = []
+    for number in range(folder.trained + 1):
+        name = model_name(manifest) if manifest.kind == "evaluation" else checkpoint_name(number)
+        with packs.if_readable(folder.benchmarks(number)):
+            if results := read_results(folder.benchmarks(number)):
+                sides.append(Side(name, [results]))
+    found = compare(sides).blocks
+    for side in sides:
+        alone = [result for result in side.members[0] if not _is_among(result, side.name, found)]
+        found = found + compare([Side(side.name, [alone])]).blocks
+    return [_drawn(block) for block in found]
+
+
+def _is_among(result: Result, side: str, found: Sequence[Block]) -> bool:
+    return any(
+        block.result.benchmark == result.benchmark
+        and any(line.side == side for line in block.lines)
+        and any(not block.result.differences(result, metric) for metric in result.metrics)
+        for block in found
+    )
+
+
+def _drawn(block: Block) -> dict[str, Any]:
+    paired = any(line.difference for line in block.lines)
+    return {
+        "benchmark": block.result.benchmark,
+        "title": block.title,
+        "note": block.result.note,
+        "better": {metric.name: metric.better for metric in block.result.metrics},
+        "rows": Comparison([], [block]).rows(),
+        "headings": writing.headings(paired),
+        "cells": list(writing.cells(block.brief, paired)),
+    }

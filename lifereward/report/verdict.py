@@ -1,0 +1,111 @@
+"""The first thing on the page: did the model learn, and how sure is that."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from lifereward.report.scores import Metrics, checkpoint_name
+from runtime.folder import RunFolder
+from sim.tree import is_complete
+from training.manifest import Manifest
+from training.settings import Settings
+
+_HEADLINES = {
+    "better": "It learned: the trained model lives better than the base.",
+    "worse": "It got worse: the trained model lives less well than the base.",
+    "within noise": "No learning is shown: the difference is within noise.",
+}
+_RESUME = "The command that started the run resumes it."
+
+
+def tested(
+    result: dict[str, Any], settings: Settings, blocks: Sequence[dict[str, Any]]
+) -> dict[str, Any]:
+    """`result` is result.json."""
+    test, best = result["test"], checkpoint_name(result["best_iteration"])
+    low, high = test["interval"]
+    summary = (
+        f"On {result['worlds']['test']} test worlds that training never saw, the life reward of "
+        f"{best} is {test['best']['life_reward']:.3f}, and the base's is "
+        f"{test['base']['life_reward']:.3f}. That is {test['gain']:+z.1%}, with a 95% interval "
+        f"from {low:+z.1%} to {high:+z.1%}."
+    )
+    caveats = [*_on_benchmarks(blocks, best), *_caveats(result, settings)]
+    gain = {"checkpoint": best, "gain": test["gain"], "low": low, "high": high}
+    return _said(_HEADLINES[test["verdict"]], summary, caveats, test["verdict"]) | {"test": gain}
+
+
+def untested(
+    folder: RunFolder, manifest: Manifest, metrics: Metrics, blocks: Sequence[dict[str, Any]]
+) -> dict[str, Any]:
+    """Without the test worlds nothing is claimed, whatever validation suggests."""
+    settings = manifest.settings
+    if manifest.kind == "training":
+        summary = (
+            f"{folder.trained} of {settings.iterations} iterations are trained. The verdict comes "
+            "from the test worlds, which `lifereward iterate` uses once, at its end."
+        )
+        return _said("No verdict yet: the run is unfinished.", summary)
+    if manifest.kind == "evaluation":
+        names = ", ".join(dict.fromkeys(block["benchmark"] for block in blocks))
+        summary = f"Benchmarks: {names}." if names else f"No benchmark is finished. {_RESUME}"
+        caveats = ["`lifereward compare` pairs these scores with another model's, case by case."]
+        return _said("An evaluation of one model: nothing was trained.", summary, caveats)
+    return _of_a_simulation(folder, settings, metrics)
+
+
+def _said(
+    headline: str, summary: str, caveats: Sequence[str] = (), tone: str = ""
+) -> dict[str, Any]:
+    return {"headline": headline, "summary": summary, "caveats": caveats, "tone": tone}
+
+
+def _on_benchmarks(blocks: Sequence[dict[str, Any]], best: str) -> Iterator[str]:
+    verdicts = [
+        f"{row['benchmark']} ({row['metric']}) {row['verdict']}"
+        for block in blocks
+        if block["benchmark"] not in ("validation-worlds", "test-worlds")
+        for row in block["rows"]
+        if (row["checkpoint"], row["metric"]) == (best, block["rows"][0]["metric"])
+        and row["verdict"]
+    ]
+    if verdicts:
+        yield f"Beside the base on benchmarks: {'; '.join(verdicts)}."
+
+
+def _caveats(result: dict[str, Any], settings: Settings) -> Iterator[str]:
+    floor, base, *trained = (row["life_reward"] for row in result["validation"])
+    if len(trained) < settings.iterations:
+        yield (
+            f"This verdict is of the first {len(trained)} iterations. The run has since been "
+            f"extended to {settings.iterations}, and is unfinished."
+        )
+    if settings.accept.rule == "random":
+        yield "This run is a control: it trained on futures that were picked blindly."
+    if base > max(trained):
+        yield "On the validation worlds, the base scored higher than every adapter."
+    if floor >= max(base, *trained):
+        yield "On the validation worlds, no checkpoint scored higher than random choices."
+    if (used := result["test"]["checkpoints_tested"]) > 1:
+        yield f"The test worlds have now been used on {used} adapters of this run."
+    if result["test"]["verdict"] == "within noise":
+        yield "More `eval.test_worlds` would narrow the interval."
+    yield "The interval is over worlds, for this one adapter. Other seeds train other adapters."
+
+
+def _of_a_simulation(folder: RunFolder, settings: Settings, metrics: Metrics) -> dict[str, Any]:
+    world = settings.world
+    unit = "day" if world.clock == "town" else "week"
+    span = f"{world.weeks} {unit}{'s' * (world.weeks > 1)}"
+    if not (is_complete(folder.rollout(1)) and metrics["rollout"]):
+        summary = f"{world.agents} residents are to live {span}. {_RESUME}"
+        return _said("An unfinished simulation: nothing was trained.", summary)
+    means = metrics["rollout"][0]
+    summary = (
+        f"{world.agents} residents lived {span}. Their mean life reward is "
+        f"{means['life_reward']:.3f}, on a scale from 0 to 1: health {means['health']:.3f}, social "
+        f"connection {means['social']:.3f} and achievement {means['achievement']:.3f}."
+    )
+    caveats = ["It is one world, lived once, so its figures have no intervals."]
+    if settings.policy.engine == "random":
+        caveats.append("No model played: every choice is random, and the words are nonsense.")
+    return _said("A simulation: nothing was trained.", summary, caveats)

@@ -1,0 +1,156 @@
+import csv
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from lifereward.cli import main
+from tests.browsers import chromium, watched
+from tests.commands import rows
+from tests.pages import hamlet_settings
+
+MARKUP = "</script><img src=x onerror=alert(1)>"
+FORMULA = '=1+1;@SUM(A1),"x"'
+NO_MODEL = ["policy.engine=random", "wandb.mode=disabled"]
+
+
+def run(*arguments):
+    with pytest.raises(SystemExit) as ended:
+        main([str(argument) for argument in arguments])
+    assert ended.value.code == 0
+
+
+@pytest.fixture(scope="module")
+def runs(_finished, tmp_path_factory):
+    """A folder with a run of each sort."""
+    folder = tmp_path_factory.mktemp("runs")
+    shutil.copytree(_finished, folder / "trained")
+    years = [
+        "world.agents=6",
+        "world.weeks=6",
+        "world.year=2",
+        "world.messages=3",
+        "world.encounters=1",
+    ]
+    run("simulate", *NO_MODEL, *years, "policy.context=4096", "--out", folder / "years")
+    town = [*hamlet_settings(folder), "world.weeks=1", "wandb.mode=disabled"]
+    run("simulate", "--config", "party", *town, "--out", folder / "town")
+    run("eval", "--bench=negotiation", "--limit=4", *NO_MODEL, "--out", folder / "eval")
+
+    unfinished = shutil.copytree(folder / "years", folder / "<b>unfinished")
+    for gone in ("metrics.jsonl", "**/analysis.json", "**/tree.json", "**/*-week-00[2-6].jsonl"):
+        for path in unfinished.glob(gone):
+            path.unlink()
+    (week,) = unfinished.glob("**/*-week-001.jsonl")
+    lines = rows(week)
+    for event in (event for line in lines for event in line["events"] if event["kind"] == "diary"):
+        event["text"] = MARKUP
+    text = "\n".join(map(json.dumps, lines))
+    week.write_text(text.replace(json.dumps(lines[0]["resident"]), json.dumps(FORMULA)))
+    run("report", unfinished)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def browser(runs):
+    """After `runs`, since no command can run beside the event loop of Playwright."""
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def opened(browser, runs):
+    def open_report(name):
+        page.goto((runs / name / "report.html").as_uri())
+        page.wait_for_selector("main:not([aria-busy])")
+        shown = page.evaluate("document.querySelector('main').textContent")
+        assert not [word for word in ("undefined", "NaN", "[object") if word in shown]
+        return page
+
+    with watched(browser) as page:
+        fetched = []
+        page.on("request", lambda request: fetched.append(request.url))
+        yield open_report
+    assert all(url.startswith("blob:") or url.endswith("/report.html") for url in fetched)
+
+
+def saved(page, title):
+    with page.expect_download() as download:
+        page.get_by_role("button", name=f"Save as CSV: {title}", exact=True).click()
+    with download.value.path().open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def sections(page):
+    return page.locator("nav a").all_inner_texts()
+
+
+def test_a_trained_run_shows_its_verdict_first_and_saves_its_figures(opened, runs):
+    page, result = opened("trained"), json.loads((runs / "trained/result.json").read_text())
+    assert sections(page) == [
+        "Verdict",
+        "Reward",
+        "Behaviour",
+        "Society",
+        "Lives",
+        "Futures",
+        "Run",
+    ]
+    expect(page.locator("section").first).to_contain_text(f"{result['test']['gain']:+z.1%}")
+    gain = saved(page, "Gain on the test worlds")[0]
+    assert [float(gain["gain_low"]), float(gain["gain_high"])] == result["test"]["interval"]
+    means = {row["checkpoint"]: float(row["mean"]) for row in saved(page, "Health")}
+    assert means == pytest.approx({row["policy"]: row["health"] for row in result["validation"]})
+    assert page.locator("figure").count() == page.locator("figure .csv").count()
+
+    page.get_by_label("Iteration", exact=True).select_option("1")
+    decisions = rows(runs / "trained/iteration-1/decisions.jsonl")
+    best = max((d for d in decisions if d["accepted"]), key=lambda d: d["advantage"])
+    expect(page.locator(".future.accepted")).to_contain_text(f"Score {best['score']:.3f}")
+    expect(page.locator(".future:not(.accepted)")).to_have_count(2)
+
+
+def test_the_network_goes_through_the_years_and_leads_to_a_life(opened, runs):
+    page, iteration = opened("years"), runs / "years/iteration-1"
+    world = rows(iteration / "analysis.json")[0]["worlds"]["world-1"]
+    for year in world["years"]:
+        page.get_by_label("Year of the network").fill(str(year["year"]))
+        expect(page.locator("output")).to_have_text(f"Year {year['year']}")
+        expect(page.locator(".tie")).to_have_count(len(year["network"]["edges"]))
+    ginis = [float(row["Gini"]) for row in saved(page, "Inequality")]
+    assert ginis == [year["wealth"]["gini"] for year in world["years"]]
+
+    page.locator(".resident circle").last.click()
+    name = world["residents"][-1]
+    expect(page.locator("#lives h3")).to_have_text(name)
+    page.get_by_label("Weeks", exact=True).select_option("5 to 6")
+    lives = [line for file in world["files"][4:] for line in rows(iteration / "rollout" / file)]
+    events = [event for life in lives if life["resident"] == name for event in life["events"]]
+    texts = [(e["kind"], e["text"]) for e in events if e["kind"] in ("say", "diary")]
+    assert {kind for kind, _ in texts} == {"say", "diary"}
+    for _, text in texts:
+        expect(page.locator("#lives")).to_contain_text(text)
+
+
+def test_a_town_and_an_evaluation_show_what_they_have(opened, runs):
+    page = opened("town")
+    assert sections(page) == ["Verdict", "News", "Behaviour", "Society", "Lives", "Run"]
+    outcome = json.loads((runs / "town/iteration-1/outcome.json").read_text())
+    expect(page.locator("#news")).to_contain_text(
+        f"{outcome['facts']['the supper']['known_by']} of 4"
+    )
+
+    page = opened("eval")
+    assert sections(page) == ["Verdict", "Benchmarks", "Run"]
+    (stored,) = (r for r in rows(runs / "eval/metrics.jsonl") if r["metric"] == "payoff")
+    assert float(saved(page, "negotiation")[0]["mean"]) == stored["value"]
+
+
+def test_an_unfinished_run_has_its_lives_and_text_stays_text(opened):
+    page = opened("<b>unfinished")
+    assert sections(page) == ["Verdict", "Lives", "Run"] and page.title().startswith("<b>")
+    expect(page.locator("#verdict")).to_contain_text("An unfinished simulation")
+    expect(page.locator(".timeline blockquote")).to_contain_text(MARKUP)
+    assert page.locator("img").count() == 0
+    assert saved(page, FORMULA)[0]["resident"] == "'=1+1;'@SUM(A1),\"x\""

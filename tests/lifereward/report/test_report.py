@@ -1,0 +1,160 @@
+import base64
+import json
+import re
+import zlib
+
+import pytest
+
+from lifereward.report import page
+from tests.commands import contents, rows
+
+SOCIETY = ["policy.engine=random", "wandb.mode=disabled", "world.agents=4"]
+
+
+def unpacked(path):
+    found = re.findall(r'id="pack-(\w+)">([^<]*)<', path.read_text("utf-8"))
+    packs = {name: json.loads(zlib.decompress(base64.b64decode(text))) for name, text in found}
+    return packs.pop("findings"), {int(number): pack for number, pack in packs.items()}
+
+
+def edit(path, change):
+    data = json.loads(path.read_text("utf-8"))
+    change(data)
+    path.write_text(json.dumps(data))
+
+
+def test_a_job_leaves_the_report_that_the_command_writes_and_nothing_else_changes(cli, finished):
+    before = contents(finished)
+    (finished / "report.html").unlink()
+    assert cli("report", finished, "--out", "apart.html").code == 0
+    assert not (finished / "report.html").exists()
+    assert cli("report", finished, "--json").json["report"] == str(finished / "report.html")
+    assert contents(finished) == before
+
+
+def test_bad_arguments_are_refused(cli, finished, tmp_path):
+    assert "isn't a run folder" in cli("report", tmp_path).refusal
+    assert "ends in .html" in cli("report", finished, "--out", finished / "run.json").refusal
+    assert "can't be written" in cli("report", finished, "--out", "run/run.json/a.html").refusal
+
+
+def test_a_report_that_fails_costs_the_job_nothing(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr(page, "_STATIC", tmp_path / "missing")
+    outcome = cli("simulate", *SOCIETY, "--out", "run", "--json")
+    assert outcome.json["agents"] == 4 and "its report wasn't written" in outcome.err
+    assert not list(tmp_path.glob("run/*report*"))
+
+
+@pytest.mark.parametrize(
+    ("verdict", "interval", "headline"),
+    [
+        ("better", [0.02, 0.1], "It learned"),
+        ("within noise", [-0.02, 0.1], "No learning is shown"),
+        ("worse", [-0.1, -0.02], "It got worse"),
+    ],
+)
+def test_the_verdict_is_the_test_worlds(cli, finished, verdict, interval, headline):
+    edit(finished / "result.json", lambda r: r["test"].update(verdict=verdict, interval=interval))
+    edit(finished / "run.json", lambda run: run["settings"].update(iterations=3))
+    cli("report", finished)
+    said = unpacked(finished / "report.html")[0]["verdict"]
+    assert said["headline"].startswith(headline)
+    assert "from {:+.1%} to {:+.1%}".format(*interval) in said["summary"]
+    assert any("extended to 3" in caveat for caveat in said["caveats"])
+
+
+def test_futures_are_the_decisions_with_their_own_branches_lives(finished):
+    findings, packs = unpacked(finished / "report.html")
+    assert [each["iteration"] for each in findings["futures"]] == [2, 1]
+    decisions = rows(finished / "iteration-1/decisions.jsonl")
+    futures = packs[findings["futures"][1]["pack"]][0]
+    assert [future["accepted"] for future in futures] == [True, False, False]
+    assert futures[0]["advantage"] == max(d["advantage"] for d in decisions if d["accepted"])
+    assert len({future["resident"] for future in futures}) == 1
+    for future in futures:
+        assert future["end"][0] == round(future["score"], 3)
+
+
+def test_without_forks_a_year_stands_beside_the_same_residents_worst(cli, tmp_path):
+    settings = [*SOCIETY, "accept.rule=advantage", "world.weeks=4", "world.year=1"]
+    assert cli("simulate", "--fork", *settings, "--out", "run").code == 0
+    assert cli("score", "run").code == cli("report", "run").code == 0
+    findings, packs = unpacked(tmp_path / "run/report.html")
+    ((best, worst),) = packs[findings["futures"][0]["pack"]]
+    assert (best["accepted"], worst["accepted"]) == (True, False)
+    assert best["resident"] == worst["resident"] and best["week"] != worst["week"]
+    assert [future["told"][0][0]["week"] for future in (best, worst)] == [
+        best["week"],
+        worst["week"],
+    ]
+
+
+def test_a_result_that_pairs_with_nothing_is_shown_alone(cli, finished):
+    bench = ["--bench=foresight", "--limit=2", "bench.context=1024"]
+    assert cli("eval", *bench, "--checkpoint", f"{finished}:2").code == 0
+    blocks = unpacked(finished / "report.html")[0]["blocks"]
+    sides = [(b["benchmark"], {r["checkpoint"] for r in b["rows"] if r["seeds"]}) for b in blocks]
+    assert sides[1:] == [
+        ("validation-worlds", {"base", "iteration 1", "iteration 2"}),
+        ("foresight", {"iteration 2"}),
+    ]
+
+
+def test_damaged_files_are_named_and_the_rest_is_shown(cli, finished):
+    week = finished / "iteration-2/rollout/world-1/fork-001-branch-0-week-001.jsonl"
+    week.write_text(week.read_text("utf-8").partition("\n")[0], "utf-8")
+    (finished / "iteration-1/analysis.json").write_text('{"version": 1, "wor')
+    edit(finished / "result.json", lambda result: result.pop("test"))
+    assert cli("report", finished).code == 0
+    findings, _ = unpacked(finished / "report.html")
+    named = {text.partition(": ")[0].rpartition("/")[2] for text in findings["unread"]}
+    assert named == {week.name, "analysis.json", "result.json"}
+    assert findings["verdict"]["headline"].startswith("No verdict")
+    assert [society["name"] for society in findings["societies"]] == ["rollout 2, world-1"]
+    assert [each["iteration"] for each in findings["futures"]] == [1]
+
+
+def test_what_can_hold_a_key_is_left_out(cli, finished):
+    server = {"url": "http://127.0.0.1:1/sesame/v1", "args": ["--otlp-traces-endpoint", "sesame"]}
+    edit(
+        finished / "run.json", lambda r: r["settings"]["policy"].update(engine="vllm", vllm=server)
+    )
+    assert cli("report", finished).code == 0
+    data = unpacked(finished / "report.html")
+    assert data[0]["settings"]["policy.engine"] == "vllm"
+    assert "sesame" not in json.dumps(data) + (finished / "report.html").read_text("utf-8")
+
+
+def test_a_story_follows_the_trunk_and_not_a_look_ahead(cli, tmp_path):
+    forks = ["world.weeks=2", "fork.window=1", "fork.lookahead=1", "fork.branches=2"]
+    assert cli("simulate", "--fork", *SOCIETY, *forks, "--out", "run").code == 0
+    findings, packs = unpacked(tmp_path / "run/report.html")
+    (world,) = findings["worlds"]
+    assert [week["week"] for week in world["weeks"]] == [1, 2] and world["recorded"] == 2
+    record = rows(tmp_path / "run/iteration-1/rollout/world-1/fork-002-branch-0-week-002.jsonl")
+    lives = packs[world["weeks"][1]["deeds"]]["lives"]
+    assert {name: life["money"] for name, life in lives.items()} == {
+        line["resident"]: line["state"]["money"] for line in record
+    }
+
+
+def test_words_give_way_before_weeks_and_both_evenly(cli, monkeypatch, tmp_path):
+    talkative = ["world.weeks=12", "world.talk_turns=10", "world.sentences=4", "world.messages=2"]
+    assert cli("simulate", *SOCIETY, *talkative, "policy.context=8192", "--out", "run").code == 0
+    path = tmp_path / "run/report.html"
+
+    def within(share):
+        monkeypatch.setattr(page, "ROOM", int(share * whole))
+        cli("report", "run")
+        assert size() <= share * whole
+        weeks = unpacked(path)[0]["worlds"][0]["weeks"]
+        return [w["week"] for w in weeks], [w["week"] for w in weeks if w["words"] is not None]
+
+    def size():
+        return sum(map(len, re.findall(r'id="pack-\d+">([^<]*)<', path.read_text("utf-8"))))
+
+    whole = size()
+    weeks, spoken = within(0.9)
+    assert len(weeks) == 12 > len(spoken) > 0
+    weeks, _ = within(0.4)
+    assert len(weeks) < 12 and {(week - 1) // 4 for week in weeks} == {0, 1, 2}
