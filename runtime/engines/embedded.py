@@ -31,6 +31,7 @@ _WORTH_WAITING = 16  # prompt tokens that a neighbour is about to compute anyway
 class _Job:
     request: Request
     result: asyncio.Future[Completion]
+    sampler: Sampler | None = None  # made once, however long the job waits for room
 
 
 @dataclass(eq=False)
@@ -60,6 +61,8 @@ class TransformersEngine(TokenEngine):
             self._serving.cancel()
             await asyncio.wait([self._serving])
         self._worker.shutdown()
+        if self._batcher:
+            self._batcher.cache.spill.close()
         self._batcher = self._serving = None
         hardware.release()
 
@@ -173,12 +176,12 @@ class Batcher:
                     and other.prompt[:coming] == request.prompt[:coming]
                 ):
                     return False
-        size = len(request.prompt) + request.max_tokens
-        sampler = Sampler(request, self._vocabulary(request.stop))
-        lane = self.cache.claim(source, cached, request.adapter, size, request.guest)
+        job.sampler = job.sampler or Sampler(request, self._vocabulary(request.stop))
+        lane = self.cache.claim(source, cached, request)
         if lane is not None:
-            self._running.append(_Running(job, lane, sampler, cached))
+            self._running.append(_Running(job, lane, job.sampler, len(lane.ids)))
         elif not self._running:
+            size = len(request.prompt) + request.max_tokens
             raise BadInput(f"{self._section}.kv_tokens: too small for a request of {size} tokens.")
         return lane is not None
 

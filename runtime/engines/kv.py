@@ -1,19 +1,13 @@
 """Each thread's keys and values, kept between its turns within a budget of tokens."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
 import torch
 
+from runtime.engines.spill import Spill, shared_length
+from runtime.engines.tokens import Request
+
 _GROWTH = 256  # tokens
-
-
-def _shared_length(a: Sequence[int], b: Sequence[int]) -> int:
-    length = min(len(a), len(b))
-    if a[:length] == b[:length]:
-        return length
-    return int(np.argmax(np.asarray(a[:length]) != np.asarray(b[:length])))
 
 
 @dataclass(eq=False)
@@ -42,6 +36,7 @@ class KVCache:
         self._empty = empty
         self._budget = budget
         self._lanes: list[Lane] = []  # least recently used first
+        self.spill = Spill(empty)
 
     @property
     def allocated(self) -> int:
@@ -53,17 +48,17 @@ class KVCache:
         known = prompt[:-1]  # the last token has to be computed, for its logits
         for lane in self._lanes:
             if lane.adapter == adapter and lane.ids[:length] == known[:length]:
-                shared = _shared_length(lane.ids, known)
+                shared = shared_length(lane.ids, known)
                 if shared > length or (shared == length and lane.can_continue(shared)):
                     best, length = lane, shared
         return best, length
 
-    def claim(
-        self, source: Lane | None, shared: int, adapter: str | None, size: int, guest: bool
-    ) -> Lane | None:
-        """A lane for `size` tokens that starts as `source` does, or None while there's no room."""
+    @torch.inference_mode()
+    def claim(self, source: Lane | None, shared: int, request: Request) -> Lane | None:
+        """A lane filled from `source` and then the spill, or None while there's no room."""
+        adapter, size = request.adapter, len(request.prompt) + request.max_tokens
         lane = source if source and source.can_continue(shared) else Lane(adapter, self._empty)
-        lane.guest = guest
+        lane.guest = request.guest
         if lane.capacity < size:
             capacity = min(self._budget, -(-size // _GROWTH) * _GROWTH)
             if not self._make_room(capacity - lane.capacity, keep=lane):
@@ -72,8 +67,9 @@ class KVCache:
             kv = self._empty.new_empty(layers, pair, heads, capacity, channels)
             if source:
                 kv[:, :, :, :shared] = source.kv[:, :, :, :shared]
-                lane.ids = source.ids[:shared]
             lane.kv = kv
+        known = request.prompt[:-1]
+        lane.ids = known[: self.spill.restore(adapter, known, lane.kv, shared)]
         lane.busy = True
         self._lanes = [other for other in self._lanes if other is not lane] + [lane]
         return lane
@@ -92,4 +88,5 @@ class KVCache:
             idle.remove(evicted)
             over -= evicted.capacity
             self._lanes.remove(evicted)
+            self.spill.put(evicted.adapter, evicted.ids, evicted.kv)
         return True

@@ -1,12 +1,16 @@
 """The `transformers` engine, against plain transformers and peft on tiny models."""
 
 import asyncio
+import errno
+import io
+import os
 from dataclasses import replace
 
 import pytest
 import torch
 
 from runtime.asks import Ask, Choice, Text
+from runtime.engines import spill
 from runtime.engines.embedded import TransformersEngine
 from runtime.engines.tokens import Request
 from runtime.errors import BadInput, Stop
@@ -116,6 +120,49 @@ def test_a_small_kv_budget_holds_and_changes_no_reply(qwen):
     tight, small = on_engine(qwen, work, context=256, kv_tokens=512)
     assert small.most_allocated <= 512 < large.most_allocated
     assert [thread.ids for thread in tight] == [thread.ids for thread in roomy]
+
+
+def in_step(engine):
+    """Eight threads in step, each longer than a block of the spill."""
+    openings = [f"You are {n}. " + "The town has a ferry and a boatyard. " * 12 for n in range(8)]
+    return together(converse(engine, [PICK] * 6, n, text) for n, text in enumerate(openings))
+
+
+def computed(threads):
+    return sum(turn.usage.computed for thread in threads for turn in thread.turns)
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+def test_evicted_threads_come_back_as_they_were_and_are_not_computed_again(qwen, dtype):
+    roomy, _ = on_engine(qwen, in_step, context=512, dtype=dtype)
+    tight, engine = on_engine(qwen, in_step, context=512, kv_tokens=512, dtype=dtype)
+    assert engine.most_allocated <= 512 and sum(len(thread.ids) for thread in tight) > 3 * 512
+    for thread in tight:
+        assert thread.turns[-1].usage.cached >= thread.turns[-2].usage.prompt
+    found, expected = ([t.turns[-1].surprisal for t in threads] for threads in (tight, roomy))
+    assert found == pytest.approx(expected, abs=1e-4 if dtype == "float32" else 0.05)
+
+
+def test_nothing_is_spilt_while_no_evicted_thread_returns(qwen):
+    async def work(engine):
+        for number in range(6):
+            await converse(engine, [PICK] * 2, opening=f"{number} lives.")
+        return os.fstat(engine.batcher.cache.spill._file.fileno()).st_size
+
+    assert on_engine(qwen, work, context=256, kv_tokens=512)[0] == 0
+
+
+def test_a_full_disk_costs_tokens_and_changes_no_reply(qwen, monkeypatch, capsys):
+    class Full(io.BytesIO):
+        def write(self, _):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    kept, _ = on_engine(qwen, in_step, context=512, kv_tokens=512)
+    monkeypatch.setattr(spill, "TemporaryFile", Full)
+    dropped, _ = on_engine(qwen, in_step, context=512, kv_tokens=512)
+    assert [thread.ids for thread in dropped] == [thread.ids for thread in kept]
+    assert computed(dropped) > 2 * computed(kept)
+    assert capsys.readouterr().err.count("No space left") == 1
 
 
 def test_a_seed_decides_a_reply_whatever_shares_the_batch(qwen):
