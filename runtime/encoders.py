@@ -96,15 +96,19 @@ def load_encoder(name: str) -> Any:
     """On the CPU, since the accelerator's memory is the engine's."""
     from sentence_transformers import SentenceTransformer
 
+    from runtime.kernels import prefer_onednn
+
     try:
         safe = {"use_safetensors": True}
-        return SentenceTransformer(name, device="cpu", trust_remote_code=False, model_kwargs=safe)
+        model = SentenceTransformer(name, device="cpu", trust_remote_code=False, model_kwargs=safe)
     except Exception as error:  # a folder can be wrong in any way
         refuse_unfetched("mind.encoder", name, error)
         raise BadInput(
             f"mind.encoder: can't load '{name}'. Give a sentence-transformers model on the Hugging "
             f"Face Hub or in a folder, or set mind.relevance=lexical. Cause: {first_line(error)}"
         ) from error
+    prefer_onednn(model)
+    return model
 
 
 class SentenceEncoder:

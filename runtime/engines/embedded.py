@@ -41,6 +41,11 @@ class _Running:
     sampler: Sampler
     cached: int
 
+    @property
+    def finished(self) -> bool:
+        """A reply that its grammar dictates is done at once, but its prompt is still computed."""
+        return self.sampler.done and len(self.lane.ids) >= len(self.job.request.prompt)
+
 
 class TransformersEngine(TokenEngine):
     """The model lives on one worker thread, so that the event loop stays free."""
@@ -148,9 +153,9 @@ class Batcher:
 
     def step(self) -> list[tuple[_Job, Completion]]:
         self.waiting = [job for job in self.waiting if not self._admit(job)]
-        self._advance([run for run in self._running if not run.sampler.done])
+        self._advance([run for run in self._running if not run.finished])
         finished = []
-        for run in [run for run in self._running if run.sampler.done]:
+        for run in [run for run in self._running if run.finished]:
             self._running.remove(run)
             run.lane.busy = False
             usage = Usage(len(run.job.request.prompt), run.cached, len(run.sampler.ids))
@@ -195,12 +200,13 @@ class Batcher:
         ready: dict[int, _Running] = {}  # by the place of their last token
         packed = 0
         for run in runs:
-            missing = (run.job.request.prompt + run.sampler.ids)[len(run.lane.ids) :]
+            said = run.sampler.ids[:-1] if run.sampler.done else run.sampler.ids
+            missing = (run.job.request.prompt + said)[len(run.lane.ids) :]
             tokens = missing[: _STEP_TOKENS - packed]
             if tokens and run.lane.adapter == self._active:
                 chunks.append((run.lane, tokens))
                 packed += len(tokens)
-                if len(tokens) == len(missing):
+                if len(tokens) == len(missing) and not run.sampler.done:
                     ready[packed - 1] = run
         logits = self._model.forward(chunks, list(ready))
         for run, row in zip(ready.values(), logits.numpy(), strict=True):

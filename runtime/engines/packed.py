@@ -11,6 +11,7 @@ import torch
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
+from runtime import kernels
 from runtime.engines.kv import Lane
 from runtime.errors import BadInput
 
@@ -43,6 +44,9 @@ def _attend(
             output = scaled_dot_product_attention(grouped, keys, values, scale=scaling)
             outputs.append(output.reshape(asks.shape))
             continue
+        if not sliding_window and kernels.attends_faster(asks):
+            outputs.append(kernels.attend(asks, keys, values, scaling))
+            continue
         mask = torch.ones(len(ids), stop - first, dtype=torch.bool, device=query.device)
         mask = mask.tril(start - first)
         if sliding_window:
@@ -54,25 +58,6 @@ def _attend(
 
 
 AttentionInterface.register("lifereward", _attend)
-
-
-class _OneDnnLinear(torch.nn.Linear):
-    """torch gives float32 products to MKL, which is slow on AMD cores. This is its other kernel."""
-
-    def forward(self, input: torch.Tensor) -> torch.Tensor:
-        product = torch.ops.mkldnn._linear_pointwise
-        output: torch.Tensor = product(input, self.weight, self.bias, "none", [], "")
-        return output
-
-
-def _prefer_onednn(model: Any) -> None:
-    on_x86 = model.device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith(
-        "AVX"
-    )
-    if on_x86 and model.dtype == torch.float32 and hasattr(torch.ops.mkldnn, "_linear_pointwise"):
-        for module in model.modules():
-            if type(module) is torch.nn.Linear:
-                module.__class__ = _OneDnnLinear
 
 
 class PackedModel:
@@ -124,7 +109,7 @@ class PackedModel:
             }
             self.empty: torch.Tensor = layers[0].keys.new_empty(len(layers), 2, heads, 0, channels)
             self.model.set_attn_implementation("lifereward")
-            _prefer_onednn(self.model)
+            kernels.prefer_onednn(self.model)
             lane, neighbour = self._scratch(len(ids)), self._scratch(8)
             self.forward([(neighbour, ids[:4]), (lane, ids[:-1])], [0])
             (found,) = self.forward([(neighbour, ids[:4]), (lane, ids[-1:])], [4])

@@ -62,7 +62,7 @@ class Sampler:
             mask = np.frombuffer(self._matcher.compute_bitmask(), dtype=np.uint8)
             if self._matcher.is_error():
                 raise Stop(f"The grammar {self._request.regex} failed: {self._matcher.get_error()}")
-            self._allowed = np.flatnonzero(np.unpackbits(mask, bitorder="little"))
+            self._allowed = np.flatnonzero(np.unpackbits(mask, bitorder="little").view(bool))
             if len(self._allowed) > 1:
                 return
             self._append(int(self._allowed[0]))

@@ -19,7 +19,7 @@ _SILENT = {  # by the kind of ask, the option that leads away from talk
     "attend": NONE.capitalize(),
     "intent": "Leave",
 }
-_FILLED = 0.7  # of the longest sentence that a form allows
+_FILLED = 0.8  # of the longest sentence that a form allows
 
 Narrowing = Callable[[Thread, Ask[object], int], Form[object]]
 

@@ -103,6 +103,12 @@ def test_each_token_is_computed_once(model):
     assert len(computed) >= len(thread.ids) - len(thread.turns[-1].spans[-1].ids)
 
 
+def test_a_reply_that_its_grammar_dictates_is_counted_as_it_is_computed(qwen):
+    only = replace(PICK, form=Choice(("Rest",)))
+    thread, _ = on_engine(qwen, lambda engine: converse(engine, [only] * 4))
+    assert computed([thread]) <= len(thread.ids) + 4
+
+
 def test_a_shared_opening_is_computed_once(qwen):
     opening = "The town has a ferry and a boatyard. " * 20
     threads, _ = on_engine(
