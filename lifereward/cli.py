@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -29,10 +29,10 @@ Overrides = Annotated[
     list[str] | None,
     typer.Argument(metavar="[KEY=VALUE]...", help="Settings, as in policy.model=NAME seed=3."),
 ]
-Config = Annotated[
-    str,
-    typer.Option(metavar="NAME_OR_FILE", help="quickstart, gpu, decade, paper, party, or a file."),
-]
+_CONFIG = typer.Option(
+    metavar="NAME_OR_FILE", help="quickstart, gpu, decade, paper, party, or a file."
+)
+Config = Annotated[str, _CONFIG]
 Sections = Annotated[
     str | None,
     typer.Option("--config", metavar="NAME_OR_FILE", help="Take this stage's settings from here."),
@@ -57,8 +57,16 @@ DryRun = Annotated[
 @app.command()
 def iterate(
     overrides: Overrides = None,
-    config: Config = "quickstart",
+    config: Annotated[str | None, _CONFIG] = None,
     out: Out = None,
+    start_from: Annotated[
+        str | None,
+        typer.Option(
+            "--from",
+            metavar="RUN:ITERATION",
+            help="Begin with that run's settings and rollouts. Takes reward.*, accept.*, train.*.",
+        ),
+    ] = None,
     as_json: Json = False,
     check: Annotated[
         bool, typer.Option("--check", help="Check the settings, worlds and model, and stop.")
@@ -67,15 +75,27 @@ def iterate(
 ) -> None:
     """Simulate, score, train and evaluate, again and again. The same command resumes."""
     if dry_run:
-        _estimate(config, overrides, "training", True, as_json)
+        if start_from:
+            raise typer.BadParameter(
+                "it estimates whole runs only.", param_hint="--from with --dry-run"
+            )
+        _estimate(config or "quickstart", overrides, "training", True, as_json)
         return
     with command():
-        settings = load_settings(config, overrides or [])
+        origin = None
+        if start_from:
+            from training.offshoot import Origin
+
+            origin = Origin.find(start_from)
+            settings = origin.settings(config, overrides or [])
+        else:
+            settings = load_settings(config or "quickstart", overrides or [])
         from lifereward.tables import print_result
         from training import loop
         from training.plan import make_plan
 
-        plan = make_plan(settings, "training", out, config, trains=True)
+        name = config or (origin.folder.root.resolve().name if origin else "quickstart")
+        plan = make_plan(settings, "training", out, name, trains=True, origin=origin)
         result = None if check else loop.iterate(plan)
     if result is None:
         _print({"run": str(plan.folder.root.resolve())}, as_json)
@@ -251,6 +271,33 @@ def compare(
 
 
 app.command()(report_cli.report)
+
+
+@app.command()
+def export(
+    run: Annotated[
+        str,
+        typer.Argument(
+            metavar="RUN[:N]", help="[default: the best checkpoint, or every iteration's samples]"
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")],
+    form: Annotated[
+        Literal["model", "messages", "completions"],
+        typer.Option("--as", help="Or the accepted samples: a row for each week, or each reply."),
+    ] = "model",
+    dtype: Annotated[
+        Literal["float32", "bfloat16"],
+        typer.Option(help="Of the model. bfloat16 rounds part of what was learned away."),
+    ] = "float32",
+    as_json: Json = False,
+) -> None:
+    """Write a merged model with its card, or the accepted samples as chat messages."""
+    with command():
+        from training.export.command import export_chats, export_model
+
+        report = export_model(run, dtype, out) if form == "model" else export_chats(run, form, out)
+    _print(report, as_json)
 
 
 @app.command()

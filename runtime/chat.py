@@ -63,8 +63,9 @@ class ChatFormat:
             first = self._render(("system", _SYSTEM), ("user", _ASK))
         except _TEMPLATE_FAULTS:
             first = ""
+        self.has_system_role = _SYSTEM in first
         try:
-            if _SYSTEM not in first:  # refused or dropped: the opening joins the first ask
+            if not self.has_system_role:  # refused or dropped: the opening joins the first ask
                 first = self._render(("user", f"{_SYSTEM}\n\n{_ASK}"))
             later = self._render(("user", _ASK), ("assistant", _REPLY), ("user", _NEXT))
         except _TEMPLATE_FAULTS as error:
@@ -120,6 +121,13 @@ class ChatFormat:
         """Text outside any chat, behind one token that marks its start."""
         start = self._tokenizer.bos_token_id
         return [self.end if start is None else start, *self._encode(["", text], at_start=True)]
+
+    def inert(self, text: str) -> str:
+        """For others to tokenize: an invisible word joiner breaks each control token's spelling."""
+        while found := self._control.search(text):
+            cut = found.end() - len(found[0].lstrip()) + 1
+            text = f"{text[:cut]}\u2060{text[cut:]}"
+        return text
 
     def after_thought(self, closed: bool) -> list[int]:
         return self._encode(["\n\n" if closed else f"\n{END_THINK}\n\n"])

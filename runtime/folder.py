@@ -34,6 +34,10 @@ class RunFolder:
         return self.root / "tokens.json"
 
     @property
+    def environment(self) -> Path:
+        return self.root / "environment.jsonl"
+
+    @property
     def vllm_log(self) -> Path:
         return self.root / "logs" / "vllm.log"
 
@@ -52,6 +56,12 @@ class RunFolder:
 
     def samples(self, iteration: int) -> Path:
         return self.iteration(iteration) / SAMPLES
+
+    def savepoint(self, iteration: int) -> Path:
+        return self.iteration(iteration) / "training.safetensors"
+
+    def losses(self, iteration: int) -> Path:
+        return self.iteration(iteration) / "losses.json"
 
     def adapter(self, iteration: int) -> Path:
         return self.iteration(iteration) / "adapter"

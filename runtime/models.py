@@ -60,6 +60,15 @@ def load_tokenizer(model: str, section: str = "policy") -> Any:
         return _pretrained(transformers.AutoTokenizer, model)
 
 
+@contextmanager
+def saving(folder: Path) -> Iterator[None]:
+    """safetensors reports a full disk with an error of its own."""
+    try:
+        yield
+    except SafetensorError as error:
+        raise OSError(f"{folder} can't be written: {first_line(error)}") from error
+
+
 def load_model(role: RoleSettings, four_bit: bool = False, place: bool = True) -> Any:
     """Unless `place`, it stays on the CPU, since it may be too large for one GPU."""
     dtype, options = hardware.dtype_name(role.dtype), {}
@@ -83,6 +92,8 @@ def weights_digest(model: str, section: str) -> str:
     load_config(model, section)
     if not Path(model).is_dir():
         return Path(transformers.utils.cached_file(model, "config.json")).parent.name[:16]
+    if Path(model).resolve().parent.name == "snapshots":  # a revision in the Hub's cache
+        return Path(model).resolve().name[:16]
     digest = hashlib.sha256()
     for file in sorted(Path(model).glob("*.safetensors")):
         size = file.stat().st_size

@@ -1,19 +1,24 @@
 """Metrics: `metrics.jsonl` in the run folder is the truth, and W&B mirrors it."""
 
+import itertools
 import os
 import shlex
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from runtime.errors import first_line
-from runtime.files import read_jsonl, write_jsonl
+from runtime.files import read_json, read_jsonl, write_json, write_jsonl
 from runtime.folder import RunFolder
 from runtime.progress import say
 from runtime.settings import WandbSettings
+from runtime.wandb_files import logged_rows
 
 METRICS_VERSION = 1
+LOSSES_VERSION = 1
+_SERIAL, _STEP = "serial", "step/number"
 _LIVE_EVERY = 2.0  # seconds
 
 
@@ -26,6 +31,7 @@ class Tracker:
         self._warned = False
         self._last_live = 0.0
         self._unsent: dict[str, float] = {}
+        self._sent = {_SERIAL: 0, _STEP: 0}  # the highest that W&B has
 
     def connect(self, settings: WandbSettings, run_id: str, config: dict[str, Any]) -> None:
         """Joins the folder's one W&B run, offline if need be. Never prompts."""
@@ -61,7 +67,44 @@ class Tracker:
         # Our own axes: W&B drops a row whose built-in step isn't the newest.
         self._run.define_metric("*", step_metric="iteration", step_sync=False)
         self._run.define_metric("live/*", step_metric="_runtime", step_sync=False)
-        self._run.define_metric("step/*", step_metric="step/number", step_sync=False)
+        self._run.define_metric("step/*", step_metric=_STEP, step_sync=False)
+        self._run.define_metric(_SERIAL, hidden=True)
+        self._mirror(self._catch_up)
+
+    def _catch_up(self) -> None:
+        """Sends what the folder has and W&B lacks, as after a kill or an attempt without W&B."""
+        for row in [*logged_rows(self._folder.root), self._run.summary]:
+            self._sent = {key: max(sent, row.get(key) or 0) for key, sent in self._sent.items()}
+        for serial, same in itertools.groupby(self._rows, lambda row: row.get(_SERIAL, 0)):
+            if serial > self._sent[_SERIAL]:
+                self._send(list(same))
+        for number, loss in enumerate(self._losses(self._folder.trained), 1):
+            self._step(number, loss)
+
+    def _send(self, rows: Sequence[Mapping[str, Any]]) -> None:
+        place = {key: rows[0][key] for key in ("iteration", _SERIAL)}
+        self.stream(place | {f"{row['stage']}/{row['metric']}": row["value"] for row in rows})
+
+    def _losses(self, until: int) -> list[float]:
+        paths = filter(Path.exists, map(self._folder.losses, range(1, until + 1)))
+        return [loss for path in paths for loss in read_json(path, LOSSES_VERSION)["losses"]]
+
+    @contextmanager
+    def training(self, iteration: int) -> Iterator[Callable[[float], None]]:
+        """Yields what takes each step's loss, from the iteration's first, and then keeps them."""
+        before, losses = len(self._losses(iteration - 1)), []
+
+        def on_step(loss: float) -> None:
+            losses.append(loss)
+            self._step(before + len(losses), loss)
+
+        yield on_step
+        write_json(self._folder.losses(iteration), {"version": LOSSES_VERSION, "losses": losses})
+
+    def _step(self, number: int, loss: float) -> None:
+        if number > self._sent[_STEP]:
+            self._sent[_STEP] = number
+            self.stream({_STEP: number, "step/loss": loss})
 
     def metrics(self, stage: str, iteration: int) -> dict[str, float] | None:
         """What a finished stage recorded."""
@@ -93,11 +136,19 @@ class Tracker:
             return False
         if earlier and "seconds" in values:
             values = {**values, "seconds": values["seconds"] + earlier.get("seconds", 0)}
+        serial = 1 + max([self._sent[_SERIAL], *(row.get(_SERIAL, 0) for row in self._rows)])
         self._rows = [r for r in self._rows if (r["stage"], r["iteration"]) != (stage, iteration)]
-        place = {"version": METRICS_VERSION, "stage": stage, "iteration": iteration}
-        self._rows += [place | {"metric": k, "value": float(v)} for k, v in values.items()]
+        place = {
+            "version": METRICS_VERSION,
+            _SERIAL: serial,
+            "stage": stage,
+            "iteration": iteration,
+        }
+        rows = [place | {"metric": key, "value": float(value)} for key, value in values.items()]
+        self._rows += rows
         write_jsonl(self._folder.metrics, self._rows)
-        self.stream({"iteration": iteration} | {f"{stage}/{k}": v for k, v in values.items()})
+        if rows:
+            self._send(rows)
         return True
 
     def live(self, values: Mapping[str, float]) -> None:

@@ -36,8 +36,8 @@ def follow(team: Team) -> None:
                     place = folder.benchmarks(checkpoint)
                     sitting = Sitting(suite_of(settings), place, adapter and Path(adapter))
                     asyncio.run(sitting.sit("", folder.vllm_log, budget_of(settings, folder)))
-                case ["train", given, root, iteration]:
-                    learning.fit_share(*_run(given, root), iteration)
+                case ["train", given, root, iteration, resumable]:
+                    learning.fit_share(*_run(given, root), iteration, resumable)
                 case ["try a step", given, root]:
                     learning.try_share(*_run(given, root))
                 case _:

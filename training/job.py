@@ -12,6 +12,7 @@ from runtime.progress import say
 from runtime.settings import WandbSettings
 from runtime.tracking import Tracker
 from training.manifest import Manifest
+from training.provenance import record_environment
 from training.settings import Settings
 
 
@@ -50,6 +51,7 @@ def open_job(
         if folder.manifest.exists():
             _catch_up(Manifest.read(folder), manifest, folder)
         manifest.write(folder)
+        record_environment(folder)
         settings, tracker = manifest.settings, Tracker(folder)
         tracker.connect(
             wandb or settings.wandb, manifest.wandb_id, settings.model_dump(mode="json")

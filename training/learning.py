@@ -1,6 +1,5 @@
 """The train stage: from an iteration's samples to its adapter."""
 
-import itertools
 import math
 import shlex
 import time
@@ -25,8 +24,9 @@ def learn(
     iteration: int,
     out: Path,
     on_step: Callable[[float], None] = lambda loss: None,
+    resumable: bool = False,
 ) -> dict[str, float]:
-    """Only reads `folder`."""
+    """Only reads `folder`, unless it is to be `resumable`."""
     if not (samples := len(read_examples(folder.samples(iteration)))):
         raise _nothing_accepted(settings, folder, iteration)
     steps = math.ceil(samples / settings.train.batch_size) * settings.train.epochs
@@ -36,14 +36,15 @@ def learn(
             advance(1)
             on_step(loss)
 
-        with team.current().order("train", *brief(settings, folder), iteration):
-            return fit_share(settings, folder, iteration, out, step)
+        with team.current().order("train", *brief(settings, folder), iteration, resumable):
+            return fit_share(settings, folder, iteration, resumable, out, step)
 
 
 def fit_share(
     settings: Settings,
     folder: RunFolder,
     iteration: int,
+    resumable: bool,
     out: Path | None = None,
     on_step: Callable[[float], None] = lambda loss: None,
 ) -> dict[str, float]:
@@ -54,7 +55,8 @@ def fit_share(
     checkpoint = iteration - 1 if settings.train.init == "continue" else 0
     start = checkpoint_adapter(settings, folder, checkpoint)
     seed = derive(settings.seed, iteration, "train")
-    metrics = lora.fit(examples, settings.policy, settings.train, start, seed, out, on_step)
+    saves = folder.savepoint(iteration) if resumable else None
+    metrics = lora.fit(examples, settings.policy, settings.train, start, seed, out, on_step, saves)
     hardware.release()
     return metrics
 
@@ -86,16 +88,11 @@ def try_share(settings: Settings, folder: RunFolder) -> int:
 
 def train_stage(job: Job, iteration: int) -> dict[str, float]:
     started = time.monotonic()
-    earlier = (job.tracker.metrics("train", before) or {} for before in range(1, iteration))
-    numbers = itertools.count(sum(metrics.get("steps", 0) for metrics in earlier) + 1)
-
-    def on_step(loss: float) -> None:
-        job.tracker.stream({"step/number": next(numbers), "step/loss": loss})
-
-    with atomic(job.folder.adapter(iteration)) as out:
-        metrics = learn(job.settings, job.folder, iteration, out, on_step)
+    with atomic(job.folder.adapter(iteration)) as out, job.tracker.training(iteration) as on_step:
+        metrics = learn(job.settings, job.folder, iteration, out, on_step, resumable=True)
         seconds = time.monotonic() - started
         job.tracker.record("train", iteration, metrics | {"seconds": seconds})
+    job.folder.savepoint(iteration).unlink(missing_ok=True)
     job.tracker.adapter(iteration, job.folder.adapter(iteration))
     say(
         f"Train {iteration}: loss {metrics['loss']:.3f} after {metrics['steps']} steps, "

@@ -16,6 +16,8 @@ from training.scoring import accept_stage
 
 def iterate(plan: Plan) -> Result:
     """Every stage skips what the run folder already has, so to start is to resume."""
+    if plan.origin:
+        plan.origin.copy_to(plan.manifest, plan.folder)
     with open_job(plan.manifest, plan.folder) as job, Simulator(plan, job) as simulator:
         benchmarks: dict[int, list[BenchmarkResult]] = {}
 

@@ -1,7 +1,7 @@
 """Fitting a LoRA adapter with TRL's `SFTTrainer`."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from statistics import fmean
@@ -11,18 +11,20 @@ from typing import Any, TypedDict
 import datasets
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
-from torch.distributed.tensor import DTensor
 from transformers import PrinterCallback, TrainerCallback, set_seed
 from trl import SFTConfig, SFTTrainer
 
 from runtime import hardware, team
 from runtime.errors import BadInput, Stop
-from runtime.models import load_model, load_tokenizer
+from runtime.files import text_digest
+from runtime.models import adapter_name, load_model, load_tokenizer, saving
+from runtime.seeds import derive
 from runtime.settings import RoleSettings
 from runtime.threads import NO_LABEL
 from training import batches
 from training.samples import Example
-from training.settings import TrainSettings
+from training.savepoint import Savepoint, gathered, restore, trainable
+from training.settings import SPEED_ONLY, TrainSettings
 
 datasets.disable_progress_bars()
 
@@ -41,13 +43,36 @@ class _EachStep(TrainerCallback):  # type: ignore[misc]
         if "loss" in logs:
             if not math.isfinite(logs["loss"]):
                 raise Stop(_DIVERGED)
-            self.losses.append(logs["loss"])
-            self._on_step(logs["loss"])
+            self.add(logs["loss"])
+
+    def add(self, loss: float) -> None:
+        self.losses.append(loss)
+        self._on_step(loss)
+
+
+class _Saving(TrainerCallback):  # type: ignore[misc]
+    """Goes on from the savepoint, and keeps it up to date. It has to come after `steps`."""
+
+    def __init__(self, savepoint: Savepoint, steps: _EachStep, due: Container[int]) -> None:
+        self._savepoint, self._steps, self._due = savepoint, steps, due
+        self._tensors, losses = savepoint.read()
+        for loss in losses:
+            steps.add(loss)
+
+    def on_train_begin(self, *_: object, model: Any, optimizer: Any, **__: object) -> None:
+        if self._tensors:
+            restore(self._tensors, model, optimizer)
+            self._tensors = {}
+
+    def on_log(self, *_: object, model: Any, optimizer: Any, **__: object) -> None:
+        if len(self._steps.losses) in self._due:
+            self._savepoint.write(model, optimizer, self._steps.losses)
 
 
 class _Step(TypedDict):
     passes: list[list[Example]]  # this rank's
     labelled: int  # tokens, on all ranks
+    seed: int  # for dropout, if the model or a given adapter has any
 
 
 class _Trainer(SFTTrainer):  # type: ignore[misc]
@@ -60,6 +85,7 @@ class _Trainer(SFTTrainer):  # type: ignore[misc]
 
     def training_step(self, model: Any, step: _Step, *_: object) -> torch.Tensor:
         model.train()
+        torch.manual_seed(step["seed"])
         total = torch.zeros((), device=self.args.device)
         for number, examples in enumerate(step["passes"], 1):
             last = number == len(step["passes"])
@@ -97,11 +123,13 @@ def _steps(
     examples: Sequence[Example], settings: TrainSettings, tokens: int, seed: int
 ) -> Iterator[_Step]:
     ranks, lengths = team.current(), [len(example["input_ids"]) for example in examples]
-    for step in batches.steps(len(examples), settings.batch_size, settings.epochs, seed):
+    steps = batches.steps(len(examples), settings.batch_size, settings.epochs, seed)
+    for number, step in enumerate(steps):
         own = batches.passes(step, lengths, tokens, ranks.size)[ranks.rank]
         yield _Step(
             passes=[[examples[sample] for sample in samples] for samples in own],
             labelled=_labelled(examples[sample] for sample in step),
+            seed=derive(seed, number, ranks.rank),
         )
 
 
@@ -113,11 +141,21 @@ def fit(
     seed: int,
     out: Path | None,
     on_step: Callable[[float], None] = lambda loss: None,
+    saves: Path | None = None,
 ) -> dict[str, float]:
-    """Trains `start`, or a new adapter, on all ranks. One of them gives `out`, to save it in."""
+    """Trains `start`, or a new adapter, on all ranks. One of them gives `out`, to save it in.
+
+    It goes on from the file `saves`, and `on_step` then hears of the earlier steps too.
+    """
     seed %= 2**32
     set_seed(seed)
-    each_step = _EachStep(on_step)
+    steps = [*_steps(examples, settings, settings.batch_tokens or role.context, seed)]
+    callbacks = [each_step := _EachStep(on_step)]
+    if saves:
+        lesson = settings.model_dump(exclude=SPEED_ONLY), start and adapter_name(start), seed
+        savepoint = Savepoint(saves, text_digest(repr((examples, lesson))))
+        due = range(settings.save_steps, len(steps), settings.save_steps)
+        callbacks.append(_Saving(savepoint, each_step, due))
     with TemporaryDirectory() as unused, _within_memory():
         config = SFTConfig(
             output_dir=unused,
@@ -143,9 +181,9 @@ def fit(
             args=config,
             train_dataset=datasets.Dataset.from_list([examples[0]]),  # it only looks at the columns
             processing_class=load_tokenizer(role.model),
-            callbacks=[each_step],
+            callbacks=callbacks,
         )
-        trainer.steps = [*_steps(examples, settings, settings.batch_tokens or role.context, seed)]
+        trainer.steps = steps[len(each_step.losses) :]
         trainer.remove_callback(PrinterCallback)
         trainer.train()
     _save(trainer, examples[0], out)
@@ -173,19 +211,15 @@ def _within_memory() -> Iterator[None]:
 
 @torch.no_grad()
 def _save(trainer: _Trainer, example: Example, out: Path | None) -> None:
-    """All ranks take part, since under FSDP each holds a slice of every weight."""
     model = trainer.model
-    weights = {
-        name: (weight.full_tensor() if isinstance(weight, DTensor) else weight).cpu()
-        for name, weight in model.named_parameters()
-        if weight.requires_grad
-    }
+    weights = gathered(trainable(model))
     opening = torch.tensor([example["input_ids"][:32]], device=trainer.args.device)
     # No loss has seen the last update.
     if not model(opening, use_cache=False).logits.isfinite().all():
         raise Stop(_DIVERGED)
     if out:
-        model.save_pretrained(out, state_dict=weights, save_embedding_layers=False)
+        with saving(out):
+            model.save_pretrained(out, state_dict=weights, save_embedding_layers=False)
 
 
 def _with_adapter(model: Any, start: Path | None, rank: int) -> Any:

@@ -10,16 +10,17 @@ from runtime.files import read_json, read_text, text_digest, write_json
 from runtime.folder import RunFolder
 from runtime.schema import flatten
 from runtime.settings import RoleSettings
-from training.settings import Settings, overridden
+from training.settings import SPEED_ONLY, Settings, overridden
 
 MANIFEST_VERSION = 1
+ORIGIN = "--from"  # among the digests, in a run that began with another's rollouts
 Kind = Literal["training", "simulation", "evaluation"]
 
 _ROLES = ("policy", "referee")
 # These say how much is done, where, and how fast. Every other key is taken to change results.
 _FREE = (
     *("iterations", "wandb", "budget"),
-    *("train.batch_tokens", "train.gradient_checkpointing", "train.trial"),
+    *(f"train.{key}" for key in SPEED_ONLY),
     *(f"{r}.{key}" for r in _ROLES for key in ("vllm", "openai", "kv_tokens", "failure_budget")),
     *("bench", "opponent", "judge"),  # a benchmark's results carry their own conditions
 )
@@ -29,12 +30,12 @@ _FILES = (
     *("policy.adapter", "policy.chat_template", "referee.chat_template"),
 )
 # A rollout doesn't depend on these, so they can change until something is trained.
-_AFTER_ROLLOUT = ("reward", "accept", "train")
+AFTER_ROLLOUT = ("reward", "accept", "train")
 # What an evaluation's folder is about, and what a life in a held-out world doesn't depend on.
 _MODEL = ("policy.model", "policy.engine", "policy.dtype", "policy.template_args")
 _NOT_HELD_OUT = (
     *("version", "seed", "fork", "accept", "train", "reward.name", "world.weeks"),
-    *("eval.validation_worlds", "eval.test_worlds", "the worlds", "referee"),
+    *("eval.validation_worlds", "eval.test_worlds", "the worlds", "referee", ORIGIN),
     *(*_MODEL, "policy.adapter", "policy.chat_template"),
 )
 
@@ -49,6 +50,15 @@ def role_digests(role: RoleSettings) -> dict[str, str]:
 
         digests[f"{role.section}.adapter"] = adapter_name(role.adapter)
     return digests
+
+
+def model_digests(role: RoleSettings) -> dict[str, str]:
+    """Under the setting's own key, a revision takes the place of the model's name in a run."""
+    if not role.has_tokenizer:
+        return {}
+    from runtime.models import weights_digest
+
+    return {f"{role.section}.model": weights_digest(role.model, role.section)}
 
 
 def _under(key: str, sections: tuple[str, ...]) -> bool:
@@ -101,7 +111,18 @@ class Manifest:
         kept = {k: v for k, v in self._decisive().items() if not _under(k, _NOT_HELD_OUT)}
         return kept | {"referee.kind": self.settings.referee.kind}
 
-    def conflicts(self, earlier: Self, trained: bool) -> list[str]:
+    @property
+    def decisive_settings(self) -> dict[str, Any]:
+        """Those that change results, by their dotted keys."""
+        data = self.settings.model_dump(mode="json")
+        if self.settings.referee.kind == "rules":  # which reads none of its other keys
+            data["referee"] = {"kind": "rules"}
+        flat = flatten(data)
+        if self.kind == "evaluation":
+            flat = {key: value for key, value in flat.items() if _under(key, _MODEL)}
+        return {key: value for key, value in flat.items() if not _under(key, _FREE)}
+
+    def conflicts(self, earlier: Self, trained: bool, origin: bool = True) -> list[str]:
         """The differences that forbid going on in `earlier`'s folder."""
         was, now = earlier._decisive(), self._decisive()
         # More room is the only mend when a thread turns out not to fit.
@@ -109,12 +130,23 @@ class Manifest:
             if key in was and earlier._contexts()[key] <= context:
                 was[key] = now.get(key)
         return [
-            f"the content of {key} has changed"
-            if key in self.digests | earlier.digests
-            else f"{key} was {was.get(key)} and is now {now.get(key)}"
+            self._change(earlier, key)
             for key in sorted(was.keys() | now.keys())
-            if was.get(key) != now.get(key) and (trained or not _under(key, _AFTER_ROLLOUT))
+            if was.get(key) != now.get(key)
+            and (trained or not _under(key, AFTER_ROLLOUT))
+            and (origin or key != ORIGIN)
         ]
+
+    def _change(self, earlier: Self, key: str) -> str:
+        was, now = earlier.decisive_settings.get(key), self.decisive_settings.get(key)
+        if key == ORIGIN:
+            return "it wasn't started from that run and iteration"
+        if key.endswith(".model") and was == now:
+            revisions = f"revision {earlier.digests.get(key)} and is now {self.digests.get(key)}"
+            return f"{key} was {revisions} (a folder with the old one will do)"
+        if key in self.digests | earlier.digests and not key.endswith(".model"):
+            return f"the content of {key} has changed"
+        return f"{key} was {was} and is now {now}"
 
     def resuming(self, folder: RunFolder) -> Self:
         """This manifest as it is to be written in `folder`, which may hold the run's start."""
@@ -126,24 +158,25 @@ class Manifest:
             raise BadInput(
                 f"--out: {folder.root} holds a run of {earlier.kind}. Name a new folder."
             )
-        if conflicts := self.conflicts(earlier, folder.trained > 0):
+        if conflicts := self.conflicts(earlier, folder.trained > 0, ORIGIN in self.digests):
             raise BadInput(
                 f"{folder.root} was started otherwise: {'; '.join(conflicts)}. "
                 "Undo that to resume, or name a new folder with --out."
             )
+        first_contexts = self.contexts_since(earlier)
+        digests = self.digests | {k: v for k, v in earlier.digests.items() if k == ORIGIN}
+        return replace(
+            self, digests=digests, wandb_id=earlier.wandb_id, first_contexts=first_contexts
+        )
+
+    def contexts_since(self, earlier: Self) -> dict[str, int]:
         raised = {k: was for k, was in earlier._contexts().items() if was < self._contexts()[k]}
-        first_contexts = raised | earlier.first_contexts
-        return replace(self, wandb_id=earlier.wandb_id, first_contexts=first_contexts)
+        return raised | earlier.first_contexts
 
     def _contexts(self) -> dict[str, int]:
         policy, referee = self.settings.policy.context, self.settings.referee.context
         return {"policy.context": policy, "referee.context": referee or policy}
 
     def _decisive(self) -> dict[str, Any]:
-        data = self.settings.model_dump(mode="json")
-        if self.settings.referee.kind == "rules":  # which reads none of its other keys
-            data["referee"] = {"kind": "rules"}
-        flat = flatten(data)
-        if self.kind == "evaluation":
-            flat = {key: value for key, value in flat.items() if _under(key, _MODEL)}
-        return {k: v for k, v in flat.items() if not _under(k, _FREE + _FILES)} | self.digests
+        settings = self.decisive_settings
+        return {key: settings[key] for key in settings if not _under(key, _FILES)} | self.digests

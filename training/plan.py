@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,7 +19,8 @@ from sim.wording import Prompts
 from training.benchmarking import suite_of
 from training.fitting import fit
 from training.forks import forked
-from training.manifest import Kind, Manifest, role_digests
+from training.manifest import Kind, Manifest, model_digests, role_digests
+from training.offshoot import Origin
 from training.rehearsal import rehearse
 from training.settings import Settings
 
@@ -33,6 +34,7 @@ class Plan:
     lora_rank: int | None  # that the engine has to serve
     suite: Suite | None  # the benchmarks that each checkpoint sits
     trains: bool
+    origin: Origin | None = None
 
     def rollout(self, iteration: int) -> list[Tree]:
         """Each iteration has new casts and new luck."""
@@ -57,7 +59,14 @@ class Plan:
         return [Tree.unforked(cast, evaluation.weeks) for cast in drawn]
 
 
-def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, trains: bool) -> Plan:
+def make_plan(
+    settings: Settings,
+    kind: Kind,
+    out: Path | None,
+    config: str,
+    trains: bool,
+    origin: Origin | None = None,
+) -> Plan:
     """With no `out`, the folder is named after `config` and the settings, so a command resumes."""
     policy = settings.policy
     if trains:
@@ -77,10 +86,14 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
         **plugin,
     }
     for role in filter(None, (policy, referee)):
-        digests |= role_digests(role)
+        digests |= role_digests(role) | model_digests(role)
+    digests |= origin.digests if origin else {}
     manifest = Manifest(kind, settings, digests, describe(policy))
     name = re.sub(r"[^\w.-]+", "-", Path(config).stem)
     folder = RunFolder(out.expanduser() if out else Path("runs", f"{name}-{manifest.fingerprint}"))
+    if origin:
+        origin.check(manifest, folder)
+        manifest = replace(manifest, first_contexts=manifest.contexts_since(origin.manifest))
     manifest = manifest.resuming(folder)
     check_rule_fits(manifest, folder)
     pools = fit(pools, settings, manifest.first_contexts)
@@ -88,7 +101,7 @@ def make_plan(settings: Settings, kind: Kind, out: Path | None, config: str, tra
     suite = suite_of(settings) if trains and settings.bench.names else None
     if suite:
         suite.check(suite.roles)
-    return Plan(manifest, folder, prompts, pools, lora_rank, suite, trains)
+    return Plan(manifest, folder, prompts, pools, lora_rank, suite, trains, origin)
 
 
 def reward_digests(settings: Settings) -> dict[str, str]:

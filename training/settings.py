@@ -18,6 +18,7 @@ from sim.settings import RefereeSettings, WorldSettings
 from sim.town.settings import TownSettings
 
 SETTINGS_VERSION = 1
+SPEED_ONLY = {"batch_tokens", "gradient_checkpointing", "trial", "save_steps"}  # of train.*
 
 
 class ForkSettings(Strict):
@@ -38,6 +39,7 @@ class TrainSettings(Strict):
     gradient_checkpointing: bool = False
     qlora: bool = False
     trial: bool = False
+    save_steps: int = Field(50, ge=1)
 
 
 class BudgetSettings(Strict):

@@ -86,7 +86,7 @@ def score(
     if out is None:
         say("The run has been trained on, so it is left as it is. --out DIR saves these samples.")
     else:
-        with atomic(_unused(out)) as scratch:
+        with atomic(unused(out)) as scratch:
             scored.write(scratch)
     return report | scored.metrics
 
@@ -111,7 +111,7 @@ def train(
         raise BadInput(
             f"{folder.root} has no samples for iteration {iteration}. Run `lifereward score` on it."
         )
-    adapter = _unused(out) if out else folder.adapter(iteration)
+    adapter = unused(out) if out else folder.adapter(iteration)
     report = {"iteration": iteration, "adapter": str(adapter.resolve())}
     if out is None and adapter.exists():
         manifest.resuming(folder)
@@ -139,7 +139,7 @@ def _latest_rollout(folder: RunFolder) -> int:
     return trained if trained and not tree.is_complete(folder.rollout(trained + 1)) else trained + 1
 
 
-def _unused(out: Path) -> Path:
+def unused(out: Path) -> Path:
     out = out.expanduser().resolve()
     if out.is_file() or (out.exists() and any(out.iterdir())):
         raise BadInput(f"--out: {out} exists and isn't an empty folder. Name a new one.")

@@ -6,6 +6,7 @@ import wandb
 from runtime.folder import RunFolder
 from runtime.settings import WandbSettings
 from runtime.tracking import Tracker
+from runtime.wandb_files import logged_rows
 from tests.commands import rows, small_loop
 
 
@@ -82,3 +83,19 @@ def test_a_wandb_that_will_not_start_is_done_without(tmp_path, monkeypatch, caps
     tracker = Tracker(RunFolder(tmp_path))
     tracker.connect(WandbSettings(), "abc", {})
     assert tracker.record("train", 1, {"seconds": 3}) and "W&B is off:" in capsys.readouterr().err
+
+
+def test_what_wandb_missed_is_sent_once_by_the_next_attempt(tmp_path):
+    folder, wide = RunFolder(tmp_path), {f"metric-{n}": n for n in range(3000)}  # several blocks
+    for iteration, mode in enumerate(["offline", "disabled", "offline"], 1):
+        tracker = Tracker(folder)
+        tracker.connect(WandbSettings(mode=mode), "abc", {})
+        tracker.record("train", iteration, wide)
+        with tracker.training(iteration) as on_step:
+            on_step(iteration / 10)
+        folder.adapter(iteration).mkdir()
+        tracker.close(failed=False)
+    logged = list(logged_rows(tmp_path))
+    assert [row["iteration"] for row in logged if "train/metric-2999" in row] == [1, 2, 3]
+    steps = [(row["step/number"], row["step/loss"]) for row in logged if "step/loss" in row]
+    assert steps == [(1, 0.1), (2, 0.2), (3, 0.3)]

@@ -107,3 +107,24 @@ def test_an_adapter_trained_in_four_bits_helps_the_whole_base(qwen, examples, tm
     losses = fit(qwen, examples, tmp_path, qlora=True, batch_size=4, epochs=5, learning_rate=5e-3)
     assert 1e-4 < abs(losses[0] - before) < 0.5  # the base was rounded
     assert reply_loss(tiny.load(qwen, tmp_path), examples) < before - 0.5
+
+
+@pytest.mark.parametrize(("fault", "again"), [(None, 2), ("a flipped bit", 8), ("other data", 8)])
+def test_training_goes_on_from_its_last_save(qwen, examples, tmp_path, monkeypatch, fault, again):
+    role, saves = RoleSettings(model=qwen, dtype="float32"), tmp_path / "saves"
+    settings, heard, made = TrainSettings(batch_size=1, epochs=2, save_steps=3), [], []
+    examples[2] = examples[0]  # in place of the long one
+    lora.fit(examples, role, settings, None, 0, tmp_path / "whole", heard.append, saves)
+    if fault == "a flipped bit":
+        saves.write_bytes((saved := saves.read_bytes())[:-9] + bytes([saved[-9] ^ 1]) + saved[-8:])
+    elif fault:
+        lora.fit(examples[::-1], role, settings, None, 0, None, saves=saves)
+
+    step = lora._Trainer.training_step
+    monkeypatch.setattr(lora._Trainer, "training_step", lambda *a: made.append(1) or step(*a))
+    lora.fit(examples, role, settings, None, 0, tmp_path / "resumed", heard.append, saves)
+    assert len(made) == again and heard[:8] == heard[8:]
+    whole, resumed = (
+        tmp_path / name / "adapter_model.safetensors" for name in ("whole", "resumed")
+    )
+    assert whole.read_bytes() == resumed.read_bytes()

@@ -1,0 +1,1 @@
+"""`lifereward export`: what a run made, in forms that need no lifereward."""
