@@ -1,9 +1,9 @@
-"""The front door: the command line."""
+"""The front door: the command line, and the same as functions. See docs/python.md."""
 
 from importlib.util import find_spec
 from pathlib import Path
 
-__all__: list[str] = []
+__all__ = ["BadInput", "Stop", "evaluate", "iterate", "score", "simulate"]
 
 
 def _refuse_shadows() -> None:
@@ -19,3 +19,6 @@ def _refuse_shadows() -> None:
 
 
 _refuse_shadows()
+
+from lifereward.api import evaluate, iterate, score, simulate  # noqa: E402
+from runtime.errors import BadInput, Stop  # noqa: E402
