@@ -139,7 +139,9 @@ def adapter_name(adapter: Path) -> str:
 def write_idle_adapter(model: str, rank: int, folder: Path) -> bool:
     """Zeros on one layer, made without the model's weights. False if it has no usual layer."""
     with torch.device("meta"):
-        layers = transformers.AutoModelForCausalLM.from_config(load_config(model)).named_modules()
+        layers = transformers.AutoModelForCausalLM.from_config(
+            load_config(model), trust_remote_code=False
+        ).named_modules()
     found = [(name, layer) for name, layer in layers if name.endswith(".o_proj")]
     if not found:
         return False

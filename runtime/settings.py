@@ -4,22 +4,23 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-import yaml
 from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from runtime.errors import BadInput
 from runtime.schema import Strict, flatten, validate
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def _type_scalars(args: dict[str, Any]) -> dict[str, Any]:
     """No schema types these, so booleans and numbers are told by their spelling."""
 
     def typed(text: str) -> Any:
-        try:
-            value = yaml.safe_load(text)
-        except yaml.YAMLError:
-            return text
-        return value if isinstance(value, bool | int | float) else text
+        if re.fullmatch(r"[-+]?\d{1,18}", text):
+            return int(text)
+        if re.fullmatch(r"[-+]?(\d{1,18}\.?\d*|\.\d+)([eE][-+]?\d\d?)?", text):
+            return float(text)
+        return _BOOLEANS.get(text.lower(), text)
 
     return {key: typed(v) if isinstance(v, str) else v for key, v in args.items()}
 

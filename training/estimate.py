@@ -122,6 +122,8 @@ def _adapter_bytes(settings: Settings) -> int:
         models.adapter_rank(start)
         return (start / models.ADAPTER_WEIGHTS).stat().st_size
     with torch.device("meta"):
-        model = AutoModelForCausalLM.from_config(models.load_config(settings.policy.model))
+        model = AutoModelForCausalLM.from_config(
+            models.load_config(settings.policy.model), trust_remote_code=False
+        )
         lora = LoraConfig(r=settings.train.rank, target_modules="all-linear")
         return 4 * int(get_peft_model(model, lora).get_nb_trainable_parameters()[0])

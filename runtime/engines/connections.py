@@ -4,6 +4,7 @@ Not httpx, whose pool looks at every connection for every waiting request.
 """
 
 import contextlib
+import re
 import resource
 import ssl
 import urllib.request
@@ -16,6 +17,7 @@ from urllib.parse import urlsplit
 import certifi
 import orjson
 
+from runtime.credentials import HIDDEN, SHORTEST_KEY
 from runtime.errors import first_line
 
 if TYPE_CHECKING:  # imported at the first request, since most commands make none
@@ -56,6 +58,7 @@ class Connections:
         """`direct` ignores the environment's proxies."""
         self.url = url
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._key = key or ""
         self._timeout = timeout
         self._direct = direct
         self._session: aiohttp.ClientSession | None = None
@@ -82,13 +85,30 @@ class Connections:
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(timeout or self._timeout, sock_connect=10),
             ) as response:
-                return Response(response.status, response.headers, await response.read())
+                content = await response.read()
+                if (
+                    response.status >= 300
+                    or b'"error"' in content
+                    or len(self._key) >= SHORTEST_KEY
+                ):
+                    content = self._without_key(content)
+                return Response(response.status, response.headers, content)
         except ValueError as error:
             raise InvalidUrl(f"isn't a valid URL: {first_line(error)}") from None
         except aiohttp.ClientHttpProxyError as error:  # its text has the proxy's password
             raise NoAnswer(f"the proxy answered {error.status}") from None
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise NoAnswer(first_line(error)) from None
+            raise NoAnswer(self._without_key(first_line(error).encode()).decode()) from None
+
+    def _without_key(self, said: bytes) -> bytes:
+        """A server may echo it, even in a reply, and some escape a slash in JSON."""
+        for spelling in filter(None, (self._key, self._key.replace("/", "\\/"))):
+            if spelling.encode() in said:
+                edge = (
+                    "" if len(spelling) >= SHORTEST_KEY else r"(?!\B(?<=\w))"
+                )  # no x in "context"
+                said = re.sub(f"{edge}{re.escape(spelling)}{edge}".encode(), HIDDEN.encode(), said)
+        return said
 
     def _open(self) -> "aiohttp.ClientSession":
         import aiohttp

@@ -1,6 +1,7 @@
 """What one OpenAI-compatible server takes, found out by a few short requests."""
 
 import difflib
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,6 +14,13 @@ from runtime.settings import RoleSettings
 _GREETING = "Say hello, in one word."
 _UNGUESSABLE = Choice(("quince-47",))  # not in the prompt, so only a schema in force yields it
 _PROBE_TOKENS = 16  # the least that some servers take
+# The server applies its chat template and tokenizes the whole, and we don't have its tokenizer.
+# So a space goes into what is spelt like the special tokens of the common families.
+_SPECIAL = re.compile(
+    r"<(?=[|\uff5c][^\s<>]{1,60}>|\w{1,30}\|>|</?SYS>>"
+    r"|/?(?:s|bos|eos|pad|think|tool_\w{1,30}|(?:start|end)_of_\w{1,30})>)"
+    r"|\[(?=/?(?:INST|SYSTEM_PROMPT|THINK|AVAILABLE_TOOLS|TOOL_[A-Z]{1,30})\])"
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class Dialect:
         self, opening: str, turns: list[str], tokens: int, form: Form[object], seed: int
     ) -> dict[str, Any]:
         """`turns` alternates asks with replies."""
+        opening, *turns = (_SPECIAL.sub(r"\g<0> ", text) for text in (opening, *turns))
         messages = [
             {"role": "assistant" if number % 2 else "user", "content": text}
             for number, text in enumerate(turns)

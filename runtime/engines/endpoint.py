@@ -78,9 +78,8 @@ class Endpoint:
         assert role.openai.url, "the settings require it"
         self.url = role.openai.url.rstrip("/").removesuffix("/chat/completions")
         self._role = role
-        self._key = _read_key(role)
         self._slots = asyncio.Semaphore(role.openai.concurrency)
-        self._connections = Connections(self.url, self._key, role.openai.request_timeout)
+        self._connections = Connections(self.url, _read_key(role), role.openai.request_timeout)
 
     async def close(self) -> None:
         await self._connections.close()
@@ -116,7 +115,7 @@ class Endpoint:
         except InvalidUrl as error:
             raise BadInput(f"{self._role.section}.openai.url: {error}") from None
         except NoAnswer as error:
-            raise Unavailable(self.url, 0, self._without_key(str(error))) from None
+            raise Unavailable(self.url, 0, str(error)) from None
         if response.ok:
             with contextlib.suppress(ValueError):
                 # A gateway may report a failure upstream with status 200.
@@ -128,7 +127,7 @@ class Endpoint:
         raise self._fault(response)
 
     def _fault(self, response: Response) -> Stop:
-        status, said = response.status, self._without_key(" ".join(response.text.split()))
+        status, said = response.status, " ".join(response.text.split())
         role = self._role
         if status in (401, 403):  # its text is left out, since it may hold a part of the key
             name = role.openai.key_env
@@ -144,6 +143,3 @@ class Endpoint:
         if (wait := _retry_after(response.headers)) > _LONGEST_WAIT:
             return Stop(f"{self.url} asks for a wait of {wait:.0f} s. Repeat the command then.")
         return Unavailable(self.url, status, said, wait)
-
-    def _without_key(self, text: str) -> str:
-        return text.replace(self._key, "[key]") if self._key else text

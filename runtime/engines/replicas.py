@@ -35,6 +35,8 @@ class Replica:
         except NoAnswer as error:
             log = f" Its log is {self._log}." if self._log else ""
             raise Stop(f"{self.url}{route} keeps failing: {error}.{log}") from error
+        if response.status in (401, 403):  # its text may hold a part of the key
+            raise Stop(f"{self.url} answered {response.status}. Export its key as VLLM_API_KEY.")
         if not response.ok:
             raise Stop(f"{self.url}{route} answered {response.status}: {response.text:.300}")
         return response

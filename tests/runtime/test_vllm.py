@@ -67,6 +67,17 @@ def test_lasting_failures_stop_the_run(server, ask, failures, cause):
         ask(vllm={"url": server.url})
 
 
+def test_a_missing_key_is_named_and_an_echoed_one_is_hidden(server, ask, monkeypatch):
+    server.key = "fire"
+    with pytest.raises(Stop, match=r"401\. Export its key as VLLM_API_KEY"):
+        ask(vllm={"url": server.url})
+    for key, said in (("fire", r"backend is on \[key\]"), ("end", "backend is on fire")):
+        server.key, server.failures = key, [400]
+        monkeypatch.setenv("VLLM_API_KEY", key)
+        with pytest.raises(Stop, match=said):
+            ask(vllm={"url": server.url})
+
+
 def test_a_server_that_ignores_the_adapter_is_caught(server, ask, qwen, tmp_path):
     with pytest.raises(Stop, match="has no effect"):
         ask(vllm={"url": server.url}, adapter=tiny.adapter(qwen, tmp_path / "adapter", 1))

@@ -48,6 +48,12 @@ def test_numbers_and_booleans_as_people_write_them(tmp_path):
         load_settings("quickstart", ["seed=1.25e1"])
 
 
+def test_template_arguments_are_typed_by_their_spelling():
+    typed = "policy.template_args={a: 1e-4, b: FALSE, c: 010, d: '12:30', e: 2026-13-45}"
+    arguments = load_settings("quickstart", [typed]).policy.template_args
+    assert arguments == {"a": 1e-4, "b": False, "c": 10, "d": "12:30", "e": "2026-13-45"}
+
+
 def test_a_fault_is_laid_to_the_file_or_the_command_line(tmp_path):
     (tmp_path / "own.yaml").write_text("train:\n  rnak: 8\n")
     with pytest.raises(
