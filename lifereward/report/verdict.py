@@ -12,7 +12,7 @@ from training.settings import Settings
 _HEADLINES = {
     "better": "It learned: the trained model lives better than the base.",
     "worse": "It got worse: the trained model lives less well than the base.",
-    "within noise": "No learning is shown: the difference is within noise.",
+    "within noise": "No learning is shown beyond noise.",
 }
 _RESUME = "The command that started the run resumes it."
 

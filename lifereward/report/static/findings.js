@@ -38,20 +38,21 @@ function rewardSection() {
     const options = { ...byCheckpoint, width: 250, height: 190 };
     if (key === "mean") {
       const floor = run.floor ? [{ metric, checkpoint: "random engine", mean: run.floor[metric] }] : [];
-      const level = run.floor && { y: run.floor[metric], name: "random choices" };
+      const level = run.floor && { y: run.floor[metric] };
       return figure(name, "", [...rows, ...floor], lines([{ name, colour: PART_COLOURS[i], points }], { ...options, level }));
     }
     points[0].y = 0;
     return figure(`${name}: change`, "", rows, lines([{ name, colour: PART_COLOURS[i], points }], { ...options, level: { y: 0 }, format: (x) => signed(plain(x)) }));
   });
   return [
-    quiet(`Means over ${counted(validation.rows[0].cases, "validation world")}, from 0 to 1, with 95% intervals. The best checkpoint is picked on these, which flatters it.`),
+    quiet(`Means over ${counted(validation.rows[0].cases, "validation world")}, from 0 to 1, with 95% intervals.`,
+      run.floor && " The dashed line is what random choices score.", " The best checkpoint is picked on these worlds, which flatters it."),
     box("grid four", panels("mean")),
     validation.rows.some((row) => row.difference != null) && [
       quiet("Every checkpoint lives the same worlds with the same luck, so judge a change by these paired differences from the base."),
       box("grid four", panels("difference")),
     ],
-    [validation, test].map((block) => block && folded(block.title, figure(block.benchmark, "", block.rows, table(block.headings, block.cells, 2)))),
+    folded("As tables", [validation, test].map((block) => block && figure(block.title, "", block.rows, table(block.headings, block.cells, 2)))),
   ];
 }
 
@@ -71,7 +72,7 @@ function benchmarkSection() {
   };
   const paired = blocks.some((block) => block.rows.some((row) => row.verdict));
   return blocks.length > 0 && [
-    quiet("Each benchmark's first metric, with 95% intervals.", paired && " Better, worse and noise are by the paired difference from the base, which is in its table."),
+    quiet("Each benchmark's first metric, with 95% intervals.", paired && " Better, worse and noise are by the paired difference from the base, which is in its table. Where nothing has changed, one in twenty still comes out better or worse."),
     box("grid two", blocks.map(card)),
   ];
 }
