@@ -29,6 +29,8 @@ def joined() -> Iterator[Team]:
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield Team()
         return
+    # Else each call to a store that has gone prints a C++ stack, and buries the one message.
+    os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
     distributed: Any = importlib.import_module("torch.distributed")  # slow, so only if needed
 
     store, rank, size = next(distributed.rendezvous("env://", timeout=timedelta(seconds=_START)))
