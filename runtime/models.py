@@ -72,6 +72,8 @@ def saving(folder: Path) -> Iterator[None]:
 def load_model(role: RoleSettings, four_bit: bool = False, place: bool = True) -> Any:
     """Unless `place`, it stays on the CPU, since it may be too large for one GPU."""
     dtype, options = hardware.dtype_name(role.dtype), {}
+    # cuDNN's attention builds and keeps a graph for each shape, and ours seldom repeat.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     if four_bit:
         options["device_map"] = {"": hardware.device()}
         options["quantization_config"] = transformers.BitsAndBytesConfig(

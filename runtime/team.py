@@ -62,9 +62,9 @@ class Team:
                 yield order
             self._wait(self._arrive())
 
-    async def meet(self) -> None:
+    async def meet(self, meanwhile: Callable[[], object] = lambda: None) -> None:
         """Within an order: waits until all ranks have come this far."""
-        await until(self._arrive())
+        await until(self._arrive(), meanwhile)
 
     async def from_machine(self, topic: str, make: Callable[[], Awaitable[T]]) -> T:
         """What the machine's first rank makes. All its ranks must ask, in the same order."""
@@ -106,8 +106,9 @@ class Team:
             time.sleep(POLL)
 
 
-async def until(done: Callable[[], bool]) -> None:
+async def until(done: Callable[[], bool], meanwhile: Callable[[], object] = lambda: None) -> None:
     while not done():
+        meanwhile()
         await asyncio.sleep(POLL)
 
 

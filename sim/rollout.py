@@ -74,12 +74,17 @@ class Rollout:
         pieces = itertools.count()
         shares = [[self._team.owns(next(pieces)) for _ in tree.forks[0]] for tree in trees]
         await together(self._tree(*both) for both in zip(trees, shares, strict=True))
-        await self._team.meet()
+        await self._team.meet(self._keep_up)
         if self._team.leads:
             for node in nodes_of(fork for tree in trees for fork in tree.forks):
                 if not await self._arrives(node.path(self._folder)):
                     return
             mark_complete(self._folder, trees)
+
+    def _keep_up(self) -> None:
+        """With what the other ranks live while this one waits."""
+        self._budget.spend()
+        self._on_progress(0)
 
     async def _tree(self, tree: Tree, own: list[bool]) -> None:
         """`own` says, by branch, whether this rank lives it. Another's trunk is only read."""

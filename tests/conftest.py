@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sys
 
 os.environ |= {
@@ -8,6 +9,7 @@ os.environ |= {
     "HF_HUB_DISABLE_TELEMETRY": "1",
     "VLLM_NO_USAGE_STATS": "1",
     "DO_NOT_TRACK": "1",
+    "OMP_WAIT_POLICY": "PASSIVE",  # a launched job takes all cores, and other tests need them too
     "GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo",
     # No proxy stands between the tests and their own servers.
     "no_proxy": f"127.0.0.1,{os.environ.get('no_proxy') or os.environ.get('NO_PROXY', '')}",
@@ -21,6 +23,7 @@ from tests import tiny
 from tests.commands import Outcome, small_loop
 from tests.mock_openai import MockOpenAI
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background has none
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -27,7 +27,7 @@ _LOOP = [
 ]
 # Sampling is seeded, and in float32 on one thread, batching rounds too little to flip a token.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(["tests.faults", "training.loop", "training.lora", "wandb"])
+_PROCESSES.set_forkserver_preload(["lifereward.cli", "training.loop", "training.lora", "wandb"])
 
 
 def _job(arguments, journal):

@@ -32,7 +32,9 @@ class Simulator:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self._shift.__exit__(*error)
+        with self._shift:
+            if not any(error):  # while all ranks still watch each other
+                self.stop_engine()
 
     def stop_engine(self) -> None:
         with self._team.order("stop engines"):

@@ -11,6 +11,7 @@ from typing import Any, TypedDict
 import datasets
 import torch
 from peft import LoraConfig, PeftModel, get_peft_model
+from torch.distributed.tensor import DTensor
 from transformers import PrinterCallback, TrainerCallback, set_seed
 from trl import SFTConfig, SFTTrainer
 
@@ -18,6 +19,7 @@ from runtime import hardware, team
 from runtime.errors import BadInput, Stop
 from runtime.files import text_digest
 from runtime.models import adapter_name, load_model, load_tokenizer, saving
+from runtime.progress import say
 from runtime.seeds import derive
 from runtime.settings import RoleSettings
 from runtime.threads import NO_LABEL
@@ -44,6 +46,16 @@ class _EachStep(TrainerCallback):  # type: ignore[misc]
             if not math.isfinite(logs["loss"]):
                 raise Stop(_DIVERGED)
             self.add(logs["loss"])
+
+    def on_train_begin(self, args: Any, *_: object, model: Any, **__: object) -> None:
+        weights = list(model.parameters())
+        ways = {
+            str(model.get_input_embeddings().weight.dtype).removeprefix("torch."): True,
+            "a 4-bit base": any(hasattr(weight, "quant_state") for weight in weights),
+            "sharded": any(isinstance(weight, DTensor) for weight in weights),
+        }
+        how = ", ".join(way for way, holds in ways.items() if holds)
+        say(f"Training on {args.world_size} x {weights[0].device.type} ({how})")
 
     def add(self, loss: float) -> None:
         self.losses.append(loss)
@@ -176,13 +188,18 @@ def fit(
         )
         config._n_gpu = min(1, config.n_gpu)  # SFTTrainer refuses one process on several GPUs
         base = load_model(role, four_bit=settings.qlora, place=False)
+        model = _with_adapter(base, start, settings.rank)
+        exact = {name: weight.data for name, weight in trainable(model).items()}
         trainer = _Trainer(
-            model=_with_adapter(base, start, settings.rank),
+            model=model,
             args=config,
             train_dataset=datasets.Dataset.from_list([examples[0]]),  # it only looks at the columns
             processing_class=load_tokenizer(role.model),
             callbacks=callbacks,
         )
+        # On a 4-bit base, TRL has cast them to bfloat16, in which most updates round away.
+        for name, weight in trainable(model).items():
+            weight.data = exact.pop(name).to(weight.device)
         trainer.steps = steps[len(each_step.losses) :]
         trainer.remove_callback(PrinterCallback)
         trainer.train()

@@ -25,7 +25,7 @@ _FREE = (
     *("bench", "opponent", "judge"),  # a benchmark's results carry their own conditions
 )
 # Files are known by their content, so they can move.
-_FILES = (
+FILES = (
     *("world.name", "world.train", "world.validation", "world.test", "world.prompts"),
     *("policy.adapter", "policy.chat_template", "referee.chat_template"),
 )
@@ -179,4 +179,4 @@ class Manifest:
 
     def _decisive(self) -> dict[str, Any]:
         settings = self.decisive_settings
-        return {key: settings[key] for key in settings if not _under(key, _FILES)} | self.digests
+        return {key: settings[key] for key in settings if not _under(key, FILES)} | self.digests

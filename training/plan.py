@@ -1,6 +1,7 @@
 """Everything that can be known, and refused, before any long work and before any write."""
 
 import math
+import os
 import re
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
@@ -136,6 +137,8 @@ def check_trainable(settings: Settings) -> None:
         )
     if settings.train.qlora and not find_spec("bitsandbytes"):
         raise BadInput("train.qlora: needs bitsandbytes. Install it with `scripts/setup gpu`.")
+    if settings.train.qlora and os.environ.get("ACCELERATE_USE_FSDP") == "true":
+        raise BadInput("train.qlora: FSDP can't shard a 4-bit base. Use one or the other.")
     sampling = settings.policy.sampling
     if settings.accept.forks and (sampling.temperature == 0 or sampling.top_k == 1):
         raise BadInput(

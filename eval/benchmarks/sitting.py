@@ -98,7 +98,7 @@ class Sitting:
             room = _Room()
             with progress(title, len(cases)) as advance:
                 await together(self._case(*case, roles, room, budget, advance) for case in cases)
-            await ranks.meet()  # a machine's ranks share its servers
+            await ranks.meet(budget.spend)  # a machine's ranks share its servers
         finally:
             await ensemble.stop()
 

@@ -135,11 +135,13 @@ class Batcher:
 
         self._activate(None)
         model = self._model.model
-        try:
+        try:  # by way of the CPU, or every rank would read it onto GPU 0
             if isinstance(model, PeftModel):
-                model.load_adapter(str(folder), name)
+                model.load_adapter(str(folder), name, torch_device="cpu")
             else:
-                self._model.model = PeftModel.from_pretrained(model, str(folder), name)
+                self._model.model = PeftModel.from_pretrained(
+                    model, str(folder), name, torch_device="cpu"
+                )
         except (RuntimeError, ValueError) as error:
             raise BadInput(
                 f"The adapter {folder} doesn't fit {self._name}: {first_line(error)}"

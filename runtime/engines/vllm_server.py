@@ -34,8 +34,9 @@ def require_executable(section: str) -> str:
     if named := os.environ.get("LIFEREWARD_VLLM"):
         raise BadInput(f"LIFEREWARD_VLLM: '{named}' is not an executable.")
     raise BadInput(
-        f"{section}.engine: vLLM isn't installed. Install it (pip install 'vllm==0.32.*'), set "
-        f"LIFEREWARD_VLLM to a vllm executable, or name a running server as {section}.vllm.url."
+        f"{section}.engine: vLLM isn't installed. Install it (scripts/setup gpu, or pip "
+        f"install 'vllm==0.32.*'), set LIFEREWARD_VLLM to a vllm executable, or name a running "
+        f"server as {section}.vllm.url."
     )
 
 
@@ -81,8 +82,9 @@ class VllmServer:
         port, self._reserved = _reserve_port()
         self.url = f"http://127.0.0.1:{port}"
         self.log = log
+        executable = require_executable(role.section)
         command = [
-            *(require_executable(role.section), "serve", role.model),
+            *(executable, "serve", role.model),
             *("--host", "127.0.0.1", "--port", str(port)),
             *("--dtype", hardware.dtype_name(role.dtype), "--max-model-len", str(role.context)),
             *("--generation-config", "vllm"),
@@ -93,6 +95,8 @@ class VllmServer:
         if role.vllm.tensor_parallel > 1:
             command += ["--tensor-parallel-size", str(role.vllm.tensor_parallel)]
         environment = child_environment(os.environ, api_key, gpus)
+        # vLLM does without its fastest kernels if it can't find the `ninja` installed beside it.
+        environment["PATH"] = os.pathsep.join([str(Path(executable).parent), *os.get_exec_path()])
         log.parent.mkdir(parents=True, exist_ok=True)
         with log.open("ab") as output:
             self._log_start = output.tell()

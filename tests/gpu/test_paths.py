@@ -1,6 +1,5 @@
 """What `scripts/check-gpu` runs: the whole loop on a real model, once for each GPU path."""
 
-import json
 import os
 import time
 from contextlib import suppress
@@ -61,7 +60,7 @@ def loop(folder, *arguments, ranks=1, machines=1, config="multi-gpu"):
             seen.update(process for job in jobs for process in offspring(job))
             time.sleep(0.5)
     assert not any(job.returncode for job in jobs), [job.said for job in jobs]
-    assert json.loads(jobs[0].out.splitlines()[-1])["best_iteration"] == 1
+    assert f"Training on {ranks} x {DEVICE} ({'' if REHEARSAL else 'bfloat16'}" in jobs[0].said
     weights = load_file(folder / "run/iteration-1/adapter/adapter_model.safetensors")
     assert all(weight.isfinite().all() for weight in weights.values())
     assert all(weight.any() for name, weight in weights.items() if "lora_B" in name)
@@ -69,17 +68,28 @@ def loop(folder, *arguments, ranks=1, machines=1, config="multi-gpu"):
     return jobs[0].said
 
 
+def resumed(folder, ranks, config):
+    """Two iterations, with a kill in the midst of the first training."""
+    arguments = ["iterations=2", "train.batch_size=1", "train.save_steps=1", "train.epochs=2"]
+    with launched(folder, *LOOP, *arguments, ranks=ranks, config=config) as (job,):
+        while not (folder / "run/iteration-1/training.safetensors").exists():
+            assert job.poll() is None, job.said
+            time.sleep(0.005)
+    assert not (folder / "run/iteration-1/adapter").exists()
+    return loop(folder, *arguments, ranks=ranks, config=config)
+
+
 def servers(folder):
     return sorted(path.stem for path in folder.glob("run/logs/vllm*.log"))
 
 
 def test_transformers_engine_and_training(tmp_path):
-    said = loop(tmp_path, "referee.kind=model", "bench.names=[general]", "bench.limit=4")
+    said = resumed(tmp_path, ranks=1, config="one-gpu")
     assert f"Engine: transformers ({DEVICE}" in said and "Trial step" in said
 
 
 def test_qlora(tmp_path):
-    assert f"({DEVICE}" in loop(tmp_path, "train.qlora=true")
+    assert "a 4-bit base" in loop(tmp_path, "train.qlora=true")
 
 
 @needs_vllm
@@ -115,7 +125,7 @@ def test_two_machines_on_loopback(tmp_path):
 @needs_two
 @no_rehearsal
 def test_fsdp(tmp_path):
-    loop(tmp_path, "train.batch_size=3", ranks=2, config="fsdp")
+    assert "sharded" in resumed(tmp_path, ranks=2, config="fsdp")
 
 
 @needs_two

@@ -42,7 +42,7 @@ def test_bad_input_is_raised_with_its_message():
         lifereward.iterate(start_from="somewhere")
 
 
-def test_an_interrupt_stops_the_job_before_it_returns(request, monkeypatch):
+def test_an_interrupt_stops_the_job_before_it_returns(monkeypatch):
     class Watcher(list):
         def write(self, text):
             self.append(text)
@@ -52,8 +52,6 @@ def test_an_interrupt_stops_the_job_before_it_returns(request, monkeypatch):
         def flush(self):
             pass
 
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has none
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     main = threading.get_ident()
     monkeypatch.setattr(sys, "stderr", said := Watcher())
     with pytest.raises(KeyboardInterrupt):

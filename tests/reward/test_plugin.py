@@ -32,7 +32,8 @@ def test_a_plugin_gets_the_stored_rows_without_threads(rollout, tmp_path, monkey
     from my_rewards.spy import got
 
     stored = [row for path in sorted(rollout.glob("*/*.jsonl")) for row in rows(path)]
-    assert got == [{k: row[k] for k in row.keys() - {"thread", "rulings"}} for row in stored]
+    inner = {"thread", "rulings", "memory"}
+    assert got == [{key: row[key] for key in row.keys() - inner} for row in stored]
 
 
 def test_the_example_tells_residents_apart(rollout):

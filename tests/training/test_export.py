@@ -12,7 +12,7 @@ from runtime.settings import RoleSettings
 from runtime.threads import NO_LABEL, Thread, Turn
 from tests import tiny
 from tests.commands import contents, rows
-from training.export import chats
+from training.export import card, chats
 
 
 def test_the_merged_model_is_the_adapter_on_its_base(cli, qwen, finished, tmp_path):
@@ -26,9 +26,9 @@ def test_the_merged_model_is_the_adapter_on_its_base(cli, qwen, finished, tmp_pa
     assert merged != pytest.approx(tiny.logprobs(tiny.load(qwen), ids), abs=1e-3)
     assert AutoTokenizer.from_pretrained(out).chat_template == tiny.QWEN_TEMPLATE
 
-    card = ModelCard.load(tmp_path / "merged/README.md")
-    assert card.data.library_name == "transformers"
-    assert "validation-worlds" in card.text and "train.learning_rate: 0.0005" in card.text
+    readme = ModelCard.load(tmp_path / "merged/README.md")
+    assert readme.data.library_name == "transformers"
+    assert "validation-worlds" in readme.text and "train.learning_rate: 0.0005" in readme.text
     for file in (tmp_path / "merged").iterdir():
         assert str(tmp_path.parent).encode() not in file.read_bytes()
 
@@ -69,3 +69,11 @@ def test_what_cannot_be_exported_is_refused(cli, finished):
     assert "one trained checkpoint" in cli("export", f"{finished}:base", "--out", "x").refusal
     assert "no accepted" in cli("export", f"{finished}:3", "--as", "messages", "--out", "x").refusal
     assert "isn't an empty folder" in cli("export", finished, "--out", finished).refusal
+
+
+def test_the_card_keeps_a_hub_name_and_no_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "clients/base").mkdir(parents=True)
+    assert card._without_paths("policy.model", "Qwen/Qwen3-8B") == "Qwen/Qwen3-8B"
+    assert card._without_paths("policy.model", "clients/base") == "base"
+    assert card._without_paths("world.train", ["harbour", "a/b.yaml"]) == ["harbour", "b.yaml"]

@@ -53,4 +53,4 @@ def test_a_lack_of_memory_shows_before_any_rollout(
     sizes = ["train.trial=true", "train.batch_size=4", f"train.batch_tokens={tokens}"]
     assert "train.batch_tokens" in cli("iterate", *small_loop(qwen), *sizes, "--out", "run").refusal
     assert tried == [[1280] * samples]
-    assert list(contents(tmp_path / "run")) == ["run.json"]
+    assert set(contents(tmp_path / "run")) == {"run.json", "environment.jsonl"}

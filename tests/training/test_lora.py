@@ -109,6 +109,14 @@ def test_an_adapter_trained_in_four_bits_helps_the_whole_base(qwen, examples, tm
     assert reply_loss(tiny.load(qwen, tmp_path), examples) < before - 0.5
 
 
+def test_the_adapter_stays_in_float32_on_a_rounded_base(qwen, examples, tmp_path, capsys):
+    role = RoleSettings(model=qwen, dtype="bfloat16")
+    lora.fit(examples[:1], role, TrainSettings(qlora=True), None, 0, tmp_path)
+    assert "Training on 1 x cpu (bfloat16, a 4-bit base)" in capsys.readouterr().err
+    weights = [v for k, v in load_file(tmp_path / "adapter_model.safetensors").items() if "_B" in k]
+    assert all(w.dtype == torch.float32 and not w.equal(w.bfloat16().float()) for w in weights)
+
+
 @pytest.mark.parametrize(("fault", "again"), [(None, 2), ("a flipped bit", 8), ("other data", 8)])
 def test_training_goes_on_from_its_last_save(qwen, examples, tmp_path, monkeypatch, fault, again):
     role, saves = RoleSettings(model=qwen, dtype="float32"), tmp_path / "saves"

@@ -12,7 +12,7 @@ from eval.comparison import writing
 from eval.comparison.pairing import Side, compare
 from runtime.tracking import Tracker
 from training.checkpoints import Checkpoint
-from training.manifest import ORIGIN, Manifest
+from training.manifest import FILES, ORIGIN, Manifest
 
 
 def model_card(checkpoint: Checkpoint, manifest: Manifest, dtype: str) -> str:
@@ -24,7 +24,7 @@ def model_card(checkpoint: Checkpoint, manifest: Manifest, dtype: str) -> str:
     tags: dict[str, Any] = {"tags": ["lifereward", "role-play"]}
     if on_hub:
         tags |= {"base_model": model, "base_model_relation": "finetune"}
-    decisive = {k: _without_path(v) for k, v in manifest.decisive_settings.items()}
+    decisive = {k: _without_paths(k, v) for k, v in manifest.decisive_settings.items()}
     parts = [
         f"---\n{yaml.safe_dump(head | tags)}---",
         f"# {_code(Path(model).name)} after {number} lifereward iteration{'s' * (number > 1)}",
@@ -54,10 +54,13 @@ def _code(text: str) -> str:
     return f"`{json.dumps(text, ensure_ascii=False)[1:-1].replace('`', '')}`"
 
 
-def _without_path(value: object) -> object:
-    return (
-        Path(value).name if isinstance(value, str) and value.startswith(("/", "~", ".")) else value
-    )
+def _without_paths(key: str, value: object) -> object:
+    """Of a file or folder, only its own name. A model on the Hub keeps its owner."""
+    if isinstance(value, list):
+        return [_without_paths(key, item) for item in value]
+    if not isinstance(value, str) or (key.endswith(".model") and not Path(value).is_dir()):
+        return value
+    return Path(value).name if key.endswith((".model", "reward.name", *FILES)) else value
 
 
 def _data(checkpoint: Checkpoint, continued: bool) -> Iterator[str]:
