@@ -31,7 +31,7 @@ from sim.wording import Prompts
 from training.settings import Settings, load_settings
 
 _PAPER = 228_000  # what its code leaves to compute, with a perfect prefix cache
-_UTTERANCES, _CROWDING, _WEEKS = 12, 4, 2
+_UTTERANCES, _CROWDING = 12, 4
 _QUICK = (
     *("world.agents=2", "world.year=1", "world.days=1", "world.sentences=1", "world.talk_turns=2"),
     *("world.public_events=1", "mind.threshold=20", "mind.relevance=lexical", "mind.questions=1"),
@@ -43,13 +43,12 @@ def measure(setup: Setup) -> Iterator[Row]:
     sizes = _QUICK if setup.quick else ("world.agents=6",)
     settings = load_settings("decade", [f"policy.model={setup.model}", *sizes])
     world = _World(settings, setup.scratch)
-    weeks = world.fork(branches=1, weeks=1 if setup.quick else _WEEKS)
-    lived = world.live("Year two", weeks, settings.policy, talkative)
+    lived = world.live("Year two", world.fork(1), settings.policy, talkative)
     yield _cost(lived, world.year_one, setup.model)
 
     replay = scripted(world.prose, dict(world.replies))
     small = settings.policy.model_copy(update={"model": _small_model(setup), "dtype": "float32"})
-    for what, fork in {"one world": weeks, "4 branches": world.fork(_CROWDING, 1)}.items():
+    for what, fork in {"one world": world.fork(1), "4 branches": world.fork(4)}.items():
         roomy = world.live(f"Replay, {what}", fork, small, replay)
         # The referee's threads come on top of these.
         needed = len(fork) * fmean(sum(len(x.thread.ids) for x in w.lives.values()) for w in roomy)
@@ -90,12 +89,10 @@ class _World:
             self._grow("Year one", self._past, self._folder, RandomEngine(), policy, filler)
         )
 
-    def fork(self, branches: int, weeks: int) -> Fork:
+    def fork(self, branches: int) -> Fork:
+        """Of the first week of year two."""
         first, cast = self.settings.world.year + 1, self._cast
-        return [
-            [Node(cast.name, first + n, first, branch, focal=cast.names) for n in range(weeks)]
-            for branch in range(branches)
-        ]
+        return [[Node(cast.name, first, first, n, focal=cast.names)] for n in range(branches)]
 
     def live(self, title: str, fork: Fork, policy: RoleSettings, narrow: Narrowing) -> list[Week]:
         folder = Path(shutil.copytree(self._folder, mkdtemp(dir=self.scratch), dirs_exist_ok=True))
