@@ -2,6 +2,7 @@
 
 import random
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
@@ -84,7 +85,8 @@ def scripted(prose: Sequence[str], known: Mapping[int, str]) -> Narrowing:
         return text[:length].rpartition(" ")[0].capitalize() + "."
 
     def narrow(thread: Thread, ask: Ask[object], seed: int) -> Form[object]:
-        reply = known.get(seed, "")
+        # A tokenizer that normalises can write other text, but can't be made to.
+        reply = unicodedata.normalize("NFC", known.get(seed, ""))
         if not re.fullmatch(ask.form.regex, reply):
             reply = filler(talkative(thread, ask, seed), random.Random(seed))
         return _Given((reply,), ask.form.max_tokens)
