@@ -22,7 +22,8 @@ from scripts.speed.workload import Workload, computing
 
 # Left to itself, vLLM's CPU build keeps a core idle, and caches prompts in blocks of 128 tokens.
 _VLLM_ON_A_CPU = {"VLLM_CPU_NUM_OF_RESERVED_CPU": "0", "VLLM_CPU_KVCACHE_SPACE": "4"}
-_VLLM_ARGS = ("--block-size", "32")
+# It also crashes if it has to split the prompt of a seeded request, so a step holds all openings.
+_VLLM_ARGS = ("--block-size", "32", "--max-num-batched-tokens", "8192")
 
 
 def measure(setup: Setup) -> Iterator[Row]:
