@@ -1,6 +1,7 @@
-"""The shipped run configs and worlds."""
+"""The shipped run configs, studies and worlds."""
 
 from pathlib import Path
 
 CONFIGS = Path(__file__).parent
+STUDIES = CONFIGS / "studies"
 WORLDS = CONFIGS / "worlds"

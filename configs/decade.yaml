@@ -3,7 +3,7 @@
 version: 1
 
 policy:
-  context: 6144
+  context: 8192
   kv_tokens: 327680
 
 world:
@@ -48,6 +48,8 @@ train:
   learning_rate: 1e-4
   batch_size: 16
   gradient_checkpointing: true
+  replay:
+    share: 0.5
 
 eval:
   weeks: 10

@@ -57,6 +57,8 @@ train:
   batch_tokens: 18432 # three of the longest samples
   gradient_checkpointing: true
   trial: true
+  replay:
+    share: 0.5
 
 eval:
   validation_worlds: 12

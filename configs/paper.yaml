@@ -58,6 +58,8 @@ train:
   learning_rate: 1e-5
   batch_size: 256
   gradient_checkpointing: true
+  replay:
+    share: 0.5
 
 eval:
   weeks: 40

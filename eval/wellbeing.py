@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from statistics import fmean
 
+from eval.habits import Diversity, Resting
 from reward.life import PARTS, score
 from reward.settings import RewardSettings
 from runtime.threads import Usage
@@ -23,6 +24,7 @@ class Wellbeing:
     behaviour: dict[str, float]
     usage: Usage
     agent_weeks: int
+    rest_gaps: dict[str, float | None]  # by world
 
     @property
     def by_world(self) -> dict[str, float]:
@@ -47,6 +49,8 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
     days: Counter[str] = Counter()
     replies: Counter[str] = Counter()
     surprisals = []
+    diversity = Diversity()
+    resting: dict[str, Resting] = defaultdict(Resting)
     usage, utterances = Usage(), 0
     for week in weeks:
         for name, scored in score(week.residents, weights).items():
@@ -57,12 +61,15 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
             days.update(e.what for e in life.events if e.kind in ("activity", "outing"))
             utterances += sum(e.kind in SPEECH and e.actor == name for e in life.events)
             usage += life.usage
+            resting[week.node.world].add(life.events)
             for turn in life.thread.turns:
                 replies["all"] += 1
                 for fault in _FAULTS:
                     replies[fault] += getattr(turn, fault)
                 if not turn.free_text and not turn.fallback:
                     surprisals.append(turn.surprisal)
+                if turn.free_text and not turn.fallback:
+                    diversity.add(turn.reply)
     agent_weeks = len(parts["life_reward"])
     pastimes = (*ACTIVITIES, *OUTINGS, "event")
     behaviour = {f"activity_{what}": days[what] / (days.total() or 1) for what in pastimes}
@@ -71,9 +78,12 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
         "entropy": fmean(surprisals or [0]),
         "utterances_per_agent_week": utterances / agent_weeks,
         **{f"{fault}_rate": replies[fault] / replies["all"] for fault in _FAULTS},
+        **diversity.metrics,
+        **Resting(sum((world.days for world in resting.values()), Counter())).metrics,
     }
     by_world = {world: _means(values) for world, values in worlds.items()}
-    return Wellbeing(by_world, _means(parts), behaviour, usage, agent_weeks)
+    gaps = {world: rests.metrics.get("rest_gap") for world, rests in resting.items()}
+    return Wellbeing(by_world, _means(parts), behaviour, usage, agent_weeks, gaps)
 
 
 def _means(parts: dict[str, list[float]]) -> dict[str, float]:

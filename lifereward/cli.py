@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from lifereward import report_cli, world_cli
+from lifereward import report_cli, study_cli, world_cli
 from lifereward.process import command
 from runtime.folder import RunFolder
 from training.manifest import Kind
@@ -30,7 +30,7 @@ Overrides = Annotated[
     typer.Argument(metavar="[KEY=VALUE]...", help="Settings, as in policy.model=NAME seed=3."),
 ]
 _CONFIG = typer.Option(
-    metavar="NAME_OR_FILE", help="quickstart, gpu, decade, paper, party, or a file."
+    metavar="NAME_OR_FILE", help="quickstart, cpu-study, gpu, decade, paper, party, or a file."
 )
 Config = Annotated[str, _CONFIG]
 Sections = Annotated[
@@ -168,8 +168,11 @@ def score(
     with command():
         from training import stages
 
+        before = _last_written(RunFolder(run))
         report = stages.score(RunFolder(run), config, overrides or [], iteration, out)
     _print(report, as_json)
+    if _last_written(RunFolder(run)) != before:
+        report_cli.leave_report(run)
 
 
 @app.command()
@@ -185,8 +188,11 @@ def train(
     with command():
         from training import stages
 
+        before = _last_written(RunFolder(run))
         report = stages.train(RunFolder(run), config, overrides or [], iteration, out)
     _print(report, as_json)
+    if _last_written(RunFolder(run)) != before:
+        report_cli.leave_report(run)
 
 
 @app.command("eval")
@@ -270,6 +276,7 @@ def compare(
     _print_comparison(comparison, "folder", folder, as_json)
 
 
+app.command()(study_cli.study)
 app.command()(report_cli.report)
 
 
@@ -358,6 +365,11 @@ def town(
 
         origin = Origin.find(config, overrides, run, iteration, checkpoint)
         serve(Showing(origin, live), host, port)
+
+
+def _last_written(folder: RunFolder) -> int | None:
+    """Every job that takes a run's folder writes its manifest anew. A preview doesn't."""
+    return folder.manifest.stat().st_mtime_ns if folder.manifest.is_file() else None
 
 
 def _estimate(

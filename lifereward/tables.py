@@ -1,7 +1,8 @@
 """Results, as a person reads them in a terminal."""
 
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import yaml
 from rich import box, filesize
@@ -12,8 +13,13 @@ from eval.comparison import writing
 from eval.comparison.pairing import Comparison
 from lifereward.outcome_text import outcome_lines
 from runtime.schema import flatten
+from training.guards import latest
 from training.result import Result, Row
 
+if TYPE_CHECKING:
+    from training.study.summary import Summary
+
+_HEADINGS = ("reward", "health", "social", "achieve", "gain", "95% interval")
 _VERDICTS = {
     "better": "is better than the base",
     "worse": "is worse than the base",
@@ -32,8 +38,9 @@ def print_report(report: dict[str, Any]) -> None:
 
 def print_result(result: Result) -> None:
     for split, rows in (("validation", result.validation), ("test", result.test)):
-        print(f"\n{split.capitalize()}: {result.worlds[split]} worlds, paired with the base")
-        print_table(("reward", "health", "social", "achieve", "gain", "95% interval"), _cells(rows))
+        if rows:
+            print(f"\n{split.capitalize()}: {result.worlds[split]} worlds, paired with the base")
+            print_table(_HEADINGS, _cells(rows))
     print_comparison(result.benchmarks, headlines=True)
     times = ", ".join(f"{stage} {seconds:.0f} s" for stage, seconds in result.seconds.items())
     print(f"\nTime: {times}.")
@@ -76,6 +83,15 @@ def print_comparison(comparison: Comparison, headlines: bool = False) -> None:
         print(f"\n{reason}")
 
 
+def print_study(summary: "Summary") -> None:
+    for comparison in summary.with_bases:
+        print_comparison(comparison)
+    if rows := [*summary.lead_cells()]:
+        print("\nLife reward, between arms")
+        print_table(writing.headings(paired=True)[3:-1], rows)
+    print("", *summary.notes, sep="\n")
+
+
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> None:
     """A row is its names, a figure under each heading, and perhaps a remark."""
     table = Table(*[""] * names, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
@@ -97,9 +113,13 @@ def _cells(rows: Sequence[Row]) -> Iterator[list[str]]:
 
 
 def _verdict(result: Result) -> list[str]:
-    best = result.test[1]
+    lines = [str(alarm) for alarm in latest(result.alarms)]
+    if not result.test:
+        later = f"--out {shlex.quote(str(result.run))} eval.test_worlds=N"
+        return [*lines, f"The test worlds weren't used. For a verdict, add: {later}"]
+    best = result.test[-1]
     assert best.gain, "only the base has no gain"
-    lines = [f"On the test worlds, {best.name} {_VERDICTS[best.gain.verdict]}."]
+    lines.append(f"On the test worlds, {best.name} {_VERDICTS[best.gain.verdict]}.")
     if best.gain.verdict == "within noise":
         lines.append("More eval.test_worlds would narrow the interval.")
     (chosen,) = (row for row in result.validation if row.name == best.name)

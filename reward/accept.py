@@ -23,7 +23,7 @@ DROP_REASONS = (
 
 
 class Sample(NamedTuple):
-    """One accepted agent-week."""
+    """One agent-week to train on."""
 
     future: Future
     node: Node
@@ -35,6 +35,7 @@ class Sample(NamedTuple):
 class Selection:
     samples: list[Sample] = field(default_factory=list)
     dropped: Counter[str] = field(default_factory=Counter)
+    rejected: list[Sample] = field(default_factory=list)  # to be made less likely
 
 
 def winners(groups: Iterable[Sequence[Future]], margin: float) -> list[Future]:
@@ -76,11 +77,29 @@ def accept(
     """A group is what the rule compares: one resident's futures, or one year's residents."""
     if settings.rule == "advantage":
         return _screen(risers(groups), week_of, settings)
-    best = winners(groups, settings.margin)
+    selection = _screen(winners(groups, settings.margin), week_of, settings)
     if settings.rule == "random":
-        as_many = len(_screen(best, week_of, settings).samples)
-        return _screen(blind(groups, seed), week_of, settings, as_many)
-    return _screen(best, week_of, settings)
+        selection = _screen(blind(groups, seed), week_of, settings, len(selection.samples))
+    if settings.contrast:
+        worst = _opposites(groups, selection.samples, seed if settings.rule == "random" else None)
+        selection.rejected = _screen(worst, week_of, settings, len(selection.samples)).samples
+    return selection
+
+
+def _opposites(
+    groups: Iterable[Sequence[Future]], samples: Iterable[Sample], seed: int | None
+) -> list[Future]:
+    """For each accepted future, the resident's worst at that fork. With a seed, any other one."""
+
+    def rank(future: Future) -> float:
+        return future.score if seed is None else derive(seed, "rejected", *future.key)
+
+    accepted = {sample.future.key for sample in samples}
+    return [
+        min((future for future in group if future.key not in accepted), key=rank)
+        for group in groups
+        if any(future.key in accepted for future in group)
+    ]
 
 
 def _screen(

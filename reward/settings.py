@@ -40,9 +40,16 @@ class RewardSettings(Strict):
 class AcceptSettings(Strict):
     rule: Literal["fork", "advantage", "random"] = "fork"
     margin: float = Field(0.005, ge=0)
+    contrast: float = Field(0, ge=0, le=1)
     others: float = Field(0, ge=0, le=1)
     per_persona: int = Field(16, ge=1)
     labels: Literal["judged", "all"] = "judged"
+
+    @model_validator(mode="after")
+    def _contrast_has_forks(self) -> Self:
+        if self.contrast and not self.forks:
+            raise ValueError("rule=advantage has no other futures to reject. Set contrast=0.")
+        return self
 
     @property
     def forks(self) -> bool:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runtime.errors import BadInput
 
-DECISIONS, SAMPLES = "decisions.jsonl", "samples.jsonl"
+DECISIONS, SAMPLES, REPLAY = "decisions.jsonl", "samples.jsonl", "replay.jsonl"
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,8 @@ class RunFolder:
     def vllm_log(self) -> Path:
         return self.root / "logs" / "vllm.log"
 
-    @property
-    def floor(self) -> Path:
-        return self.root / "validation" / "random"
+    def floor(self, split: str) -> Path:
+        return self.root / split / "random"
 
     def rollout(self, iteration: int) -> Path:
         return self.iteration(iteration) / "rollout"
@@ -56,6 +55,9 @@ class RunFolder:
 
     def samples(self, iteration: int) -> Path:
         return self.iteration(iteration) / SAMPLES
+
+    def replay(self, iteration: int) -> Path:
+        return self.iteration(iteration) / REPLAY
 
     def savepoint(self, iteration: int) -> Path:
         return self.iteration(iteration) / "training.safetensors"
@@ -71,6 +73,17 @@ class RunFolder:
 
     def benchmarks(self, checkpoint: int) -> Path:
         return self.root / "benchmarks" / f"checkpoint-{checkpoint}"
+
+    def transcripts(self, checkpoint: int) -> list[Path]:
+        """A folder for each benchmark. The results beside them are worked out from these."""
+        return [*filter(Path.is_dir, self.benchmarks(checkpoint).glob("*"))]
+
+    @property
+    def of_the_base(self) -> list[Path]:
+        """The folders, there or not, that don't depend on any training."""
+        splits = ("validation", "test")
+        lives = [path for s in splits for path in (self.floor(s), self.held_out(s, 0))]
+        return lives + self.transcripts(0)
 
     def iteration(self, iteration: int) -> Path:
         return self.root / f"iteration-{iteration}"

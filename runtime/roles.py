@@ -73,6 +73,10 @@ class Role:
         return role
 
     @property
+    def voice(self) -> Voice:
+        return self._voice
+
+    @property
     def kv_tokens(self) -> int:
         """The KV tokens that this process may count on."""
         return max(1, int(self._settings.kv_tokens * self._caches))

@@ -115,13 +115,13 @@ def override(data: dict[str, Any], overrides: Sequence[str]) -> dict[str, Any]:
         value = parse_yaml(text, f"command line: {key}") if structured or text == "null" else text
         for part in reversed(key.split(".")):
             value = {part: value}
-        data = _merged(data, value)
+        data = merged(data, value)
     return data
 
 
-def _merged(under: Any, over: Any) -> Any:
+def merged(under: Any, over: Any) -> Any:
     if isinstance(under, dict) and isinstance(over, dict):
-        return under | {key: _merged(under.get(key), value) for key, value in over.items()}
+        return under | {key: merged(under.get(key), value) for key, value in over.items()}
     return over
 
 

@@ -284,3 +284,5 @@ class WandbSettings(Strict):
     mode: Literal["auto", "offline", "disabled"] = "auto"
     project: str | None = Field(None, pattern=r"^[^/\\#?%:]{1,128}$")
     entity: str | None = None
+    group: str | None = Field(None, min_length=1, max_length=128)
+    job_type: str | None = Field(None, min_length=1, max_length=64)

@@ -46,6 +46,8 @@ class Tracker:
             "name": os.environ.get("WANDB_NAME", self._folder.root.name),
             "project": settings.project or os.environ.get("WANDB_PROJECT", "lifereward"),
             "entity": settings.entity,
+            "group": settings.group,
+            "job_type": settings.job_type,
             "dir": self._folder.root,
             "settings": wandb.Settings(silent=True, console="off"),
         }

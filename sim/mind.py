@@ -106,7 +106,10 @@ class Mind:
         """None if no valid reply came. One that ran into its bound trails off.
 
         `start` is a value like the others, and also gives its first words, in letters and spaces.
+        With no `sentences`, nothing is asked.
         """
+        if not sentences:
+            return ""
         start = str(start) or _STARTS.get(kind, "")
         values |= {"sentences": sentences, "start": start}
         form = Begun(start, Text(sentences)) if start else Text(sentences)

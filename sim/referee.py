@@ -17,6 +17,7 @@ _SOLITUDE_MOOD = {"low": 1, "medium": -1, "high": -3}  # by sociability
 _COMPANY = {"low": (-8, 0), "medium": (-3, 4), "high": (0, 8)}  # energy, mood
 _BOND = {"dinner": 10, "walk": 6, "practice": 4, "event": 4}
 TIRED, LOW = 40, 40  # energy and mood below these show, and have consequences
+FRESH = 70  # energy above which rest is a bore
 CLOSE, COLD = 25, -5  # feelings
 TREAT = 45  # the price of a day's shopping for nothing in particular
 
@@ -134,7 +135,7 @@ class Referee:
                     esteem=form,
                 )
             case "rest":
-                restless = state.energy > 70 and not state.ill
+                restless = state.energy > FRESH and not state.ill
                 outcome = "badly" if restless else ""
                 effect = Effect(
                     energy=0.55 * (100 - state.energy),

@@ -83,7 +83,8 @@ async def _revise_goal(stage: Stage, name: str) -> None:
     skill = stage.cast.jobs[me.job].skill
     if kind == "skill":
         skill = await mind.choose("goal_skill", list(dict.fromkeys([skill, *me.skills])))
-    text = await mind.write("goal_words", 1, kind=kind, skill=skill) or ""
+    sentences = min(1, stage.settings.sentences)
+    text = await mind.write("goal_words", sentences, kind=kind, skill=skill) or ""
     stage.residents[name] = rules.change_goal(me, kind, skill, text)
     outcome = "reached" if reached else "dropped"  # of the goal before
     stage.tell(Event(stage.settings.days + 1, "goal", name, "", kind, outcome, text))

@@ -36,7 +36,8 @@ async def alone(stage: Stage, name: str, day: int) -> None:
     if verdict.out_of_character:
         mind.flag_out_of_character()
     (money,) = stage.enact(verdict, name)
-    stage.tell(Event(day, "activity", name, "", what, verdict.outcome, deed.words, money, place))
+    event = Event(day, "activity", name, "", what, verdict.outcome, deed.words, money, place)
+    stage.tell(replace(event, energy=me.energy))
     if good:
         bought = rules.acquire(stage.residents[name], good.name, stage.settings.possessions)
         stage.residents[name] = bought

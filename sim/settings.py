@@ -39,7 +39,7 @@ class WorldSettings(Strict):
     dealings: bool = False
     possessions: int = Field(0, ge=0)
     talk_turns: int = Field(2, ge=1)
-    sentences: int = Field(1, ge=1, le=8)
+    sentences: int = Field(1, ge=0, le=8)
     diaries: int = Field(2, ge=1)
     notes: int = Field(0, ge=0)
     prompts: FullPath | None = None

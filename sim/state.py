@@ -142,6 +142,7 @@ class Event:
     aside: bool = False  # said so that only `other` heard it
     when: tuple[int, int] | None = None  # the week and day of a plan
     fact: Fact | None = None  # that was passed on
+    energy: float | None = None  # the actor's, on choosing a day's activity
     minute: int | None = None  # in town, the start of the step, since midnight
     span: tuple[int, int] | None = None  # in town, the minutes at which a plan starts and ends
     route: tuple[tuple[int, int], ...] = ()  # in town, the cells walked through

@@ -73,7 +73,7 @@ class Talk:
         _deliver(stage, event, verdict, hearers)
         if dealing:
             await self._deal(at, intent, subject, hearers)
-        fresh = not repeats(event.text, (earlier.text for earlier in self._said))
+        fresh = not (event.text and repeats(event.text, (earlier.text for earlier in self._said)))
         self._said.append(event)
         return fresh
 

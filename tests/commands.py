@@ -1,7 +1,10 @@
 """Running the command line from tests."""
 
+import base64
 import hashlib
 import json
+import re
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +42,16 @@ def small_loop(model):
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {str(p.relative_to(folder)): hashlib.sha256(p.read_bytes()).digest() for p in files}
+
+
+def unpacked(report):
+    found = re.findall(r'id="pack-(\w+)">([^<]*)<', report.read_text("utf-8"))
+    packs = {name: json.loads(zlib.decompress(base64.b64decode(text))) for name, text in found}
+    return packs.pop("findings"), {int(number): pack for number, pack in packs.items()}
+
+
+def verdict(run):
+    return unpacked(run / "report.html")[0]["verdict"]
 
 
 def rows(path):

@@ -49,7 +49,7 @@ def used(run):
             disk=_disk(*run.glob("iteration-*/adapter"), *run.glob("iteration-*/samples.jsonl")),
         ),
         "validation": _lives([*run.glob("validation/checkpoint-*")]),
-        "floor": _lives([*run.glob("validation/random")], policy=False),
+        "floor": _lives([*run.glob("*/random")], policy=False),
         "test": _lives([*run.glob("test/checkpoint-*")]),
     }
     for folder in run.glob("benchmarks/*/*/"):

@@ -23,6 +23,7 @@ from training.job import Job, brief, budget_of
 from training.manifest import Manifest
 from training.settings import Settings
 
+FLOOR_NAME = "random engine"
 _STAGE = "bench"
 
 
@@ -66,20 +67,31 @@ def keep_held_out(
     checkpoint: int,
     casts: Sequence[Cast],
     lives: Wellbeing,
+    floor: Wellbeing | None = None,
 ) -> None:
     """A run's own held-out worlds, stored as a benchmark's result so that `compare` has them."""
     settings = job.settings
     referee = settings.referee.role(settings.policy)
     worlds = to_json([(cast.seed, cast.world, cast.names) for cast in casts]).decode()
     which = {"the number of worlds": len(casts), "their digest": short_digest(worlds)}
+    metrics = [*lives.means, "rest_gap"]
     Result(
         f"{split}-worlds",
         which | manifest.held_out_conditions,
         {"referee": described(referee)} if referee else {},
-        [Metric(name, seats=("referee",) if referee else ()) for name in lives.means],
-        [Scored(world, world, dict(means)) for world, means in lives.worlds.items()],
+        [Metric(name, seats=("referee",) if referee else ()) for name in metrics],
+        _as_cases(lives),
         "The best checkpoint is picked on these, which flatters it." * (split == "validation"),
+        {FLOOR_NAME: _as_cases(floor)} if floor else {},
     ).write(job.folder.benchmarks(checkpoint))
+
+
+def _as_cases(lives: Wellbeing) -> list[Scored]:
+    cases = [Scored(world, world, dict(means)) for world, means in lives.worlds.items()]
+    for case in cases:
+        if (gap := lives.rest_gaps[case.unit]) is not None:
+            case.scores["rest_gap"] = gap
+    return cases
 
 
 def publish_checkpoints(job: Job) -> None:

@@ -74,17 +74,20 @@ async def _stages(plan: Plan) -> dict[str, Cost]:
         return {"rollout": rollout.cost(trees)}
     iterations, adapter = settings.iterations, Cost(disk=_adapter_bytes(settings))
     validation, test = plan.held_out("validation"), plan.held_out("test")
+    checkpoints = 1 + len(settings.eval.checkpoints(iterations))
     stages = {
         "rollout": rollout.cost(trees) * iterations,
         "train": (rollout.training(trees, settings) + adapter) * iterations,
-        "validation": (await live(validation)).cost(validation) * (iterations + 1),
+        "validation": (await live(validation)).cost(validation) * checkpoints,
         "floor": (await live(validation, by_chance=True)).cost(validation),
-        "test": (await live(test)).cost(test) * 2,  # the base and the best
     }
+    if test:
+        stages["floor"] += (await live(test, by_chance=True)).cost(test)
+        stages["test"] = (await live(test)).cost(test) * 2  # the base and the best
     if suite := plan.suite:
         for entry in suite.entries:
             cost = await _benchmark(suite, entry, texts)
-            stages[f"bench/{entry.benchmark.name}"] = cost * (iterations + 1)
+            stages[f"bench/{entry.benchmark.name}"] = cost * checkpoints
     mode = settings.wandb.mode
     if (os.environ.get("WANDB_MODE") if mode == "auto" else mode) != "disabled":
         stages["wandb"] = adapter * iterations
@@ -113,10 +116,11 @@ async def _benchmark(suite: Suite, entry: Entry, texts: Sequence[str]) -> Cost:
 def _adapter_bytes(settings: Settings) -> int:
     """peft keeps an adapter in float32, whatever the model is in."""
     import torch
-    from peft import LoraConfig, get_peft_model
+    from peft import get_peft_model
     from transformers import AutoModelForCausalLM
 
     from runtime import models
+    from training.adapters import adapter_config
 
     if start := settings.policy.adapter:
         models.adapter_rank(start)
@@ -125,5 +129,5 @@ def _adapter_bytes(settings: Settings) -> int:
         model = AutoModelForCausalLM.from_config(
             models.load_config(settings.policy.model), trust_remote_code=False
         )
-        lora = LoraConfig(r=settings.train.rank, target_modules="all-linear")
+        lora = adapter_config(model.config, settings.train)
         return 4 * int(get_peft_model(model, lora).get_nb_trainable_parameters()[0])

@@ -11,6 +11,7 @@ from reward.futures import futures, years
 from reward.rewards import load_reward
 from runtime.engines.uniform import RandomEngine
 from runtime.roles import Role
+from runtime.threads import NO_LABEL
 from sim.memory.recollection import Faculties
 from sim.memory.stream import Stream
 from sim.record import Node, Week, week_rows
@@ -21,10 +22,11 @@ from sim.tree import Tree, nodes_of
 from sim.week import Society
 from sim.wording import Prompts
 from training.estimate_voices import Cost, Troupe
-from training.settings import Settings
+from training.settings import Settings, TrainSettings
 
 # The most residents and steps that are lived. In a town, talk depends on how crowded it is.
 _MOST = {"week": (8, 12), "town": (50, 2)}
+_REPLAY_PROMPT = 40  # tokens, with the chat template
 _CALLS = 2000  # further worlds are lived until so many are made
 
 
@@ -53,17 +55,29 @@ class Lived:
             lived = [[self.weeks[node] for node in branch] for branch in fork]
             groups += (futures if rule.forks else years)(lived, reward, rule.others)
         uncapped = rule.model_copy(update={"per_persona": len(self.weeks)})
-        samples = accept(groups, self.weeks.__getitem__, uncapped, 0).samples
-        if not samples:
+        selection = accept(groups, self.weeks.__getitem__, uncapped, 0)
+        if not (samples := selection.samples):
             return Cost()
         agents = settings.world.agents
         rate = len(samples) / _chances(self.parts).total()
         if not rule.forks:
             rate = max(1, agents // 4) / agents
         accepted = sum(min(rule.per_persona, rate * n) for n in _chances(trees).values())
-        rows = [row for sample in samples for row in sample.thread.examples(sample.labelled)]
+        trained = samples + selection.rejected
+        rows = [row for sample in trained for row in sample.thread.examples(sample.labelled)]
         tokens = sum(len(row["input_ids"]) for row in rows) * settings.train.epochs
-        return Cost(trained=tokens, disk=_bytes(rows)) * (accepted / len(samples))
+        cost = Cost(trained=tokens, disk=_bytes(rows)) + _replay(rows, settings.train)
+        return cost * (accepted / len(samples))
+
+
+def _replay(rows: Sequence[Mapping[str, list[int]]], train: TrainSettings) -> Cost:
+    """As if each answer took half of what it may."""
+    labels = sum(label != NO_LABEL for row in rows for label in row["labels"])
+    answered = labels * train.replay.share / (1 - train.replay.share)
+    calls = answered / (train.replay.tokens / 2)
+    prompt = calls * _REPLAY_PROMPT
+    tokens = prompt + answered
+    return Cost(calls, prompt, tokens, answered, trained=tokens * train.epochs, disk=15 * tokens)
 
 
 async def live_part(

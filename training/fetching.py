@@ -16,6 +16,7 @@ from runtime.progress import say
 from runtime.settings import RoleSettings
 from sim.memory.recollection import Faculties
 from training.benchmarking import suite_of
+from training.replay.prompts import SOURCE, read_prompts
 from training.settings import Settings
 
 _WHOLE, _INDEX = "model.safetensors", "model.safetensors.index.json"
@@ -47,6 +48,8 @@ def fetch(settings: Settings, adapters_base: bool = False) -> dict[str, Any]:
     rows += [_role(role) for role in frozen.values() if role]
     if _needs_encoder(settings, benchmarks):
         rows.append(_model("mind.encoder", settings.mind.encoder))
+    if (replay := settings.train.replay).share and replay.source:
+        rows.append(_row(SOURCE, replay.source, f"{len(read_prompts(replay)):,} instructions"))
     sizes = {(row["model"], name): size for row in rows for name, size in row["files"].items()}
     return {"models": rows, "bytes": sum(sizes.values()), "cache": hub.constants.HF_HUB_CACHE}
 

@@ -13,6 +13,7 @@ from training import learning
 from training.benchmarking import suite_of
 from training.job import budget_of
 from training.plan import make_plan
+from training.replay.answers import stand_by
 from training.settings import Settings
 from training.shift import Shift
 
@@ -36,8 +37,11 @@ def follow(team: Team) -> None:
                     place = folder.benchmarks(checkpoint)
                     sitting = Sitting(suite_of(settings), place, adapter and Path(adapter))
                     asyncio.run(sitting.sit("", folder.vllm_log, budget_of(settings, folder)))
-                case ["train", given, root, iteration, resumable]:
-                    learning.fit_share(*_run(given, root), iteration, resumable)
+                case ["replay", given, root]:
+                    stand_by(_run(given, root)[0])
+                case ["train", given, root, iteration, resumable, replay]:
+                    run = _run(given, root)
+                    learning.fit_share(*run, iteration, resumable, replay and Path(replay))
                 case ["try a step", given, root]:
                     learning.try_share(*_run(given, root))
                 case _:

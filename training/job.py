@@ -67,7 +67,8 @@ def open_job(
 def _catch_up(earlier: Manifest, now: Manifest, folder: RunFolder) -> None:
     """Deals with the changes that resuming allows."""
     was, settings = earlier.settings, now.settings
-    if (was.reward, was.accept, earlier.digests) != (settings.reward, settings.accept, now.digests):
+    plugin_changed = earlier.digests.get("reward.name") != now.digests.get("reward.name")
+    if plugin_changed or (was.reward, was.accept) != (settings.reward, settings.accept):
         for name in (SAMPLES, DECISIONS):  # made again from the rollout, by the new settings
             (folder.iteration(folder.trained + 1) / name).unlink(missing_ok=True)
     if earlier.engine != now.engine:

@@ -7,15 +7,22 @@ from collections.abc import Callable
 from pathlib import Path
 
 from runtime import team
+from runtime.budget import Budget
 from runtime.errors import BadInput
 from runtime.files import atomic
-from runtime.folder import RunFolder
+from runtime.folder import REPLAY, RunFolder
 from runtime.progress import progress, say
 from runtime.seeds import derive
 from runtime.threads import NO_LABEL
-from training.job import Job, brief, checkpoint_adapter
-from training.samples import Example, read_examples
+from training.job import Job, brief, budget_of, checkpoint_adapter
+from training.replay.answers import replay_stage
+from training.replay.probes import drift_probes
+from training.samples import Example, labelled, read_examples
 from training.settings import Settings
+
+
+class NothingAccepted(BadInput):
+    """The rollout is whole, and there is nothing in it to train on."""
 
 
 def learn(
@@ -27,17 +34,24 @@ def learn(
     resumable: bool = False,
 ) -> dict[str, float]:
     """Only reads `folder`, unless it is to be `resumable`."""
-    if not (samples := len(read_examples(folder.samples(iteration)))):
+    if not (examples := read_examples(folder.samples(iteration))):
         raise _nothing_accepted(settings, folder, iteration)
-    steps = math.ceil(samples / settings.train.batch_size) * settings.train.epochs
+    replay = None
+    if settings.train.replay.share:
+        replay = folder.replay(iteration) if resumable else out / REPLAY
+        budget = budget_of(settings, folder) if resumable else Budget()
+        budget.spend(replay_stage(settings, folder, iteration, examples, replay))
+        examples += read_examples(replay)
+    steps = math.ceil(len(examples) / settings.train.batch_size) * settings.train.epochs
     with progress(f"Train {iteration}", steps) as advance:
 
         def step(loss: float) -> None:
             advance(1)
             on_step(loss)
 
-        with team.current().order("train", *brief(settings, folder), iteration, resumable):
-            return fit_share(settings, folder, iteration, resumable, out, step)
+        where = replay and str(replay.resolve())
+        with team.current().order("train", *brief(settings, folder), iteration, resumable, where):
+            return fit_share(settings, folder, iteration, resumable, replay, out, step)
 
 
 def fit_share(
@@ -45,20 +59,23 @@ def fit_share(
     folder: RunFolder,
     iteration: int,
     resumable: bool,
+    replay: Path | None,
     out: Path | None = None,
     on_step: Callable[[float], None] = lambda loss: None,
 ) -> dict[str, float]:
     from runtime import hardware
     from training import lora
 
-    examples = read_examples(folder.samples(iteration))
+    policy, replayed = settings.policy, read_examples(replay) if replay else []
+    examples = read_examples(folder.samples(iteration)) + replayed
     checkpoint = iteration - 1 if settings.train.init == "continue" else 0
     start = checkpoint_adapter(settings, folder, checkpoint)
     seed = derive(settings.seed, iteration, "train")
     saves = folder.savepoint(iteration) if resumable else None
-    metrics = lora.fit(examples, settings.policy, settings.train, start, seed, out, on_step, saves)
+    probes = drift_probes(policy)
+    metrics = lora.fit(examples, policy, settings.train, start, seed, out, on_step, saves, probes)
     hardware.release()
-    return metrics
+    return metrics | {"tokens_replayed": labelled(replayed) * settings.train.epochs}
 
 
 def try_a_step(job: Job) -> None:
@@ -101,7 +118,7 @@ def train_stage(job: Job, iteration: int) -> dict[str, float]:
     return metrics
 
 
-def _nothing_accepted(settings: Settings, folder: RunFolder, iteration: int) -> BadInput:
+def _nothing_accepted(settings: Settings, folder: RunFolder, iteration: int) -> NothingAccepted:
     mends = []
     if iteration > 1:
         mends.append(f"add iterations={iteration - 1} to finish with the adapters so far")
@@ -115,7 +132,7 @@ def _nothing_accepted(settings: Settings, folder: RunFolder, iteration: int) -> 
             "no resident had one best future that beat their own mean by "
             f"accept.margin={settings.accept.margin:g} and had replies to train on"
         )
-    return BadInput(
+    return NothingAccepted(
         f"Iteration {iteration} accepted nothing: {cause}. The rollout is kept in {folder.root}. "
         f"To go on, {', or '.join(mends)}."
     )

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from statistics import fmean
-from typing import Self
+from typing import Literal, Self
 
 from eval.society.analysis import Analysis
 from eval.wellbeing import Wellbeing, measure
@@ -12,13 +12,14 @@ from runtime import team
 from runtime.budget import Budget
 from runtime.files import write_jsonl
 from runtime.progress import progress, say
-from sim.casts import Split
 from sim.record import Week
 from sim.town.store import write_cast
 from sim.tree import mark_complete, read_rollout
 from training.job import Job, brief, budget_of
 from training.plan import Plan
-from training.shift import Shift, Stage, Work
+from training.shift import FLOOR, Shift, Stage, Work
+
+HeldOut = Literal["validation", "test"]
 
 
 class Simulator:
@@ -47,12 +48,12 @@ class Simulator:
                 write_cast(self._job.folder.rollout(iteration), tree.cast)
         return self._stage("rollout", iteration)
 
-    def evaluate(self, split: Split, checkpoint: int) -> Wellbeing:
-        return self._stage("test" if split == "test" else "validation", checkpoint)
+    def evaluate(self, split: HeldOut, checkpoint: int) -> Wellbeing:
+        return self._stage(split, checkpoint)
 
-    def floor(self) -> Wellbeing:
-        """The validation worlds, lived by chance alone, before the checkpoints' referee."""
-        return measure(self._lived("floor", 0, "Random floor"), self._job.settings.reward)
+    def floor(self, split: HeldOut = "validation") -> Wellbeing:
+        """Those worlds, lived by chance alone, before the checkpoints' referee."""
+        return measure(self._lived(split, FLOOR, "Random floor"), self._job.settings.reward)
 
     def _stage(self, stage: Stage, number: int) -> Wellbeing:
         started, title = time.monotonic(), f"{stage.capitalize()} {number}"
@@ -94,7 +95,7 @@ class Simulator:
                 self._job.tracker.live({"agent_weeks": shown})
 
             def on_week(week: Week) -> None:
-                if stage != "floor":
+                if number != FLOOR:
                     scores = score(week.residents, self._job.settings.reward).values()
                     reward = fmean(scored.life_reward for scored in scores)
                     live = {"life_reward": reward, "tokens_computed": budget.computed}

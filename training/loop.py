@@ -4,11 +4,11 @@ from eval.benchmarks.results import Result as BenchmarkResult
 from eval.comparison.pairing import Side, compare
 from eval.wellbeing import Wellbeing
 from runtime.files import write_json
-from sim.casts import Split
-from training.benchmarking import bench_stage, keep_held_out, publish_checkpoints
+from training.benchmarking import FLOOR_NAME, bench_stage, keep_held_out, publish_checkpoints
+from training.guards import Guards
 from training.job import Job, open_job
 from training.learning import train_stage, try_a_step
-from training.living import Simulator
+from training.living import HeldOut, Simulator
 from training.plan import Plan
 from training.result import Result, Row
 from training.scoring import accept_stage
@@ -19,53 +19,69 @@ def iterate(plan: Plan) -> Result:
     if plan.origin:
         plan.origin.copy_to(plan.manifest, plan.folder)
     with open_job(plan.manifest, plan.folder) as job, Simulator(plan, job) as simulator:
-        benchmarks: dict[int, list[BenchmarkResult]] = {}
+        settings, benchmarks = job.settings, dict[int, list[BenchmarkResult]]()
 
-        def live(split: Split, checkpoint: int) -> Wellbeing:
+        def live(split: HeldOut, checkpoint: int, floor: Wellbeing | None = None) -> Wellbeing:
             lives = simulator.evaluate(split, checkpoint)
             casts = [tree.cast for tree in plan.held_out(split)]
-            keep_held_out(job, plan.manifest, split, checkpoint, casts, lives)
+            keep_held_out(job, plan.manifest, split, checkpoint, casts, lives, floor)
             return lives
 
         def evaluate(checkpoint: int) -> Wellbeing:
             if plan.suite:
                 simulator.stop_engine()
-                benchmarks[checkpoint] = bench_stage(job, job.settings, plan.suite, checkpoint)
+                benchmarks[checkpoint] = bench_stage(job, settings, plan.suite, checkpoint)
             return live("validation", checkpoint)
 
-        if job.settings.train.trial and job.folder.trained < job.settings.iterations:
+        if settings.train.trial and job.folder.trained < settings.iterations:
             try_a_step(job)
-        validation = [evaluate(0)]
-        floor = simulator.floor()
-        iterations = range(1, job.settings.iterations + 1)
-        for iteration in iterations:
+        base, floor = evaluate(0), simulator.floor("validation")
+        validated: dict[int, Wellbeing] = {}
+        guards = Guards(settings.guard, job.tracker, base)
+        for iteration in range(1, settings.iterations + 1):
             if not job.folder.adapter(iteration).exists():
                 simulator.roll_out(iteration)
                 accept_stage(job, iteration)
                 simulator.stop_engine()
                 train_stage(job, iteration)
-            validation.append(evaluate(iteration))
+            guards.after_training(iteration)
+            if guards.stopped or iteration in settings.eval.checkpoints(settings.iterations):
+                validated[iteration] = evaluate(iteration)
+                guards.after_validation(iteration, validated[iteration])
+            if guards.stopped:
+                break
 
-        best = max(iterations, key=lambda iteration: validation[iteration].means["life_reward"])
-        base, chosen = live("test", 0), live("test", best)
+        if (before := (guards.stopped or 0) - 1) > 0 and before not in validated:
+            validated = dict(sorted((validated | {before: evaluate(before)}).items()))
+        sound = [iteration for iteration in validated if iteration != guards.stopped]
+        best = max(sound or validated, key=lambda n: validated[n].means["life_reward"])
+        test = {}
+        if settings.eval.test_worlds:
+            test[FLOOR_NAME] = chance = simulator.floor("test")
+            test |= {_name(n): live("test", n, chance) for n in (0, best)}
 
-        names = ["random engine", "base", *(f"iteration {iteration}" for iteration in iterations)]
-        lives = zip(names, [floor, *validation], strict=True)
+        validation = {FLOOR_NAME: floor} | {_name(n): v for n, v in ({0: base} | validated).items()}
         result = Result(
             run=job.folder.root.resolve(),
-            validation=[Row.of(name, lived, validation[0]) for name, lived in lives],
-            test=(Row.of("base", base, base), Row.of(f"iteration {best}", chosen, base)),
+            validation=[Row.of(name, lives, base) for name, lives in validation.items()],
+            test=[Row.of(name, lives, test["base"]) for name, lives in test.items()],
             best_iteration=best,
             best_adapter=job.folder.adapter(best).resolve(),
             tested=job.folder.tested,
-            worlds={"validation": len(floor.by_world), "test": len(base.by_world)},
+            worlds={"validation": len(base.worlds), "test": settings.eval.test_worlds},
             seconds=job.tracker.by_stage("seconds"),
             tokens_per_agent_week=sum(job.tracker.by_stage("tokens_computed").values())
             / sum(job.tracker.by_stage("agent_weeks").values()),
-            benchmarks=compare([Side(names[1 + n], [sat]) for n, sat in benchmarks.items()]),
+            benchmarks=compare([Side(_name(n), [sat]) for n, sat in benchmarks.items()]),
+            iterations=settings.iterations,
+            alarms=guards.alarms,
         )
         _publish(job, result)
         return result
+
+
+def _name(checkpoint: int) -> str:
+    return f"iteration {checkpoint}" if checkpoint else "base"
 
 
 def _publish(job: Job, result: Result) -> None:

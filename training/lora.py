@@ -1,7 +1,7 @@
 """Fitting a LoRA adapter with TRL's `SFTTrainer`."""
 
 import math
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from statistics import fmean
@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 
 import datasets
 import torch
-from peft import LoraConfig, PeftModel, get_peft_model
+from peft import PeftModel, get_peft_model
 from torch.distributed.tensor import DTensor
 from transformers import PrinterCallback, TrainerCallback, set_seed
 from trl import SFTConfig, SFTTrainer
@@ -24,12 +24,15 @@ from runtime.seeds import derive
 from runtime.settings import RoleSettings
 from runtime.threads import NO_LABEL
 from training import batches
-from training.samples import Example
+from training.adapters import adapter_config
+from training.replay.probes import Probe
+from training.samples import Example, labelled
 from training.savepoint import Savepoint, gathered, restore, trainable
 from training.settings import SPEED_ONLY, TrainSettings
 
 datasets.disable_progress_bars()
 
+_UNLIKELY = math.log(100)  # nats; a rejected token is pushed no lower, lest the loss run away
 _DIVERGED = (
     "Training diverged, so no adapter is saved. Lower train.learning_rate. If this is the first "
     "iteration, --out RUN keeps the rollout; a later one needs a new run."
@@ -83,7 +86,7 @@ class _Saving(TrainerCallback):  # type: ignore[misc]
 
 class _Step(TypedDict):
     passes: list[list[Example]]  # this rank's
-    labelled: int  # tokens, on all ranks
+    labelled: float  # tokens, on all ranks
     seed: int  # for dropout, if the model or a given adapter has any
 
 
@@ -119,7 +122,10 @@ class _Trainer(SFTTrainer):  # type: ignore[misc]
         head = self.model.get_output_embeddings()
         with head.register_forward_pre_hook(lambda _, inputs: inputs[0][wanted][None]):
             (logits,) = model(input_ids=ids, use_cache=False).logits
-        return torch.nn.functional.cross_entropy(logits.float(), targets[wanted], reduction="sum")
+        nats = torch.nn.functional.cross_entropy(logits.float(), targets[wanted], reduction="none")
+        by_example = torch.tensor([e.get("weight", 1.0) for e in examples], device=ids.device)
+        weights = by_example[:, None].expand_as(wanted)[wanted]
+        return (weights * nats.where(weights > 0, nats.clamp(max=_UNLIKELY))).sum()
 
 
 def _padded(rows: list[list[int]], filler: int) -> torch.Tensor:
@@ -127,20 +133,18 @@ def _padded(rows: list[list[int]], filler: int) -> torch.Tensor:
     return torch.tensor([row + [filler] * (longest - len(row)) for row in rows])
 
 
-def _labelled(examples: Iterable[Example]) -> int:
-    return sum(label != NO_LABEL for example in examples for label in example["labels"])
-
-
 def _steps(
     examples: Sequence[Example], settings: TrainSettings, tokens: int, seed: int
 ) -> Iterator[_Step]:
     ranks, lengths = team.current(), [len(example["input_ids"]) for example in examples]
-    steps = batches.steps(len(examples), settings.batch_size, settings.epochs, seed)
+    steps = [*batches.steps(len(examples), settings.batch_size, settings.epochs, seed)]
+    # A replayed answer has the labels of many weeks, which a mean within each step would hide.
+    usual = settings.replay.share and labelled(examples) * settings.epochs / len(steps)
     for number, step in enumerate(steps):
         own = batches.passes(step, lengths, tokens, ranks.size)[ranks.rank]
         yield _Step(
             passes=[[examples[sample] for sample in samples] for samples in own],
-            labelled=_labelled(examples[sample] for sample in step),
+            labelled=usual or labelled(examples[sample] for sample in step),
             seed=derive(seed, number, ranks.rank),
         )
 
@@ -154,6 +158,7 @@ def fit(
     out: Path | None,
     on_step: Callable[[float], None] = lambda loss: None,
     saves: Path | None = None,
+    probes: Sequence[Probe] = (),
 ) -> dict[str, float]:
     """Trains `start`, or a new adapter, on all ranks. One of them gives `out`, to save it in.
 
@@ -188,7 +193,7 @@ def fit(
         )
         config._n_gpu = min(1, config.n_gpu)  # SFTTrainer refuses one process on several GPUs
         base = load_model(role, four_bit=settings.qlora, place=False)
-        model = _with_adapter(base, start, settings.rank)
+        model = _with_adapter(base, start, settings)
         exact = {name: weight.data for name, weight in trainable(model).items()}
         trainer = _Trainer(
             model=model,
@@ -210,8 +215,26 @@ def fit(
         "steps": len(each_step.losses),
         "samples": len(examples),
         "tokens": sum(len(example["input_ids"]) for example in examples) * settings.epochs,
-        "tokens_labelled": _labelled(examples) * settings.epochs,
-    }
+        "tokens_labelled": labelled(examples) * settings.epochs,
+    } | ({"drift": _drift(trainer, probes)} if probes else {})
+
+
+@torch.no_grad()
+def _drift(trainer: _Trainer, probes: Sequence[Probe]) -> float:
+    """The KL divergence of the adapted model from the bare one, in nats for a token of a reply."""
+    model, total = trainer.model.eval(), 0.0
+
+    def log_probabilities(prompt: list[int], reply: list[int]) -> torch.Tensor:
+        ids = torch.tensor([prompt + reply[:-1]], device=trainer.args.device)
+        logits: torch.Tensor = model(ids, use_cache=False).logits[0, -len(reply) :]
+        return logits.float().log_softmax(-1)
+
+    for probe in probes:
+        adapted = log_probabilities(*probe)
+        with model.disable_adapter():
+            bare = log_probabilities(*probe)
+        total += float((bare.exp() * (bare - adapted)).sum())
+    return total / sum(len(reply) for _, reply in probes)
 
 
 @contextmanager
@@ -239,12 +262,7 @@ def _save(trainer: _Trainer, example: Example, out: Path | None) -> None:
             model.save_pretrained(out, state_dict=weights, save_embedding_layers=False)
 
 
-def _with_adapter(model: Any, start: Path | None, rank: int) -> Any:
+def _with_adapter(model: Any, start: Path | None, settings: TrainSettings) -> Any:
     if start:
         return PeftModel.from_pretrained(model, str(start), is_trainable=True, torch_device="cpu")
-    lora = LoraConfig(
-        r=rank, lora_alpha=2 * rank, target_modules="all-linear", task_type="CAUSAL_LM"
-    )
-    if hasattr(model.config, "vision_config"):
-        lora.exclude_modules = r".*(vision|visual|audio|multi_modal).*"  # they see no text
-    return get_peft_model(model, lora)
+    return get_peft_model(model, adapter_config(model.config, settings))

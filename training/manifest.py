@@ -19,7 +19,7 @@ Kind = Literal["training", "simulation", "evaluation"]
 _ROLES = ("policy", "referee")
 # These say how much is done, where, and how fast. Every other key is taken to change results.
 _FREE = (
-    *("iterations", "wandb", "budget"),
+    *("iterations", "wandb", "budget", "guard", "eval.every"),
     *(f"train.{key}" for key in SPEED_ONLY),
     *(f"{r}.{key}" for r in _ROLES for key in ("vllm", "openai", "kv_tokens", "failure_budget")),
     *("bench", "opponent", "judge"),  # a benchmark's results carry their own conditions
@@ -27,15 +27,16 @@ _FREE = (
 # Files are known by their content, so they can move.
 FILES = (
     *("world.name", "world.train", "world.validation", "world.test", "world.prompts"),
-    *("policy.adapter", "policy.chat_template", "referee.chat_template"),
+    *("policy.adapter", "policy.chat_template", "referee.chat_template", "train.replay.source"),
 )
 # A rollout doesn't depend on these, so they can change until something is trained.
 AFTER_ROLLOUT = ("reward", "accept", "train")
 # What an evaluation's folder is about, and what a life in a held-out world doesn't depend on.
 _MODEL = ("policy.model", "policy.engine", "policy.dtype", "policy.template_args")
+_OF_TRAINING = ("seed", "fork", "accept", "train", "reward.name", "world.weeks", ORIGIN)
 _NOT_HELD_OUT = (
-    *("version", "seed", "fork", "accept", "train", "reward.name", "world.weeks"),
-    *("eval.validation_worlds", "eval.test_worlds", "the worlds", "referee", ORIGIN),
+    *("version", *_OF_TRAINING),
+    *("eval.validation_worlds", "eval.test_worlds", "the worlds", "referee"),
     *(*_MODEL, "policy.adapter", "policy.chat_template"),
 )
 
@@ -112,6 +113,11 @@ class Manifest:
         return kept | {"referee.kind": self.settings.referee.kind}
 
     @property
+    def base_conditions(self) -> dict[str, Any]:
+        """Runs that agree in these have the same base, which lives the same held-out lives."""
+        return {k: v for k, v in self._decisive().items() if not _under(k, _OF_TRAINING)}
+
+    @property
     def decisive_settings(self) -> dict[str, Any]:
         """Those that change results, by their dotted keys."""
         data = self.settings.model_dump(mode="json")
@@ -129,6 +135,8 @@ class Manifest:
         for key, context in self._contexts().items():
             if key in was and earlier._contexts()[key] <= context:
                 was[key] = now.get(key)
+        if was.get("eval.test_worlds") == 0:  # a test that was put off
+            was["eval.test_worlds"] = now.get("eval.test_worlds")
         return [
             self._change(earlier, key)
             for key in sorted(was.keys() | now.keys())

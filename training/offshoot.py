@@ -55,6 +55,8 @@ class Origin:
             faults.append(f"accept.rule={now.accept.rule} needs rollouts of another shape")
         if self.iteration > 1 and was.train.rank != now.train.rank:
             faults.append(f"its earlier adapters have train.rank={was.train.rank}")
+        if self.iteration > 1 and was.train.layers != now.train.layers:
+            faults.append(f"its earlier adapters have train.layers={was.train.layers}")
         if now.iterations < self.iteration:
             faults.append(f"iterations={now.iterations} ends before that iteration")
         if faults:
@@ -82,12 +84,11 @@ class Origin:
     def _inherited(self) -> Iterator[Path]:
         """No adapter's test: the new run's best is yet to be chosen."""
         source = self.folder
-        paths = [source.floor, source.held_out("test", 0), source.rollout(self.iteration)]
-        for number in range(self.iteration):
+        paths = [*source.of_the_base, source.rollout(self.iteration)]
+        for number in range(1, self.iteration):
             paths += [source.iteration(number), source.held_out("validation", number)]
-        yield from filter(Path.exists, paths)
-        for number in range(self.iteration):
-            yield from filter(Path.is_dir, source.benchmarks(number).glob("*"))  # the transcripts
+            paths += source.transcripts(number)
+        return filter(Path.exists, paths)
 
     def _metrics(self) -> list[dict[str, object]]:
         """Those of earlier iterations that aren't worked out again from what is copied."""

@@ -23,6 +23,7 @@ from training.forks import forked
 from training.manifest import Kind, Manifest, model_digests, role_digests
 from training.offshoot import Origin
 from training.rehearsal import rehearse
+from training.replay.prompts import replay_digests
 from training.settings import Settings
 
 
@@ -85,6 +86,7 @@ def make_plan(
         "the worlds": casts.digest([pool for split in pools.values() for pool in split]),
         "the prompts": prompts.digest,
         **plugin,
+        **(replay_digests(settings.train.replay) if kind == "training" else {}),
     }
     for role in filter(None, (policy, referee)):
         digests |= role_digests(role) | model_digests(role)

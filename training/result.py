@@ -8,6 +8,7 @@ from typing import Any
 from eval.comparison.pairing import Comparison
 from eval.paired import Gain, compare
 from eval.wellbeing import Wellbeing
+from training.guards import Alarm
 
 RESULT_VERSION = 1
 
@@ -33,8 +34,8 @@ class Row:
 @dataclass(frozen=True)
 class Result:
     run: Path
-    validation: Sequence[Row]  # the floor, the base, then each iteration
-    test: tuple[Row, Row]  # the base, and the best checkpoint
+    validation: Sequence[Row]  # the floor, the base, then each iteration that was validated
+    test: Sequence[Row]  # the floor, the base and the best checkpoint, unless it was left out
     best_iteration: int
     best_adapter: Path
     tested: int  # how many trained checkpoints have met the test worlds
@@ -42,23 +43,26 @@ class Result:
     seconds: dict[str, float]  # by stage
     tokens_per_agent_week: float
     benchmarks: Comparison  # of each checkpoint with the base
+    iterations: int  # that were asked for
+    alarms: Sequence[Alarm]
 
     def to_json(self) -> dict[str, Any]:
-        base, best = self.test
         return {
             "version": RESULT_VERSION,
             "run": str(self.run),
             "best_iteration": self.best_iteration,
             "best_adapter": str(self.best_adapter),
             "validation": [{"policy": r.name, **r.means, **r.difference} for r in self.validation],
-            "test": {
-                **best.difference,
-                "base": base.means,
-                "best": best.means,
-                "checkpoints_tested": self.tested,
-            },
+            "test": self._test() if self.test else None,
+            "iterations": self.iterations,
+            "guards": [asdict(alarm) for alarm in self.alarms],
             "benchmarks": self.benchmarks.rows(),
             "worlds": self.worlds,
             "seconds": self.seconds,
             "tokens_per_agent_week": self.tokens_per_agent_week,
         }
+
+    def _test(self) -> dict[str, Any]:
+        floor, base, best = self.test
+        means = {"random": floor.means, "base": base.means, "best": best.means}
+        return best.difference | means | {"checkpoints_tested": self.tested}

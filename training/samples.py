@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NotRequired
 
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from reward.accept import Sample
+from reward.accept import Selection
 from runtime.errors import BadInput
 from runtime.files import read_jsonl, write_jsonl
+from runtime.threads import NO_LABEL
 
 SAMPLES_VERSION = 1
 
@@ -16,9 +18,15 @@ SAMPLES_VERSION = 1
 class Example(TypedDict):
     input_ids: list[int]
     labels: list[int]
+    weight: NotRequired[float]  # in the loss: 1, or below 0 for a rejected week
 
 
-def write_samples(path: Path, samples: Iterable[Sample]) -> None:
+def labelled(examples: Iterable[Example]) -> int:
+    """How many tokens have a label."""
+    return sum(label != NO_LABEL for example in examples for label in example["labels"])
+
+
+def write_samples(path: Path, selection: Selection, contrast: float) -> None:
     rows = (
         {
             "version": SAMPLES_VERSION,
@@ -27,8 +35,10 @@ def write_samples(path: Path, samples: Iterable[Sample]) -> None:
             "week": node.week,
             "resident": future.resident,
             "advantage": future.advantage,
+            "weight": weight,
             **example,
         }
+        for weight, samples in ((1.0, selection.samples), (-contrast, selection.rejected))
         for future, node, thread, labelled in samples
         for example in thread.examples(labelled)
     )

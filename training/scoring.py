@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -11,6 +11,7 @@ from typing import Any
 from reward.accept import DROP_REASONS, Selection, accept
 from reward.futures import Future, futures, lives_of, years
 from reward.rewards import load_reward, plugin_digest
+from reward.wordiness import Wordiness
 from runtime.errors import BadInput
 from runtime.files import write_jsonl
 from runtime.folder import DECISIONS, SAMPLES
@@ -28,34 +29,39 @@ DECISIONS_VERSION = 1
 _EXAMPLES = 16  # pairs of an accepted and a rejected future
 
 
-def score_rollout(rollout: Path, settings: Settings) -> list[list[Future]]:
+def score_rollout(
+    rollout: Path, settings: Settings, on_week: Callable[[Week], None] = lambda week: None
+) -> list[list[Future]]:
     """A fork by its branches, and an unforked world by its years. The last year can be short."""
     reward, others, year = load_reward(settings.reward), settings.accept.others, settings.world.year
+
+    def stretch(nodes: Iterable[Node]) -> list[Week]:
+        """Without the threads, which no reward reads and which are most of a record."""
+        weeks = []
+        for week in read_weeks(rollout, nodes):
+            on_week(week)
+            bare = {n: replace(v, thread=Thread(""), rulings=()) for n, v in week.lives.items()}
+            weeks.append(Week(week.node, bare))
+        return weeks
+
     groups = []
     for fork in read_forks(rollout):
         if len(fork) > 1:
-            groups += futures([_stretch(rollout, branch) for branch in fork], reward, others)
+            groups += futures([stretch(branch) for branch in fork], reward, others)
         else:
             (weeks,) = fork
-            lived = (_stretch(rollout, weeks[n : n + year]) for n in range(0, len(weeks), year))
+            lived = (stretch(weeks[n : n + year]) for n in range(0, len(weeks), year))
             groups += years(lived, reward, others)
     return groups
-
-
-def _stretch(rollout: Path, nodes: Iterable[Node]) -> list[Week]:
-    """Without the threads, which no reward reads and which are most of a record."""
-    return [
-        Week(w.node, {n: replace(v, thread=Thread(""), rulings=()) for n, v in w.lives.items()})
-        for w in read_weeks(rollout, nodes)
-    ]
 
 
 class Scored:
     """A rollout's futures, and those of them that the rule accepts."""
 
     def __init__(self, rollout: Path, settings: Settings, iteration: int) -> None:
-        self._rollout = rollout
-        self.groups = score_rollout(rollout, settings)
+        self._rollout, self._contrast = rollout, settings.accept.contrast
+        self._wordiness = Wordiness()
+        self.groups = score_rollout(rollout, settings, self._wordiness.add)
         seed = derive(settings.seed, iteration, "accept")
         self.selection: Selection = accept(self.groups, self._week, settings.accept, seed)
         self._accepted = {sample.future.key: sample.future for sample in self.selection.samples}
@@ -68,15 +74,17 @@ class Scored:
             "score": fmean(future.score for group in self.groups for future in group),
             "candidates": candidates,
             "accepted": accepted,
+            "rejected": len(self.selection.rejected),
             "acceptance_rate": accepted / candidates,
             "advantage": fmean([future.advantage for future in self._accepted.values()] or [0]),
             **{f"dropped_{reason}": self.selection.dropped[reason] for reason in DROP_REASONS},
+            **self._wordiness.metrics(self.groups),
         }
 
     def write(self, folder: Path) -> None:
         rows = (self._decision(future) for group in self.groups for future in group)
         write_jsonl(folder / DECISIONS, ({"version": DECISIONS_VERSION} | row for row in rows))
-        write_samples(folder / SAMPLES, self.selection.samples)
+        write_samples(folder / SAMPLES, self.selection, self._contrast)
 
     def examples(self) -> Iterator[dict[str, Any]]:
         """Accepted futures, each followed by a rejected one that it was compared with."""

@@ -1,9 +1,10 @@
 """All of a run's settings, and how they are put together from a config and overrides."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from configs import CONFIGS
 from eval.benchmarks.settings import BenchSettings, JudgeSettings, OpponentSettings
@@ -29,9 +30,24 @@ class ForkSettings(Strict):
     focal: int | None = Field(None, ge=1)
 
 
+def _full_path_if_there(name: str) -> str:
+    path = Path(name).expanduser()
+    return str(path.resolve()) if name and path.exists() else name
+
+
+class ReplaySettings(Strict):
+    share: float = Field(0, ge=0, le=0.9)
+    source: Annotated[str, Field(min_length=1), AfterValidator(_full_path_if_there)] | None = None
+    subset: str | None = None
+    split: str = "train"
+    column: str | None = None
+    tokens: int = Field(256, ge=1)
+
+
 class TrainSettings(Strict):
     init: Literal["continue", "base"] = "continue"
     rank: int = Field(16, ge=1)
+    layers: int | None = Field(None, ge=1)
     learning_rate: float = Field(5e-4, gt=0)
     epochs: int = Field(1, ge=1)
     batch_size: int = Field(2, ge=1)
@@ -40,6 +56,19 @@ class TrainSettings(Strict):
     qlora: bool = False
     trial: bool = False
     save_steps: int = Field(50, ge=1)
+    replay: ReplaySettings = ReplaySettings()
+
+
+Guard = Literal["entropy", "diversity", "length", "balance", "drift"]
+
+
+class GuardSettings(Strict):
+    stop: tuple[Guard, ...] = ()  # the others only warn
+    entropy: float = Field(0.2, ge=0, le=1)
+    diversity: float = Field(0.5, ge=0, le=1)
+    length: float = Field(0.3, ge=0, le=1)
+    balance: float = Field(0.02, ge=0, le=1)
+    drift: float = Field(0.25, ge=0)
 
 
 class BudgetSettings(Strict):
@@ -59,6 +88,7 @@ class Settings(Strict):
     reward: RewardSettings = RewardSettings()
     accept: AcceptSettings = AcceptSettings()
     train: TrainSettings = TrainSettings()
+    guard: GuardSettings = GuardSettings()
     eval: EvalSettings = EvalSettings()
     bench: BenchSettings = BenchSettings()
     opponent: OpponentSettings = OpponentSettings()
@@ -71,8 +101,17 @@ class Settings(Strict):
         if (self.fork.focal or 0) > self.world.agents:
             raise ValueError(f"fork.focal: can be at most world.agents ({self.world.agents}).")
         for split in ("validation", "test"):
-            if (listed := len(getattr(self.world, split))) > getattr(self.eval, f"{split}_worlds"):
+            listed = len(getattr(self.world, split))
+            if 0 < getattr(self.eval, f"{split}_worlds") < listed:
                 raise ValueError(f"eval.{split}_worlds: must be at least the {listed} listed.")
+        if not self.world.sentences and (
+            self.referee.kind == "model" or self.world.clock == "town"
+        ):
+            raise ValueError(
+                "world.sentences: a model referee and a town need words, so set at least 1."
+            )
+        if self.train.replay.share and self.train.replay.tokens > self.policy.context // 2:
+            raise ValueError("train.replay.tokens: can be at most half of policy.context.")
         return self
 
     @model_validator(mode="after")

@@ -19,7 +19,8 @@ from sim.week import Society
 from training.job import checkpoint_adapter
 from training.plan import Plan
 
-Stage = Literal["rollout", "validation", "test", "floor"]
+Stage = Literal["rollout", "validation", "test"]
+FLOOR = -1  # in place of a checkpoint's number: the random engine
 
 _PARTS = 1000  # of an agent-week, since ranks tally whole numbers
 
@@ -33,8 +34,8 @@ class Work(NamedTuple):
         """`number` is a rollout's iteration, or the checkpoint that lives held-out worlds."""
         if stage == "rollout":
             return cls(plan.rollout(number), plan.folder.rollout(number))
-        if stage == "floor":
-            return cls(plan.held_out("validation"), plan.folder.floor)
+        if number == FLOOR:
+            return cls(plan.held_out(stage), plan.folder.floor(stage))
         return cls(plan.held_out(stage), plan.folder.held_out(stage, number))
 
     @property
@@ -90,7 +91,7 @@ class Shift:
 
     async def _clock(self, stage: Stage, number: int) -> Clock:
         settings = self._settings
-        if stage == "floor":
+        if number == FLOOR:
             policy = Role(RandomEngine(), settings.policy)
         else:
             checkpoint = number - 1 if stage == "rollout" else number

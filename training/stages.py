@@ -20,6 +20,7 @@ from training.learning import learn, train_stage
 from training.living import Simulator
 from training.manifest import Manifest
 from training.plan import Plan, check_rule_fits, check_trainable, reward_digests
+from training.replay.prompts import SOURCE, replay_digests
 from training.scoring import Scored, accept_stage, score_rollout
 from training.settings import with_sections
 from training.towns import RecordedTown
@@ -101,6 +102,8 @@ def train(
     manifest = _adjusted(Manifest.read(folder), folder, ("train",), config, overrides)
     settings = manifest.settings
     check_trainable(settings)
+    digests = {key: digest for key, digest in manifest.digests.items() if key != SOURCE}
+    manifest = replace(manifest, digests=digests | replay_digests(settings.train.replay))
     if manifest.kind == "simulation":
         raise BadInput(
             f"{folder.root} isn't for training: a plain simulation draws on held-out personas too. "

@@ -4,7 +4,7 @@ import csv
 import html
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from eval.comparison.pairing import Comparison, Line
@@ -44,20 +44,23 @@ def _figures(estimate: Estimate | None, style: str) -> list[str]:
     return [value, " to ".join(ends)]
 
 
-def markdown(comparison: Comparison) -> str:
-    def text(words: str) -> str:
-        return re.sub(r"([\\`*\[\]<>|&#~$]|\b_|_\b)", r"\\\1", " ".join(words.split()))
+def markdown_text(words: str) -> str:
+    return re.sub(r"([\\`*\[\]<>|&#~$]|\b_|_\b)", r"\\\1", " ".join(words.split()))
 
-    paired = len(comparison.sides) > 1
-    head = headings(paired)
+
+def markdown_table(head: Sequence[str], rows: Iterable[Sequence[str]], names: int) -> str:
+    """A row is its names, its figures and a remark."""
+    lines = ["|".join(["", *(f" {markdown_text(c)} " for c in row), ""]) for row in (head, *rows)]
+    lines.insert(1, "|" + "---|" * names + "--:|" * (len(head) - names - 1) + "---|")
+    return "\n".join(lines)
+
+
+def markdown(comparison: Comparison) -> str:
+    text, paired = markdown_text, len(comparison.sides) > 1
     parts = [f"Differences and gains are from {text(comparison.sides[0])}."] * paired
     for block in comparison.blocks:
-        rows = [
-            "|".join(["", *(f" {text(c)} " for c in row), ""])
-            for row in (head, *cells(block.lines, paired))
-        ]
-        rows.insert(1, "|---|---|" + "--:|" * (len(head) - 3) + "---|")
-        parts += [f"### {text(block.title)}", "\n".join(rows), text(block.result.note)]
+        table = markdown_table(headings(paired), cells(block.lines, paired), names=2)
+        parts += [f"### {text(block.title)}", table, text(block.result.note)]
     return "\n\n".join(filter(None, parts + list(map(text, comparison.unpaired)))) + "\n"
 
 

@@ -70,6 +70,9 @@ def _contrasts(
 
 def _two_years(ranked: Sequence[_Decision]) -> list[_Decision]:
     """An accepted year and that resident's worst or, if nobody has both, a neighbour's."""
+    # A first year is compared with nothing, which gives it the largest advantage.
+    later = [d for d in ranked if d["week"] > 1]
+    ranked = later if any(d["accepted"] for d in later) else ranked
     rejected = [d for d in ranked[1:] if not d["accepted"]]
     worst = {_WHOSE(d): d for d in rejected}
     pairs = ([d, worst[_WHOSE(d)]] for d in ranked if d["accepted"] and _WHOSE(d) in worst)

@@ -61,7 +61,7 @@ def _findings(folder: RunFolder, packs: Packs) -> dict[str, Any]:
     with packs.if_readable(folder.result):
         if folder.result.exists():
             result = read_json(folder.result, RESULT_VERSION)
-            said, floor = verdict.tested(result, settings, blocks), result["validation"][0]
+            said, floor = verdict.tested(result, manifest, blocks), result["validation"][0]
     with packs.if_readable(folder.outcome(1)):
         if folder.outcome(1).exists():
             outcome = read_json(folder.outcome(1), OUTCOME_VERSION)

@@ -41,15 +41,15 @@ def metrics(folder: RunFolder, packs: Packs) -> Metrics:
 
 
 def blocks(folder: RunFolder, manifest: Manifest, packs: Packs) -> list[dict[str, Any]]:
-    """Every result: beside the first checkpoint's where they pair, and otherwise alone."""
-    sides = []
+    """Every result: beside the base's where they pair, and otherwise alone."""
+    sides = {}
     for number in range(folder.trained + 1):
         name = model_name(manifest) if manifest.kind == "evaluation" else checkpoint_name(number)
         with packs.if_readable(folder.benchmarks(number)):
             if results := read_results(folder.benchmarks(number)):
-                sides.append(Side(name, [results]))
-    found = compare(sides).blocks
-    for side in sides:
+                sides[number] = Side(name, [results])
+    found = compare([*sides.values()]).blocks if 0 in sides else []
+    for side in sides.values():
         alone = [result for result in side.members[0] if not _is_among(result, side.name, found)]
         found = found + compare([Side(side.name, [alone])]).blocks
     return [_drawn(block) for block in found]

@@ -6,7 +6,8 @@ from typing import Any
 from lifereward.report.scores import Metrics, checkpoint_name
 from runtime.folder import RunFolder
 from sim.tree import is_complete
-from training.manifest import Manifest
+from training.guards import Alarm, latest
+from training.manifest import ORIGIN, Manifest
 from training.settings import Settings
 
 _HEADLINES = {
@@ -18,10 +19,13 @@ _RESUME = "The command that started the run resumes it."
 
 
 def tested(
-    result: dict[str, Any], settings: Settings, blocks: Sequence[dict[str, Any]]
+    result: dict[str, Any], manifest: Manifest, blocks: Sequence[dict[str, Any]]
 ) -> dict[str, Any]:
     """`result` is result.json."""
     test, best = result["test"], checkpoint_name(result["best_iteration"])
+    if not test:
+        summary = f"With `eval.test_worlds=0`, only validation has been seen. It picked {best}."
+        return _said("No verdict: the test worlds weren't used.", summary, [*_alarms(result)])
     low, high = test["interval"]
     summary = (
         f"On {result['worlds']['test']} test worlds that training never saw, the life reward of "
@@ -29,7 +33,7 @@ def tested(
         f"{test['base']['life_reward']:.3f}. That is {test['gain']:+z.1%}, with a 95% interval "
         f"from {low:+z.1%} to {high:+z.1%}."
     )
-    caveats = [*_on_benchmarks(blocks, best), *_caveats(result, settings)]
+    caveats = [*_on_benchmarks(blocks, best), *_caveats(result, manifest)]
     gain = {"checkpoint": best, "gain": test["gain"], "low": low, "high": high}
     return _said(_HEADLINES[test["verdict"]], summary, caveats, test["verdict"]) | {"test": gain}
 
@@ -39,6 +43,13 @@ def untested(
 ) -> dict[str, Any]:
     """Without the test worlds nothing is claimed, whatever validation suggests."""
     settings = manifest.settings
+    if manifest.kind == "training" and metrics["rollout"] and not metrics["validation"]:
+        summary = (
+            f"The latest rollout's mean life reward is {metrics['rollout'][-1]['life_reward']:.3f}"
+            f", and {folder.trained} of {settings.iterations} iterations are trained. `lifereward "
+            "iterate --out RUN`, with the same settings, goes on to the held-out worlds."
+        )
+        return _said("No verdict yet: no checkpoint has been evaluated.", summary)
     if manifest.kind == "training":
         summary = (
             f"{folder.trained} of {settings.iterations} iterations are trained. The verdict comes "
@@ -72,14 +83,26 @@ def _on_benchmarks(blocks: Sequence[dict[str, Any]], best: str) -> Iterator[str]
         yield f"Beside the base on benchmarks: {'; '.join(verdicts)}."
 
 
-def _caveats(result: dict[str, Any], settings: Settings) -> Iterator[str]:
+def _alarms(result: dict[str, Any]) -> Iterator[str]:
+    return map(str, latest([Alarm(**alarm) for alarm in result.get("guards", [])]))
+
+
+def _caveats(result: dict[str, Any], manifest: Manifest) -> Iterator[str]:
+    settings = manifest.settings
     floor, base, *trained = (row["life_reward"] for row in result["validation"])
-    if len(trained) < settings.iterations:
+    yield from _alarms(result)
+    if (planned := result.get("iterations", len(trained))) < settings.iterations:
         yield (
-            f"This verdict is of the first {len(trained)} iterations. The run has since been "
+            f"This verdict is of the first {planned} iterations. The run has since been "
             f"extended to {settings.iterations}, and is unfinished."
         )
-    if settings.accept.rule == "random":
+    own = int(manifest.digests.get(ORIGIN, ":1").rpartition(":")[2])
+    if own > 1:
+        yield (
+            f"The checkpoints before iteration {own}, and their rollouts' figures, come from "
+            "another run, with its reward, rule and training."
+        )
+    if settings.accept.rule == "random" and result["best_iteration"] >= own:
         yield "This run is a control: it trained on futures that were picked blindly."
     if base > max(trained):
         yield "On the validation worlds, the base scored higher than every adapter."

@@ -163,7 +163,7 @@ def _completed(
         # A town may need more room than the checkpoint's own worlds did.
         room = {key: max(policy[key], data["policy"][key]) for key in ("context", "kv_tokens")}
         data["policy"] = policy | room
-    data["world"]["clock"] = "town"
+    data["world"] |= {"clock": "town", "sentences": max(1, settings.world.sentences)}
     settings = overridden(data, source, overrides)
     if settings.world.clock != "town":
         raise BadInput("world.clock: a town is lived on the town clock. Leave it out.")

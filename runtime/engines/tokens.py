@@ -137,6 +137,12 @@ class TokenVoice(Layout):
             usage=usage + answer.usage,
         )
 
+    async def answer(self, prompt: list[int], tokens: int, seed: int) -> Completion:
+        """In its own way, with no grammar. It may be unfinished."""
+        role = self.role
+        request = Request(prompt, None, self.chat.end, tokens, role.sampling, seed, self.adapter)
+        return await self.engine.complete(replace(request, thread=seed))
+
     async def loss(self, text: str, asked: tuple[str, str] | None) -> float:
         if asked:
             thought = self.chat.after_thought(closed=False) if self.role.thinking else []

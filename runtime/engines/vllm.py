@@ -52,7 +52,10 @@ class VllmEngine(TokenEngine):
         ranks, vllm = team.current(), self.settings.vllm
         if vllm.url:
             url = vllm.url.rstrip("/").removesuffix("/v1")
-            connections = Connections(url, os.environ.get("VLLM_API_KEY"), vllm.request_timeout)
+            key = os.environ.get("VLLM_API_KEY", "").strip()
+            if not (key.isascii() and key.isprintable()):
+                raise BadInput("VLLM_API_KEY: holds characters that no key has. Export it anew.")
+            connections = Connections(url, key, vllm.request_timeout)
             self._replicas = [Replica(connections, None, None)]
         else:
             key, addresses = await ranks.from_machine("vllm start", self._start_servers)

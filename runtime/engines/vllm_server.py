@@ -94,6 +94,9 @@ class VllmServer:
             command += ["--enable-lora", "--max-lora-rank", str(rank_limit(lora_rank))]
         if role.vllm.tensor_parallel > 1:
             command += ["--tensor-parallel-size", str(role.vllm.tensor_parallel)]
+        if hardware.device().type == "cpu":
+            # That build crashes if it splits the prompt of a seeded request between two steps.
+            command += ["--max-num-batched-tokens", str(max(8192, role.context))]
         environment = child_environment(os.environ, api_key, gpus)
         # vLLM does without its fastest kernels if it can't find the `ninja` installed beside it.
         environment["PATH"] = os.pathsep.join([str(Path(executable).parent), *os.get_exec_path()])
@@ -106,6 +109,7 @@ class VllmServer:
     def check_alive(self) -> None:
         if self._process.poll() is not None:
             said = self.log.read_bytes()[self._log_start :].decode(errors="replace")
+            said = re.sub(r".*\bWARNING\b.*", "", said)  # some speak of errors that did no harm
             cause = re.search(r"\b(\w+Error|error): .*", said)
             raise Stop(
                 f"vLLM ended with status {self._process.returncode}"

@@ -22,8 +22,7 @@ from scripts.speed.workload import Workload, computing
 
 # Left to itself, vLLM's CPU build keeps a core idle, and caches prompts in blocks of 128 tokens.
 _VLLM_ON_A_CPU = {"VLLM_CPU_NUM_OF_RESERVED_CPU": "0", "VLLM_CPU_KVCACHE_SPACE": "4"}
-# It also crashes if it has to split the prompt of a seeded request, so a step holds all openings.
-_VLLM_ARGS = ("--block-size", "32", "--max-num-batched-tokens", "8192")
+_VLLM_ARGS = ("--block-size", "32")
 
 
 def measure(setup: Setup) -> Iterator[Row]:
@@ -53,7 +52,9 @@ def measure(setup: Setup) -> Iterator[Row]:
         )
 
     yield row("the bare model's forward passes", 0.8, stock.forward_passes(role, work))
-    yield row("`generate` on the full prompt", 5, stock.generate(role, work))
+    every = 1 if setup.quick else 5
+    against = "`generate` on the full prompt" + f" (1 turn in {every} timed)" * (every > 1)
+    yield row(against, 5, stock.generate(role, work, every))
     hardware.release()
     yield row("vLLM", 1, _on_vllm(role, work, setup) if find_executable() else None)
 

@@ -16,25 +16,32 @@ from scripts.speed.workload import Workload
 _Turn = tuple[torch.Tensor, int]  # each thread's ask, and how many tokens answer it
 
 
-def generate(role: RoleSettings, work: Workload) -> tuple[float, Usage]:
-    """One batch a turn, with the whole thread as its prompt."""
+def generate(role: RoleSettings, work: Workload, every: int) -> tuple[float, Usage]:
+    """One batch a turn, with the whole thread as its prompt.
+
+    No turn reuses another's work, so the middle one of `every` turns is timed for them all.
+    """
 
     def live(model: Any, turns: list[_Turn]) -> Usage:
         ids, usage = turns[0][0][:, :0], Usage()
-        for asks, reply in turns:
+        for number, (asks, reply) in enumerate(turns):
             prompts = torch.cat([ids, asks], dim=1)
-            ids = model.generate(
-                prompts,
-                attention_mask=torch.ones_like(prompts),
-                min_new_tokens=reply,
-                max_new_tokens=reply,
-                do_sample=True,
-                **role.sampling.model_dump(),
-            )
+            if number % every == every // 2:
+                ids = model.generate(
+                    prompts,
+                    attention_mask=torch.ones_like(prompts),
+                    min_new_tokens=reply,
+                    max_new_tokens=reply,
+                    do_sample=True,
+                    **role.sampling.model_dump(),
+                )
+            else:
+                ids = torch.cat([prompts, asks[:, :1].expand(-1, reply)], dim=1)
             usage += Usage(prompts.numel(), 0, ids.numel() - prompts.numel())
         return usage
 
-    return _timed(live, role, work)
+    seconds, usage = _timed(live, role, work)
+    return seconds * every, usage
 
 
 def forward_passes(role: RoleSettings, work: Workload) -> tuple[float, Usage]:

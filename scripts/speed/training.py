@@ -30,22 +30,24 @@ def measure(setup: Setup) -> Iterator[Row]:
 
     ours(_examples(work.warm_up, role.model)[0])
     threads, decisions = _examples(work, role.model)
+    # The threads are equally long, so one of them gives the baseline's rate.
+    timed = decisions if setup.quick else decisions[: len(work.turns)]
     started = time.perf_counter()
     report = ours(threads)
     between = time.perf_counter()
-    _plain(decisions, role, settings, setup.scratch / "plain")
+    _plain(timed, role, settings, setup.scratch / "plain")
     seconds, taken = between - started, time.perf_counter() - between
-    tokens = sum(len(sample["input_ids"]) for sample in decisions)
-    labels = sum(label != NO_LABEL for sample in decisions for label in sample["labels"])
+    tokens = sum(len(sample["input_ids"]) for sample in timed)
+    labels = sum(label != NO_LABEL for sample in timed for label in sample["labels"])
     yield Row(
         f"Training on {work.threads} of those threads",
         "decisions/s",
         Target("at least", 5, of_ratio=True),
         len(decisions) / seconds,
-        len(decisions) / taken,
+        len(timed) / taken,
         "`SFTTrainer`, a sample for each decision",
         f"{computing(role)}; {report['tokens']:,.0f} tokens in {seconds:.1f} s, against "
-        f"{tokens:,} in {taken:.1f} s",
+        f"{tokens:,} in {taken:.1f} s for {len(timed)} of the {len(decisions)} decisions",
         {
             "tokens": report["tokens"],
             "labels": report["tokens_labelled"],

@@ -113,7 +113,8 @@ def test_no_vllm_outlives_kill_9(tmp_path):
 @needs_two
 @needs_vllm
 def test_two_ranks_with_a_replica_each(tmp_path):
-    loop(tmp_path, *VLLM, "policy.vllm.replicas=2", ranks=2)
+    replay = ["train.replay.share=0.5", "train.replay.tokens=16"]
+    loop(tmp_path, *VLLM, *replay, "policy.vllm.replicas=2", ranks=2)
     assert len(servers(tmp_path)) == 2
 
 

@@ -165,3 +165,24 @@ def test_advantage_prefers_a_rise_to_a_steady_high_and_is_screened_too():
     taken = {(sample.node.week, sample.future.resident) for sample in selection.samples}
     assert taken == {(1, "resident 0"), (3, "resident 1")}
     assert selection.dropped == {"persona_cap": 2}
+
+
+@given(scores)
+def test_contrast_rejects_the_worst_future_of_each_resident_who_has_one_accepted(table):
+    selection = accept(groups(table), week_of, AcceptSettings(contrast=0.5), 0)
+    rejected = {sample.future.resident: sample.future.score for sample in selection.rejected}
+    accepted = [sample.future.resident for sample in selection.samples]
+    assert rejected == {name: min(table[int(name.split()[1])]) for name in accepted}
+    assert not accept(groups(table), week_of, AcceptSettings(), 0).rejected
+
+
+@given(scores, st.integers())
+def test_the_control_rejects_as_many_and_as_blindly(table, seed):
+    def taken(table):
+        settings = AcceptSettings(rule="random", margin=0, contrast=1)
+        selection = accept(groups(table), week_of, settings, seed)
+        return [{s.future.key for s in side} for side in (selection.samples, selection.rejected)]
+
+    accepted, rejected = taken(table)
+    assert len(accepted) == len(rejected) and not accepted & rejected
+    assert [accepted, rejected] == taken([values[::-1] for values in table])

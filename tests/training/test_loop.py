@@ -11,7 +11,7 @@ from runtime.engines.embedded import TransformersEngine
 from runtime.engines.host import EngineHost
 from sim import record
 from tests import tiny
-from tests.commands import contents, rows, small_loop
+from tests.commands import contents, rows, small_loop, verdict
 from training import lora
 
 
@@ -39,7 +39,8 @@ def test_the_best_checkpoint_is_picked_by_validation_and_alone_meets_the_test(fi
     result = json.loads((finished / "result.json").read_text())
     best = max((1, 2), key=lambda n: metric(finished, "validation", n, "life_reward"))
     assert result["best_adapter"].endswith(f"iteration-{best}/adapter")
-    assert {p.name for p in (finished / "test").iterdir()} == {"checkpoint-0", f"checkpoint-{best}"}
+    tested = {path.name for path in (finished / "test").iterdir()}
+    assert tested == {"random", "checkpoint-0", f"checkpoint-{best}"}
     base, chosen = (metric(finished, "test", n, "life_reward") for n in (0, best))
     low, high = result["test"]["interval"]
     assert result["test"]["gain"] == pytest.approx(chosen / base - 1) == (low + high) / 2
@@ -124,6 +125,16 @@ def test_a_run_can_be_extended_but_not_changed(iterate, finished):
     assert contents(finished) == before
     assert len(iterate("iterations=3", "--out", finished, "--json").json["validation"]) == 5
     assert adapters(finished).items() > {k: v for k, v in before.items() if "safet" in k}.items()
+
+
+def test_the_test_can_be_put_off(iterate, cli, finished, tmp_path):
+    untested = iterate("eval.test_worlds=0", "--out", "later")
+    assert "The test worlds weren't used" in untested.out and "Test:" not in untested.out
+    assert not (tmp_path / "later/test").exists()
+    assert "No verdict: the test worlds" in verdict(tmp_path / "later")["headline"]
+    result = json.loads((finished / "result.json").read_text())
+    assert iterate("--out", "later", "--json").json["test"] == result["test"]
+    assert "eval.test_worlds was 2" in iterate("eval.test_worlds=0", "--out", "later").refusal
 
 
 def test_a_run_can_start_from_an_adapter(iterate, qwen, tmp_path):

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 import torch
 from hypothesis import given
@@ -136,3 +138,36 @@ def test_training_goes_on_from_its_last_save(qwen, examples, tmp_path, monkeypat
         tmp_path / name / "adapter_model.safetensors" for name in ("whole", "resumed")
     )
     assert whole.read_bytes() == resumed.read_bytes()
+
+
+def test_a_rejected_reply_grows_less_likely_but_only_so_far(qwen, tmp_path):
+    def reply(token, weight):
+        return {"input_ids": [30, 31, token], "labels": [NO_LABEL] * 2 + [token], "weight": weight}
+
+    def nats(adapter):
+        return -tiny.logprobs(tiny.load(qwen, tmp_path / adapter), [30, 31, 77])[-1]
+
+    fit(qwen, [reply(77, 1), reply(78, 1)], tmp_path / "both", learning_rate=1e-2, epochs=30)
+    assert nats("both") < math.log(20)
+    losses = fit(qwen, [reply(77, -1)], tmp_path / "one", tmp_path / "both", epochs=150)
+    assert losses[0] == pytest.approx(-nats("both"), abs=1e-3)
+    assert nats("one") > math.log(100) and min(losses) == pytest.approx(-math.log(100), abs=1e-3)
+
+
+def test_only_the_last_layers_get_an_adapter(qwen, examples, tmp_path):
+    fit(qwen, examples[:1], tmp_path, layers=1)
+    names = load_file(tmp_path / "adapter_model.safetensors")
+    last = tiny.load(qwen).config.num_hidden_layers - 1
+    assert last and {name.split("layers.")[1][0] for name in names} == {str(last)}
+
+
+def test_drift_is_the_divergence_from_the_model_without_the_adapter(qwen, examples, tmp_path):
+    role, settings = RoleSettings(model=qwen, dtype="float32"), TrainSettings(learning_rate=1e-2)
+    probes = [([40, 41], [42, 43])]
+    drift = lora.fit(examples[:2], role, settings, None, 0, tmp_path, probes=probes)["drift"]
+    bare, adapted = (
+        torch.distributions.Categorical(logits=model(torch.tensor([[40, 41, 42]])).logits[0, 1:])
+        for model in (tiny.load(qwen), tiny.load(qwen, tmp_path))
+    )
+    expected = torch.distributions.kl_divergence(bare, adapted).mean().item()
+    assert drift == pytest.approx(expected, rel=1e-2) and drift > 1e-5

@@ -19,7 +19,7 @@ def model_card(checkpoint: Checkpoint, manifest: Manifest, dtype: str) -> str:
     """It names no path and no server, since it is made to be published."""
     settings, number = manifest.settings, checkpoint.number
     model = settings.policy.model
-    on_hub = not Path(model).is_dir()
+    on_hub = not Path(model).is_absolute()
     head = {"library_name": "transformers", "pipeline_tag": "text-generation"}
     tags: dict[str, Any] = {"tags": ["lifereward", "role-play"]}
     if on_hub:
@@ -39,6 +39,9 @@ def model_card(checkpoint: Checkpoint, manifest: Manifest, dtype: str) -> str:
         "The model's own replies as fictional residents, accepted by the rule "
         f"{_code(settings.accept.rule)} under the reward {_code(str(decisive['reward.name']))}. "
         "No person wrote or checked them."
+        + " The worst futures were trained against." * bool(settings.accept.contrast)
+        + " The base's answers to general instructions were mixed in."
+        * bool(settings.train.replay.share)
         + " The run began with another run's rollouts, whose settings differed."
         * (ORIGIN in manifest.digests),
         "\n".join(_data(checkpoint, settings.train.init == "continue")),
@@ -58,7 +61,7 @@ def _without_paths(key: str, value: object) -> object:
     """Of a file or folder, only its own name. A model on the Hub keeps its owner."""
     if isinstance(value, list):
         return [_without_paths(key, item) for item in value]
-    if not isinstance(value, str) or (key.endswith(".model") and not Path(value).is_dir()):
+    if not isinstance(value, str) or (key.endswith(".model") and not Path(value).is_absolute()):
         return value
     return Path(value).name if key.endswith((".model", "reward.name", *FILES)) else value
 

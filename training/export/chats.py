@@ -69,7 +69,8 @@ def _accepted(folder: RunFolder, iteration: int) -> Iterator[tuple[Row, Thread, 
     weeks: dict[Any, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     try:
         for row in read_jsonl(path, SAMPLES_VERSION):
-            weeks[nodes[row["world"], row["week"], row["branch"]]][row["resident"]].append(row)
+            if row.get("weight", 1) > 0:
+                weeks[nodes[row["world"], row["week"], row["branch"]]][row["resident"]].append(row)
         for node, samples in weeks.items():
             lives = read_week(node.path(rollout)).lives
             for name, segments in samples.items():

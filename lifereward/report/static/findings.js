@@ -19,7 +19,7 @@ function verdictCard() {
 }
 
 function testGains(test, tone) {
-  const parts = (heldOut("test")?.rows ?? []).filter((row) => row.checkpoint === test.checkpoint && row.metric !== "life_reward" && row.gain != null);
+  const parts = (heldOut("test")?.rows ?? []).filter((row) => row.checkpoint === test.checkpoint && row.metric in PARTS && row.metric !== "life_reward" && row.gain != null);
   const rows = [
     { metric: "life_reward", gain: test.gain, gain_low: test.low, gain_high: test.high, verdict: tone },
     ...parts.map(({ metric, gain, gain_low, gain_high, verdict }) => ({ metric, gain, gain_low, gain_high, verdict })),

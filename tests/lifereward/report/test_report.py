@@ -1,20 +1,12 @@
-import base64
 import json
 import re
-import zlib
 
 import pytest
 
 from lifereward.report import page
-from tests.commands import contents, rows
+from tests.commands import contents, rows, unpacked
 
 SOCIETY = ["policy.engine=random", "wandb.mode=disabled", "world.agents=4"]
-
-
-def unpacked(path):
-    found = re.findall(r'id="pack-(\w+)">([^<]*)<', path.read_text("utf-8"))
-    packs = {name: json.loads(zlib.decompress(base64.b64decode(text))) for name, text in found}
-    return packs.pop("findings"), {int(number): pack for number, pack in packs.items()}
 
 
 def edit(path, change):

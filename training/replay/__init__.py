@@ -1,0 +1,1 @@
+"""General instructions, answered by the base, and trained on so that less is forgotten."""

@@ -1,0 +1,1 @@
+"""Arms and seeds, run one after another and compared."""
