@@ -1,5 +1,6 @@
 """Setting the process up for a command, and ending it with one message."""
 
+import gc
 import os
 import signal
 import sys
@@ -34,6 +35,8 @@ def _end(message: str, exit_code: int) -> NoReturn:
 def command() -> Iterator[None]:
     """Keeps standard output clear for the result. Of several ranks, only the leader enters."""
     _share_the_cores()
+    thresholds = gc.get_threshold()
+    gc.set_threshold(20_000)  # at Python's 700, collecting takes a tenth of a large world's time
     interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
     terminate = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
@@ -54,3 +57,4 @@ def command() -> Iterator[None]:
     finally:
         signal.signal(signal.SIGINT, interrupt)
         signal.signal(signal.SIGTERM, terminate)
+        gc.set_threshold(*thresholds)

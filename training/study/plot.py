@@ -17,7 +17,7 @@ def gains_svg(blocks: Sequence[Block]) -> str:
     lines = [line for metric in ("life_reward", *PARTS) for line in drawn if line.metric == metric]
     ends = [end for x in lines if x.gain for end in (x.gain.value, *(x.gain.interval or ()))]
     span = max([0.0, *ends]) - min([0.0, *ends]) or 0.01
-    power = 10 ** math.floor(math.log10(span / 6))
+    power = math.pow(10, math.floor(math.log10(span / 6)))
     step = next(power * n for n in (1, 2, 5, 10) if span / (power * n) <= 6)
     first, last = math.floor(min([0.0, *ends]) / step), math.ceil(max([step, *ends]) / step)
 
