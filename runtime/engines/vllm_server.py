@@ -90,13 +90,13 @@ class VllmServer:
             *("--generation-config", "vllm"),
             *("--enable-prefix-caching", "--enable-prompt-tokens-details"),
         ]
+        if hardware.device().type == "cpu":
+            # That build crashes if it splits the prompt of a seeded request between two steps.
+            command += ["--max-num-batched-tokens", str(max(8192, role.context))]
         if lora_rank:
             command += ["--enable-lora", "--max-lora-rank", str(rank_limit(lora_rank))]
         if role.vllm.tensor_parallel > 1:
             command += ["--tensor-parallel-size", str(role.vllm.tensor_parallel)]
-        if hardware.device().type == "cpu":
-            # That build crashes if it splits the prompt of a seeded request between two steps.
-            command += ["--max-num-batched-tokens", str(max(8192, role.context))]
         environment = child_environment(os.environ, api_key, gpus)
         # vLLM does without its fastest kernels if it can't find the `ninja` installed beside it.
         environment["PATH"] = os.pathsep.join([str(Path(executable).parent), *os.get_exec_path()])

@@ -35,7 +35,7 @@ def test_simulate_is_reproducible_without_a_model(cli):
         (["world.agents=many"], "world.agents: Input should be a valid integer"),
         (["seed"], "KEY=VALUE"),
         (["policy=x"], "is a section"),
-        (["--config", "nope"], "one of: decade, gpu, paper, party, quickstart"),
+        (["--config", "nope"], "one of: cpu-study, decade, gpu, paper, party, quickstart"),
         (["world.name=nope"], "world.name: 'nope'"),
         (["world.test=[harbour]"], "overlap"),
         (["policy.engine=random"], "no model to train"),
@@ -86,7 +86,7 @@ def test_the_verdict_is_said_plainly(capsys, gain, said):
     means = dict.fromkeys(["life_reward", "health", "social", "achievement"], 0.5)
     pair = (Row("base", means, None), Row("iteration 1", means, gain))
     worlds = {"validation": 3, "test": 3}
-    rest = (worlds, {"train": 1}, 500, Comparison([]))
+    rest = (worlds, {"train": 1}, 500, Comparison([]), 1, [])
     print_result(Result(Path("r"), pair, pair, 1, Path("r/[b]"), 1, *rest))
     printed = capsys.readouterr().out
     assert said in printed and printed.endswith("Best adapter: r/[b]\n")

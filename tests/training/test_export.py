@@ -71,9 +71,7 @@ def test_what_cannot_be_exported_is_refused(cli, finished):
     assert "isn't an empty folder" in cli("export", finished, "--out", finished).refusal
 
 
-def test_the_card_keeps_a_hub_name_and_no_path(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "clients/base").mkdir(parents=True)
+def test_the_card_keeps_a_hub_name_and_no_path(tmp_path):
     assert card._without_paths("policy.model", "Qwen/Qwen3-8B") == "Qwen/Qwen3-8B"
-    assert card._without_paths("policy.model", "clients/base") == "base"
+    assert card._without_paths("policy.model", str(tmp_path / "gone/base")) == "base"
     assert card._without_paths("world.train", ["harbour", "a/b.yaml"]) == ["harbour", "b.yaml"]

@@ -68,13 +68,13 @@ def test_futures_are_the_decisions_with_their_own_branches_lives(finished):
 
 
 def test_without_forks_a_year_stands_beside_the_same_residents_worst(cli, tmp_path):
-    settings = [*SOCIETY, "accept.rule=advantage", "world.weeks=4", "world.year=1"]
+    settings = [*SOCIETY, "accept.rule=advantage", "world.weeks=9", "world.year=1"]
     assert cli("simulate", "--fork", *settings, "--out", "run").code == 0
     assert cli("score", "run").code == cli("report", "run").code == 0
     findings, packs = unpacked(tmp_path / "run/report.html")
     ((best, worst),) = packs[findings["futures"][0]["pack"]]
     assert (best["accepted"], worst["accepted"]) == (True, False)
-    assert best["resident"] == worst["resident"] and best["week"] != worst["week"]
+    assert best["resident"] == worst["resident"] and 1 not in (best["week"], worst["week"])
     assert [future["told"][0][0]["week"] for future in (best, worst)] == [
         best["week"],
         worst["week"],
