@@ -1,5 +1,3 @@
-import math
-
 import pytest
 import torch
 from hypothesis import given
@@ -140,18 +138,15 @@ def test_training_goes_on_from_its_last_save(qwen, examples, tmp_path, monkeypat
     assert whole.read_bytes() == resumed.read_bytes()
 
 
-def test_a_rejected_reply_grows_less_likely_but_only_so_far(qwen, tmp_path):
-    def reply(token, weight):
-        return {"input_ids": [30, 31, token], "labels": [NO_LABEL] * 2 + [token], "weight": weight}
-
-    def nats(adapter):
-        return -tiny.logprobs(tiny.load(qwen, tmp_path / adapter), [30, 31, 77])[-1]
-
-    fit(qwen, [reply(77, 1), reply(78, 1)], tmp_path / "both", learning_rate=1e-2, epochs=30)
-    assert nats("both") < math.log(20)
-    losses = fit(qwen, [reply(77, -1)], tmp_path / "one", tmp_path / "both", epochs=150)
-    assert losses[0] == pytest.approx(-nats("both"), abs=1e-3)
-    assert nats("one") > math.log(100) and min(losses) == pytest.approx(-math.log(100), abs=1e-3)
+def test_a_rejected_reply_grows_less_likely_but_only_so_far(qwen, tmp_path, monkeypatch):
+    ids = [30, 31, 77]
+    before = -tiny.logprobs(tiny.load(qwen), ids)[-1]
+    monkeypatch.setattr(lora, "_UNLIKELY", before + 0.1)  # so small a model finds all unlikely
+    rejected = {"input_ids": ids, "labels": [NO_LABEL, NO_LABEL, 77], "weight": -0.5}
+    losses = fit(qwen, [rejected], tmp_path, epochs=12, learning_rate=1e-2)
+    assert losses[0] == pytest.approx(-0.5 * before, abs=1e-3)
+    assert min(losses) == losses[-1] == pytest.approx(-0.5 * (before + 0.1), abs=1e-3)
+    assert -tiny.logprobs(tiny.load(qwen, tmp_path), ids)[-1] > before + 0.1
 
 
 def test_only_the_last_layers_get_an_adapter(qwen, examples, tmp_path):

@@ -80,8 +80,8 @@ def test_a_run_with_the_base_copied_is_the_run_that_iterate_makes(study, cli, qw
     alone = cli("iterate", *sizes(qwen), "seed=1", "--out", "alone", "--json").json
     shared = json.loads((tmp_path / "out/results/fork-seed-1.json").read_text())["result"]
     assert (shared["validation"], shared["test"]) == (alone["validation"], alone["test"])
-    first, second = (tmp_path / f"out/runs/fork-seed-{n}/test/checkpoint-0" for n in (0, 1))
-    assert [p.stat().st_mtime for p in (first, second)] == [first.stat().st_mtime] * 2  # a copy
+    weeks = [*tmp_path.glob("out/runs/*/test/checkpoint-0/world-1/*.jsonl")]
+    assert len(weeks) == 4 and len({week.stat().st_mtime for week in weeks}) == 1  # copies
     run = json.loads((tmp_path / "out/runs/control-seed-1/run.json").read_text())["settings"]
     assert (run["seed"], run["accept"]["rule"], run["train"]["rank"]) == (1, "random", 4)
 

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from lifereward.report import page
+from lifereward.report import futures, page
 from tests.commands import contents, rows, unpacked
 
 SOCIETY = ["policy.engine=random", "wandb.mode=disabled", "world.agents=4"]
@@ -67,14 +67,21 @@ def test_futures_are_the_decisions_with_their_own_branches_lives(finished):
         assert future["end"][0] == round(future["score"], 3)
 
 
-def test_without_forks_a_year_stands_beside_the_same_residents_worst(cli, tmp_path):
-    settings = [*SOCIETY, "accept.rule=advantage", "world.weeks=9", "world.year=1"]
+def test_an_accepted_year_stands_beside_the_same_residents_worst_but_not_the_first():
+    years = [("Ann", 1, True), ("Bo", 3, True), ("Bo", 2, False), ("Bo", 4, False)]
+    years += [("Bo", 1, False), ("Ann", 2, False)]
+    ranked = [{"world": "w", "resident": r, "week": w, "accepted": a} for r, w, a in years]
+    assert futures._two_years(ranked) == [ranked[1], ranked[3]]
+
+
+def test_without_forks_an_accepted_year_stands_beside_a_rejected_one(cli, tmp_path):
+    settings = [*SOCIETY, "accept.rule=advantage", "world.weeks=4", "world.year=1"]
     assert cli("simulate", "--fork", *settings, "--out", "run").code == 0
     assert cli("score", "run").code == cli("report", "run").code == 0
     findings, packs = unpacked(tmp_path / "run/report.html")
     ((best, worst),) = packs[findings["futures"][0]["pack"]]
     assert (best["accepted"], worst["accepted"]) == (True, False)
-    assert best["resident"] == worst["resident"] and 1 not in (best["week"], worst["week"])
+    assert 1 not in (best["week"], worst["week"])
     assert [future["told"][0][0]["week"] for future in (best, worst)] == [
         best["week"],
         worst["week"],
