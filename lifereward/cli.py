@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from lifereward import report_cli, study_cli, world_cli
+from lifereward.options import Json
 from lifereward.process import command
 from runtime.folder import RunFolder
 from training.manifest import Kind
@@ -48,7 +49,6 @@ Run = Annotated[Path, typer.Argument(metavar="RUN", help="A run folder.")]
 Iteration = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="[default: the latest with a rollout]")
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Print the settings and what they will cost, and stop.")
 ]

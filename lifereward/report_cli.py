@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from lifereward.options import Json
 from lifereward.process import command
 from runtime.errors import BadInput, first_line
 from runtime.folder import RunFolder
@@ -19,9 +20,7 @@ def report(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="[default: RUN/report.html]")
     ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print the result as one JSON object.")
-    ] = False,
+    as_json: Json = False,
 ) -> None:
     """Write what a run found as one HTML file, which needs nothing but a browser."""
     with command():

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from lifereward.options import Json
 from lifereward.process import command
 
 
@@ -19,9 +20,7 @@ def study(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="[default: runs/study-NAME]")
     ] = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", help="Print the result as one JSON object.")
-    ] = False,
+    as_json: Json = False,
 ) -> None:
     """Train each arm with each seed, and compare them. The same command resumes."""
     with command():

@@ -8,6 +8,11 @@ from reward.futures import Future
 from sim.record import Node, Week
 
 
+def _centred(values: Sequence[float]) -> list[float]:
+    mean = fmean(values)
+    return [value - mean for value in values]
+
+
 class Wordiness:
     """By the mean length of a text, since those who meet more people rightly write more texts."""
 
@@ -29,10 +34,8 @@ class Wordiness:
             pairs = [(n, f.advantage) for f in group if (n := self._length(f)) is not None]
             if len(pairs) > 1:
                 freedom += len(pairs) - 1
-                for centred, values in zip(
-                    (lengths, advantages), zip(*pairs, strict=True), strict=True
-                ):
-                    centred += [value - fmean(values) for value in values]
+                lengths += _centred([length for length, _ in pairs])
+                advantages += _centred([advantage for _, advantage in pairs])
         try:
             found = correlation(lengths, advantages)
         except StatisticsError:  # too few, or nothing varies

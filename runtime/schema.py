@@ -113,15 +113,19 @@ def override(data: dict[str, Any], overrides: Sequence[str]) -> dict[str, Any]:
         # Only lists, mappings and null are YAML here: a path or a template stays as typed.
         structured = text.startswith(("[", "{")) and not text.startswith(("{%", "{{", "{#"))
         value = parse_yaml(text, f"command line: {key}") if structured or text == "null" else text
-        for part in reversed(key.split(".")):
-            value = {part: value}
-        data = merged(data, value)
+        data = with_value(data, key, value)
     return data
 
 
-def merged(under: Any, over: Any) -> Any:
+def with_value(data: dict[str, Any], dotted_key: str, value: Any) -> dict[str, Any]:
+    for part in reversed(dotted_key.split(".")):
+        value = {part: value}
+    return dict(_merged(data, value))
+
+
+def _merged(under: Any, over: Any) -> Any:
     if isinstance(under, dict) and isinstance(over, dict):
-        return under | {key: merged(under.get(key), value) for key, value in over.items()}
+        return under | {key: _merged(under.get(key), value) for key, value in over.items()}
     return over
 
 

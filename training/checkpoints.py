@@ -22,6 +22,10 @@ class Checkpoint:
         return f"{run}:{self.number or 'base'}" if self.folder.trained else run
 
 
+def checkpoint_name(number: int) -> str:
+    return f"iteration {number}" if number else "base"
+
+
 def checkpoints(name: str, unsaid: str = "all") -> list[Checkpoint]:
     """`unsaid` stands in where the name has no colon."""
     root, colon, which = name.rpartition(":")

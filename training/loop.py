@@ -5,6 +5,7 @@ from eval.comparison.pairing import Side, compare
 from eval.wellbeing import Wellbeing
 from runtime.files import write_json
 from training.benchmarking import FLOOR_NAME, bench_stage, keep_held_out, publish_checkpoints
+from training.checkpoints import checkpoint_name
 from training.guards import Guards
 from training.job import Job, open_job
 from training.learning import train_stage, try_a_step
@@ -58,9 +59,11 @@ def iterate(plan: Plan) -> Result:
         test = {}
         if settings.eval.test_worlds:
             test[FLOOR_NAME] = chance = simulator.floor("test")
-            test |= {_name(n): live("test", n, chance) for n in (0, best)}
+            test |= {checkpoint_name(n): live("test", n, chance) for n in (0, best)}
 
-        validation = {FLOOR_NAME: floor} | {_name(n): v for n, v in ({0: base} | validated).items()}
+        validation = {FLOOR_NAME: floor} | {
+            checkpoint_name(n): v for n, v in ({0: base} | validated).items()
+        }
         result = Result(
             run=job.folder.root.resolve(),
             validation=[Row.of(name, lives, base) for name, lives in validation.items()],
@@ -72,16 +75,12 @@ def iterate(plan: Plan) -> Result:
             seconds=job.tracker.by_stage("seconds"),
             tokens_per_agent_week=sum(job.tracker.by_stage("tokens_computed").values())
             / sum(job.tracker.by_stage("agent_weeks").values()),
-            benchmarks=compare([Side(_name(n), [sat]) for n, sat in benchmarks.items()]),
+            benchmarks=compare([Side(checkpoint_name(n), [sat]) for n, sat in benchmarks.items()]),
             iterations=settings.iterations,
             alarms=guards.alarms,
         )
         _publish(job, result)
         return result
-
-
-def _name(checkpoint: int) -> str:
-    return f"iteration {checkpoint}" if checkpoint else "base"
 
 
 def _publish(job: Job, result: Result) -> None:

@@ -81,6 +81,10 @@ def as_csv(comparison: Comparison) -> str:
     return out.getvalue()
 
 
+def colour_of(line: Line) -> str:
+    return _COLOURS.get(line.verdict, "#57606a")
+
+
 def chart(comparison: Comparison) -> Any:
     """A plotly figure: for each benchmark, the differences in its headline metric."""
     from plotly.subplots import make_subplots
@@ -106,7 +110,7 @@ def chart(comparison: Comparison) -> Any:
                 y=[html.escape(line.side, False)],
                 error_x={"array": [high - value], "arrayminus": [value - low]},
                 mode="markers",
-                marker={"color": _COLOURS.get(line.verdict, "#57606a"), "size": 9},
+                marker={"color": colour_of(line), "size": 9},
                 hovertext=html.escape(block.result.note, False),
                 name=line.verdict,
                 row=row,

@@ -10,15 +10,12 @@ from eval.comparison.pairing import Block, Comparison, Side, compare
 from lifereward.report.packs import Packs
 from runtime.folder import RunFolder
 from runtime.tracking import Tracker
+from training.checkpoints import checkpoint_name
 from training.manifest import Manifest
 
 _STAGES = ("rollout", "accept", "train", "validation", "test", "bench")
 
 Metrics = dict[str, list[dict[str, float]]]  # by stage, a row for each iteration
-
-
-def checkpoint_name(number: int) -> str:
-    return f"iteration {number}" if number else "base"
 
 
 def model_name(manifest: Manifest) -> str:

@@ -10,7 +10,7 @@ from pydantic import Field, field_validator
 from configs import CONFIGS, STUDIES
 from runtime.errors import BadInput
 from runtime.files import locate, read_yaml
-from runtime.schema import Strict, flatten, known_version, merged, validate
+from runtime.schema import Strict, flatten, known_version, validate, with_value
 from training.settings import Settings, load_settings, overridden
 
 STUDY_VERSION = 1
@@ -70,16 +70,14 @@ class Design:
             raise BadInput(f"command line: seed: is set by `seeds` in {path}.")
         config = locate(file.config, CONFIGS, f"{path}: config")
         load_settings(str(config))  # so that its own faults aren't laid to an arm
-        runs = []
+        shared, runs = read_yaml(config), []
         for seed in file.seeds:
             for arm, changes in file.arms.items():
-                source, data = f"{path}: arms.{arm}", read_yaml(config)
-                data = merged(data, {"seed": seed, "wandb": {"group": name, "job_type": arm}})
-                for key, value in flatten(changes or {}).items():
-                    if key == "seed":
-                        raise BadInput(f"{source}: seed: is set by `seeds`.")
-                    for part in reversed(key.split(".")):
-                        value = {part: value}
-                    data = merged(data, value)
+                source, data, own = f"{path}: arms.{arm}", shared, flatten(changes or {})
+                if "seed" in own:
+                    raise BadInput(f"{source}: seed: is set by `seeds`.")
+                ours = {"seed": seed, "wandb.group": name, "wandb.job_type": arm}
+                for key, value in (ours | own).items():
+                    data = with_value(data, key, value)
                 runs.append(Run(arm, overridden(data, source, overrides)))
         return cls(name, list(file.arms), runs)

@@ -5,9 +5,9 @@ import math
 from collections.abc import Sequence
 
 from eval.comparison.pairing import Block
+from eval.comparison.writing import colour_of
 from reward.life import PARTS
 
-_COLOURS = {"better": "#1a7f37", "worse": "#cf222e"}
 _WIDTH, _LEFT, _RIGHT, _ROW, _TOP = 760, 230, 690, 20, 44
 
 
@@ -34,7 +34,7 @@ def gains_svg(blocks: Sequence[Block]) -> str:
             y, above = y + _ROW // 2, line.metric
             marks.append(text(12, y, above.replace("_", " "), 'font-weight="bold"'))
         low, high = map(place, line.gain.interval or (line.gain.value,) * 2)
-        colour = _COLOURS.get(line.verdict, "#57606a")
+        colour = colour_of(line)
         marks += [
             text(_LEFT - 12, y, line.side, 'text-anchor="end"'),
             f'<path d="M{low} {y}H{high}" stroke="{colour}" stroke-width="2"/>',
