@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 NO_LABEL = -100
 
@@ -27,6 +27,7 @@ class Usage:
 class Span:
     ids: tuple[int, ...]
     trainable: bool = False  # the model wrote it, to its end
+    choice: str = ""  # the regex of the options, if it is one of them
 
 
 @dataclass(frozen=True)
@@ -73,15 +74,19 @@ class Thread:
     def transcript(self) -> str:
         return "\n".join([self.opening, *(f"{turn.asked}\n> {turn.reply}" for turn in self.turns)])
 
-    def examples(self, labelled: Sequence[bool]) -> Iterator[dict[str, list[int]]]:
+    def examples(self, labelled: Sequence[bool]) -> Iterator[dict[str, Any]]:
         """A training row for each segment: the very ids of the rollout, up to its last label."""
         for segment in range(self.segment + 1):
             ids: list[int] = []
             labels: list[int] = []
+            choices = []
             for turn, wanted in zip(self.turns, labelled, strict=True):
                 for span in turn.spans if turn.segment == segment else ():
                     if wanted and span.trainable:
                         labels += [NO_LABEL] * (len(ids) - len(labels)) + list(span.ids)
+                        if span.choice:
+                            place = {"start": len(ids), "stop": len(labels)}
+                            choices.append(place | {"regex": span.choice})
                     ids += span.ids
             if labels:
-                yield {"input_ids": ids[: len(labels)], "labels": labels}
+                yield {"input_ids": ids[: len(labels)], "labels": labels, "choices": choices}

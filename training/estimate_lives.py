@@ -11,7 +11,6 @@ from reward.futures import futures, years
 from reward.rewards import load_reward
 from runtime.engines.uniform import RandomEngine
 from runtime.roles import Role
-from runtime.threads import NO_LABEL
 from sim.memory.recollection import Faculties
 from sim.memory.stream import Stream
 from sim.record import Node, Week, week_rows
@@ -22,6 +21,7 @@ from sim.tree import Tree, nodes_of
 from sim.week import Society
 from sim.wording import Prompts
 from training.estimate_voices import Cost, Troupe
+from training.samples import labelled
 from training.settings import Settings, TrainSettings
 
 # The most residents and steps that are lived. In a town, talk depends on how crowded it is.
@@ -70,10 +70,9 @@ class Lived:
         return cost * (accepted / len(samples))
 
 
-def _replay(rows: Sequence[Mapping[str, list[int]]], train: TrainSettings) -> Cost:
+def _replay(rows: Sequence[Mapping[str, Any]], train: TrainSettings) -> Cost:
     """As if each answer took half of what it may."""
-    labels = sum(label != NO_LABEL for row in rows for label in row["labels"])
-    answered = labels * train.replay.share / (1 - train.replay.share)
+    answered = labelled(rows) * train.replay.share / (1 - train.replay.share)
     calls = answered / (train.replay.tokens / 2)
     prompt = calls * _REPLAY_PROMPT
     tokens = prompt + answered

@@ -25,14 +25,17 @@ from runtime.settings import RoleSettings
 from runtime.threads import NO_LABEL
 from training import batches
 from training.adapters import adapter_config
+from training.choices import Options
 from training.replay.probes import Probe
 from training.samples import Example, labelled
-from training.savepoint import Savepoint, gathered, restore, trainable
+from training.savepoint import Savepoint, adapter_weights, gathered, restore
 from training.settings import SPEED_ONLY, TrainSettings
+from training.whitening import freeze_inputs, whitening
 
 datasets.disable_progress_bars()
 
 _UNLIKELY = math.log(100)  # nats; a rejected token is pushed no lower, lest the loss run away
+_WHITEN_BY = 32  # samples, or as many as the rank
 _DIVERGED = (
     "Training diverged, so no adapter is saved. Lower train.learning_rate. If this is the first "
     "iteration, --out RUN keeps the rollout; a later one needs a new run."
@@ -94,11 +97,21 @@ class _Trainer(SFTTrainer):  # type: ignore[misc]
     """Takes whole steps that are laid out already, in place of batches of one fixed size."""
 
     steps: list[_Step]
+    options: Options | None = None
+    whiten_by: Sequence[_Step] = ()  # before the first step
 
     def get_train_dataloader(self) -> list[_Step]:
         return self.steps
 
     def training_step(self, model: Any, step: _Step, *_: object) -> torch.Tensor:
+        if self.whiten_by:
+            with whitening(model, self.accelerator.reduce):
+                for sample in self.whiten_by:
+                    self._backward(model, sample)
+            self.whiten_by = ()
+        return self._backward(model, step)
+
+    def _backward(self, model: Any, step: _Step) -> torch.Tensor:
         model.train()
         torch.manual_seed(step["seed"])
         total = torch.zeros((), device=self.args.device)
@@ -122,6 +135,8 @@ class _Trainer(SFTTrainer):  # type: ignore[misc]
         head = self.model.get_output_embeddings()
         with head.register_forward_pre_hook(lambda _, inputs: inputs[0][wanted][None]):
             (logits,) = model(input_ids=ids, use_cache=False).logits
+        if self.options:
+            logits = self.options.restrict(logits, examples)
         nats = torch.nn.functional.cross_entropy(logits.float(), targets[wanted], reduction="none")
         by_example = torch.tensor([e.get("weight", 1.0) for e in examples], device=ids.device)
         weights = by_example[:, None].expand_as(wanted)[wanted]
@@ -194,7 +209,7 @@ def fit(
         config._n_gpu = min(1, config.n_gpu)  # SFTTrainer refuses one process on several GPUs
         base = load_model(role, four_bit=settings.qlora, place=False)
         model = _with_adapter(base, start, settings)
-        exact = {name: weight.data for name, weight in trainable(model).items()}
+        exact = {name: weight.data for name, weight in adapter_weights(model).items()}
         trainer = _Trainer(
             model=model,
             args=config,
@@ -203,9 +218,14 @@ def fit(
             callbacks=callbacks,
         )
         # On a 4-bit base, TRL has cast them to bfloat16, in which most updates round away.
-        for name, weight in trainable(model).items():
+        for name, weight in adapter_weights(model).items():
             weight.data = exact.pop(name).to(weight.device)
         trainer.steps = steps[len(each_step.losses) :]
+        if settings.loss == "options":
+            trainer.options = Options(trainer.processing_class)
+        if settings.whiten and not start and not each_step.losses:
+            enough = max(_WHITEN_BY, settings.rank)
+            trainer.whiten_by = steps[: math.ceil(enough / settings.batch_size)]
         trainer.remove_callback(PrinterCallback)
         trainer.train()
     _save(trainer, examples[0], out)
@@ -252,7 +272,7 @@ def _within_memory() -> Iterator[None]:
 @torch.no_grad()
 def _save(trainer: _Trainer, example: Example, out: Path | None) -> None:
     model = trainer.model
-    weights = gathered(trainable(model))
+    weights = gathered(adapter_weights(model))
     opening = torch.tensor([example["input_ids"][:32]], device=trainer.args.device)
     # No loss has seen the last update.
     if not model(opening, use_cache=False).logits.isfinite().all():
@@ -264,5 +284,9 @@ def _save(trainer: _Trainer, example: Example, out: Path | None) -> None:
 
 def _with_adapter(model: Any, start: Path | None, settings: TrainSettings) -> Any:
     if start:
-        return PeftModel.from_pretrained(model, str(start), is_trainable=True, torch_device="cpu")
-    return get_peft_model(model, adapter_config(model.config, settings))
+        model = PeftModel.from_pretrained(model, str(start), is_trainable=True, torch_device="cpu")
+    else:
+        model = get_peft_model(model, adapter_config(model.config, settings))
+    if settings.whiten:
+        freeze_inputs(model)
+    return model

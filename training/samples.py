@@ -1,8 +1,8 @@
 """The training set: the very token ids of the accepted weeks, with labels on chosen replies."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NotRequired
+from typing import Any, NotRequired
 
 from pydantic import TypeAdapter, ValidationError
 from typing_extensions import TypedDict
@@ -15,13 +15,22 @@ from runtime.threads import NO_LABEL
 SAMPLES_VERSION = 1
 
 
+class Chosen(TypedDict):
+    """Where a reply is one of a few options."""
+
+    start: int
+    stop: int
+    regex: str
+
+
 class Example(TypedDict):
     input_ids: list[int]
     labels: list[int]
+    choices: NotRequired[list[Chosen]]
     weight: NotRequired[float]  # in the loss: 1, or below 0 for a rejected week
 
 
-def labelled(examples: Iterable[Example]) -> int:
+def labelled(examples: Iterable[Mapping[str, Any]]) -> int:
     """How many tokens have a label."""
     return sum(label != NO_LABEL for example in examples for label in example["labels"])
 
@@ -51,6 +60,14 @@ def read_examples(path: Path) -> list[Example]:
         examples = TypeAdapter(list[Example]).validate_python(read_jsonl(path, SAMPLES_VERSION))
     except ValidationError as error:
         raise damaged from error
-    if any(len(example["input_ids"]) != len(example["labels"]) for example in examples):
+    if not all(map(_whole, examples)):
         raise damaged
     return examples
+
+
+def _whole(example: Example) -> bool:
+    labels = example["labels"]
+    return len(example["input_ids"]) == len(labels) and all(
+        0 < c["start"] < c["stop"] <= len(labels) and min(labels[c["start"] : c["stop"]]) >= 0
+        for c in example.get("choices", ())
+    )

@@ -20,8 +20,9 @@ SAVEPOINT_VERSION = 1
 _MOMENTS = ("step", "exp_avg", "exp_avg_sq")  # AdamW's
 
 
-def trainable(model: Any) -> dict[str, torch.Tensor]:
-    return {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
+def adapter_weights(model: Any) -> dict[str, torch.Tensor]:
+    """Those that are trained, and LoRA's frozen ones."""
+    return {n: w for n, w in model.named_parameters() if w.requires_grad or ".lora_" in n}
 
 
 def gathered(tensors: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
@@ -40,7 +41,7 @@ class Savepoint:
     purpose: str  # a digest of all that the training depends on
 
     def write(self, model: Any, optimizer: Any, losses: list[float]) -> None:
-        weights = trainable(model)
+        weights = adapter_weights(model)
         moments = {
             f"{name}/{moment}": value
             for name, weight in weights.items()
@@ -73,15 +74,15 @@ class Savepoint:
 
 @torch.no_grad()
 def restore(tensors: Mapping[str, torch.Tensor], model: Any, optimizer: Any) -> None:
-    for name, weight in trainable(model).items():
-        weight.copy_(_like(weight, tensors[name]))
+    for name, weight in adapter_weights(model).items():
+        weight.copy_(like(weight, tensors[name]))
         if f"{name}/step" in tensors:  # else it has had no gradient yet
             step, *averages = (tensors[f"{name}/{moment}"] for moment in _MOMENTS)
-            values = [step.to(weight.device), *(_like(weight, average) for average in averages)]
+            values = [step.to(weight.device), *(like(weight, average) for average in averages)]
             optimizer.state[weight] = dict(zip(_MOMENTS, values, strict=True))
 
 
-def _like(weight: torch.Tensor, whole: torch.Tensor) -> torch.Tensor:
+def like(weight: torch.Tensor, whole: torch.Tensor) -> torch.Tensor:
     whole = whole.to(weight.device, copy=True)
     if isinstance(weight, DTensor):
         return distribute_tensor(whole, weight.device_mesh, weight.placements)

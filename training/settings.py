@@ -48,6 +48,8 @@ class TrainSettings(Strict):
     init: Literal["continue", "base"] = "continue"
     rank: int = Field(16, ge=1)
     layers: int | None = Field(None, ge=1)
+    loss: Literal["vocabulary", "options"] = "vocabulary"
+    whiten: bool = False
     learning_rate: float = Field(5e-4, gt=0)
     epochs: int = Field(1, ge=1)
     batch_size: int = Field(2, ge=1)

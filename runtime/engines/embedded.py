@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-import llguidance.hf
 import torch
 from llguidance import LLTokenizer
 
@@ -17,6 +16,7 @@ from runtime.engines.packed import Chunk, PackedModel
 from runtime.engines.sampler import Sampler
 from runtime.engines.tokens import Completion, Request, TokenEngine
 from runtime.errors import BadInput, first_line
+from runtime.grammar import vocabulary_of
 from runtime.models import load_model, load_tokenizer
 from runtime.settings import RoleSettings
 from runtime.threads import Usage
@@ -230,7 +230,6 @@ class Batcher:
 
     def _vocabulary(self, stop: int) -> LLTokenizer:
         if stop not in self._vocabularies:
-            self._vocabularies[stop] = llguidance.hf.from_tokenizer(
-                load_tokenizer(self._name), n_vocab=self._model.vocabulary, eos_token=stop
-            )
+            tokenizer = load_tokenizer(self._name)
+            self._vocabularies[stop] = vocabulary_of(tokenizer, self._model.vocabulary, stop)
         return self._vocabularies[stop]

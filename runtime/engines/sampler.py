@@ -1,11 +1,12 @@
 """Sampling one reply, token by token, within its grammar."""
 
 import numpy as np
-from llguidance import LLMatcher, LLTokenizer
+from llguidance import LLTokenizer
 from numpy.typing import NDArray
 
 from runtime.engines.tokens import Request
 from runtime.errors import Stop
+from runtime.grammar import Grammar
 
 
 class Sampler:
@@ -16,11 +17,8 @@ class Sampler:
         self.surprisal = 0.0
         self._request = request
         self._rng = np.random.default_rng(request.seed)
-        self._matcher: LLMatcher | None = None
+        self._grammar = None if request.regex is None else Grammar(request.regex, vocabulary)
         self._allowed = np.arange(vocabulary.vocab_size)
-        if request.regex is not None:
-            grammar = LLMatcher.grammar_from_regex(request.regex)
-            self._matcher = LLMatcher(vocabulary, grammar, log_level=0)
         self._take_forced()
 
     @property
@@ -53,16 +51,13 @@ class Sampler:
 
     def _append(self, token: int) -> None:
         self.ids.append(token)
-        if self._matcher is not None and not self.done:
-            self._matcher.consume_token(token)
+        if self._grammar and not self.done:
+            self._grammar.take(token)
 
     def _take_forced(self) -> None:
         """Where the grammar allows one token only, the model needn't be asked."""
-        while self._matcher is not None and not self.done:
-            mask = np.frombuffer(self._matcher.compute_bitmask(), dtype=np.uint8)
-            if self._matcher.is_error():
-                raise Stop(f"The grammar {self._request.regex} failed: {self._matcher.get_error()}")
-            self._allowed = np.flatnonzero(np.unpackbits(mask, bitorder="little").view(bool))
+        while self._grammar and not self.done:
+            self._allowed = self._grammar.allowed()
             if len(self._allowed) > 1:
                 return
             self._append(int(self._allowed[0]))

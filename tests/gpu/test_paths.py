@@ -71,6 +71,7 @@ def loop(folder, *arguments, ranks=1, machines=1, config="multi-gpu"):
 def resumed(folder, ranks, config):
     """Two iterations, with a kill in the midst of the first training."""
     arguments = ["iterations=2", "train.batch_size=1", "train.save_steps=1", "train.epochs=2"]
+    arguments += ["train.loss=options", "train.whiten=true"]
     with launched(folder, *LOOP, *arguments, ranks=ranks, config=config) as (job,):
         while not (folder / "run/iteration-1/training.safetensors").exists():
             assert job.poll() is None, job.said

@@ -19,6 +19,7 @@ BY_CHANCE = [
 def test_two_ranks_run_the_loop_and_train_what_one_process_would(cli, qwen, tmp_path):
     arguments = [*small_loop(qwen), "iterations=1", "fork.worlds=2", "train.batch_size=3"]
     arguments += ["train.replay.share=0.5", "train.replay.tokens=16", "accept.contrast=0.5"]
+    arguments += ["train.loss=options", "train.whiten=true"]
     arguments += ["train.trial=true", "train.gradient_checkpointing=true"]
     arguments += ["bench.names=[foresight]", "bench.limit=4", "wandb.mode=offline", "--json"]
     with launched(tmp_path, ROOT / "training/iterate.py", *arguments, "--out", "run") as (job,):

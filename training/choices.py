@@ -1,0 +1,43 @@
+"""What else the model could have said at each token of a choice."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import torch
+
+from runtime.grammar import Grammar, vocabulary_of
+from runtime.threads import NO_LABEL
+from training.samples import Example
+
+
+class Options:
+    """For a loss among the allowed tokens, which is the distribution that was sampled from.
+
+    Over the whole vocabulary, a small model's loss is mostly for a format that the grammar
+    enforces anyway, and that drowns what tells one choice from another.
+    """
+
+    def __init__(self, tokenizer: Any) -> None:
+        self._vocabulary = cache(lambda size, stop: vocabulary_of(tokenizer, size, stop))
+
+    def restrict(self, logits: torch.Tensor, examples: Sequence[Example]) -> torch.Tensor:
+        """`logits` has a row for each label, in order. Those of free text stay as they are."""
+        rows = [row for example in examples for row in self._allowed(example, logits.shape[1])]
+        barred = torch.zeros(logits.shape, dtype=torch.bool)
+        for row, allowed in zip(barred, rows, strict=True):
+            if allowed:
+                row[:] = True
+                row[allowed] = False
+        return logits.masked_fill(barred.to(logits.device), -torch.inf)
+
+    def _allowed(self, example: Example, size: int) -> list[list[int]]:
+        labels, allowed = example["labels"], {}
+        for choice in example.get("choices", ()):
+            reply = labels[choice["start"] : choice["stop"]]
+            grammar = Grammar(choice["regex"], self._vocabulary(size, reply[-1]))
+            for place, token in enumerate(reply, choice["start"]):
+                # Another engine's grammar may allow a spelling that this one doesn't.
+                allowed[place] = [*grammar.allowed().tolist(), token]
+                grammar.take(token)
+        return [allowed.get(n, []) for n in range(1, len(labels)) if labels[n] != NO_LABEL]
