@@ -246,3 +246,8 @@ class Ask(Generic[V]):
     fallback: str  # stands in, flagged, when no valid reply comes
     judged: bool  # whether anything that the reward sees depends on the reply
     constrained: bool = True  # if not, the form is put in words, and the reply is read leniently
+
+    @property
+    def choice(self) -> str:
+        """The regex, if it holds the reply to a few options."""
+        return self.form.regex if self.constrained and self.form.count is not None else ""

@@ -11,8 +11,8 @@ from runtime.errors import Stop
 
 
 def vocabulary_of(tokenizer: Any, size: int, stop: int) -> LLTokenizer:
-    """`size` is the model's, which may have more rows than the tokenizer has tokens."""
-    return llguidance.hf.from_tokenizer(tokenizer, n_vocab=size, eos_token=stop)
+    """`size` is the model's, which may have more rows than the tokenizer has tokens, or fewer."""
+    return llguidance.hf.from_tokenizer(tokenizer, max(size, len(tokenizer)), eos_token=stop)
 
 
 class Grammar:

@@ -12,7 +12,7 @@ from training.samples import Example
 
 
 class Options:
-    """For a loss among the allowed tokens, which is the distribution that was sampled from.
+    """For a loss among the allowed tokens, as sampling was.
 
     Over the whole vocabulary, a small model's loss is mostly for a format that the grammar
     enforces anyway, and that drowns what tells one choice from another.
@@ -24,12 +24,13 @@ class Options:
     def restrict(self, logits: torch.Tensor, examples: Sequence[Example]) -> torch.Tensor:
         """`logits` has a row for each label, in order. Those of free text stay as they are."""
         rows = [row for example in examples for row in self._allowed(example, logits.shape[1])]
-        barred = torch.zeros(logits.shape, dtype=torch.bool)
-        for row, allowed in zip(barred, rows, strict=True):
-            if allowed:
-                row[:] = True
-                row[allowed] = False
-        return logits.masked_fill(barred.to(logits.device), -torch.inf)
+        if not (cells := [(row, token) for row, allowed in enumerate(rows) for token in allowed]):
+            return logits
+        places, tokens = torch.tensor(cells, device=logits.device).T
+        barred = torch.zeros_like(logits, dtype=torch.bool)
+        barred[places.unique()] = True
+        barred[places, tokens] = False
+        return logits.masked_fill(barred, -torch.inf)
 
     def _allowed(self, example: Example, size: int) -> list[list[int]]:
         labels, allowed = example["labels"], {}
@@ -37,7 +38,8 @@ class Options:
             reply = labels[choice["start"] : choice["stop"]]
             grammar = Grammar(choice["regex"], self._vocabulary(size, reply[-1]))
             for place, token in enumerate(reply, choice["start"]):
-                # Another engine's grammar may allow a spelling that this one doesn't.
-                allowed[place] = [*grammar.allowed().tolist(), token]
+                options = [option for option in grammar.allowed().tolist() if option < size]
+                # Another engine may allow a spelling that we don't. That is no choice to learn.
+                allowed[place] = options if token in options else [token]
                 grammar.take(token)
         return [allowed.get(n, []) for n in range(1, len(labels)) if labels[n] != NO_LABEL]

@@ -155,7 +155,7 @@ class _Tokens(_Chance):
         if thought:
             known = prompt + thought - 1
             usage += self._request(prompt + thought + len(self._closing), known, len(said))
-        spans = (Span((*asked, *self._thought, *self._closing)), Span(said, trainable=True))
+        spans = (Span((*asked, *self._thought, *self._closing)), Span(said, True, ask.choice))
         turn = replace(turn_for(ask, reply), reasoning=self._reasoning, spans=spans)
         return self._troupe.charge(replace(turn, segment=segment, usage=usage))
 

@@ -36,6 +36,8 @@ def learn(
     """Only reads `folder`, unless it is to be `resumable`."""
     if not (examples := read_examples(folder.samples(iteration))):
         raise _nothing_accepted(settings, folder, iteration)
+    if settings.train.loss == "options" and not any(e.get("choices") for e in examples):
+        say("Warning: no sample has a choice, so train.loss=options changes nothing.")
     replay = None
     if settings.train.replay.share:
         replay = folder.replay(iteration) if resumable else out / REPLAY

@@ -1,10 +1,11 @@
 """The training set: the very token ids of the accepted weeks, with labels on chosen replies."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, NotRequired
+from typing import Annotated, Any, NotRequired
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import AfterValidator, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
 from reward.accept import Selection
@@ -15,12 +16,19 @@ from runtime.threads import NO_LABEL
 SAMPLES_VERSION = 1
 
 
+def _compiles(regex: str) -> str:
+    try:
+        return re.compile(regex).pattern
+    except re.error as error:
+        raise ValueError(error) from error
+
+
 class Chosen(TypedDict):
     """Where a reply is one of a few options."""
 
     start: int
     stop: int
-    regex: str
+    regex: Annotated[str, AfterValidator(_compiles)]
 
 
 class Example(TypedDict):

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 import torch
-from peft.tuners.lora import LoraLayer
+from peft.tuners.lora import LoraLayer, ParamWrapper
 
 from training.savepoint import gathered, like
 
@@ -21,7 +21,8 @@ _DAMPING = 1e-3  # of the mean variance, for directions that the samples leave e
 
 def _pairs(model: Any) -> Iterator[tuple[Any, Any]]:
     for layer in model.modules():
-        if isinstance(layer, LoraLayer):
+        # Fused experts' matrices are multiplied in, and never called, so they stay as they are.
+        if isinstance(layer, LoraLayer) and not isinstance(layer, ParamWrapper):
             yield from ((layer.lora_A[name], layer.lora_B[name]) for name in layer.lora_A)
 
 

@@ -26,6 +26,7 @@ class Sampler:
         return self.ids[-1:] == [self._request.stop] or len(self.ids) >= self._request.max_tokens
 
     def step(self, logits: NDArray[np.float32]) -> None:
+        self._allowed = self._allowed[self._allowed < len(logits)]
         scores = logits[self._allowed].astype(np.float64)
         scores -= scores.max()
         if np.isnan(scores).any():

@@ -121,8 +121,7 @@ class TokenVoice(Layout):
         answer = await self.engine.complete(request)
         finished = answer.ids[-1:] == (self.chat.end,)
         said = self.chat.decode(answer.ids[:-1] if finished else answer.ids)
-        chosen = ask.constrained and ask.form.count is not None
-        spans.append(Span(answer.ids, trainable=finished, choice=ask.form.regex if chosen else ""))
+        spans.append(Span(answer.ids, trainable=finished, choice=ask.choice))
         if ask.constrained:
             reply = said if finished else ""
         else:

@@ -29,6 +29,9 @@ needs_vllm = pytest.mark.skipif(
 needs_two = pytest.mark.skipif(
     CHECK == "gpu" and torch.cuda.device_count() < 2, reason="needs two GPUs"
 )
+both_ways = pytest.mark.parametrize(
+    "way", [[], ["train.loss=options", "train.whiten=true"]], ids=["plain", "whitened"]
+)
 no_rehearsal = pytest.mark.skipif(REHEARSAL, reason="can't run on a CPU")
 
 
@@ -68,10 +71,10 @@ def loop(folder, *arguments, ranks=1, machines=1, config="multi-gpu"):
     return jobs[0].said
 
 
-def resumed(folder, ranks, config):
+def resumed(folder, way, ranks, config):
     """Two iterations, with a kill in the midst of the first training."""
     arguments = ["iterations=2", "train.batch_size=1", "train.save_steps=1", "train.epochs=2"]
-    arguments += ["train.loss=options", "train.whiten=true"]
+    arguments += way
     with launched(folder, *LOOP, *arguments, ranks=ranks, config=config) as (job,):
         while not (folder / "run/iteration-1/training.safetensors").exists():
             assert job.poll() is None, job.said
@@ -84,8 +87,9 @@ def servers(folder):
     return sorted(path.stem for path in folder.glob("run/logs/vllm*.log"))
 
 
-def test_transformers_engine_and_training(tmp_path):
-    said = resumed(tmp_path, ranks=1, config="one-gpu")
+@both_ways
+def test_transformers_engine_and_training(tmp_path, way):
+    said = resumed(tmp_path, way, ranks=1, config="one-gpu")
     assert f"Engine: transformers ({DEVICE}" in said and "Trial step" in said
 
 
@@ -126,8 +130,9 @@ def test_two_machines_on_loopback(tmp_path):
 
 @needs_two
 @no_rehearsal
-def test_fsdp(tmp_path):
-    assert "sharded" in resumed(tmp_path, ranks=2, config="fsdp")
+@both_ways
+def test_fsdp(tmp_path, way):
+    assert "sharded" in resumed(tmp_path, way, ranks=2, config="fsdp")
 
 
 @needs_two

@@ -4,6 +4,7 @@ import json
 import time
 
 import psutil
+import pytest
 import torch
 from safetensors.torch import load_file
 
@@ -16,15 +17,16 @@ BY_CHANCE = [
 ]
 
 
-def test_two_ranks_run_the_loop_and_train_what_one_process_would(cli, qwen, tmp_path):
+@pytest.mark.parametrize("way", [[], ["train.loss=options", "train.whiten=true"]], ids=len)
+def test_two_ranks_run_the_loop_and_train_what_one_process_would(cli, qwen, tmp_path, way):
     arguments = [*small_loop(qwen), "iterations=1", "fork.worlds=2", "train.batch_size=3"]
     arguments += ["train.replay.share=0.5", "train.replay.tokens=16", "accept.contrast=0.5"]
-    arguments += ["train.loss=options", "train.whiten=true"]
-    arguments += ["train.trial=true", "train.gradient_checkpointing=true"]
+    arguments += ["train.trial=true", "train.gradient_checkpointing=true", *way]
     arguments += ["bench.names=[foresight]", "bench.limit=4", "wandb.mode=offline", "--json"]
     with launched(tmp_path, ROOT / "training/iterate.py", *arguments, "--out", "run") as (job,):
         assert job.wait() == 0, job.said
     said = job.said
+    assert "Warning: no sample" not in said
     assert json.loads(job.out)["best_iteration"] == 1
     assert said.count("Run folder") == said.count("Trial step") == said.count("Train 1: loss") == 1
     assert len(list(tmp_path.glob("run/wandb/offline-run-*"))) == 1

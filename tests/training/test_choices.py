@@ -1,13 +1,16 @@
 """The loss among a choice's options."""
 
 import pytest
+import torch
 
 from runtime.errors import BadInput
 from runtime.files import write_jsonl
+from runtime.models import load_tokenizer
 from runtime.threads import NO_LABEL
 from tests import tiny
 from tests.runtime.test_embedded import PICK, SAY, converse, on_engine
 from tests.training.test_lora import fit
+from training.choices import Options
 from training.samples import SAMPLES_VERSION, labelled, read_examples
 
 
@@ -33,10 +36,25 @@ def test_free_text_keeps_the_whole_vocabulary(qwen):
     assert loss * labelled([example]) == pytest.approx(thread.turns[0].surprisal + nats, abs=2e-3)
 
 
-@pytest.mark.parametrize(("start", "stop"), [(0, 3), (1, 3), (2, 2), (2, 4)])
-def test_a_choice_that_is_not_all_labels_is_refused(tmp_path, start, stop):
-    row = {"version": SAMPLES_VERSION, "input_ids": [5, 6, 7], "labels": [NO_LABEL, NO_LABEL, 7]}
-    choices = [{"start": start, "stop": stop, "regex": "(a|b)"}]
-    write_jsonl(path := tmp_path / "samples.jsonl", [row | {"choices": choices}])
+def test_a_spelling_that_only_another_engine_allows_has_no_loss(qwen):
+    tokenizer = load_tokenizer(qwen)
+    reply = [*tokenizer.convert_tokens_to_ids([*"the"]), tokenizer.eos_token_id]
+    assert len(tokenizer.encode("the")) < 3
+    choices = [{"start": 1, "stop": 5, "regex": "(the)"}]
+    example = {"input_ids": [30, *reply], "labels": [NO_LABEL, *reply], "choices": choices}
+    logits = Options(tokenizer).restrict(torch.zeros(4, len(tokenizer)), [example])
+    assert logits.softmax(-1)[0, reply[0]] == 1
+    assert logits[range(4), reply].isfinite().all()
+
+
+@pytest.mark.parametrize(
+    "fault", [{"start": 0, "stop": 1}, {"start": 1}, {"stop": 2}, {"stop": 4}, {"regex": "(a"}]
+)
+def test_a_damaged_choice_is_refused(tmp_path, fault):
+    row = {"version": SAMPLES_VERSION, "input_ids": [5, 6, 7], "labels": [5, NO_LABEL, 7]}
+    path, choice = tmp_path / "samples.jsonl", {"start": 2, "stop": 3, "regex": "(a|b)"}
+    write_jsonl(path, [row | {"choices": [choice]}])
+    assert read_examples(path)[0]["choices"] == [choice]
+    write_jsonl(path, [row | {"choices": [choice | fault]}])
     with pytest.raises(BadInput, match="not a file of samples"):
         read_examples(path)

@@ -45,11 +45,8 @@ def test_what_is_read_where_gradients_come_is_white_and_as_strong_as_before():
     assert all(weight.grad is None for weight in model.parameters())
 
 
-@pytest.mark.parametrize("checkpointing", [False, True])
-def test_a_whitened_adapter_starts_as_the_base_and_is_saved_whole(
-    qwen, examples, tmp_path, checkpointing
-):
-    settings = {"whiten": True, "batch_size": 8, "gradient_checkpointing": checkpointing}
+def test_a_whitened_adapter_starts_as_the_base_and_is_saved_whole(qwen, examples, tmp_path):
+    settings = {"whiten": True, "batch_size": 8}
     losses = fit(qwen, examples, tmp_path / "first", epochs=6, learning_rate=1e-2, **settings)
     assert losses[0] == pytest.approx(reply_loss(tiny.load(qwen), examples), abs=1e-3)
     trained = reply_loss(tiny.load(qwen, tmp_path / "first"), examples)
@@ -63,10 +60,22 @@ def test_a_whitened_adapter_starts_as_the_base_and_is_saved_whole(
     assert not any(torch.allclose(first[name], plain[name], atol=1e-3) for name in plain)
 
 
-def test_training_that_goes_on_from_a_save_is_not_whitened_again(qwen, examples, tmp_path):
+def test_checkpointing_leaves_the_whitening_as_it_is(qwen, examples, tmp_path):
+    for way in (False, True):
+        fit(qwen, examples, tmp_path / str(way), whiten=True, gradient_checkpointing=way)
+    torch.testing.assert_close(*(weights(tmp_path / way, "lora_A") for way in ("False", "True")))
+
+
+def test_a_save_holds_the_whitening(qwen, examples, tmp_path, monkeypatch):
     role, saves = RoleSettings(model=qwen, dtype="float32"), tmp_path / "saves"
     settings = TrainSettings(whiten=True, save_steps=3)
-    for name in ("whole", "resumed"):
-        lora.fit(examples, role, settings, None, 0, tmp_path / name, saves=saves)
+    lora.fit(examples, role, settings, None, 0, tmp_path / "whole", saves=saves)
+    monkeypatch.setattr(lora, "whitening", None)
+    lora.fit(examples, role, settings, None, 0, tmp_path / "resumed", saves=saves)
     whole, resumed = (weights(tmp_path / name, "lora") for name in ("whole", "resumed"))
     torch.testing.assert_close(whole, resumed, atol=0, rtol=0)
+
+
+def test_a_rounded_base_can_be_whitened(qwen, examples, tmp_path):
+    losses = fit(qwen, examples, tmp_path, whiten=True, qlora=True, batch_size=8, epochs=3)
+    assert losses[-1] < losses[0]
