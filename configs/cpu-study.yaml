@@ -1,7 +1,7 @@
-# Enough life to measure learning on two CPU cores: 1,152 compact agent-weeks a run.
+# Enough life to measure learning on two CPU cores: 1,024 compact agent-weeks a run.
 # `lifereward study cpu-study` runs it with three rules and three seeds.
 version: 1
-iterations: 6
+iterations: 4
 
 # Frozen, so that no tuning can flatter the result: policy.model, policy.sampling, world (but for
 # weeks), reward, eval.weeks and eval.test_worlds.
@@ -20,26 +20,28 @@ world:
   weeks: 4
 
 eval:
-  validation_worlds: 8
+  validation_worlds: 2 # only the last checkpoint is validated, so nothing is picked by them
   test_worlds: 16
   weeks: 10
-  every: 6
+  every: 4
 
 fork:
-  worlds: 3
+  worlds: 4
   branches: 4
   window: 1
 
 accept:
-  contrast: 0.9
+  contrast: 1
   margin: 0.002
   per_persona: 100
 
 train:
-  layers: 10
-  learning_rate: 3e-4
-  batch_size: 4
-  batch_tokens: 2048
+  loss: options
+  whiten: true
+  rank: 32
+  layers: 4
+  learning_rate: 6e-4
+  batch_size: 2
 
 bench:
   names: [negotiation, customer-service, foresight, general]

@@ -5,5 +5,5 @@ seeds: [0, 1, 2]
 arms:
   fork:
   # It compares each year with the one before, so a world lives several.
-  advantage: {accept.rule: advantage, accept.contrast: 0, fork.worlds: 1, world.weeks: 48}
+  advantage: {accept.rule: advantage, accept.contrast: 0, fork.worlds: 2, world.weeks: 32}
   random: {accept.rule: random}
