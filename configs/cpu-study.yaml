@@ -44,5 +44,5 @@ train:
   batch_size: 2
 
 bench:
-  names: [negotiation, customer-service, foresight, general]
+  names: [negotiation, customer-service, wellbeing, foresight, general]
   limit: 12
