@@ -47,7 +47,7 @@ def whitening(model: Any, across_ranks: Callable[[torch.Tensor], torch.Tensor]) 
         weighted = (read.float() * gradient.float().norm(dim=-1, keepdim=True)).flatten(0, -2)
         moment += weighted.T @ weighted
 
-    def watch(moment: torch.Tensor, _: Any, inputs: Any, output: torch.Tensor) -> None:
+    def watch(moment: torch.Tensor, _: Any, inputs: Any, output: Any) -> None:
         if output.requires_grad:
             output.register_hook(partial(add, moment, inputs[0].detach()))
 
