@@ -45,12 +45,6 @@ class AcceptSettings(Strict):
     per_persona: int = Field(16, ge=1)
     labels: Literal["judged", "all"] = "judged"
 
-    @model_validator(mode="after")
-    def _contrast_has_forks(self) -> Self:
-        if self.contrast and not self.forks:
-            raise ValueError("rule=advantage has no other futures to reject. Set contrast=0.")
-        return self
-
     @property
     def forks(self) -> bool:
         """Whether the rule reads a forked rollout."""

@@ -148,12 +148,12 @@ def lived_years(table):
 def test_advantage_accepts_every_week_of_each_years_top_quarter(residents, count, rng):
     scored = lived_years([[rng.random() for _ in range(residents)] for _ in range(count)])
     reads = []
-    settings = AcceptSettings(rule="advantage", margin=9)
-    samples = accept(scored, lambda node: reads.append(node) or week_of(node), settings, 0).samples
-    assert len(reads) == len(set(reads))
+    settings = AcceptSettings(rule="advantage", margin=9, contrast=1)  # it ignores both
+    selection = accept(scored, lambda node: reads.append(node) or week_of(node), settings, 0)
+    assert len(reads) == len(set(reads)) and not selection.rejected
     for year in scored:
         for node in year[0].nodes:
-            taken = [sample.future for sample in samples if sample.node == node]
+            taken = [sample.future for sample in selection.samples if sample.node == node]
             assert len(taken) == max(1, residents // 4)
             left = (future.advantage for future in year if future not in taken)
             assert min(future.advantage for future in taken) >= max(left)

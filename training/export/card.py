@@ -39,7 +39,8 @@ def model_card(checkpoint: Checkpoint, manifest: Manifest, dtype: str) -> str:
         "The model's own replies as fictional residents, accepted by the rule "
         f"{_code(settings.accept.rule)} under the reward {_code(str(decisive['reward.name']))}. "
         "No person wrote or checked them."
-        + " The worst futures were trained against." * bool(settings.accept.contrast)
+        + " The worst futures were trained against."
+        * bool(settings.accept.forks and settings.accept.contrast)
         + " The base's answers to general instructions were mixed in."
         * bool(settings.train.replay.share)
         + " The run began with another run's rollouts, whose settings differed."
