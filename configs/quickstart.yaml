@@ -1,5 +1,5 @@
 # The whole loop on two CPU cores, in minutes. It shows that everything works, and is too small
-# to show learning. But for `bench`, these are also the defaults of keys that a config leaves out.
+# to show learning. It trains as the study did (docs/study.md), which is a start for larger runs.
 version: 1
 iterations: 2
 
@@ -18,10 +18,15 @@ fork:
   branches: 4
   window: 2
 
+accept:
+  contrast: 1
+
 train:
-  rank: 16
-  learning_rate: 5e-4
-  epochs: 1
+  loss: options
+  whiten: true
+  rank: 32
+  layers: 4 # null adapts them all
+  learning_rate: 6e-4
   batch_size: 2
 
 eval:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).parents[1]
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+PLAIN = ["train.loss=vocabulary", "train.whiten=false", "train.layers=null"]
 
 
 class Outcome(NamedTuple):

@@ -9,7 +9,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from tests.commands import ROOT, SMOL, small_loop
+from tests.commands import PLAIN, ROOT, SMOL, small_loop
 from tests.ranks import launched
 
 CHECK = os.environ.get("LIFEREWARD_CHECK")
@@ -29,9 +29,7 @@ needs_vllm = pytest.mark.skipif(
 needs_two = pytest.mark.skipif(
     CHECK == "gpu" and torch.cuda.device_count() < 2, reason="needs two GPUs"
 )
-both_ways = pytest.mark.parametrize(
-    "way", [[], ["train.loss=options", "train.whiten=true"]], ids=["plain", "whitened"]
-)
+both_ways = pytest.mark.parametrize("way", [PLAIN, []], ids=["plain", "whitened"])
 no_rehearsal = pytest.mark.skipif(REHEARSAL, reason="can't run on a CPU")
 
 

@@ -8,7 +8,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from tests.commands import ROOT, contents, small_loop
+from tests.commands import PLAIN, ROOT, contents, small_loop
 from tests.ranks import launched
 
 BY_CHANCE = [
@@ -17,11 +17,12 @@ BY_CHANCE = [
 ]
 
 
-@pytest.mark.parametrize("way", [[], ["train.loss=options", "train.whiten=true"]], ids=len)
+@pytest.mark.parametrize("way", [PLAIN, []], ids=["plain", "whitened"])
 def test_two_ranks_run_the_loop_and_train_what_one_process_would(cli, qwen, tmp_path, way):
     arguments = [*small_loop(qwen), "iterations=1", "fork.worlds=2", "train.batch_size=3"]
     arguments += ["train.replay.share=0.5", "train.replay.tokens=16", "accept.contrast=0.5"]
     arguments += ["train.trial=true", "train.gradient_checkpointing=true", *way]
+    arguments += ["train.rank=16"]  # at the model's full width, whitening magnifies rounding
     arguments += ["bench.names=[foresight]", "bench.limit=4", "wandb.mode=offline", "--json"]
     with launched(tmp_path, ROOT / "training/iterate.py", *arguments, "--out", "run") as (job,):
         assert job.wait() == 0, job.said

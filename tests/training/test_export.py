@@ -28,7 +28,7 @@ def test_the_merged_model_is_the_adapter_on_its_base(cli, qwen, finished, tmp_pa
 
     readme = ModelCard.load(tmp_path / "merged/README.md")
     assert readme.data.library_name == "transformers"
-    assert "validation-worlds" in readme.text and "train.learning_rate: 0.0005" in readme.text
+    assert "validation-worlds" in readme.text and "train.learning_rate: 0.0006" in readme.text
     for file in (tmp_path / "merged").iterdir():
         assert str(tmp_path.parent).encode() not in file.read_bytes()
 
@@ -39,6 +39,7 @@ def test_the_weighted_replies_are_those_that_were_trained_on(cli, qwen, finished
     trained = [
         tokenizer.decode([label for label in row["labels"] if label != NO_LABEL])
         for row in rows(finished / "iteration-2/samples.jsonl")
+        if row["weight"] > 0
     ]
     weighted = [
         "".join(m["content"] + tokenizer.eos_token for m in row["messages"] if m["weight"])

@@ -64,7 +64,8 @@ def test_the_samples_are_recorded_ids_and_datasets_loads_them(finished, tmp_path
     rollout = str(finished / "iteration-1/rollout")
     lives = datasets.load_dataset(rollout, cache_dir=tmp_path, split="train")
     samples = load("iteration-1/samples.jsonl")
-    assert len(samples) == sum(load("iteration-1/decisions.jsonl")["accepted"]) > 0
+    accepted = sum(load("iteration-1/decisions.jsonl")["accepted"])
+    assert accepted and [*samples["weight"]] == [1] * accepted + [-1] * accepted
     for sample in samples:
         keys = ("world", "branch", "week", "resident")
         (life,) = (life for life in lives if all(life[key] == sample[key] for key in keys))
@@ -167,7 +168,7 @@ def test_score_and_train_leave_a_trained_run_as_it_is(cli, finished, tmp_path):
     assert cli("score", finished, "accept.margin=0.9", "--json").json["accepted"] == 0
     assert cli("score", finished, "accept.rule=random", "--out", "other").code == 0
     assert rows(tmp_path / "other/samples.jsonl")
-    assert "train.rank was 16" in cli("train", finished, "train.rank=2").refusal
+    assert "train.rank was 32" in cli("train", finished, "train.rank=2").refusal
     assert "fixed by the run" in cli("train", finished, "seed=2").refusal
     assert "isn't an empty folder" in cli("train", finished, "--out", "other").refusal
     assert cli("train", finished, "--iteration=1", "train.rank=2", "--out", "small").code == 0

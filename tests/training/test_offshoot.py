@@ -34,7 +34,7 @@ def test_a_new_run_trains_otherwise_on_the_old_rollout(cli, finished, tmp_path):
         ([":3"], "no finished rollout of iteration 3"),
         ([":1", "world.days=3"], "world.days was 2 and is now 3"),
         ([":1", "accept.rule=advantage"], "another shape"),
-        ([":2", "train.rank=4"], "train.rank=16"),
+        ([":2", "train.rank=4"], "train.rank=32"),
         ([":2", "iterations=1"], "ends before"),
         ([":1", "--out", "run"], "stays as it is"),
     ],

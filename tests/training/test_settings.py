@@ -14,8 +14,11 @@ from training.plan import check_trainable, make_plan
 from training.settings import Settings, load_settings
 
 
-def test_the_defaults_are_the_quickstart_without_its_benchmarks():
-    assert load_settings("quickstart", ["bench.names=[]", "bench.limit=null"]) == Settings()
+def test_the_quickstart_trains_as_the_study_does_and_lives_by_the_defaults():
+    quick, study = load_settings("quickstart"), load_settings("cpu-study")
+    assert (quick.train, quick.accept.contrast) == (study.train, study.accept.contrast)
+    own = {"accept": {"contrast"}, "train": True, "bench": {"names", "limit"}}
+    assert quick.model_dump(exclude=own) == Settings().model_dump(exclude=own)
 
 
 @pytest.mark.parametrize("config", [path.stem for path in CONFIGS.glob("*.yaml")])
@@ -84,7 +87,7 @@ def test_a_fault_is_laid_to_the_file_or_the_command_line(tmp_path):
     ],
 )
 def test_what_may_change_on_resuming(override, resumes_untrained, resumes_trained):
-    before = Manifest("training", Settings(), {})
+    before = Manifest("training", load_settings("quickstart"), {})
     after = Manifest("training", load_settings("quickstart", [override]), {})
     assert (not after.conflicts(before, trained=False)) == resumes_untrained
     assert (not after.conflicts(before, trained=True)) == resumes_trained
