@@ -7,8 +7,10 @@ import wandb
 
 from configs import STUDIES
 from lifereward.cli import main
-from tests.commands import contents, small_loop
+from tests.commands import ROOT, contents, small_loop
 from training.study.design import Design
+from training.study.findings import read_finding
+from training.study.summary import Summary
 
 STUDY = """
 seeds: [0, 1]
@@ -100,6 +102,18 @@ def test_the_small_results_are_enough_and_only_a_missing_one_is_run(study, tmp_p
     assert resumed.out == whole and resumed.err.count("Train 1: loss") == 1
 
 
+@pytest.mark.parametrize(("shift", "bases"), [(1e-6, 1), (0.01, 2)])
+def test_a_base_that_only_rounded_otherwise_is_the_same_base(study, tmp_path, shift, bases):
+    shutil.rmtree(tmp_path / "out/runs")
+    path = tmp_path / "out/results/fork-seed-1.json"
+    finding = json.loads(path.read_text())
+    (worlds,) = (result for result in finding["base"] if result["benchmark"] == "test-worlds")
+    worlds["cases"][0]["scores"]["health"] += shift
+    path.write_text(json.dumps(finding))
+    rows = study("--json").json["rows"]
+    assert {row["seeds"] for row in rows if row["checkpoint"] == "base"} == {bases}
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -149,3 +163,10 @@ def test_a_shipped_study_s_arms_live_equally_many_weeks(name):
         return settings.iterations * settings.fork.worlds * settings.world.weeks * branches
 
     assert len({weeks(run.settings) for run in Design.read(name, []).runs}) == 1
+
+
+def test_the_published_tables_are_what_the_published_results_give():
+    design, folder = Design.read("cpu-study", []), ROOT / "docs/study"
+    paths = [folder / f"results/{run.name}.json" for run in design.runs]
+    summary = Summary.of(design, [read_finding(path) for path in paths if path.exists()])
+    assert summary.markdown() == (folder / "study.md").read_text("utf-8")

@@ -14,6 +14,7 @@ from training.study.findings import Finding
 
 SUMMARY_VERSION = 1
 _TEST, _VALIDATION = "test-worlds", "validation-worlds"
+_ROUNDING = 1e-4  # of a loss in float32, with room to spare
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,7 @@ class Summary:
         with_bases: list[Comparison] = []
         for key in dict.fromkeys(own[0].base_key for own in by_arm.values()):
             alike = [arm for arm, own in by_arm.items() if own[0].base_key == key]
-            # Their bases are equal too, unless another machine rounded otherwise.
-            bases = [shown(finding.base) for arm in alike for finding in by_arm[arm]]
-            bases = [base for place, base in enumerate(bases) if base not in bases[:place]]
+            bases = _distinct([shown(finding.base) for arm in alike for finding in by_arm[arm]])
             base = Side(f"{BASE} of {alike[0]}" if with_bases else BASE, bases)
             with_bases.append(compare([base, *(arms[arm] for arm in alike)]))
         first, *others = arms.values()
@@ -86,6 +85,28 @@ class Summary:
         ]
         own = {"version": SUMMARY_VERSION, "leads": leads, "runs": runs, "remarks": self.notes}
         return self.combined.to_json() | own
+
+
+def _distinct(bases: list[list[Result]]) -> list[list[Result]]:
+    """Another machine rounds otherwise. That makes another base only if it changed a reply."""
+    scores = [
+        {
+            (result.key, case.case, metric): score
+            for result in base
+            for case in result.cases
+            for metric, score in case.scores.items()
+            if score is not None
+        }
+        for base in bases
+    ]
+    return [
+        base
+        for place, (base, own) in enumerate(zip(bases, scores, strict=True))
+        if not any(
+            own.keys() == other.keys() and all(abs(own[k] - other[k]) < _ROUNDING for k in own)
+            for other in scores[:place]
+        )
+    ]
 
 
 def _floor(side: Side) -> list[Side]:
