@@ -42,9 +42,12 @@ referee:
     temperature: 0.5
 
 accept:
+  contrast: 1
   per_persona: 50
 
 train:
+  loss: options
+  whiten: true
   learning_rate: 1e-4
   batch_size: 16
   gradient_checkpointing: true

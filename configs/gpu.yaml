@@ -1,4 +1,5 @@
 # A starting point for 80 GB GPUs with vLLM, one or several. Its sizes come from arithmetic, not from a run.
+# Contrast, the loss and whitening are the study's (docs/study.md), which had a far smaller model.
 version: 1
 iterations: 4
 
@@ -47,9 +48,12 @@ fork:
   window: 2
 
 accept:
+  contrast: 1
   per_persona: 24
 
 train:
+  loss: options
+  whiten: true
   rank: 32
   learning_rate: 1e-4
   epochs: 1
