@@ -39,6 +39,9 @@ _NOT_HELD_OUT = (
     *("eval.validation_worlds", "eval.test_worlds", "the worlds", "referee"),
     *(*_MODEL, "policy.adapter", "policy.chat_template"),
 )
+# Every new key that changes results goes here, with the value that does as was done without it.
+# At that value it is no part of the fingerprint, so that a command still finds its folder.
+_ADDED = {"train.loss": "vocabulary", "train.whiten": False}
 
 
 def role_digests(role: RoleSettings) -> dict[str, str]:
@@ -103,7 +106,8 @@ class Manifest:
     @property
     def fingerprint(self) -> str:
         """The same for two commands of which one can resume the other at any stage."""
-        text = json.dumps([self.kind, self._decisive()], sort_keys=True)
+        kept = {k: v for k, v in self._decisive().items() if (k, v) not in _ADDED.items()}
+        text = json.dumps([self.kind, kept], sort_keys=True)
         return text_digest(text)[:8]
 
     @property

@@ -81,6 +81,7 @@ def test_a_fault_is_laid_to_the_file_or_the_command_line(tmp_path):
         ("train.replay.share=0.5", True, False),
         ("accept.margin=0", True, False),
         ("train.rank=4", True, False),
+        ("train.whiten=false", True, False),
         ("seed=1", False, False),
         ("policy.sampling.top_k=5", False, False),
         ("eval.weeks=3", False, False),
@@ -92,6 +93,10 @@ def test_what_may_change_on_resuming(override, resumes_untrained, resumes_traine
     assert (not after.conflicts(before, trained=False)) == resumes_untrained
     assert (not after.conflicts(before, trained=True)) == resumes_trained
     assert (after.fingerprint == before.fingerprint) == resumes_trained
+
+
+def test_a_new_setting_does_not_rename_the_run_folders_that_users_have():
+    assert Manifest("training", Settings(), {}).fingerprint == "69d5c3c1"
 
 
 def test_the_context_may_grow_on_resuming_but_not_shrink():
