@@ -57,6 +57,9 @@ class Origin:
             faults.append(f"its earlier adapters have train.rank={was.train.rank}")
         if self.iteration > 1 and was.train.layers != now.train.layers:
             faults.append(f"its earlier adapters have train.layers={was.train.layers}")
+        continued = self.iteration > 1 and now.train.init == "continue"
+        if continued and now.train.whiten and not was.train.whiten:
+            faults.append("train.whiten needs a new adapter, as with train.init=base")
         if now.iterations < self.iteration:
             faults.append(f"iterations={now.iterations} ends before that iteration")
         if faults:

@@ -8,6 +8,7 @@ from runtime.files import write_jsonl
 from runtime.models import load_tokenizer
 from runtime.threads import NO_LABEL
 from tests import tiny
+from tests.commands import rows
 from tests.runtime.test_embedded import PICK, SAY, converse, on_engine
 from tests.training.test_lora import fit
 from training.choices import Options
@@ -58,3 +59,12 @@ def test_a_damaged_choice_is_refused(tmp_path, fault):
     write_jsonl(path, [row | {"choices": [choice | fault]}])
     with pytest.raises(BadInput, match="not a file of samples"):
         read_examples(path)
+
+
+def test_samples_with_no_choice_are_trained_on_with_a_warning(cli, finished, tmp_path):
+    command = ["train", finished, "--iteration", "1", "--out"]
+    assert "no sample has a choice" not in cli(*command, tmp_path / "with").err
+    path = finished / "iteration-1/samples.jsonl"
+    write_jsonl(path, [row | {"choices": []} for row in rows(path)])
+    without = cli(*command, tmp_path / "without")
+    assert without.code == 0 and "no sample has a choice" in without.err

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.commands import contents, rows
@@ -43,3 +45,12 @@ def test_what_the_rollouts_do_not_fit_is_refused(cli, finished, tmp_path, argume
     before = contents(tmp_path)
     assert cause in cli("iterate", "--from", f"{finished}{arguments[0]}", *arguments[1:]).refusal
     assert contents(tmp_path) == before
+
+
+def test_an_adapter_that_began_plain_cannot_go_on_whitened(cli, finished):
+    stored = json.loads((finished / "run.json").read_text())
+    stored["settings"]["train"]["whiten"] = False
+    (finished / "run.json").write_text(json.dumps(stored))
+    command = ["iterate", "train.whiten=true", "wandb.mode=disabled", "--from"]
+    assert "needs a new adapter" in cli(*command, f"{finished}:2").refusal
+    assert cli(*command, f"{finished}:2", "train.init=base").code == 0

@@ -77,5 +77,9 @@ def test_a_save_holds_the_whitening(qwen, examples, tmp_path, monkeypatch):
 
 
 def test_a_rounded_base_can_be_whitened(qwen, examples, tmp_path):
-    losses = fit(qwen, examples, tmp_path, whiten=True, qlora=True, batch_size=8, epochs=3)
+    settings = {"qlora": True, "batch_size": 8, "epochs": 3}
+    losses = fit(qwen, examples, tmp_path / "white", whiten=True, **settings)
     assert losses[-1] < losses[0]
+    fit(qwen, examples, tmp_path / "plain", **settings)
+    white, plain = (weights(tmp_path / name, "lora_A") for name in ("white", "plain"))
+    assert all((white[name] - a).norm() > 0.1 * a.norm() for name, a in plain.items())
