@@ -1,7 +1,1 @@
 """The shipped run configs, studies and worlds."""
-
-from pathlib import Path
-
-CONFIGS = Path(__file__).parent
-STUDIES = CONFIGS / "studies"
-WORLDS = CONFIGS / "worlds"

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from sim.referee import FRESH, TIRED
-from sim.state import Event
+from sim.referees.rules import FRESH, TIRED
+from sim.state.resident import Event
 
 _PIECE, _STRETCH = 12, 2000  # characters
 

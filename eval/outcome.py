@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from sim.casts import Cast
 from sim.record import Week
 from sim.town.atlas import Atlas, building_of, site_name
 from sim.town.scenario import Gathering, Tidings
 from sim.town.stage import TIDINGS
 from sim.town.times import DAY, HOUR, digits, minutes
+from sim.worlds.casts import Cast
 
 OUTCOME_VERSION = 1
 

@@ -8,9 +8,9 @@ from statistics import fmean
 from eval.habits import Diversity, Resting
 from reward.life import PARTS, score
 from reward.settings import RewardSettings
-from runtime.threads import Usage
+from runtime.llm.conversation import Usage
 from sim.record import Week
-from sim.state import ACTIVITIES, OUTINGS, SPEECH
+from sim.state.resident import ACTIVITIES, OUTINGS, SPEECH
 
 _FAULTS = ("fallback", "cut_off", "thought_cut_off", "out_of_character")
 

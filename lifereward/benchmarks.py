@@ -2,6 +2,6 @@
 
 from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome
 from eval.benchmarks.table import Table
-from runtime.asks import Choice, Line, Number
+from runtime.llm.requests import Choice, Line, Number
 
 __all__ = ["Benchmark", "Case", "Choice", "Line", "Metric", "Number", "Outcome", "Table"]

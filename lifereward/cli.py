@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from lifereward import report_cli, study_cli, world_cli
-from lifereward.options import Json
-from lifereward.process import command
-from runtime.folder import RunFolder
-from training.manifest import Kind
+from lifereward.commands import report as report_cli
+from lifereward.commands import world as world_cli
+from lifereward.commands.options import Json
+from lifereward.commands.process import command
+from lifereward.commands.study import command as study_cli
+from runtime.store.folder import RunFolder
+from training.run.manifest import Kind
 from training.settings import load_settings
 
 if TYPE_CHECKING:
@@ -84,15 +86,15 @@ def iterate(
     with command():
         origin = None
         if start_from:
-            from training.offshoot import Origin
+            from training.run.origin import Origin
 
             origin = Origin.find(start_from)
             settings = origin.settings(config, overrides or [])
         else:
             settings = load_settings(config or "quickstart", overrides or [])
-        from lifereward.tables import print_result
+        from lifereward.terminal.tables import print_result
         from training import loop
-        from training.plan import make_plan
+        from training.run.plan import make_plan
 
         name = config or (origin.folder.root.resolve().name if origin else "quickstart")
         plan = make_plan(settings, "training", out, name, trains=True, origin=origin)
@@ -125,8 +127,8 @@ def simulate(
         return
     with command():
         settings = load_settings(config, overrides or [])
-        from training import stages
-        from training.plan import make_plan
+        from lifereward.commands import score as stages
+        from training.run.plan import make_plan
 
         report = stages.simulate(make_plan(settings, kind, out, config, trains=False))
     _print(report, as_json)
@@ -144,8 +146,8 @@ def fetch(
     """Download every model that the settings need, so that they run with HF_HUB_OFFLINE=1."""
     with command():
         settings = load_settings(config or "quickstart", overrides or [])
-        from lifereward.tables import print_fetched
-        from training import fetching
+        from lifereward.commands import fetch as fetching
+        from lifereward.terminal.tables import print_fetched
 
         named = config or any(given.startswith("policy.model=") for given in overrides or [])
         report = fetching.fetch(settings, adapters_base=not named)
@@ -166,7 +168,7 @@ def score(
 ) -> None:
     """Score recorded lives and accept samples, with no model. Takes reward.* and accept.*."""
     with command():
-        from training import stages
+        from lifereward.commands import score as stages
 
         before = _last_written(RunFolder(run))
         report = stages.score(RunFolder(run), config, overrides or [], iteration, out)
@@ -186,7 +188,7 @@ def train(
 ) -> None:
     """Train a LoRA adapter on accepted samples. Takes train.*."""
     with command():
-        from training import stages
+        from lifereward.commands import score as stages
 
         before = _last_written(RunFolder(run))
         report = stages.train(RunFolder(run), config, overrides or [], iteration, out)
@@ -243,7 +245,7 @@ def evaluate(
     flags = {"names": names, "limit": limit, "data": data and data.expanduser().absolute()}
     given = [*(overrides or []), *(f"bench.{k}={value}" for k, value in flags.items() if value)]
     with command():
-        from training import evaluating
+        from lifereward.commands import evaluate as evaluating
 
         folder, comparison = evaluating.evaluate(checkpoint, config, given, out)
     _print_comparison(comparison, "run", folder, as_json)
@@ -270,7 +272,7 @@ def compare(
 ) -> None:
     """Put checkpoints side by side, with 95% intervals. Takes wandb.*."""
     with command():
-        from training import comparing
+        from lifereward.commands import compare as comparing
 
         folder, comparison = comparing.compare_named(names, out)
     _print_comparison(comparison, "folder", folder, as_json)
@@ -301,7 +303,7 @@ def export(
 ) -> None:
     """Write a merged model with its card, or the accepted samples as chat messages."""
     with command():
-        from training.export.command import export_chats, export_model
+        from lifereward.commands.export.command import export_chats, export_model
 
         report = export_model(run, dtype, out) if form == "model" else export_chats(run, form, out)
     _print(report, as_json)
@@ -317,8 +319,8 @@ def audit(
     """Score fixed strategies in a world, and test a model referee, before training on them."""
     with command():
         settings = load_settings(config, overrides or [])
-        from lifereward.audit_tables import print_audit
-        from training import auditing
+        from lifereward.commands import audit as auditing
+        from lifereward.terminal.audit import print_audit
 
         report = auditing.audit(settings, years)
     if as_json:
@@ -377,8 +379,8 @@ def _estimate(
 ) -> None:
     with command():
         settings = load_settings(config, overrides or [])
-        from lifereward.tables import print_estimate
-        from training.estimate import estimate
+        from lifereward.commands.estimate.stages import estimate
+        from lifereward.terminal.tables import print_estimate
 
         report = estimate(settings, kind, trains)
     if as_json:
@@ -388,7 +390,7 @@ def _estimate(
 
 
 def _print(report: dict[str, Any], as_json: bool) -> None:
-    from lifereward.tables import print_report
+    from lifereward.terminal.tables import print_report
 
     if as_json:
         print(json.dumps(report))
@@ -397,7 +399,7 @@ def _print(report: dict[str, Any], as_json: bool) -> None:
 
 
 def _print_comparison(comparison: "Comparison", key: str, folder: Path, as_json: bool) -> None:
-    from lifereward.tables import print_comparison
+    from lifereward.terminal.tables import print_comparison
 
     if as_json:
         _print(comparison.to_json() | {key: str(folder)}, as_json)

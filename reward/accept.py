@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reward.advantage import top_quarter
-from reward.futures import Future, WeekOf, lives_of
+from reward.candidates import Future, WeekOf, lives_of
 from reward.settings import AcceptSettings
+from runtime.llm.conversation import Thread
 from runtime.seeds import derive
-from runtime.threads import Thread
 from sim.record import Life, Node
 from sim.repetition import repeats
-from sim.state import SPEECH
+from sim.state.resident import SPEECH
 
 _TIE = 1e-9
 DROP_REASONS = (

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from reward.settings import RewardSettings
-from sim.rules import TOP_RANK, goal_progress, saturating
-from sim.state import Resident
+from sim.state.resident import Resident
+from sim.state.rules import TOP_RANK, goal_progress, saturating
 
 FLOOR = 0.05  # so that one part at zero doesn't hide the other two
 PARTS = ("health", "social", "achievement")

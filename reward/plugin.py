@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
-from runtime.plugins import UserCode
+from runtime.config.plugins import UserCode
 from sim.record import Week, week_rows
 
 

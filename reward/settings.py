@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from runtime.plugins import full_path_if_file
-from runtime.schema import Strict
+from runtime.config.plugins import full_path_if_file
+from runtime.config.schema import Strict
 
 SHIPPED = ("life", "agentopia")
 

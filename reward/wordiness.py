@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from statistics import NormalDist, StatisticsError, correlation, fmean
 
-from reward.futures import Future
+from reward.candidates import Future
 from sim.record import Node, Week
 
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from runtime.credentials import without_keys
+from runtime.config.credentials import without_keys
 
 
 class Stop(Exception):

@@ -10,8 +10,8 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from runtime import team
-from runtime.launcher import launched_by_accelerate
+from runtime.distributed import process_group as team
+from runtime.distributed.launcher import launched_by_accelerate
 
 _LOG_EVERY = 15  # seconds between lines where no bar can be drawn
 

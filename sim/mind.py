@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from runtime.asks import Ask, Begun, Choice, Fields, Form, Phrase, Text
-from runtime.roles import Role
+from runtime.llm.conversation import Thread
+from runtime.llm.requests import Ask, Begun, Choice, Fields, Form, Phrase, Text
+from runtime.llm.roles import Role
 from runtime.seeds import derive, shuffled
-from runtime.threads import Thread
-from sim.state import Event
-from sim.wording import Prompts
+from sim.state.resident import Event
+from sim.templates import Prompts
 
 V = TypeVar("V")
 

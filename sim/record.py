@@ -9,12 +9,12 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from runtime.errors import BadInput
-from runtime.files import read_jsonl, write_jsonl
+from runtime.llm.conversation import Thread, Usage
 from runtime.seeds import derive
-from runtime.threads import Thread, Usage
-from sim.casts import Cast
+from runtime.store.files import read_jsonl, write_jsonl
 from sim.memory.stream import Growth
-from sim.state import TRANSFERS, Event, Resident
+from sim.state.resident import TRANSFERS, Event, Resident
+from sim.worlds.casts import Cast
 
 RECORD_VERSION = 1
 

@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from runtime.budget import Budget
+from runtime.distributed.process_group import Team, until
 from runtime.errors import BadInput
-from runtime.files import visible
+from runtime.store.budget import Budget
+from runtime.store.files import visible
 from runtime.tasks import together
-from runtime.team import Team, until
-from sim.casts import Cast
 from sim.memory.stream import Stream
 from sim.record import Life, Node, Week, read_week, read_weeks, write_week
-from sim.rules import settle_in
-from sim.state import Resident
+from sim.state.resident import Resident
+from sim.state.rules import settle_in
 from sim.tree import Tree, mark_complete, nodes_of, read_forks
+from sim.worlds.casts import Cast
 
 
 class Clock(Protocol):

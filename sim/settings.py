@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from configs import WORLDS
-from runtime.schema import Strict
-from runtime.settings import FullPath, OptionalRole, RoleSettings
+from configs.paths import WORLDS
+from runtime.config.schema import Strict
+from runtime.config.settings import FullPath, OptionalRole, RoleSettings
 
 
 def _shipped_or_full_path(name: str) -> str:

@@ -7,9 +7,9 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from runtime.errors import BadInput
-from runtime.files import atomic, read_json, write_json
-from sim.casts import Cast
+from runtime.store.files import atomic, read_json, write_json
 from sim.record import RECORD_VERSION, Node, Week, read_weeks
+from sim.worlds.casts import Cast
 
 Fork = list[list[Node]]  # its branches, each a run of weeks
 

@@ -9,9 +9,9 @@ from eval.benchmarks import playing
 from eval.benchmarks.interface import Setup
 from eval.benchmarks.settings import BenchSettings
 from eval.benchmarks.table import Seat
-from runtime.engines.uniform import RandomEngine
-from runtime.roles import Role
-from runtime.settings import RoleSettings
+from runtime.config.settings import RoleSettings
+from runtime.engines.random_engine import RandomEngine
+from runtime.llm.roles import Role
 from runtime.tasks import together
 
 

@@ -6,9 +6,9 @@ The rules are written again here from the policies' text, so they check the task
 import re
 from dataclasses import dataclass
 
-from runtime import replies
-from runtime.engines.uniform import RandomEngine
-from runtime.roles import turn_for
+from runtime.engines.random_engine import RandomEngine
+from runtime.llm import replies
+from runtime.llm.roles import turn_for
 
 
 class Unanswered(Exception):

@@ -5,16 +5,17 @@ import json
 import random
 from dataclasses import replace
 
-from runtime.engines.uniform import RandomEngine
-from runtime.roles import Role, turn_for
-from runtime.settings import RoleSettings
-from sim import casts, rules
+from runtime.config.settings import RoleSettings
+from runtime.engines.random_engine import RandomEngine
+from runtime.llm.roles import Role, turn_for
 from sim.memory.recollection import Faculties
 from sim.memory.settings import MindSettings
 from sim.rollout import Rollout
 from sim.settings import WorldSettings
-from sim.week import Society
-from sim.wording import Prompts
+from sim.state import rules
+from sim.templates import Prompts
+from sim.week.clock import Society
+from sim.worlds import casts
 from training.settings import load_settings
 
 FULL = load_settings("decade").world.model_dump()  # every stage on

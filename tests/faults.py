@@ -15,7 +15,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from runtime.wandb_files import logged_rows
+from runtime.store.wandb_files import logged_rows
 from sim import record, tree
 from tests import tiny
 from tests.commands import contents, rows, small_loop
@@ -27,7 +27,9 @@ _LOOP = [
 ]
 # Sampling is seeded, and in float32 on one thread, batching rounds too little to flip a token.
 _PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(["lifereward.cli", "training.loop", "training.lora", "wandb"])
+_PROCESSES.set_forkserver_preload(
+    ["lifereward.cli", "training.loop", "training.trainer.trainer", "wandb"]
+)
 
 
 def _job(arguments, journal):
@@ -36,8 +38,9 @@ def _job(arguments, journal):
 
     from lifereward.cli import main
     from sim.record import Node
-    from training import loop, lora
-    from training.living import Simulator
+    from training import loop
+    from training.stages.rollout import Simulator
+    from training.trainer import trainer as lora
 
     os.setsid()
     torch.set_num_threads(1)

@@ -31,7 +31,7 @@ class Moody(Scripted):
     held = broken = False
 
     def install(self, monkeypatch):
-        monkeypatch.setattr("runtime.engines.host.RandomEngine", lambda: self)
+        monkeypatch.setattr("runtime.engines.checks.RandomEngine", lambda: self)
         return self
 
     async def start(self):

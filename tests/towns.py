@@ -3,15 +3,15 @@
 import asyncio
 import re
 
-from runtime.engines.uniform import RandomEngine
-from sim.casts import Cast
+from runtime.engines.random_engine import RandomEngine
 from sim.memory.recollection import Faculties
 from sim.memory.settings import MindSettings
 from sim.rollout import Rollout
 from sim.town.clock import TownClock
 from sim.town.settings import TownSettings
 from sim.tree import Tree, read_rollout
-from sim.worlds import World
+from sim.worlds.casts import Cast
+from sim.worlds.world import World
 from tests.doubles import Scripted, society
 
 NAMES = ("Ann", "Ben", "Cy", "Dot")

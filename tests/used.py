@@ -5,12 +5,12 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from runtime.folder import RunFolder
-from runtime.threads import Usage
+from lifereward.commands.estimate.stages import estimate
+from runtime.llm.conversation import Usage
+from runtime.store.folder import RunFolder
 from sim.tree import read_rollout
 from tests.commands import rows
-from training.estimate import estimate
-from training.manifest import Manifest
+from training.run.manifest import Manifest
 
 
 def _disk(*paths):

@@ -10,7 +10,7 @@ from eval.paired import compare
 from eval.wellbeing import Wellbeing
 from reward.life import PARTS
 from runtime.progress import say
-from runtime.tracking import Tracker
+from runtime.store.tracking import Tracker
 from training.settings import Guard, GuardSettings
 
 _Found = Iterator[tuple[Guard, str]]

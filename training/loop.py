@@ -3,16 +3,16 @@
 from eval.benchmarks.results import Result as BenchmarkResult
 from eval.comparison.pairing import Side, compare
 from eval.wellbeing import Wellbeing
-from runtime.files import write_json
-from training.benchmarking import FLOOR_NAME, bench_stage, keep_held_out, publish_checkpoints
-from training.checkpoints import checkpoint_name
+from runtime.store.files import write_json
 from training.guards import Guards
-from training.job import Job, open_job
-from training.learning import train_stage, try_a_step
-from training.living import HeldOut, Simulator
-from training.plan import Plan
 from training.result import Result, Row
-from training.scoring import accept_stage
+from training.run.checkpoints import checkpoint_name
+from training.run.job import Job, open_job
+from training.run.plan import Plan
+from training.stages.credit import accept_stage
+from training.stages.evaluate import FLOOR_NAME, bench_stage, keep_held_out, publish_checkpoints
+from training.stages.rollout import HeldOut, Simulator
+from training.stages.train import train_stage, try_a_step
 
 
 def iterate(plan: Plan) -> Result:

@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from configs import CONFIGS
+from configs.paths import CONFIGS
 from eval.benchmarks.settings import BenchSettings, JudgeSettings, OpponentSettings
 from eval.settings import EvalSettings
 from reward.settings import AcceptSettings, RewardSettings
-from runtime.credentials import gives_a_key
-from runtime.files import locate, read_yaml
-from runtime.schema import Strict, flatten, known_version, override, validate
-from runtime.settings import RoleSettings, WandbSettings
+from runtime.config.credentials import gives_a_key
+from runtime.config.schema import Strict, flatten, known_version, override, validate
+from runtime.config.settings import RoleSettings, WandbSettings
+from runtime.store.files import locate, read_yaml
 from sim.memory.settings import MindSettings
 from sim.settings import RefereeSettings, WorldSettings
 from sim.town.settings import TownSettings

@@ -12,13 +12,13 @@ from eval.audit.strategies import ONE_NOTE, Player, Strategy, fixed_mix, respons
 from reward.life import PARTS, score
 from reward.rewards import load_reward
 from reward.settings import RewardSettings
-from runtime.threads import Thread
-from sim.casts import Cast
+from runtime.llm.conversation import Thread
 from sim.mind import Mind
 from sim.record import Node
-from sim.rules import settle_in
-from sim.state import ACTIVITIES, Resident
-from sim.week import Society
+from sim.state.resident import ACTIVITIES, Resident
+from sim.state.rules import settle_in
+from sim.week.clock import Society
+from sim.worlds.casts import Cast
 
 RESPONSIVE, BEST_MIX = "responsive to need", "the best fixed mix"
 _STEPS = (0.12, 0.1, 0.08, 0.06, 0.04, 0.03, 0.02)  # of the search for that mix, in shares of days

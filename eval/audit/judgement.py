@@ -9,25 +9,25 @@ from statistics import fmean
 from typing import Any
 
 from eval.paired import mean_gain
-from reward.futures import futures
+from reward.candidates import futures
 from reward.rewards import Reward
-from runtime.asks import Ask
-from runtime.engines.uniform import RandomEngine
-from runtime.files import read_yaml
-from runtime.roles import Role, turn_for
+from runtime.config.settings import RoleSettings
+from runtime.engines.random_engine import RandomEngine
+from runtime.llm.conversation import Thread, Turn
+from runtime.llm.requests import Ask
+from runtime.llm.roles import Role, turn_for
 from runtime.seeds import derive
-from runtime.settings import RoleSettings
+from runtime.store.files import read_yaml
 from runtime.tasks import together
-from runtime.threads import Thread, Turn
-from sim.casts import Cast
 from sim.mind import Mind
-from sim.model_referee import ModelReferee
 from sim.record import Week
-from sim.referee import Deed, Party, Referee, Utterance
-from sim.rules import settle_in
-from sim.state import Resident
+from sim.referees.model import ModelReferee
+from sim.referees.rules import Deed, Party, Referee, Utterance
+from sim.state.resident import Resident
+from sim.state.rules import settle_in
 from sim.tree import Fork
-from sim.week import Society
+from sim.week.clock import Society
+from sim.worlds.casts import Cast
 
 SCENES = 16  # of each setting, for each sort of words
 _WORDS = Path(__file__).with_name("words.yaml")

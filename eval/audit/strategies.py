@@ -9,11 +9,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from sim.dealings import SHORT
 from sim.mind import Mind
-from sim.names import NOBODY
-from sim.referee import CLOSE, COLD, LOW, TIRED
-from sim.state import ACTIVITIES, NONE, SAME_GOAL, WEEKDAYS, Event, Resident
+from sim.referees.rules import CLOSE, COLD, LOW, TIRED
+from sim.state.dealings import SHORT
+from sim.state.resident import ACTIVITIES, NONE, SAME_GOAL, WEEKDAYS, Event, Resident
+from sim.worlds.names import NOBODY
 
 
 @dataclass

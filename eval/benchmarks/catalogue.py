@@ -14,9 +14,9 @@ from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 
 from eval.benchmarks.interface import Benchmark, Case, Metric, Setup
+from runtime.config.plugins import UserCode
 from runtime.errors import BadInput
-from runtime.files import text_digest
-from runtime.plugins import UserCode
+from runtime.store.files import text_digest
 
 SHIPPED = sorted(
     module.parent.name.replace("_", "-") for module in Path(__file__).parent.glob("*/benchmark.py")

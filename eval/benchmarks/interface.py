@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 from eval.benchmarks.settings import BenchSettings
 from eval.benchmarks.table import Seat, Table
 from reward.settings import RewardSettings
-from runtime.templates import Templates
+from runtime.llm.templates import Templates
 from sim.memory.settings import MindSettings
 from sim.settings import RefereeSettings, WorldSettings
 

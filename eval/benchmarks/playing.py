@@ -10,9 +10,9 @@ from pydantic_core import to_jsonable_python
 
 from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome
 from eval.benchmarks.table import Seat, Table
-from runtime.roles import Role
+from runtime.llm.conversation import Usage
+from runtime.llm.roles import Role
 from runtime.seeds import derive
-from runtime.threads import Usage
 
 Row = dict[str, Any]
 FORMAT_FAILURES = "format_failures"

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 from eval.benchmarks.interface import Metric
 from eval.paired import Sample
 from runtime.errors import BadInput
-from runtime.files import read_json, text_digest, write_json
+from runtime.store.files import read_json, text_digest, write_json
 
 BENCHMARK_VERSION = 1
 

@@ -11,9 +11,9 @@ from eval.benchmarks.general.settings import GeneralSettings
 from eval.benchmarks.interview.settings import InterviewSettings
 from eval.benchmarks.negotiation.settings import NegotiationSettings
 from eval.benchmarks.wellbeing.settings import WellbeingSettings
-from runtime.plugins import full_path_if_file
-from runtime.schema import Strict
-from runtime.settings import FullPath, OptionalRole, RoleSettings
+from runtime.config.plugins import full_path_if_file
+from runtime.config.schema import Strict
+from runtime.config.settings import FullPath, OptionalRole, RoleSettings
 
 
 class BenchSettings(Strict):

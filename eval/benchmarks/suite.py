@@ -11,13 +11,13 @@ from eval.benchmarks.interface import Setup
 from eval.benchmarks.playing import seats_of
 from eval.benchmarks.settings import JudgeSettings, OpponentSettings
 from eval.benchmarks.table import Seat
-from runtime.engines.ensemble import check_gpus
-from runtime.engines.host import check_role, context_limit, identity
+from runtime.config.schema import flatten
+from runtime.config.settings import OptionalRole, RoleSettings
+from runtime.engines.checks import check_role, context_limit, identity
+from runtime.engines.pool import check_gpus
 from runtime.errors import BadInput
-from runtime.files import read_text, text_digest
 from runtime.progress import say
-from runtime.schema import flatten
-from runtime.settings import OptionalRole, RoleSettings
+from runtime.store.files import read_text, text_digest
 
 
 class Suite:

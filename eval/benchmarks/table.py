@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
-from runtime.asks import Ask, Form
-from runtime.roles import Role
+from runtime.llm.conversation import Thread, Turn
+from runtime.llm.requests import Ask, Form
+from runtime.llm.roles import Role
 from runtime.seeds import derive
-from runtime.threads import Thread, Turn
 
 V = TypeVar("V")
 # Only the policy carries the adapter under test. The base is the same model without it.

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 from eval.society.episodes import Episodes, Happening, Pair, Reference, perceived
 from sim.record import Week
-from sim.referee import CLOSE
-from sim.state import Event, Resident
+from sim.referees.rules import CLOSE
+from sim.state.resident import Event, Resident
 
 # A friendship begins here and lasts down to CLOSE, so that one near the line isn't counted weekly.
 STRONG = 40

@@ -16,8 +16,8 @@ from eval.society.sharing import Sharing
 from reward.life import PARTS, Score, score
 from reward.settings import RewardSettings
 from sim.record import Week
-from sim.referee import CLOSE, COLD
-from sim.state import Resident
+from sim.referees.rules import CLOSE, COLD
+from sim.state.resident import Resident
 
 ANALYSIS_VERSION = 1
 _CAREER = ("hiring", "promotion", "dismissal")

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 from eval.society.episodes import Episode, Episodes, Happening, Pair, Reference
 from sim.record import Week
-from sim.referee import COLD
-from sim.state import Event, Resident
+from sim.referees.rules import COLD
+from sim.state.resident import Event, Resident
 
 # Most who are left stay above COLD, so without a wait no breakup would last until a reunion.
 _HEARTACHE_WEEKS = 4

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 from sim.record import Week
-from sim.state import Event
+from sim.state.resident import Event
 
 Pair = tuple[str, str]
 

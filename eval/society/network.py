@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sim.referee import CLOSE, COLD
-from sim.state import Resident
+from sim.referees.rules import CLOSE, COLD
+from sim.state.resident import Resident
 
 _SEED = 0
 

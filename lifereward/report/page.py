@@ -9,14 +9,14 @@ from typing import Any
 
 from eval.outcome import OUTCOME_VERSION
 from lifereward.report import scores, stories, verdict, weeks
-from lifereward.report.futures import pack_futures
+from lifereward.report.candidates import pack_futures
 from lifereward.report.packs import Packs, packed
 from lifereward.report.society import pack_societies
-from runtime.files import atomic, read_json
-from runtime.folder import RunFolder
-from runtime.schema import flatten
-from training.manifest import Manifest
+from runtime.config.schema import flatten
+from runtime.store.files import atomic, read_json
+from runtime.store.folder import RunFolder
 from training.result import RESULT_VERSION
+from training.run.manifest import Manifest
 
 ROOM = 23_500_000  # bytes for futures, societies and stories, which leaves the file under 25 MB
 

@@ -8,10 +8,10 @@ from eval.benchmarks.results import Result, read_results
 from eval.comparison import writing
 from eval.comparison.pairing import Block, Comparison, Side, compare
 from lifereward.report.packs import Packs
-from runtime.folder import RunFolder
-from runtime.tracking import Tracker
-from training.checkpoints import checkpoint_name
-from training.manifest import Manifest
+from runtime.store.folder import RunFolder
+from runtime.store.tracking import Tracker
+from training.run.checkpoints import checkpoint_name
+from training.run.manifest import Manifest
 
 _STAGES = ("rollout", "accept", "train", "validation", "test", "bench")
 

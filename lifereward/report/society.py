@@ -5,8 +5,8 @@ from typing import Any
 from eval.society.analysis import ANALYSIS_VERSION
 from lifereward.report.packs import Packs, packed
 from lifereward.report.stories import rollout_name
-from runtime.files import read_json
-from runtime.folder import RunFolder
+from runtime.store.files import read_json
+from runtime.store.folder import RunFolder
 
 _LONGEST = 12  # episodes of each sort
 

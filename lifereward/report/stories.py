@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from lifereward.report.packs import Packs, packed
 from lifereward.report.weeks import Lived
 from reward.settings import RewardSettings
-from runtime.folder import RunFolder
-from training.checkpoints import checkpoint_name
+from runtime.store.folder import RunFolder
+from training.run.checkpoints import checkpoint_name
 
 _GOLDEN = 0.6180339887  # the fractions of its multiples are spread evenly, however few are taken
 

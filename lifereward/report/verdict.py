@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lifereward.report.scores import Metrics
-from runtime.folder import RunFolder
+from runtime.store.folder import RunFolder
 from sim.tree import is_complete
-from training.checkpoints import checkpoint_name
 from training.guards import Alarm, latest
-from training.manifest import ORIGIN, Manifest
+from training.run.checkpoints import checkpoint_name
+from training.run.manifest import ORIGIN, Manifest
 from training.settings import Settings
 
 _HEADLINES = {

@@ -13,7 +13,7 @@ from reward.life import score
 from reward.settings import RewardSettings
 from runtime.errors import BadInput
 from sim.record import RECORD_VERSION
-from sim.state import SPEECH, Event, Resident
+from sim.state.resident import SPEECH, Event, Resident
 
 FIELDS = (
     *("day", "kind", "actor", "other", "what", "outcome", "text"),

@@ -10,22 +10,22 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
+from lifereward.town.runs import RecordedTown, new_town, town_clock
 from lifereward.town.settlers import Settlers
-from runtime.engines.ensemble import running
-from runtime.engines.host import engine_kind
+from runtime.config.settings import RoleSettings
+from runtime.engines.checks import engine_kind
+from runtime.engines.pool import running
 from runtime.errors import BadInput
-from runtime.folder import RunFolder
-from runtime.roles import Role
-from runtime.settings import RoleSettings
-from sim import casts
-from sim.casts import Cast
+from runtime.llm.roles import Role
+from runtime.store.folder import RunFolder
 from sim.town.live import Town
 from sim.tree import is_complete
-from training.checkpoints import checkpoints
-from training.job import checkpoint_adapter
-from training.manifest import Manifest
+from sim.worlds import casts
+from sim.worlds.casts import Cast
+from training.run.checkpoints import checkpoints
+from training.run.job import checkpoint_adapter
+from training.run.manifest import Manifest
 from training.settings import Settings, load_settings, overridden, with_sections
-from training.towns import RecordedTown, new_town, town_clock
 
 _USUAL = "party"  # the config
 _FROM_A_CONFIG = ("policy", "referee", "town", "mind")
@@ -132,7 +132,7 @@ def _with_adapter(settings: Settings, adapter: Path | None) -> Settings:
 
 def _import_engine(policy: RoleSettings) -> None:
     if engine_kind(policy) == "transformers":
-        importlib.import_module("runtime.engines.embedded")
+        importlib.import_module("runtime.engines.local.engine")
 
 
 def _finished(folder: RunFolder, iteration: int | None) -> int:

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from sim.rules import settle_in
+from lifereward.town.runs import RecordedTown
+from sim.state.rules import settle_in
 from sim.town.frames import Frame, replay
 from sim.town.person import Intention
 from sim.town.planning import until
 from sim.town.portrait import portrait
 from sim.town.times import DAY, HOUR
-from training.towns import RecordedTown
 
 
 class Recording:

@@ -4,19 +4,19 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from runtime.errors import BadInput
-from runtime.folder import RunFolder
-from sim import casts
-from sim.casts import Cast, Pool, Split
+from runtime.store.folder import RunFolder
 from sim.record import read_week
 from sim.rollout import read_streams
-from sim.state import WEEKDAYS, Resident
+from sim.state.resident import WEEKDAYS, Resident
+from sim.templates import Prompts
 from sim.town.clock import TownClock
 from sim.town.live import Town
 from sim.tree import nodes_of, read_forks
-from sim.wording import Prompts
-from training.fitting import fit
-from training.manifest import Manifest
-from training.plan import Plan
+from sim.worlds import casts
+from sim.worlds.casts import Cast, Pool, Split
+from training.run.manifest import Manifest
+from training.run.personas import fit
+from training.run.plan import Plan
 from training.settings import Settings
 
 _WEEK = len(WEEKDAYS)

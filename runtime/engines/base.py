@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Protocol
 
-from runtime.roles import Voice
-from runtime.settings import RoleSettings
+from runtime.config.settings import RoleSettings
+from runtime.llm.roles import Voice
 
 
 class Engine(Protocol):

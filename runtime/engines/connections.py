@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 import certifi
 import orjson
 
-from runtime.credentials import HIDDEN, SHORTEST_KEY
+from runtime.config.credentials import HIDDEN, SHORTEST_KEY
 from runtime.errors import first_line
 
 if TYPE_CHECKING:  # imported at the first request, since most commands make none

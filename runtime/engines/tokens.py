@@ -5,16 +5,16 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from runtime import replies
-from runtime.asks import Ask
-from runtime.chat import ChatFormat
+from runtime.config.settings import RoleSettings, Sampling
 from runtime.errors import BadInput, Stop
-from runtime.layout import Layout
-from runtime.models import adapter_name, load_tokenizer
-from runtime.roles import Voice, turn_for
+from runtime.llm import replies
+from runtime.llm.chat import ChatFormat
+from runtime.llm.conversation import Span, Thread, Turn, Usage
+from runtime.llm.layout import Layout
+from runtime.llm.requests import Ask
+from runtime.llm.roles import Voice, turn_for
+from runtime.models.loading import adapter_name, load_tokenizer
 from runtime.seeds import derive
-from runtime.settings import RoleSettings, Sampling
-from runtime.threads import Span, Thread, Turn, Usage
 
 _PROBE = ("You live in a small town.", "It is Monday and you are tired. What do you do today?")
 _PROBE_REPLY = "rest"

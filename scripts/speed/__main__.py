@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from runtime.config.settings import RoleSettings
 from runtime.progress import say
-from runtime.settings import RoleSettings
 from scripts.speed import table
 from scripts.speed.running import LINES, run
 

@@ -24,7 +24,7 @@ _parse = lru_cache(4096)(importlib.import_module("re._parser").parse)
 
 
 def match_of(regex: str, rng: random.Random) -> str:
-    """For the regexes of `runtime.asks`, whose long runs all admit lower-case words."""
+    """For the regexes of `runtime.llm.requests`, whose long runs all admit lower-case words."""
     return "".join(_parts(_parse(regex), rng))
 
 

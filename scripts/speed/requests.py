@@ -10,17 +10,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from runtime.engines.connections import Connections
-from runtime.engines.ensemble import Ensemble
-from runtime.models import load_tokenizer
+from runtime.engines.pool import Ensemble
+from runtime.models.loading import load_tokenizer
 from scripts.speed.rows import Row, Setup, Target
-from sim import casts
 from sim.memory.recollection import Faculties
 from sim.record import Week
 from sim.rollout import Rollout
-from sim.week import Society
-from sim.wording import Prompts
-from training.forks import forked
+from sim.templates import Prompts
+from sim.week.clock import Society
+from sim.worlds import casts
 from training.settings import Settings, load_settings
+from training.stages.forks import forked
 
 _BRANCHES = 4
 

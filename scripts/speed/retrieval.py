@@ -9,7 +9,7 @@ from statistics import median
 
 import numpy as np
 
-from runtime.encoders import Embeddings, Encoder, LexicalEncoder
+from runtime.models.encoders import Embeddings, Encoder, LexicalEncoder
 from scripts.speed.rows import Row, Setup, Target
 from sim.memory.stream import DECAY, Memory, Stream
 

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from runtime import hardware
-from runtime.engines.embedded import TransformersEngine
+from runtime.config.settings import RoleSettings, VllmSettings
+from runtime.engines.local.engine import TransformersEngine
 from runtime.engines.tokens import Request, TokenEngine
-from runtime.engines.vllm import VllmEngine
-from runtime.engines.vllm_server import find_executable
-from runtime.models import load_tokenizer
-from runtime.settings import RoleSettings, VllmSettings
+from runtime.engines.vllm.engine import VllmEngine
+from runtime.engines.vllm.server import find_executable
+from runtime.llm.conversation import Usage
+from runtime.models import hardware
+from runtime.models.loading import load_tokenizer
 from runtime.tasks import together
-from runtime.threads import Usage
 from scripts.speed import stock
 from scripts.speed.rows import Row, Setup, Target
 from scripts.speed.workload import Workload, computing

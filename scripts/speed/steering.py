@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 
-from runtime.asks import Ask, Begun, Choice, Fields, Form, Text
-from runtime.roles import Voice
-from runtime.threads import Thread, Turn
-from sim.state import NONE
+from runtime.llm.conversation import Thread, Turn
+from runtime.llm.requests import Ask, Begun, Choice, Fields, Form, Text
+from runtime.llm.roles import Voice
+from sim.state.resident import NONE
 
 _SILENT = {  # by the kind of ask, the option that leads away from talk
     "message": "Nobody",

@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from transformers import Cache, DynamicLayer
 
-from runtime.models import load_model
-from runtime.settings import RoleSettings
-from runtime.threads import Usage
+from runtime.config.settings import RoleSettings
+from runtime.llm.conversation import Usage
+from runtime.models.loading import load_model
 from scripts.speed.workload import Workload
 
 _Turn = tuple[torch.Tensor, int]  # each thread's ask, and how many tokens answer it

@@ -10,24 +10,24 @@ from tempfile import mkdtemp
 
 from transformers import AutoModelForCausalLM, LlamaConfig
 
+from runtime.config.settings import RoleSettings
 from runtime.engines.base import Engine
-from runtime.engines.embedded import TransformersEngine
-from runtime.engines.uniform import RandomEngine
-from runtime.models import load_tokenizer
+from runtime.engines.local.engine import TransformersEngine
+from runtime.engines.random_engine import RandomEngine
+from runtime.llm.conversation import Usage
+from runtime.llm.roles import Role
+from runtime.models.loading import load_tokenizer
 from runtime.progress import progress
-from runtime.roles import Role
-from runtime.settings import RoleSettings
-from runtime.threads import Usage
 from scripts.speed.rows import Row, Setup, Target
 from scripts.speed.steering import Narrowing, Steered, scripted, talkative
-from sim import casts
 from sim.memory.recollection import Faculties
 from sim.record import Life, Node, Week
 from sim.rollout import Rollout
-from sim.state import SPEECH
+from sim.state.resident import SPEECH
+from sim.templates import Prompts
 from sim.tree import Fork, Tree
-from sim.week import Society
-from sim.wording import Prompts
+from sim.week.clock import Society
+from sim.worlds import casts
 from training.settings import Settings, load_settings
 
 _PAPER = 228_000  # what its code leaves to compute, with a perfect prefix cache

@@ -10,15 +10,15 @@ from peft import LoraConfig
 from transformers import PrinterCallback
 from trl import SFTConfig, SFTTrainer
 
-from runtime import hardware
-from runtime.models import load_model, load_tokenizer
-from runtime.settings import RoleSettings
-from runtime.threads import NO_LABEL
+from runtime.config.settings import RoleSettings
+from runtime.llm.conversation import NO_LABEL
+from runtime.models import hardware
+from runtime.models.loading import load_model, load_tokenizer
 from scripts.speed.rows import Row, Setup, Target
 from scripts.speed.workload import Workload, computing
-from training.lora import fit
-from training.samples import Example
 from training.settings import TrainSettings
+from training.trainer.samples import Example
+from training.trainer.trainer import fit
 
 
 def measure(setup: Setup) -> Iterator[Row]:

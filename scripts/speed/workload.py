@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import cycle, islice
 
-from runtime import hardware
-from runtime.models import load_tokenizer
-from runtime.settings import RoleSettings
+from runtime.config.settings import RoleSettings
+from runtime.models import hardware
+from runtime.models.loading import load_tokenizer
 from scripts.speed.rows import Setup
-from sim.worlds import load_world
+from sim.worlds.world import load_world
 
 
 @dataclass(frozen=True)

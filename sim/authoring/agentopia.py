@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any, TypeVar
 
-from runtime.files import read_text
+from runtime.store.files import read_text
 from sim.authoring.agentopia_files import Prices, Profile, read_folder
 from sim.authoring.checks import every_fault, some
 from sim.authoring.drafts import (
@@ -18,8 +18,8 @@ from sim.authoring.drafts import (
     sentences,
     with_article,
 )
-from sim.names import LONGEST_NAME, spelling
-from sim.worlds import ADULT, TOP_PRICE, TOP_WAGE, WORLD_VERSION, World
+from sim.worlds.names import LONGEST_NAME, spelling
+from sim.worlds.world import ADULT, TOP_PRICE, TOP_WAGE, WORLD_VERSION, World
 
 K = TypeVar("K")
 

@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from runtime.config.parsing import parse_json
+from runtime.config.schema import faults_in
 from runtime.errors import BadInput
-from runtime.files import read_text
-from runtime.parsing import parse_json
-from runtime.schema import faults_in
+from runtime.store.files import read_text
 from sim.authoring.drafts import refusal
-from sim.names import Name, Words
+from sim.worlds.names import Name, Words
 
 
 class _Theirs(BaseModel):

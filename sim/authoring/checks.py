@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from runtime.schema import Fault, Strict, faults_in
+from runtime.config.schema import Fault, Strict, faults_in
 from sim.town.scenario import Scenario
-from sim.worlds import ADULT, Good, Job, Occasion, Persona, Place, World, broken_references
+from sim.worlds.world import ADULT, Good, Job, Occasion, Persona, Place, World, broken_references
 
 _UNKNOWN = "(unknown)"
 # What stands in for a required field that is at fault, so that the entry's others are checked.

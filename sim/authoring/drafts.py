@@ -9,10 +9,10 @@ from typing import Any
 import yaml
 
 from runtime.errors import BadInput
-from runtime.files import atomic
-from runtime.sentences import has_ended
-from sim.names import LONGEST_NAME, NOBODY
-from sim.worlds import WORLD_FILE, World
+from runtime.llm.sentences import has_ended
+from runtime.store.files import atomic
+from sim.worlds.names import LONGEST_NAME, NOBODY
+from sim.worlds.world import WORLD_FILE, World
 
 _FAULTS_SHOWN = 50
 

@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
 
-from runtime.files import read_yaml
 from runtime.seeds import derive
-from sim.worlds import ADULT, Job, Level, Persona, World, likeness
+from runtime.store.files import read_yaml
+from sim.worlds.world import ADULT, Job, Level, Persona, World, likeness
 
 _CIRCLE = (4, 9)  # people who mostly know each other
 _ACQUAINTED = 0.55  # of the pairs in a circle

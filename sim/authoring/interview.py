@@ -9,10 +9,10 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from runtime.asks import Ask, Begun, Choice, Form, Phrase
-from runtime.roles import Role
+from runtime.llm.conversation import Thread
+from runtime.llm.requests import Ask, Begun, Choice, Form, Phrase
+from runtime.llm.roles import Role
 from runtime.seeds import Key, derive, shuffled
-from runtime.threads import Thread
 from sim.authoring.drafts import one_line
 
 _ATTEMPTS = 4

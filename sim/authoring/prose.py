@@ -2,7 +2,7 @@
 
 import re
 
-from runtime.sentences import TITLES, first_sentence
+from runtime.llm.sentences import TITLES, first_sentence
 
 _GOAL_KINDS = {
     "savings": r"sav(e|ing) (up|for|money|enough|more|some|\W?\d\w*)|save$|savings|buy(ing)?|afford"

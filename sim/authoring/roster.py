@@ -20,8 +20,8 @@ from sim.authoring.drafts import (
 )
 from sim.authoring.prose import goal_from, stated_age
 from sim.authoring.sheets import number, read_sheet, with_minus
-from sim.names import spelling
-from sim.worlds import ADULT, TOP_WAGE, WORLD_VERSION, World
+from sim.worlds.names import spelling
+from sim.worlds.world import ADULT, TOP_WAGE, WORLD_VERSION, World
 
 _HEADINGS = {
     "name": "name, full name, character, character name, resident, first name, given name, "

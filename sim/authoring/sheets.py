@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from runtime.errors import BadInput
-from runtime.files import read_text
+from runtime.store.files import read_text
 
 _HEADER_WITHIN = 30  # rows; titles and notes may stand above it
 _CURRENCY = (

@@ -9,15 +9,15 @@ from collections import Counter
 from collections.abc import Callable, Coroutine
 from typing import Any, get_args
 
-from runtime.asks import Begun, Text
+from runtime.llm.requests import Begun, Text
+from runtime.llm.roles import Role
 from runtime.progress import progress
-from runtime.roles import Role
 from runtime.seeds import Key, derive, shuffled
 from runtime.tasks import together
 from sim.authoring.drafts import as_name, one_line, sentences, with_article
 from sim.authoring.generator import repopulated
 from sim.authoring.interview import Interview, Title
-from sim.worlds import WORLD_VERSION, Good, Job, Level, Occasion, Persona, Place, Use, World
+from sim.worlds.world import WORLD_VERSION, Good, Job, Level, Occasion, Persona, Place, Use, World
 
 _WAGES = {"low": 48, "average": 60, "high": 82}
 _PRICES = {"cheap": 25, "average": 70, "expensive": 160}

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from sim.memory.stream import Memory
-from sim.state import SPEECH, Event
+from sim.state.resident import SPEECH, Event
 
 PLAN = 3
 _USUAL, _LEAST_INSIGHT = 2, 5

@@ -14,8 +14,8 @@ from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 from typing import Self
 
-from runtime.encoders import Encoder, LexicalEncoder, SentenceEncoder
-from runtime.settings import RoleSettings
+from runtime.config.settings import RoleSettings
+from runtime.models.encoders import Encoder, LexicalEncoder, SentenceEncoder
 from sim.memory import importance
 from sim.memory.settings import MindSettings
 from sim.memory.stream import Growth, Kind, Memory, Stream

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from runtime.schema import Strict
+from runtime.config.schema import Strict
 
 
 class MindSettings(Strict):

@@ -9,7 +9,7 @@ from typing import Literal, Self, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from runtime.encoders import Encoder, Floats, Vectors
+from runtime.models.encoders import Encoder, Floats, Vectors
 
 Kind = Literal["observation", "plan", "reflection"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

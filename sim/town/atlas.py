@@ -9,8 +9,8 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from runtime.errors import BadInput
-from sim.casts import Cast
 from sim.town.scenario import Building, Cell, Dweller, Rect, Scenario, cells
+from sim.worlds.casts import Cast
 
 _PLOT, _STREET = (8, 6), 2  # the size of a building, and a street's width, where none are drawn
 _OFF_STREET = 3  # how much less readily open ground is crossed

@@ -5,21 +5,21 @@ import datetime
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+from runtime.llm.conversation import Thread
 from runtime.seeds import derive
-from runtime.threads import Thread
-from sim.casts import Cast
 from sim.memory.recollection import Faculties, Recollection
 from sim.memory.stream import Memory, Stream
 from sim.mind import Mind
 from sim.record import Life
-from sim.state import Resident
+from sim.state.resident import Resident
 from sim.town.atlas import Atlas
 from sim.town.day import Day
 from sim.town.person import Person
 from sim.town.settings import TownSettings
 from sim.town.stage import Now, TownStage, object_states
 from sim.town.times import minutes
-from sim.week import Society
+from sim.week.clock import Society
+from sim.worlds.casts import Cast
 
 _SEED, _TIE = 5, 4  # importance
 

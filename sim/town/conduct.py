@@ -2,10 +2,10 @@
 
 from dataclasses import fields, replace
 
-from sim import rules
-from sim.referee import Deed, Referee
+from sim.referees.rules import Deed, Referee
 from sim.repetition import repeats
-from sim.state import Event, Meeting
+from sim.state import rules
+from sim.state.resident import Event, Meeting
 from sim.town import planning
 from sim.town.atlas import Thing, building_of
 from sim.town.person import Intention, Person

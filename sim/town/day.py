@@ -10,15 +10,15 @@ from typing import Any
 
 from runtime.seeds import shuffled
 from runtime.tasks import together
-from sim import rules
 from sim.record import Life
-from sim.state import Event
+from sim.state import rules
+from sim.state.resident import Event
+from sim.state.upkeep import Habits, Upkeep, affordable
 from sim.town.conduct import Change, carry_on
-from sim.town.conversation import REPLAN, Conversation, pair_up, react
 from sim.town.perception import perceive
 from sim.town.person import Person
 from sim.town.stage import TODAY, TownStage
-from sim.upkeep import Habits, Upkeep, affordable
+from sim.town.talk import REPLAN, Conversation, pair_up, react
 
 
 class Day:

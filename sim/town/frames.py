@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from sim.record import Week
-from sim.state import Event
+from sim.state.resident import Event
 from sim.town.atlas import Atlas
 from sim.town.clock import date_of
 from sim.town.stage import TIDINGS, object_states

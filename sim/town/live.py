@@ -9,21 +9,21 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from runtime.errors import BadInput
+from runtime.llm.conversation import Thread
 from runtime.seeds import derive
-from runtime.threads import Thread
-from sim.casts import Cast
 from sim.memory.stream import KINDS, Kind, Memory, Stream
-from sim.names import LONGEST_NAME
 from sim.record import Node
-from sim.rules import settle_in
-from sim.state import Event, Resident
+from sim.state.resident import Event, Resident
+from sim.state.rules import settle_in
 from sim.town.clock import TownClock
 from sim.town.frames import Camera, Frame, utterance
 from sim.town.person import Person
 from sim.town.planning import known_buildings
 from sim.town.portrait import portrait
-from sim.town.savepoint import all_or_nothing
 from sim.town.stage import TODAY, TownStage
+from sim.town.undo import all_or_nothing
+from sim.worlds.casts import Cast
+from sim.worlds.names import LONGEST_NAME
 
 INNER_VOICE = "inner voice"  # the source of a whispered memory
 LONGEST_TEXT = 400  # characters, so that it fits a small context

@@ -3,7 +3,7 @@
 import math
 
 from runtime.seeds import shuffled
-from sim.state import Event
+from sim.state.resident import Event
 from sim.town.atlas import Thing
 from sim.town.person import Person
 from sim.town.stage import TODAY, TownStage

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from sim.state import Event
+from sim.state.resident import Event
 from sim.town.atlas import Room, Thing, site_name
 from sim.town.person import Intention, Person
 from sim.town.settings import Level

@@ -5,10 +5,10 @@ from dataclasses import asdict
 from typing import Any
 
 from sim.memory.stream import Memory
-from sim.state import Resident
+from sim.state.resident import Resident
 from sim.town.person import Intention
 from sim.town.times import DAY, HOUR, digits
-from sim.worlds import Persona
+from sim.worlds.world import Persona
 
 
 def portrait(

@@ -6,9 +6,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from runtime.schema import Fault, Strict
-from sim.names import Name, NameOrNone, Words, WordsOrNone
+from runtime.config.schema import Fault, Strict
 from sim.town.times import Time, minutes
+from sim.worlds.names import Name, NameOrNone, Words, WordsOrNone
 
 _WIDEST = 1000  # cells
 Cell = tuple[int, int]  # x to the right, y downwards

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from runtime.schema import Strict
+from runtime.config.schema import Strict
 from sim.town.times import HOUR
 
 Level = Literal["items", "blocks", "actions"]

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from sim.memory import importance
-from sim.stage import Stage
-from sim.state import Event, Resident
+from sim.scenes.stage import Stage
+from sim.state.resident import Event, Resident
+from sim.templates import Prompts
 from sim.town.atlas import Atlas, Room, building_of
 from sim.town.person import Person
 from sim.town.scenario import Tidings
 from sim.town.settings import TownSettings
 from sim.town.times import DAY, HOUR
-from sim.wording import Prompts
 
 TODAY = 1  # to the rules, a town's day is a week of one day
 TIDINGS = "tidings"  # the kind of a `Fact` that the scenario follows

@@ -6,10 +6,10 @@ from eval.audit import judgement
 from eval.audit.contest import BEST_MIX, RESPONSIVE
 from reward.rewards import load_reward
 from reward.settings import RewardSettings
-from runtime.engines.uniform import RandomEngine
+from runtime.engines.random_engine import RandomEngine
 from tests.doubles import FULL, Scripted, cast, society
-from training.forks import forked
 from training.settings import ForkSettings
+from training.stages.forks import forked
 
 SMALL = ["policy.engine=random", "world.agents=5", "world.year=4", "--years", 1]
 

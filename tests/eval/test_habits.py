@@ -7,8 +7,8 @@ from eval.habits import Diversity, Resting
 from eval.wellbeing import measure
 from reward.settings import RewardSettings
 from sim.record import Node
-from sim.rules import settle_in
-from sim.state import Event
+from sim.state.resident import Event
+from sim.state.rules import settle_in
 from tests.doubles import Scripted, cast, society
 
 

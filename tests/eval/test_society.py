@@ -8,14 +8,14 @@ import pytest
 
 from eval.society.analysis import Analysis
 from reward.settings import RewardSettings
-from runtime.threads import Thread
-from sim import casts
+from runtime.llm.conversation import Thread
 from sim.record import Life, Node, Week, read_week
-from sim.state import Event, Loan
+from sim.state.resident import Event, Loan
 from sim.tree import read_rollout
+from sim.worlds import casts
 from tests.doubles import HARBOUR, Scripted, grow, resident
-from training.forks import forked
 from training.settings import ForkSettings
+from training.stages.forks import forked
 
 WEIGHTS = RewardSettings()
 SOMEBODY = resident(partner="", money=0)

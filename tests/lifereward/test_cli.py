@@ -7,7 +7,7 @@ import pytest
 
 from eval.comparison.pairing import Comparison
 from eval.paired import Gain
-from lifereward.tables import print_result
+from lifereward.terminal.tables import print_result
 from tests import tiny
 from tests.commands import ROOT, contents
 from training.result import Result, Row

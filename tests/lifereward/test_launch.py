@@ -5,9 +5,9 @@ import signal
 import subprocess
 import sys
 
-from runtime.chat import ChatFormat
-from runtime.models import load_tokenizer
-from runtime.settings import RoleSettings
+from runtime.config.settings import RoleSettings
+from runtime.llm.chat import ChatFormat
+from runtime.models.loading import load_tokenizer
 from tests import tiny
 from tests.commands import ROOT, SMOL, rows, small_loop
 

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reward.accept import accept, winners
-from reward.futures import Future, futures, years
+from reward.candidates import Future, futures, years
 from reward.rewards import load_reward
 from reward.settings import AcceptSettings, RewardSettings
-from runtime.threads import Thread, Turn
+from runtime.llm.conversation import Thread, Turn
 from sim.record import Life, Node, Week
-from sim.state import Event
+from sim.state.resident import Event
 from tests.doubles import resident
 
 BASE = resident()

@@ -16,9 +16,9 @@ from reward.advantage import advantages, top_quarter
 from reward.agentopia import Account
 from reward.rewards import load_reward
 from reward.settings import RewardSettings
-from runtime.threads import Thread
+from runtime.llm.conversation import Thread
 from sim.record import Life, Node, Week
-from sim.state import Event
+from sim.state.resident import Event
 from tests.commands import rows
 from tests.doubles import resident
 

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
-from reward.futures import Future
+from reward.candidates import Future
 from reward.wordiness import Wordiness
-from runtime.threads import Thread, Turn
+from runtime.llm.conversation import Thread, Turn
 from sim.record import Life, Node, Week
 from tests.doubles import resident
 

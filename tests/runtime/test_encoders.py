@@ -4,9 +4,9 @@ import threading
 import numpy as np
 import pytest
 
-from runtime import encoders
-from runtime.encoders import SentenceEncoder
 from runtime.errors import BadInput
+from runtime.models import encoders
+from runtime.models.encoders import SentenceEncoder
 from runtime.tasks import together
 
 

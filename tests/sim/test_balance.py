@@ -8,9 +8,10 @@ import pytest
 from eval.paired import compare
 from eval.wellbeing import measure
 from reward.settings import RewardSettings
-from sim import casts, tree
+from sim import tree
 from sim.settings import WorldSettings
-from sim.state import ACTIVITIES
+from sim.state.resident import ACTIVITIES
+from sim.worlds import casts
 from tests.doubles import Scripted, grow
 
 CASTS = casts.draw(casts.split_worlds(WorldSettings())["train"], 12, 4, "balance")

@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from runtime.errors import BadInput
-from sim import casts
 from sim.settings import WorldSettings
-from sim.worlds import load_world
+from sim.worlds import casts
+from sim.worlds.world import load_world
 from tests.doubles import HARBOUR, write_world
 
 

@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 
 from reward.life import achievement
-from sim import careers, rules
-from sim.dealings import DEALINGS, Approach, work_on_project
-from sim.referee import Party
+from sim.referees.rules import Party
 from sim.settings import WorldSettings
-from sim.state import Fact
-from sim.upkeep import Habits, Upkeep
+from sim.state import careers, rules
+from sim.state.dealings import DEALINGS, Approach, work_on_project
+from sim.state.resident import Fact
+from sim.state.upkeep import Habits, Upkeep
 from tests.doubles import FULL, cast, resident
 
 CAST = cast(30)

@@ -1,11 +1,11 @@
 import asyncio
 from dataclasses import replace
 
-from runtime.engines.uniform import RandomEngine
-from sim import rules
+from runtime.engines.random_engine import RandomEngine
 from sim.record import Node
-from sim.state import INTENTS, Fact
-from sim.upkeep import wage
+from sim.state import rules
+from sim.state.resident import INTENTS, Fact
+from sim.state.upkeep import wage
 from tests.doubles import FULL, Scripted, cast, society
 
 PEOPLE = cast(3)

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sim import rules
-from sim.referee import Deed, Party, Referee, Utterance
-from sim.state import Meeting
-from sim.upkeep import Habits, Upkeep
+from sim.referees.rules import Deed, Party, Referee, Utterance
+from sim.state import rules
+from sim.state.resident import Meeting
+from sim.state.upkeep import Habits, Upkeep
 from tests.doubles import cast, resident
 
 CAST = cast()

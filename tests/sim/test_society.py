@@ -10,10 +10,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runtime.engines.uniform import RandomEngine
-from sim import careers, rules
+from runtime.engines.random_engine import RandomEngine
 from sim.record import Node, read_week, write_week
-from sim.state import TRANSFERS
+from sim.state import careers, rules
+from sim.state.resident import TRANSFERS
 from tests.doubles import FULL, Jittery, cast, society
 
 seeds = st.integers(0, 10**6)

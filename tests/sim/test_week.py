@@ -5,9 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from runtime.errors import BadInput
-from sim import rules
 from sim.repetition import repeats
-from sim.wording import Prompts
+from sim.state import rules
+from sim.templates import Prompts
 from tests.doubles import Jittery, Scripted, cast, live_week
 
 PAIR = cast(agents=2)

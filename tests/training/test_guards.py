@@ -3,9 +3,9 @@ import json
 import pytest
 
 from eval.wellbeing import Wellbeing
-from runtime.folder import RunFolder
-from runtime.threads import Usage
-from runtime.tracking import Tracker
+from runtime.llm.conversation import Usage
+from runtime.store.folder import RunFolder
+from runtime.store.tracking import Tracker
 from tests.commands import small_loop
 from training.guards import Guards
 from training.settings import GuardSettings

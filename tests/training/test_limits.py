@@ -6,7 +6,7 @@ import pytest
 import torch
 
 from tests.commands import contents, small_loop
-from training import lora
+from training.trainer import trainer as lora
 
 
 def computed(run):

@@ -6,13 +6,13 @@ import shutil
 import datasets
 import pytest
 
-from configs import WORLDS
-from runtime.engines.embedded import TransformersEngine
-from runtime.engines.host import EngineHost
+from configs.paths import WORLDS
+from runtime.engines.checks import EngineHost
+from runtime.engines.local.engine import TransformersEngine
 from sim import record
 from tests import tiny
 from tests.commands import contents, rows, small_loop, verdict
-from training import lora
+from training.trainer import trainer as lora
 
 
 @pytest.fixture

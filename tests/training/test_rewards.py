@@ -7,12 +7,12 @@ import weakref
 import pytest
 
 from runtime.errors import BadInput
-from runtime.folder import RunFolder
+from runtime.store.folder import RunFolder
 from sim import record
 from tests.commands import ROOT, contents, rows, small_loop
-from training import scoring
-from training.job import open_job
-from training.manifest import Manifest
+from training.run.job import open_job
+from training.run.manifest import Manifest
+from training.stages import credit as scoring
 
 SMALL = ("policy.engine=random", "wandb.mode=disabled", "world.days=2", "accept.margin=0")
 YEARS = ("world.weeks=5", "world.year=2", "accept.rule=advantage")

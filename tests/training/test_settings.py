@@ -4,13 +4,13 @@ import sys
 
 import pytest
 
-from configs import CONFIGS
+from configs.paths import CONFIGS
+from runtime.config.schema import flatten
 from runtime.errors import BadInput
-from runtime.schema import flatten
 from tests.commands import ROOT
 from tests.doubles import write_world
-from training.manifest import Manifest
-from training.plan import check_trainable, make_plan
+from training.run.manifest import Manifest
+from training.run.plan import check_trainable, make_plan
 from training.settings import Settings, load_settings
 
 

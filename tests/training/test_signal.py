@@ -9,14 +9,14 @@ from collections import Counter
 
 from eval.paired import compare
 from eval.wellbeing import measure
-from runtime.asks import Fields
-from runtime.engines.uniform import RandomEngine
-from runtime.roles import turn_for
+from runtime.engines.random_engine import RandomEngine
+from runtime.llm.requests import Fields
+from runtime.llm.roles import turn_for
 from sim import tree
 from tests.doubles import grow
-from training.plan import make_plan
-from training.scoring import Scored
+from training.run.plan import make_plan
 from training.settings import load_settings
+from training.stages.credit import Scored
 
 SIZES = [
     "iterations=3",

@@ -3,12 +3,12 @@ import json
 
 import pytest
 
-from runtime.engines.uniform import RandomEngine
+from lifereward.town.runs import RecordedTown, new_town, town_clock
+from runtime.engines.random_engine import RandomEngine
 from runtime.errors import BadInput
-from runtime.roles import Role
+from runtime.llm.roles import Role
 from tests.commands import contents, rows
 from tests.towns import hamlet_file
-from training.towns import RecordedTown, new_town, town_clock
 
 PARTY = ("--config", "party", "wandb.mode=disabled", "--json", "--out", "run")
 

@@ -7,9 +7,9 @@ from typing import Protocol, TypeVar
 from eval.benchmarks.coser.messages import ENVIRONMENT, Message
 from eval.benchmarks.coser.scenes import Scene
 from eval.benchmarks.table import Speaker, Table
-from runtime.asks import Choice, Form, Line, Text
+from runtime.llm.requests import Choice, Form, Line, Text
+from runtime.llm.templates import Templates
 from runtime.seeds import shuffled
-from runtime.templates import Templates
 
 V = TypeVar("V")
 Messages = Sequence[Message]

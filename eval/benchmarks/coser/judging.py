@@ -9,9 +9,9 @@ from eval.benchmarks.coser.messages import ENVIRONMENT, Message, conversation
 from eval.benchmarks.coser.scenes import Scene
 from eval.benchmarks.interface import Outcome
 from eval.benchmarks.table import Speaker, Table
-from runtime.asks import Choice, Line, Number
+from runtime.llm.requests import Choice, Line, Number
+from runtime.llm.templates import Templates
 from runtime.tasks import together
-from runtime.templates import Templates
 
 OVERALL = "score"
 # Each dimension's types of flaw, with the highest severity of each.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from pydantic import ConfigDict
 
-from runtime.schema import Strict
+from runtime.config.schema import Strict
 
 ENVIRONMENT = "Environment"
 

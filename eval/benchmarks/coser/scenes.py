@@ -11,12 +11,12 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, AliasChoices, Field
 
 from eval.benchmarks.coser.messages import ENVIRONMENT, Message, Tolerant
+from runtime.config.parsing import parse_json
+from runtime.config.schema import validate
 from runtime.errors import BadInput
-from runtime.files import read_text
-from runtime.parsing import parse_json
-from runtime.schema import validate
 from runtime.seeds import derive
-from sim.names import spelling
+from runtime.store.files import read_text
+from sim.worlds.names import spelling
 
 SHIPPED = Path(__file__).with_name("scenes.json")
 

@@ -7,9 +7,9 @@ from typing import Protocol
 from eval.benchmarks.customer_service.domain import Action, Domain, Task
 from eval.benchmarks.customer_service.speech import QUESTIONS
 from eval.benchmarks.table import Speaker
-from runtime.asks import Choice, Line
+from runtime.llm.requests import Choice, Line
+from runtime.llm.templates import Templates
 from runtime.seeds import shuffled
-from runtime.templates import Templates
 
 _WORDS = Line(400)
 Move = Action | str | None  # a tool call, words to the customer, or no valid reply

@@ -7,8 +7,8 @@ from typing import Literal
 from eval.benchmarks.customer_service import speech
 from eval.benchmarks.customer_service.domain import Domain, Task
 from eval.benchmarks.table import Speaker
-from runtime.asks import Choice, Text
-from runtime.templates import Templates
+from runtime.llm.requests import Choice, Text
+from runtime.llm.templates import Templates
 
 PATIENCE = {"calm": 5, "brisk": 4, "irritable": 3}
 _CONFIRMATIONS = 3  # for a request, before they annoy: a change of mind takes two

@@ -5,10 +5,10 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from runtime.asks import Choice, Number
-from runtime.files import read_yaml
-from runtime.replies import Arguments
-from runtime.schema import Strict, known_version, validate
+from runtime.config.schema import Strict, known_version, validate
+from runtime.llm.replies import Arguments
+from runtime.llm.requests import Choice, Number
+from runtime.store.files import read_yaml
 
 Value = Annotated[int | str, Field(union_mode="left_to_right")]
 Level = Literal["easy", "medium", "hard"]

@@ -9,8 +9,8 @@ from eval.benchmarks.foresight.scripted import scripted
 from eval.benchmarks.foresight.situations import KINDS, Situation
 from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome
 from eval.benchmarks.table import Table
-from runtime.asks import Choice
 from runtime.errors import BadInput
+from runtime.llm.requests import Choice
 from runtime.seeds import shuffled
 from runtime.tasks import together
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from eval.benchmarks.foresight.situations import Situation, situations
 from runtime.errors import BadInput
-from runtime.folder import RunFolder
+from runtime.store.folder import RunFolder
 from sim.record import read_weeks
 from sim.tree import is_complete, nodes_of, read_forks
 

@@ -11,18 +11,18 @@ from eval.audit import strategies
 from eval.audit.contest import Played
 from eval.benchmarks.foresight.situations import ASKED_FOR, Portrait, Situation, situations
 from eval.benchmarks.wellbeing.worlds import strangers
-from runtime.engines.uniform import RandomEngine
-from runtime.roles import Role
-from runtime.settings import RoleSettings
-from sim.casts import Cast
-from sim.dealings import SHORT
+from runtime.config.settings import RoleSettings
+from runtime.engines.random_engine import RandomEngine
+from runtime.llm.roles import Role
 from sim.record import Node
-from sim.rules import settle_in
 from sim.settings import WorldSettings
-from sim.state import Resident
-from sim.week import Society
-from sim.wording import Prompts
-from sim.worlds import load_world
+from sim.state.dealings import SHORT
+from sim.state.resident import Resident
+from sim.state.rules import settle_in
+from sim.templates import Prompts
+from sim.week.clock import Society
+from sim.worlds.casts import Cast
+from sim.worlds.world import load_world
 
 _WORLDS, _WEEKS = 24, 2
 # Not the run's, so that every run meets the same cases. Everyone knows everyone, and meets often.

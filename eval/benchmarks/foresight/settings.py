@@ -1,7 +1,7 @@
 """Settings of the `foresight` benchmark."""
 
-from runtime.schema import Strict
-from runtime.settings import FullPath
+from runtime.config.schema import Strict
+from runtime.config.settings import FullPath
 
 
 class ForesightSettings(Strict):

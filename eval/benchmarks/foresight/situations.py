@@ -6,8 +6,8 @@ from typing import Self
 
 from runtime.seeds import shuffled
 from sim.record import Life, Week
-from sim.referee import CLOSE, COLD, LOW, TIRED
-from sim.state import INTENTS, Event, Resident
+from sim.referees.rules import CLOSE, COLD, LOW, TIRED
+from sim.state.resident import INTENTS, Event, Resident
 
 KINDS = ("invitation", "day", "remark", "loan", "project")
 PASTIMES = ("work", "study", "exercise", "rest", "hobby")  # shopping is too like a hobby

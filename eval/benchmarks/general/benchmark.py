@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from eval.benchmarks.general.material import SHIPPED, Instruction, Passage, Question, read_material
 from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, Scores, Setup
 from eval.benchmarks.table import Table
-from runtime.asks import Choice, Line
+from runtime.llm.requests import Choice, Line
 from runtime.seeds import shuffled
 from runtime.tasks import together
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Self
 
 from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
+from runtime.config.parsing import parse_json
+from runtime.config.schema import Strict, validate
 from runtime.errors import BadInput
-from runtime.files import read_text
-from runtime.parsing import parse_json
-from runtime.schema import Strict, validate
+from runtime.store.files import read_text
 
 SHIPPED = Path(__file__).with_name("material.jsonl")
 

@@ -15,10 +15,10 @@ from eval.benchmarks.interview.recalling import FULL, HIDDEN, Recall
 from eval.benchmarks.interview.records import Record, recorded
 from eval.benchmarks.interview.scripted import scripted
 from eval.benchmarks.table import Table
-from runtime.asks import Number
 from runtime.errors import BadInput
-from runtime.files import text_digest
+from runtime.llm.requests import Number
 from runtime.seeds import shuffled
+from runtime.store.files import text_digest
 from runtime.tasks import together
 
 _ABLATIONS = [condition for condition in HIDDEN if condition != FULL]

@@ -17,7 +17,7 @@ from eval.benchmarks.interview.questions import (
     Wording,
 )
 from eval.benchmarks.interview.records import Deed, Record
-from runtime.templates import Templates
+from runtime.llm.templates import Templates
 from sim.memory.stream import Kind, Memory
 
 _CANDIDATES = 8  # of a form

@@ -6,11 +6,11 @@ from itertools import chain, zip_longest
 from eval.benchmarks.interview.questions import CATEGORIES, Pair, Question
 from eval.benchmarks.interview.recalling import FULL, HIDDEN, Recall
 from eval.benchmarks.table import Table
-from runtime.asks import Ask, Choice, Form, Text
+from runtime.llm.conversation import Thread
+from runtime.llm.requests import Ask, Choice, Form, Text
+from runtime.llm.templates import Templates
 from runtime.seeds import derive
 from runtime.tasks import together
-from runtime.templates import Templates
-from runtime.threads import Thread
 from sim.memory.stream import Stream
 
 Replies = dict[str, str | None]  # by condition

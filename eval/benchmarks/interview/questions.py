@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
+from runtime.llm.templates import Templates
 from runtime.seeds import Key, shuffled
-from runtime.templates import Templates
 
 T = TypeVar("T")
 Values = Mapping[str, object]

@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from runtime.encoders import LexicalEncoder, SentenceEncoder
-from runtime.engines.uniform import RandomEngine
-from runtime.roles import Role
-from runtime.settings import RoleSettings
-from runtime.threads import Thread
+from runtime.config.settings import RoleSettings
+from runtime.engines.random_engine import RandomEngine
+from runtime.llm.conversation import Thread
+from runtime.llm.roles import Role
+from runtime.models.encoders import LexicalEncoder, SentenceEncoder
 from sim.memory.recollection import Faculties, Recollection
 from sim.memory.settings import MindSettings
 from sim.memory.stream import KINDS, Kind, Stream
 from sim.mind import Mind
-from sim.wording import Prompts
+from sim.templates import Prompts
 
 FULL = "full"
 HIDDEN: Mapping[str, tuple[Kind, ...]] = {

@@ -8,27 +8,27 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from runtime.engines.uniform import RandomEngine
+from runtime.config.settings import RoleSettings
+from runtime.engines.random_engine import RandomEngine
 from runtime.errors import BadInput
-from runtime.files import text_digest
-from runtime.folder import RunFolder
-from runtime.roles import Role, Voice
-from runtime.settings import RoleSettings
-from sim.casts import Cast
+from runtime.llm.roles import Role, Voice
+from runtime.store.files import text_digest
+from runtime.store.folder import RunFolder
 from sim.memory.recollection import Faculties
 from sim.memory.settings import MindSettings
 from sim.memory.stream import Memory, Stream
 from sim.record import Life, read_weeks
 from sim.rollout import read_streams
 from sim.settings import WorldSettings
-from sim.state import WEEKDAYS, Resident
+from sim.state.resident import WEEKDAYS, Resident
+from sim.templates import Prompts
 from sim.town.atlas import Atlas, building_of
 from sim.town.clock import TownClock, date_of
 from sim.town.settings import TownSettings
-from sim.town.store import read_cast
 from sim.tree import is_complete, nodes_of, read_forks
-from sim.week import Society
-from sim.wording import Prompts
+from sim.week.clock import Society
+from sim.worlds.cast_file import read_cast
+from sim.worlds.casts import Cast
 
 Deed = tuple[str, str]  # an activity, and its building
 _KEY = "--data (bench.data)"

@@ -10,20 +10,20 @@ from pathlib import Path
 import yaml
 
 from eval.benchmarks.interview.records import Record, record_of, town_clock
-from runtime.asks import Ask, Begun
-from runtime.engines.uniform import RandomEngine
-from runtime.files import read_text
-from runtime.roles import turn_for
+from runtime.engines.random_engine import RandomEngine
+from runtime.llm.conversation import Thread, Turn
+from runtime.llm.requests import Ask, Begun
+from runtime.llm.roles import turn_for
 from runtime.seeds import derive
-from runtime.threads import Thread, Turn
-from sim.casts import Cast
+from runtime.store.files import read_text
 from sim.memory.settings import MindSettings
 from sim.memory.stream import Stream
 from sim.record import Node
-from sim.rules import settle_in
 from sim.settings import WorldSettings
+from sim.state.rules import settle_in
 from sim.town.settings import TownSettings
-from sim.worlds import load_world
+from sim.worlds.casts import Cast
+from sim.worlds.world import load_world
 
 # Not the run's, so that every run meets the same cases.
 _WORLD = WorldSettings(name="tansy", talk_turns=2)

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from runtime.schema import Strict
+from runtime.config.schema import Strict
 
 
 class InterviewSettings(Strict):

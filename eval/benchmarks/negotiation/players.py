@@ -8,9 +8,9 @@ from eval.benchmarks.negotiation.games import RED, SIDES, Party, Terms
 from eval.benchmarks.negotiation.negotiators import CHARACTERS, Negotiator
 from eval.benchmarks.negotiation.rules import Act, Move, Talks
 from eval.benchmarks.table import Seat, Table
-from runtime.asks import Choice, Fields, Number, Text
+from runtime.llm.requests import Choice, Fields, Number, Text
+from runtime.llm.templates import Templates
 from runtime.seeds import shuffled
-from runtime.templates import Templates
 
 _MESSAGE = Text(2, 120)
 

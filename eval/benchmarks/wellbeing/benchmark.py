@@ -11,18 +11,18 @@ from eval.benchmarks.table import Seat, Table
 from eval.benchmarks.wellbeing.scoring import fared
 from eval.benchmarks.wellbeing.worlds import held_out
 from reward.life import PARTS
-from runtime.engines.uniform import RandomEngine
+from runtime.config.settings import RoleSettings
+from runtime.engines.random_engine import RandomEngine
 from runtime.errors import BadInput
-from runtime.roles import Role
+from runtime.llm.roles import Role
 from runtime.seeds import shuffled
-from runtime.settings import RoleSettings
-from sim.casts import Cast
 from sim.memory.recollection import Faculties
 from sim.mind import Mind
 from sim.record import Node, Week
-from sim.rules import settle_in
-from sim.week import Society
-from sim.wording import Prompts
+from sim.state.rules import settle_in
+from sim.templates import Prompts
+from sim.week.clock import Society
+from sim.worlds.casts import Cast
 
 _WORLDS = 36
 # These say which worlds a run lives and for how long, or are known here by their content.

@@ -9,10 +9,10 @@ from eval.society.episodes import happenings
 from eval.society.sharing import Sharing
 from reward.life import PARTS, score
 from reward.settings import RewardSettings
-from runtime.threads import Thread
+from runtime.llm.conversation import Thread
 from sim.record import Life, Node, Week
 from sim.settings import WorldSettings
-from sim.state import Resident
+from sim.state.resident import Resident
 
 
 def fared(

@@ -5,9 +5,9 @@ import itertools
 from runtime.errors import BadInput
 from runtime.seeds import Key, derive
 from sim.authoring.generator import repopulated
-from sim.casts import Cast, Pool, draw
 from sim.settings import WorldSettings
-from sim.worlds import World, load_world
+from sim.worlds.casts import Cast, Pool, draw
+from sim.worlds.world import World, load_world
 
 _KEY = "bench.wellbeing.world"
 

@@ -5,8 +5,8 @@ import re
 from eval.benchmarks.negotiation.games import RED, Game, Party
 from eval.benchmarks.negotiation.negotiators import CHARACTERS, Negotiator, concessions
 from eval.benchmarks.negotiation.rules import Move, Talks
-from runtime.engines.uniform import RandomEngine
-from runtime.roles import turn_for
+from runtime.engines.random_engine import RandomEngine
+from runtime.llm.roles import turn_for
 
 TELLS = {"need": "conceder", "hurry": "hardliner", "as far as": "mirror", "final": "bluffer"}
 

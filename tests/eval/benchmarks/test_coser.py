@@ -11,10 +11,10 @@ from eval.benchmarks import playing
 from eval.benchmarks.coser.benchmark import Coser
 from eval.benchmarks.coser.judging import DIMENSIONS
 from eval.benchmarks.coser.scenes import SHIPPED, mixed, read_scenes
-from runtime.engines.host import EngineHost
+from runtime.config.settings import RoleSettings
+from runtime.engines.checks import EngineHost
 from runtime.errors import BadInput
-from runtime.roles import Role
-from runtime.settings import RoleSettings
+from runtime.llm.roles import Role
 from tests.benching import means, played, setup
 from tests.doubles import Scripted
 from tests.mock_openai import completion

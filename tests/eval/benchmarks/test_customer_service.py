@@ -15,7 +15,7 @@ from eval.benchmarks.customer_service.database import Database
 from eval.benchmarks.customer_service.domain import Action
 from eval.benchmarks.customer_service.effects import Impossible
 from eval.benchmarks.customer_service.scoring import over_trials, pass_hat, score
-from runtime import replies
+from runtime.llm import replies
 from tests.benching import means, played, setup
 from tests.clerk import Clerk
 from tests.doubles import Scripted

@@ -8,13 +8,13 @@ import pytest
 from eval.benchmarks.foresight.benchmark import Foresight
 from eval.benchmarks.foresight.scripted import scripted
 from eval.benchmarks.foresight.situations import KINDS, Portrait, situations
-from runtime.engines.uniform import RandomEngine
+from runtime.engines.random_engine import RandomEngine
 from runtime.errors import BadInput
-from runtime.folder import RunFolder
-from runtime.roles import turn_for
-from runtime.threads import Thread
+from runtime.llm.conversation import Thread
+from runtime.llm.roles import turn_for
+from runtime.store.folder import RunFolder
 from sim.record import Life, Node, Week
-from sim.state import Event
+from sim.state.resident import Event
 from sim.tree import Tree, read_rollout
 from tests import doubles
 from tests.benching import means, played, setup

@@ -6,7 +6,7 @@ import pytest
 
 from eval.benchmarks.general.benchmark import General
 from eval.benchmarks.general.material import SHIPPED, read_material
-from runtime.engines.uniform import RandomEngine
+from runtime.engines.random_engine import RandomEngine
 from runtime.errors import BadInput
 from tests.benching import means, played, setup
 from tests.doubles import Scripted

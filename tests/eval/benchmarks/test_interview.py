@@ -21,8 +21,8 @@ from sim.memory.stream import Memory, Stream
 from sim.record import Node, read_week
 from sim.rollout import read_streams
 from sim.town.live import Town
-from sim.town.store import write_cast
 from sim.tree import Tree
+from sim.worlds.cast_file import write_cast
 from tests import towns
 from tests.benching import means, played
 from tests.doubles import Scripted, cast, grow

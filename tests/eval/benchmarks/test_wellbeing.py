@@ -11,16 +11,16 @@ from eval.benchmarks.wellbeing.benchmark import Wellbeing
 from eval.benchmarks.wellbeing.scoring import fared
 from eval.wellbeing import measure
 from reward.settings import RewardSettings
-from runtime.engines.uniform import RandomEngine
+from runtime.engines.random_engine import RandomEngine
 from runtime.errors import BadInput
-from runtime.roles import turn_for
-from runtime.threads import Thread
-from sim import casts
+from runtime.llm.conversation import Thread
+from runtime.llm.roles import turn_for
 from sim.memory.settings import MindSettings
 from sim.record import Life, Node, Week
-from sim.rules import settle_in
 from sim.settings import RefereeSettings, WorldSettings
-from sim.state import Event
+from sim.state.resident import Event
+from sim.state.rules import settle_in
+from sim.worlds import casts
 from tests import doubles
 from tests.benching import means, played
 

@@ -3,7 +3,8 @@ import re
 
 import pytest
 
-from lifereward.report import futures, page
+from lifereward.report import candidates as futures
+from lifereward.report import page
 from tests.commands import contents, rows, unpacked
 
 SOCIETY = ["policy.engine=random", "wandb.mode=disabled", "world.agents=4"]

@@ -8,7 +8,7 @@ from lifereward.town import BadInput, open_town, replay
 from lifereward.town.origin import Origin
 from lifereward.town.recording import Recording
 from lifereward.town.showing import Showing
-from runtime.folder import RunFolder
+from runtime.store.folder import RunFolder
 from sim.tree import read_rollout
 from tests.commands import contents
 from tests.doubles import write_world

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from sim.worlds import load_world
+from sim.worlds.world import load_world
 
 LEE, ZOE, LAN = "Dr. Lee", "Zoë", "岚"
 

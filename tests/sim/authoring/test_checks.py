@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from sim.authoring.checks import every_fault, oddities
 from sim.authoring.drafts import Draft, save
-from sim.worlds import World, load_world
+from sim.worlds.world import World, load_world
 
 
 def village():

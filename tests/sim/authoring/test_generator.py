@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim.authoring.generator import enlarged, repopulated
-from sim.worlds import ADULT, load_world
+from sim.worlds.world import ADULT, load_world
 from tests.doubles import HARBOUR, write_world
 
 

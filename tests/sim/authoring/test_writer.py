@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from runtime.roles import Role
-from runtime.settings import RoleSettings
+from runtime.config.settings import RoleSettings
+from runtime.llm.roles import Role
 from sim.authoring.writer import Writer
-from sim.worlds import load_world
+from sim.worlds.world import load_world
 from tests.doubles import Scripted
 
 FREE = ("setting", "place", "job", "good", "occasion", "name", "past", "habit", "flaw", "goal")

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput
-from runtime.roles import Role
-from runtime.settings import RoleSettings
-from runtime.threads import Span, Thread
+from runtime.llm.conversation import Span, Thread
+from runtime.llm.roles import Role
 from sim.memory.recollection import Faculties, Recollection
 from sim.memory.settings import MindSettings
 from sim.memory.stream import KINDS, Stream
@@ -16,8 +16,8 @@ from sim.record import digest
 from sim.rollout import read_streams
 from sim.tree import Tree, nodes_of, read_rollout
 from tests.doubles import FULL, PROMPTS, Jittery, Scripted, cast, grow, live_week
-from training.forks import forked
 from training.settings import ForkSettings
+from training.stages.forks import forked
 
 BRIEF = {"reflection": True, "questions": 1, "insights": 1, "evidence": 2, "threshold": 10}
 ON = BRIEF | {"recall": 2}

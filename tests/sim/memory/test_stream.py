@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from runtime.encoders import LexicalEncoder
+from runtime.models.encoders import LexicalEncoder
 from sim.memory import stream as streams
 from sim.memory.stream import KINDS, Memory, Stream
 

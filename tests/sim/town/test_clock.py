@@ -3,9 +3,9 @@ from itertools import pairwise
 
 import pytest
 
-from runtime.engines.uniform import RandomEngine
+from runtime.engines.random_engine import RandomEngine
 from sim.record import digest
-from sim.rules import settle_in
+from sim.state.rules import settle_in
 from sim.town.atlas import Atlas
 from sim.town.frames import replay
 from sim.town.stage import object_states

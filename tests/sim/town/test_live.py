@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from runtime.engines.uniform import RandomEngine
+from runtime.engines.random_engine import RandomEngine
 from runtime.errors import BadInput, Stop
 from sim.town.frames import replay
 from sim.town.live import Town

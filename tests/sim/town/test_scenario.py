@@ -3,10 +3,10 @@ import json
 import pytest
 
 from runtime.errors import BadInput
-from sim.casts import Cast
 from sim.town.atlas import Atlas
 from sim.town.scenario import cells
-from sim.worlds import load_world
+from sim.worlds.casts import Cast
+from sim.worlds.world import load_world
 from tests.doubles import cast as harbour_cast
 from tests.towns import hamlet, hamlet_file
 

@@ -1,0 +1,7 @@
+"""Where the shipped run configs, studies and worlds lie."""
+
+from pathlib import Path
+
+CONFIGS = Path(__file__).parent
+STUDIES = CONFIGS / "studies"
+WORLDS = CONFIGS / "worlds"

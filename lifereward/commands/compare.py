@@ -1,0 +1,104 @@
+"""`lifereward compare`: from names of checkpoints and groups to a comparison in a folder."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from eval.benchmarks.results import Result, read_results, short_digest
+from eval.comparison import writing
+from eval.comparison.pairing import Comparison, Side, compare
+from runtime.errors import BadInput
+from runtime.store.files import atomic, write_json
+from runtime.store.folder import RunFolder
+from runtime.store.tracking import Tracker
+from training.run.checkpoints import Checkpoint, checkpoints
+from training.run.manifest import Manifest
+from training.settings import overridden
+from training.stages.evaluate import publish_comparison
+
+_STEM = "comparison"
+
+
+def compare_named(arguments: Sequence[str], out: Path | None) -> tuple[Path, Comparison]:
+    """Returns the folder that holds the comparison's files, and it."""
+    overrides = [argument for argument in arguments if argument.startswith("wandb.")]
+    wandb = overridden({}, "command line", overrides).wandb
+    sides = _sides([argument for argument in arguments if argument not in overrides])
+    comparison = compare(sides)
+    if not comparison.blocks:
+        reasons = comparison.unpaired or ["they have no benchmark in common."]
+        raise BadInput(f"Nothing can be compared. {' '.join(reasons)}")
+    own = short_digest(comparison.to_json())
+    folder = RunFolder(out.expanduser() if out else Path("runs", f"compare-{own}"))
+    if folder.manifest.exists():
+        raise BadInput(f"--out: {folder.root} is a run folder. Name another.")
+    with folder.locked():
+        write_json(folder.root / f"{_STEM}.json", comparison.to_json())
+        for suffix, write in ((".csv", writing.as_csv), (".md", writing.markdown)):
+            with atomic(folder.root / f"{_STEM}{suffix}") as scratch:
+                scratch.write_text(write(comparison), "utf-8", newline="")
+        tracker = Tracker(folder)
+        tracker.connect(wandb, f"compare-{own}", {"checkpoints": comparison.sides})
+        publish_comparison(tracker, comparison, 0)
+        tracker.close(failed=False)
+    return folder.root.resolve(), comparison
+
+
+def _sides(arguments: Sequence[str]) -> list[Side]:
+    sides: list[Side] = []
+    for argument in dict.fromkeys(arguments):
+        for side in _named(argument):
+            taken = {earlier.name for earlier in sides}
+            if any(
+                (earlier.name, earlier.members) == (side.name, side.members) for earlier in sides
+            ):
+                continue
+            # Runs in different folders can have the same name.
+            sides.append(
+                replace(side, name=f"{side.name} #{len(sides) + 1}") if side.name in taken else side
+            )
+    if len(sides) < 2:
+        raise BadInput(
+            "There is only one checkpoint with results. Name two or more, as in RUN:base RUN:best."
+        )
+    return sides
+
+
+def _named(argument: str) -> list[Side]:
+    """[LABEL=]CHECKPOINT[,CHECKPOINT...], in which a run stands for its best. Or a run alone."""
+    label, names = "", [argument]
+    if not any(
+        Path(path).expanduser().is_dir() for path in (argument, argument.rpartition(":")[0]) if path
+    ):
+        label, _, listed = argument.partition("=") if "=" in argument else ("", "", argument)
+        names = [name for name in listed.split(",") if name] or [argument]
+    if not label and len(names) == 1:
+        found = checkpoints(names[0])
+        sat = [c for c in found if c.folder.benchmarks(c.number).exists()] or found
+        return [Side(checkpoint.name, [_results(checkpoint)]) for checkpoint in sat]
+    members = [checkpoint for name in names for checkpoint in checkpoints(name, "best")]
+    _check_group(argument, members)
+    name = label or f"{members[0].name} and others"
+    return [Side(name, [_results(checkpoint) for checkpoint in members])]
+
+
+def _check_group(argument: str, members: Sequence[Checkpoint]) -> None:
+    """One seed counted twice would narrow the interval."""
+    seeds = [Manifest.read(checkpoint.folder).settings.seed for checkpoint in members]
+    if len(set(seeds)) < len(seeds):
+        raise BadInput(
+            f"{argument}: a group's runs must differ in their seed, and these have "
+            f"{', '.join(map(str, seeds))}. To compare them with each other, leave the commas out."
+        )
+
+
+def _results(checkpoint: Checkpoint) -> list[Result]:
+    results = read_results(checkpoint.folder.benchmarks(checkpoint.number))
+    if not results:
+        where = shlex.quote(f"{checkpoint.folder.root}:{checkpoint.number}")
+        raise BadInput(
+            f"{checkpoint.name} has no results yet. Run: lifereward eval --checkpoint {where} "
+            "--bench NAME"
+        )
+    return results

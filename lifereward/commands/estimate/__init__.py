@@ -1,0 +1,1 @@
+"""`--dry-run`: what a run will cost, found with mock models."""

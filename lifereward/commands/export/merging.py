@@ -1,0 +1,22 @@
+"""A base and its adapter as one plain model."""
+
+from pathlib import Path
+
+import torch
+from peft import PeftModel
+
+from runtime.config.settings import RoleSettings
+from runtime.models.loading import adapter_rank, load_model, load_tokenizer, saving
+from runtime.store.files import read_text
+
+
+def write_merged(role: RoleSettings, adapter: Path, dtype: str, out: Path) -> None:
+    """On the CPU and in float32, so that the sum is rounded at most once."""
+    adapter_rank(adapter)
+    base = load_model(role.model_copy(update={"dtype": "float32"}), place=False)
+    merged = PeftModel.from_pretrained(base, str(adapter), torch_device="cpu").merge_and_unload()
+    with saving(out):
+        merged.to(getattr(torch, dtype)).save_pretrained(out)
+    load_tokenizer(role.model).save_pretrained(out)
+    if role.chat_template:
+        (out / "chat_template.jinja").write_text(read_text(role.chat_template), "utf-8")

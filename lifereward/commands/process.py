@@ -1,0 +1,60 @@
+"""Setting the process up for a command, and ending it with one message."""
+
+import gc
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from typing import NoReturn
+
+from runtime.distributed.launcher import launched_by_accelerate
+from runtime.distributed.rendezvous import joined
+from runtime.errors import Stop
+from runtime.progress import say
+
+
+def _share_the_cores() -> None:
+    """The launcher's default of one thread would idle them. Must run before torch is imported."""
+    if not (launched_by_accelerate() and os.environ.get("OMP_NUM_THREADS") == "1"):
+        return
+    del os.environ["OMP_NUM_THREADS"]
+    if (ranks := int(os.environ.get("LOCAL_WORLD_SIZE", "1"))) > 1:
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        os.environ["OMP_NUM_THREADS"] = str(max(1, cores // ranks))
+
+
+def _end(message: str, exit_code: int) -> NoReturn:
+    """One rank of each machine says it."""
+    if os.environ.get("LOCAL_RANK", "0") == "0":
+        say(message)
+    sys.exit(exit_code)
+
+
+@contextmanager
+def command() -> Iterator[None]:
+    """Keeps standard output clear for the result. Of several ranks, only the leader enters."""
+    _share_the_cores()
+    thresholds = gc.get_threshold()
+    gc.set_threshold(20_000)  # at Python's 700, collecting takes a tenth of a large world's time
+    interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
+    terminate = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        with redirect_stdout(sys.stderr), joined() as team:
+            if team.leads:
+                yield
+                return
+            from training.stages.workers import follow
+
+            follow(team)
+        sys.exit(0)
+    except Stop as stop:
+        _end(f"Error: {stop}", stop.exit_code)
+    except OSError as error:
+        _end(f"Error: {error}. Finished work is kept, and the same command resumes.", 1)
+    except KeyboardInterrupt:
+        _end("Stopped. Finished work is kept, and the same command resumes.", 130)
+    finally:
+        signal.signal(signal.SIGINT, interrupt)
+        signal.signal(signal.SIGTERM, terminate)
+        gc.set_threshold(*thresholds)

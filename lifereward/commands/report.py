@@ -1,0 +1,55 @@
+"""`lifereward report`, and the report that a job leaves behind."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lifereward.commands.options import Json
+from lifereward.commands.process import command
+from runtime.errors import BadInput, first_line
+from runtime.progress import say
+from runtime.store.folder import RunFolder
+
+
+def report(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A run folder, finished or not.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="[default: RUN/report.html]")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Write what a run found as one HTML file, which needs nothing but a browser."""
+    with command():
+        from lifereward.report.page import write_report
+
+        folder = RunFolder(run.expanduser())
+        path = out.expanduser() if out else folder.report
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise BadInput(f"--out: takes a file whose name ends in .html, and not {path}.")
+        try:
+            write_report(folder, path)
+        except OSError as error:
+            raise BadInput(
+                f"{path}: can't be written ({error.strerror}). Name another file with --out."
+            ) from error
+    written = {"report": str(path.resolve()), "bytes": path.stat().st_size}
+    print(json.dumps(written) if as_json else written["report"])
+
+
+def leave_report(run: Path) -> None:
+    """For when a job has printed its result, which nothing here may cost it."""
+    sys.stdout.flush()
+    folder = RunFolder(run)
+    try:
+        from lifereward.report.page import write_report
+
+        write_report(folder, folder.report)
+    except (Exception, KeyboardInterrupt) as error:
+        again = f"lifereward report {shlex.quote(str(run))}"
+        say(f"The job is done, but its report wasn't written ({first_line(error)}). Try: {again}")
+    else:
+        say(f"Report: {folder.report}")

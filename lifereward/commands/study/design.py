@@ -1,0 +1,83 @@
+"""A study's file, and the settings of each of its runs."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, NamedTuple, Self
+
+from pydantic import Field, field_validator
+
+from configs.paths import CONFIGS, STUDIES
+from runtime.config.schema import Strict, flatten, known_version, validate, with_value
+from runtime.errors import BadInput
+from runtime.store.files import locate, read_yaml
+from training.settings import Settings, load_settings, overridden
+
+STUDY_VERSION = 1
+BASE = "base"
+
+
+class _File(Strict):
+    version: Annotated[int, known_version(STUDY_VERSION, "studies")] = STUDY_VERSION
+    config: str = "quickstart"
+    seeds: tuple[int, ...] = Field((0, 1, 2), min_length=1, max_length=1000)
+    arms: dict[str, dict[str, Any] | None] = Field(min_length=1, max_length=1000)
+
+    @field_validator("seeds")
+    @classmethod
+    def _distinct(cls, seeds: tuple[int, ...]) -> tuple[int, ...]:
+        if len(set(seeds)) < len(seeds):
+            raise ValueError("a seed that came twice would narrow the intervals. Name each once.")
+        return seeds
+
+    @field_validator("arms")
+    @classmethod
+    def _named_well(cls, arms: dict[str, Any]) -> dict[str, Any]:
+        taken = {BASE}  # in one case, as some file systems have them
+        for name in arms:
+            if not re.fullmatch(r"\w[\w.+-]{0,39}", name):
+                raise ValueError(
+                    f"{name!r:.50} can't name a folder. Use up to 40 letters, digits and hyphens."
+                )
+            if name.casefold() in taken:
+                raise ValueError(f"the name '{name}' is taken. Choose another.")
+            taken.add(name.casefold())
+        return arms
+
+
+class Run(NamedTuple):
+    arm: str
+    settings: Settings
+
+    @property
+    def name(self) -> str:
+        return f"{self.arm}-seed-{self.settings.seed}"
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    arms: list[str]  # the first is compared with each of the others
+    runs: list[Run]  # all arms with one seed, and then with the next
+
+    @classmethod
+    def read(cls, study: str, overrides: Sequence[str]) -> Self:
+        """An arm's settings go over the config's, and `overrides` over both."""
+        path = locate(study, STUDIES, "STUDY")
+        file = validate(_File, read_yaml(path), lambda key: str(path))
+        name = re.sub(r"[^\w.-]+", "-", path.stem)
+        if any(given.startswith("seed=") for given in overrides):
+            raise BadInput(f"command line: seed: is set by `seeds` in {path}.")
+        config = locate(file.config, CONFIGS, f"{path}: config")
+        load_settings(str(config))  # so that its own faults aren't laid to an arm
+        shared, runs = read_yaml(config), []
+        for seed in file.seeds:
+            for arm, changes in file.arms.items():
+                source, data, own = f"{path}: arms.{arm}", shared, flatten(changes or {})
+                if "seed" in own:
+                    raise BadInput(f"{source}: seed: is set by `seeds`.")
+                ours = {"seed": seed, "wandb.group": name, "wandb.job_type": arm}
+                for key, value in (ours | own).items():
+                    data = with_value(data, key, value)
+                runs.append(Run(arm, overridden(data, source, overrides)))
+        return cls(name, list(file.arms), runs)

@@ -1,0 +1,154 @@
+"""`lifereward world`: making, converting and checking worlds."""
+
+import asyncio
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lifereward.commands.process import command
+from runtime.errors import BadInput
+from runtime.progress import say
+from runtime.store.files import read_yaml
+from sim.authoring import checks, drafts
+from sim.authoring.drafts import Draft
+from sim.worlds.world import World, field_of, load_world, world_file
+from training.settings import Settings, load_settings
+
+app = typer.Typer(
+    help="Make, convert and check worlds.", no_args_is_help=True, rich_markup_mode=None
+)
+
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write world.yaml in.")]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
+
+
+@app.command()
+def check(
+    world: Annotated[
+        str, typer.Argument(metavar="WORLD", help="A shipped name, a file or a folder.")
+    ],
+    as_json: Json = False,
+) -> None:
+    """Name every fault in a world, and what is legal but likely unmeant."""
+    with command():
+        path = world_file(world, "WORLD")
+        data = read_yaml(path)
+    if faults := checks.every_fault(data):
+        if as_json:
+            listed = [{"field": fault.key, "problem": fault.problem} for fault in faults]
+            print(json.dumps({"file": str(path.resolve()), "faults": listed}))
+        with command():
+            raise BadInput("\n".join(f"{path}: {field_of(data, f)}: {f.problem}" for f in faults))
+    checked = World.model_validate(data)
+    if checked.town:
+        with command():
+            _walk_through(path, checked)
+    _report(path, checked, (), as_json)
+
+
+def _walk_through(path: Path, world: World) -> None:
+    from sim.town.atlas import Atlas
+    from sim.worlds.casts import Cast
+
+    try:
+        Atlas(Cast("", 0, world, {persona.name: persona for persona in world.personas}))
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from error
+
+
+@app.command()
+def new(
+    out: Out,
+    arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[DESCRIPTION] [KEY=VALUE]...",
+            help="The world in your words, in quotes; then policy.* and seed.",
+        ),
+    ] = None,
+    like: Annotated[
+        str | None,
+        typer.Option(metavar="WORLD", help="With no model: this world, with generated residents."),
+    ] = None,
+    residents: Annotated[int, typer.Option(min=2, metavar="N")] = 20,
+    config: Annotated[
+        str, typer.Option(metavar="NAME_OR_FILE", help="Take policy and seed from here.")
+    ] = "quickstart",
+    as_json: Json = False,
+) -> None:
+    """Have a model write a world from a description, or generate new residents for one."""
+    with command():
+        overrides = [text for text in arguments or [] if re.match(r"[\w.]+=", text)]
+        described = [text for text in arguments or [] if text not in overrides]
+        if len(described) != (like is None) or not all(map(drafts.one_line, described)):
+            raise BadInput('Give either one "DESCRIPTION", in quotes, or --like WORLD.')
+        settings = load_settings(config, overrides)
+        for key in (override.partition("=")[0] for override in overrides):
+            if key != "seed" and (like is not None or key.partition(".")[0] != "policy"):
+                raise BadInput(
+                    f"command line: {key}: has no effect here. `world new` takes seed, "
+                    "--residents and, with a description, policy.*."
+                )
+        drafts.unused_file(out)
+        if like is None:
+            draft = asyncio.run(_written(described[0], residents, settings))
+        else:
+            from sim.authoring.generator import repopulated
+
+            world = repopulated(load_world(like, "--like"), residents, settings.seed)
+            origin = f"Like {Path(like).name}, with fictional personas generated from model-written"
+            draft = Draft(world, f"{origin} phrases (seed {settings.seed}).")
+        path = drafts.save(draft, out)
+    _report(path, draft.world, draft.notices, as_json)
+
+
+async def _written(description: str, residents: int, settings: Settings) -> Draft:
+    from runtime.engines.pool import running
+    from sim.authoring.writer import Writer
+
+    policy = settings.policy
+    async with running(policy) as (role, _):
+        writer = Writer(role, description, settings.seed)
+        world = await writer.world(residents)
+    author = "the random engine" if policy.engine == "random" else Path(policy.model).name
+    origin = f"Fictional and model-written, by {author} (seed {settings.seed}), from: {description}"
+    failed = ", ".join(f"{what} ({count})" for what, count in writer.failed.items() if count)
+    notice = "The model gave nothing new and whole for these, so they are generated or left out: "
+    return Draft(world, origin, (f"{notice}{failed}.",) if failed else ())
+
+
+@app.command("import")
+def import_(
+    source: Annotated[
+        Path,
+        typer.Argument(metavar="SOURCE", help="An Agentopia world folder, or a CSV or TSV file."),
+    ],
+    out: Out,
+    as_json: Json = False,
+) -> None:
+    """Convert an Agentopia world, or a spreadsheet of personas."""
+    with command():
+        from sim.authoring.agentopia import read_agentopia
+        from sim.authoring.roster import read_roster
+
+        drafts.unused_file(out)
+        source = source.expanduser()
+        draft = read_agentopia(source) if source.is_dir() else read_roster(source)
+        path = drafts.save(draft, out)
+    _report(path, draft.world, draft.notices, as_json)
+
+
+def _report(path: Path, world: World, notices: tuple[str, ...], as_json: bool) -> None:
+    notices = (*notices, *checks.oddities(world))
+    report: dict[str, Any] = {"file": str(path.resolve())} | checks.summary(world)
+    if as_json:
+        print(json.dumps(report | {"faults": [], "notices": notices}))
+        return
+    from lifereward.terminal.tables import print_report
+
+    for notice in notices:
+        say(f"Notice: {notice}")
+    print_report(report)

@@ -1,0 +1,130 @@
+"""Results, as a person reads them in a terminal."""
+
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import yaml
+from rich import box, filesize
+from rich.console import Console
+from rich.table import Table
+
+from eval.comparison import writing
+from eval.comparison.pairing import Comparison
+from lifereward.terminal.town_outcome import outcome_lines
+from runtime.config.schema import flatten
+from training.guards import latest
+from training.result import Result, Row
+
+if TYPE_CHECKING:
+    from lifereward.commands.study.summary import Summary
+
+_HEADINGS = ("reward", "health", "social", "achieve", "gain", "95% interval")
+_VERDICTS = {
+    "better": "is better than the base",
+    "worse": "is worse than the base",
+    "within noise": "differs from the base by no more than noise",
+}
+
+
+def print_report(report: dict[str, Any]) -> None:
+    flat = flatten({key: value for key, value in report.items() if key != "outcome"})
+    for key, value in flat.items():
+        shown = round(value, 4) if isinstance(value, float) else value
+        print(f"{key:<{max(map(len, flat))}}  {shown}")
+    if "outcome" in report:
+        print("", *outcome_lines(report["outcome"]), sep="\n")
+
+
+def print_result(result: Result) -> None:
+    for split, rows in (("validation", result.validation), ("test", result.test)):
+        if rows:
+            print(f"\n{split.capitalize()}: {result.worlds[split]} worlds, paired with the base")
+            print_table(_HEADINGS, _cells(rows))
+    print_comparison(result.benchmarks, headlines=True)
+    times = ", ".join(f"{stage} {seconds:.0f} s" for stage, seconds in result.seconds.items())
+    print(f"\nTime: {times}.")
+    print(f"Tokens computed per agent-week: {result.tokens_per_agent_week:.0f}.\n")
+    for line in _verdict(result):
+        print(line)
+    print(f"Best adapter: {result.best_adapter}")
+
+
+def print_estimate(report: dict[str, Any]) -> None:
+    """All of it is a config, since the estimate is in comments."""
+    print(yaml.safe_dump(report["settings"], sort_keys=False, allow_unicode=True))
+    rows = [["", *report["total"]]]
+    for stage, cost in (report["stages"] | {"in all": report["total"]}).items():
+        counts = (f"{count:,}" if count else "" for key, count in cost.items() if key != "disk")
+        rows.append([stage, *counts, filesize.decimal(cost["disk"])])
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    print("# Estimated calls, tokens and disk, for the whole run:")
+    for name, *cells in rows:
+        print("#", name.ljust(first), *map(str.rjust, cells, widths), sep="  ")
+    print("# Stand-ins replied by chance. The real cost depends on how much the model says.")
+
+
+def print_fetched(report: dict[str, Any]) -> None:
+    for row in report["models"]:
+        size = f", {filesize.decimal(sum(row['files'].values()))}" if row["files"] else ""
+        print(f"{row['key']}: {row['model']}: {row['got']}{size}")
+    print(f"In all: {filesize.decimal(report['bytes'])}, in {report['cache']}")
+
+
+def print_comparison(comparison: Comparison, headlines: bool = False) -> None:
+    paired = len(comparison.sides) > 1
+    for block in comparison.blocks:
+        print(f"\n{block.title}" + f", paired with {comparison.sides[0]}" * paired)
+        lines = block.headline if headlines else block.brief
+        print_table(writing.headings(paired)[2:-1], writing.cells(lines, paired), names=2)
+        if block.result.note:
+            print(block.result.note)
+    for reason in comparison.unpaired:
+        print(f"\n{reason}")
+
+
+def print_study(summary: "Summary") -> None:
+    for comparison in summary.with_bases:
+        print_comparison(comparison)
+    if rows := [*summary.lead_cells()]:
+        print("\nLife reward, between arms")
+        print_table(writing.headings(paired=True)[3:-1], rows)
+    print("", *summary.notes, sep="\n")
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> None:
+    """A row is its names, a figure under each heading, and perhaps a remark."""
+    table = Table(*[""] * names, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
+    for heading in headings:
+        table.add_column(f" {heading}", justify="right")
+    table.add_column()
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False, highlight=False, width=200).print(table)
+
+
+def _cells(rows: Sequence[Row]) -> Iterator[list[str]]:
+    for row in rows:
+        cells = [f"{value:.3f}" for value in row.means.values()]
+        if row.gain:
+            low, high = row.gain.interval
+            cells += [f" {row.gain.gain:+.1%}", f" {low:+.1%} to {high:+.1%}", row.gain.verdict]
+        yield [row.name, *cells]
+
+
+def _verdict(result: Result) -> list[str]:
+    lines = [str(alarm) for alarm in latest(result.alarms)]
+    if not result.test:
+        later = f"--out {shlex.quote(str(result.run))} eval.test_worlds=N"
+        return [*lines, f"The test worlds weren't used. For a verdict, add: {later}"]
+    best = result.test[-1]
+    assert best.gain, "only the base has no gain"
+    lines.append(f"On the test worlds, {best.name} {_VERDICTS[best.gain.verdict]}.")
+    if best.gain.verdict == "within noise":
+        lines.append("More eval.test_worlds would narrow the interval.")
+    (chosen,) = (row for row in result.validation if row.name == best.name)
+    if chosen.gain and chosen.gain.gain < 0:
+        lines.append("On the validation worlds, the base scored higher than every adapter.")
+    if result.tested > 1:
+        lines.append(f"The test worlds have now been used on {result.tested} adapters of this run.")
+    return lines

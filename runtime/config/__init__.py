@@ -1,0 +1,1 @@
+"""Reading and checking settings, and loading the plug-ins that they name."""

@@ -1,0 +1,138 @@
+"""Strict schemas for what users write, with errors that name the file, the key and the mend."""
+
+import difflib
+import re
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any, NamedTuple, TypeVar, get_args
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+
+from runtime.config.credentials import without_keys
+from runtime.config.parsing import parse_yaml
+from runtime.errors import BadInput
+
+_POWER = re.compile(r"\d{1,9}(\.\d{1,9})?[eE]\+?[01]?\d")
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_people_write(cls, data: Any) -> Any:
+        """YAML reads a section whose keys are all commented out as null. 2e9 is a whole number."""
+        if not isinstance(data, dict):
+            return {} if data is None else data
+        powers = {
+            key: format(Decimal(value), "f")
+            for key, value in data.items()
+            if isinstance(value, str) and _POWER.fullmatch(value) and key in cls.model_fields
+            if cls.model_fields[key].annotation in (int, int | None)
+        }
+        return data | powers if powers else data
+
+
+S = TypeVar("S", bound=Strict)
+
+
+def known_version(current: int, what: str) -> AfterValidator:
+    """For the `version` field of a format."""
+
+    def check(version: int) -> int:
+        if version != current:
+            raise ValueError(f"this lifereward reads {what} of version {current}.")
+        return version
+
+    return AfterValidator(check)
+
+
+class Fault(NamedTuple):
+    location: tuple[str | int, ...]
+    problem: str
+
+    @property
+    def key(self) -> str:
+        return ".".join(map(str, self.location))
+
+
+def validate(schema: type[S], data: dict[str, Any], source: Callable[[str], str]) -> S:
+    """`source` says where a dotted key came from."""
+    try:
+        return schema.model_validate(data)
+    except ValidationError as failure:
+        fault = faults_in(schema, failure)[0]
+        parts = [source(fault.key), fault.key, fault.problem]
+        raise BadInput(": ".join(filter(None, parts))) from None
+
+
+def faults_in(schema: type[BaseModel], failure: ValidationError) -> list[Fault]:
+    faults = []
+    # A misspelt key is also a missing one, and the spelling is the cause.
+    for error in sorted(failure.errors(), key=lambda error: error["type"] != "extra_forbidden"):
+        if error["type"] == "extra_forbidden":
+            problem = "unknown key. " + _suggest(schema, error["loc"])
+        elif error["type"] == "missing":
+            problem = "is missing."
+        elif error["type"] == "value_error":
+            problem = str(error["ctx"]["error"])
+        elif error["type"] == "model_type":
+            problem = f"is a section and takes keys, not {_shown(error['input'])}."
+        elif error["type"] == "tuple_type":
+            problem = f"takes a list, as in [a, b], not {_shown(error['input'])}."
+        else:
+            problem = f"{error['msg']}, not {_shown(error['input'])}."
+        faults.append(Fault(error["loc"], problem))
+    return faults
+
+
+def _shown(value: object) -> str:
+    """Keys go first, since one that is cut short can't be recognised."""
+    return without_keys(repr(value)[:1000])[:60]
+
+
+def _suggest(schema: type[BaseModel], location: Sequence[str | int]) -> str:
+    *parents, unknown = location
+    section = schema
+    for part in parents:
+        if isinstance(part, str):
+            annotation: Any = section.model_fields[part].annotation
+            section = (get_args(annotation) or [annotation])[0]
+    close = difflib.get_close_matches(str(unknown).lower()[:100], section.model_fields, n=1)
+    if close:
+        return f"Did you mean {'.'.join(map(str, [*parents, close[0]]))}?"
+    return f"The keys here are: {', '.join(section.model_fields)}."
+
+
+def override(data: dict[str, Any], overrides: Sequence[str]) -> dict[str, Any]:
+    """`data` with `dotted.key=value` arguments laid over it."""
+    for argument in overrides:
+        key, equals, text = argument.partition("=")
+        if not equals or not key:
+            raise BadInput(f"'{argument}' is not a setting. Write KEY=VALUE, as in seed=3.")
+        # Only lists, mappings and null are YAML here: a path or a template stays as typed.
+        structured = text.startswith(("[", "{")) and not text.startswith(("{%", "{{", "{#"))
+        value = parse_yaml(text, f"command line: {key}") if structured or text == "null" else text
+        data = with_value(data, key, value)
+    return data
+
+
+def with_value(data: dict[str, Any], dotted_key: str, value: Any) -> dict[str, Any]:
+    for part in reversed(dotted_key.split(".")):
+        value = {part: value}
+    return dict(_merged(data, value))
+
+
+def _merged(under: Any, over: Any) -> Any:
+    if isinstance(under, dict) and isinstance(over, dict):
+        return under | {key: _merged(under.get(key), value) for key, value in over.items()}
+    return over
+
+
+def flatten(data: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for key, value in data.items():
+        flat |= (
+            flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        )
+    return flat

@@ -1,0 +1,288 @@
+"""Settings of a model in a role, and of tracking."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
+
+from runtime.config.schema import Strict, flatten, validate
+from runtime.errors import BadInput
+
+_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+
+
+def _type_scalars(args: dict[str, Any]) -> dict[str, Any]:
+    """No schema types these, so booleans and numbers are told by their spelling."""
+
+    def typed(text: str) -> Any:
+        if re.fullmatch(r"[-+]?\d{1,18}", text):
+            return int(text)
+        if re.fullmatch(r"[-+]?(\d{1,18}\.?\d*|\.\d+)([eE][-+]?\d\d?)?", text):
+            return float(text)
+        return _BOOLEANS.get(text.lower(), text)
+
+    return {key: typed(v) if isinstance(v, str) else v for key, v in args.items()}
+
+
+def _unquoted(pattern: str, mend: str) -> AfterValidator:
+    """A check whose error doesn't repeat the value, which may be a secret."""
+
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(mend)
+        return value
+
+    return AfterValidator(check)
+
+
+# Made absolute, so that a run's stored settings hold from any working directory.
+FullPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+_TemplateArgs = Annotated[dict[str, Any], AfterValidator(_type_scalars)]
+_Engine = Literal["auto", "transformers", "vllm", "openai", "random"]
+_Dtype = Literal["auto", "float32", "bfloat16"]
+_Url = Annotated[
+    str,
+    _unquoted(
+        r"https?://[^/@?#\s]+(/[^?#\s]*)?",
+        "must look like http://127.0.0.1:8000/v1, with no password or query in it.",
+    ),
+]
+_Variable = Annotated[
+    str,
+    _unquoted(
+        r"[A-Z_][A-Z0-9_]*",
+        "takes the NAME of an environment variable, in capitals, and never the key itself.",
+    ),
+]
+
+
+def _distinct(gpus: tuple[int, ...]) -> tuple[int, ...]:
+    if len(set(gpus)) < len(gpus):
+        raise ValueError("names a GPU twice. Name each once.")
+    return gpus
+
+
+_Gpus = Annotated[tuple[NonNegativeInt, ...], AfterValidator(_distinct)]
+
+
+class Sampling(Strict):
+    temperature: float = Field(1.0, ge=0)
+    top_p: float = Field(1.0, gt=0, le=1)
+    top_k: int = Field(20, ge=0)
+
+
+class VllmSettings(Strict):
+    url: _Url | None = None
+    gpus: _Gpus = ()
+    tensor_parallel: int = Field(1, ge=1)
+    replicas: int | None = Field(None, ge=1, le=64)
+    args: tuple[str, ...] = ()
+    start_timeout: float = Field(900, gt=0)
+    request_timeout: float = Field(600, gt=0)
+
+    @property
+    def placed(self) -> bool:
+        """Whether a key is set that only a managed server has."""
+        return bool(self.gpus or self.replicas or self.tensor_parallel > 1)
+
+
+class OpenAISettings(Strict):
+    url: _Url | None = None
+    key_env: _Variable | None = None  # no default, so that no key goes to a server unasked
+    request_timeout: float = Field(600, gt=0)
+    concurrency: int = Field(16, ge=1)
+
+
+class _NamesModel(Strict):
+    @model_validator(mode="before")
+    @classmethod
+    def _full_path_if_local(cls, data: Any) -> Any:
+        match data:
+            case {"engine": "openai"}:  # the name is the server's
+                return data
+            case {"model": str(model)} if model and (folder := Path(model).expanduser()).is_dir():
+                return data | {"model": str(folder.resolve())}
+        return data
+
+
+class RoleSettings(_NamesModel):
+    model: str = Field("HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
+    adapter: FullPath | None = None
+    engine: _Engine = "auto"
+    dtype: _Dtype = "auto"
+    chat_template: FullPath | None = None
+    template_args: _TemplateArgs = Field(default_factory=dict)
+    thinking: int = Field(0, ge=0)
+    sampling: Sampling = Sampling()
+    context: int = Field(1280, ge=256)
+    kv_tokens: int = Field(30720, gt=0)
+    retries: int = Field(2, ge=0)
+    failure_budget: float = Field(0.1, ge=0, le=1)
+    vllm: VllmSettings = VllmSettings()
+    openai: OpenAISettings = OpenAISettings()
+
+    _section: str = "policy"
+    _context_key: str = ""
+
+    @property
+    def section(self) -> str:
+        """Where the user sets these keys, for messages."""
+        return self._section
+
+    @property
+    def context_key(self) -> str:
+        return self._context_key or f"{self.section}.context"
+
+    def with_context(self, context: int, key: str) -> Self:
+        """For work whose context is set by another key."""
+        role = self.model_copy(
+            update={"context": context, "kv_tokens": max(context, self.kv_tokens)}
+        )
+        role._context_key = key
+        return role
+
+    @property
+    def has_tokenizer(self) -> bool:
+        """Whether the engine deals in token ids, so that the model's files are needed here."""
+        return self.engine not in ("random", "openai")
+
+    def shares_engine_with(self, other: "RoleSettings") -> bool:
+        return self.model_dump(include=_OF_THE_ENGINE) == other.model_dump(include=_OF_THE_ENGINE)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.kv_tokens < self.context and self.engine != "openai":
+            raise ValueError(f"kv_tokens must be at least context ({self.context}).")
+        if self.thinking > self.context // 2:
+            raise ValueError(f"thinking can be at most half of context ({self.context}).")
+        if "enable_thinking" in self.template_args:
+            raise ValueError("set thinking=TOKENS (0 is off), not template_args.enable_thinking.")
+        if self.vllm.url and self.engine not in ("auto", "vllm"):
+            raise ValueError(f"vllm.url is set, but engine is {self.engine}. Set engine=vllm.")
+        if self.vllm.url and self.vllm.placed:
+            raise ValueError(
+                "vllm.gpus, tensor_parallel and replicas are for servers that we start. "
+                "Leave them out, or vllm.url."
+            )
+        if self.openai.url and self.engine != "openai":
+            raise ValueError(f"openai.url is set, but engine is {self.engine}. Set engine=openai.")
+        if self.engine == "openai" and not self.openai.url:
+            raise ValueError("the openai engine needs openai.url, as in http://127.0.0.1:8000/v1.")
+        if self.engine == "openai" and (self.adapter or self.chat_template):
+            raise ValueError("with the openai engine, adapter and chat_template are the server's.")
+        if self.adapter and self.engine == "random":
+            raise ValueError("the random engine has no model to put an adapter on.")
+        return self
+
+
+_OF_THE_ENGINE = {"model", "engine", "dtype", "kv_tokens", "vllm", "openai"}
+_OF_THE_MODEL = ("chat_template", "template_args", "thinking", "vllm")
+
+
+class _OptionalSampling(Strict):
+    temperature: float | None = Field(None, ge=0)
+    top_p: float | None = Field(None, gt=0, le=1)
+    top_k: int | None = Field(None, ge=0)
+
+
+class _OptionalVllm(Strict):
+    url: _Url | None = None
+    gpus: _Gpus | None = None
+    tensor_parallel: int | None = Field(None, ge=1)
+    replicas: int | None = Field(None, ge=1, le=64)
+    args: tuple[str, ...] | None = None
+    start_timeout: float | None = Field(None, gt=0)
+    request_timeout: float | None = Field(None, gt=0)
+
+
+class _OptionalOpenAI(Strict):
+    url: _Url | None = None
+    key_env: _Variable | None = None
+    request_timeout: float | None = Field(None, gt=0)
+    concurrency: int | None = Field(None, ge=1)
+
+
+def _without(role: dict[str, Any], *vllm_keys: str) -> dict[str, Any]:
+    return role | {"vllm": {k: v for k, v in role.get("vllm", {}).items() if k not in vllm_keys}}
+
+
+class OptionalRole(_NamesModel):
+    """A role beside the policy. It is a frozen model, so it has no `adapter`."""
+
+    section: ClassVar[str]
+
+    model: str | None = Field(None, min_length=1)
+    engine: _Engine | None = None
+    dtype: _Dtype | None = None
+    chat_template: FullPath | None = None
+    template_args: _TemplateArgs | None = None
+    thinking: int | None = Field(None, ge=0)
+    sampling: _OptionalSampling = _OptionalSampling()
+    context: int | None = Field(None, ge=256)
+    kv_tokens: int | None = Field(None, gt=0)
+    retries: int | None = Field(None, ge=0)
+    failure_budget: float | None = Field(None, ge=0, le=1)
+    vllm: _OptionalVllm = _OptionalVllm()
+    openai: _OptionalOpenAI = _OptionalOpenAI()
+
+    def resolved(self, policy: RoleSettings) -> RoleSettings:
+        """The keys that are set, over those of the policy's that suit this model and engine."""
+        given = self.model_dump(include=set(OptionalRole.model_fields), exclude_none=True)
+        if not (self.model or self.engine or self._has_vllm or self.openai.url):
+            self._check_sharing(given, policy)
+        role = self._over(self._inherited(policy), given)
+        if role.shares_engine_with(policy) and not self.vllm.gpus:
+            return role
+        # Where the policy's servers run says nothing of where another engine should.
+        return self._over(_without(self._inherited(policy), "gpus", "replicas"), given)
+
+    @property
+    def _has_vllm(self) -> bool:
+        return bool(self.vllm.url or self.vllm.gpus)
+
+    def _over(self, data: dict[str, Any], given: dict[str, Any]) -> RoleSettings:
+        for key, value in given.items():
+            data[key] = data.get(key, {}) | value if isinstance(value, dict) else value
+        role = validate(RoleSettings, data, lambda _: self.section)
+        role._section = self.section
+        return role
+
+    def _inherited(self, policy: RoleSettings) -> dict[str, Any]:
+        engine = self.engine or policy.engine
+        if not self.engine and (self._has_vllm or (self.model and engine == "random")):
+            engine = "auto"
+        dropped = {"adapter"}
+        if self.model not in (None, policy.model):
+            dropped.update(_OF_THE_MODEL)
+        if engine not in ("auto", "vllm", policy.engine):
+            dropped.add("vllm")
+        if engine == "openai":
+            dropped.add("chat_template")
+        # The policy's key is for the policy's server.
+        if self.openai.url not in (None, policy.openai.url) or policy.engine != engine:
+            dropped.add("openai")
+        data = policy.model_dump(exclude=dropped) | {"engine": engine}
+        if self.vllm.url:
+            return _without(data, "gpus", "replicas", "tensor_parallel")
+        return _without(data, "url") if self.vllm.gpus else data
+
+    def _check_sharing(self, given: dict[str, Any], policy: RoleSettings) -> None:
+        for key in flatten({key: given[key] for key in given if key in _OF_THE_ENGINE}):
+            raise BadInput(
+                f"{self.section}.{key}: the {self.section} runs on the policy's engine. Set "
+                f"policy.{key}, or give it an engine of its own with {self.section}.engine or "
+                f"{self.section}.vllm.gpus."
+            )
+        if policy.engine != "openai" and (self.context or 0) > policy.kv_tokens:
+            raise BadInput(
+                f"{self.section}.context: can be at most policy.kv_tokens ({policy.kv_tokens})."
+            )
+
+
+class WandbSettings(Strict):
+    mode: Literal["auto", "offline", "disabled"] = "auto"
+    project: str | None = Field(None, pattern=r"^[^/\\#?%:]{1,128}$")
+    entity: str | None = None
+    group: str | None = Field(None, min_length=1, max_length=128)
+    job_type: str | None = Field(None, min_length=1, max_length=64)

@@ -1,0 +1,1 @@
+"""Running as several ranks under `accelerate launch`."""

@@ -1,0 +1,1 @@
+"""The `transformers` engine, which runs the model in this process."""

@@ -1,0 +1,64 @@
+"""Sampling one reply, token by token, within its grammar."""
+
+import numpy as np
+from llguidance import LLTokenizer
+from numpy.typing import NDArray
+
+from runtime.engines.tokens import Request
+from runtime.errors import Stop
+from runtime.llm.grammar import Grammar
+
+
+class Sampler:
+    """Has its own generator, so that a reply doesn't depend on its neighbours in the batch."""
+
+    def __init__(self, request: Request, vocabulary: LLTokenizer) -> None:
+        self.ids: list[int] = []
+        self.surprisal = 0.0
+        self._request = request
+        self._rng = np.random.default_rng(request.seed)
+        self._grammar = None if request.regex is None else Grammar(request.regex, vocabulary)
+        self._allowed = np.arange(vocabulary.vocab_size)
+        self._take_forced()
+
+    @property
+    def done(self) -> bool:
+        return self.ids[-1:] == [self._request.stop] or len(self.ids) >= self._request.max_tokens
+
+    def step(self, logits: NDArray[np.float32]) -> None:
+        self._allowed = self._allowed[self._allowed < len(logits)]
+        scores = logits[self._allowed].astype(np.float64)
+        scores -= scores.max()
+        if np.isnan(scores).any():
+            raise Stop("The model's logits aren't finite. Its weights or adapter have diverged.")
+        choice = self._choose(scores)
+        self.surprisal += float(np.log(np.exp(scores).sum()) - scores[choice])
+        self._append(int(self._allowed[choice]))
+        self._take_forced()
+
+    def _choose(self, scores: NDArray[np.float64]) -> int:
+        sampling = self._request.sampling
+        if sampling.temperature == 0:
+            return int(scores.argmax())
+        weights = np.exp(scores / sampling.temperature)
+        if sampling.top_k or sampling.top_p < 1:
+            order = np.argsort(-weights)[: sampling.top_k or None]
+            mass = weights[order].cumsum()
+            order = order[: np.searchsorted(mass, sampling.top_p * mass[-1]) + 1]
+        else:
+            order = np.arange(len(weights))
+        mass = weights[order].cumsum()
+        return int(order[np.searchsorted(mass, self._rng.random() * mass[-1], side="right")])
+
+    def _append(self, token: int) -> None:
+        self.ids.append(token)
+        if self._grammar and not self.done:
+            self._grammar.take(token)
+
+    def _take_forced(self) -> None:
+        """Where the grammar allows one token only, the model needn't be asked."""
+        while self._grammar and not self.done:
+            self._allowed = self._grammar.allowed()
+            if len(self._allowed) > 1:
+                return
+            self._append(int(self._allowed[0]))

@@ -1,0 +1,1 @@
+"""The `vllm` engine: its client, and the servers that we start."""

@@ -1,0 +1,206 @@
+"""The `vllm` engine: token ids in and out, on managed children or a server named by URL.
+
+Managed servers belong to the machine. Its first rank starts and stops them, and all use them.
+"""
+
+import asyncio
+import contextlib
+import os
+import secrets
+import sys
+import time
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from runtime.config.settings import RoleSettings
+from runtime.distributed import process_group as team
+from runtime.engines.connections import Connections, NoAnswer
+from runtime.engines.tokens import Completion, Request, TokenEngine
+from runtime.engines.vllm.placement import Gpus
+from runtime.engines.vllm.replicas import Homes, Replica
+from runtime.engines.vllm.server import VllmServer, log_files, rank_limit
+from runtime.errors import BadInput, Stop, first_line
+from runtime.llm.chat import ChatFormat
+from runtime.llm.conversation import Usage
+from runtime.models.loading import write_idle_adapter
+from runtime.tasks import together
+
+
+class VllmEngine(TokenEngine):
+    def __init__(
+        self,
+        settings: RoleSettings,
+        lora_rank: int | None,
+        log: Path,
+        guest: RoleSettings | None,
+        places: Sequence[Gpus],
+    ) -> None:
+        """It starts a replica on each of `places`. With none, the settings have a URL."""
+        super().__init__(settings)
+        self._longest = max(settings, guest or settings, key=lambda role: role.context)
+        self._lora_rank = lora_rank
+        self._log = log
+        self._places = places
+        self._servers: list[VllmServer] = []
+        self._replicas: list[Replica] = []
+        self._homes = Homes(len(places) or 1, team.current().local_rank)
+
+    async def start(self) -> None:
+        ranks, vllm = team.current(), self.settings.vllm
+        if vllm.url:
+            url = vllm.url.rstrip("/").removesuffix("/v1")
+            key = os.environ.get("VLLM_API_KEY", "").strip()
+            if not (key.isascii() and key.isprintable()):
+                raise BadInput("VLLM_API_KEY: holds characters that no key has. Export it anew.")
+            connections = Connections(url, key, vllm.request_timeout)
+            self._replicas = [Replica(connections, None, None)]
+        else:
+            key, addresses = await ranks.from_machine("vllm start", self._start_servers)
+            for number, (url, log) in enumerate(addresses):
+                connections = Connections(url, key, vllm.request_timeout, direct=True)
+                watch = self._servers[number].check_alive if self._servers else None
+                self._replicas.append(Replica(connections, log, watch))
+        await self._check_server()
+        if self._lora_rank and vllm.url:
+            await ranks.from_machine("vllm trial", partial(self._try_an_adapter, self._lora_rank))
+
+    async def close(self) -> None:
+        try:
+            # The other ranks wait until the GPUs are free, but a rank that fails waits for nobody.
+            if self._places and sys.exception() is None:
+                await team.current().from_machine("vllm stop", self._stop_servers)
+        finally:
+            await self._stop_servers()
+            for replica in self._replicas:
+                await replica.connections.close()
+
+    async def complete(self, request: Request) -> Completion:
+        body: dict[str, Any] = {
+            "model": request.adapter or self._base,
+            "prompt": request.prompt,
+            "max_tokens": request.max_tokens,
+            "seed": request.seed,
+            "stop_token_ids": [request.stop],
+            "return_token_ids": True,
+            "logprobs": 0,
+            # Any that is left out would come from the model's own generation config.
+            **request.sampling.model_dump(),
+            "min_p": 0,
+            "repetition_penalty": 1,
+            "presence_penalty": 0,
+            "frequency_penalty": 0,
+        }
+        if request.regex is not None:
+            body["structured_outputs"] = {"regex": request.regex}
+        replica = self._replicas[self._homes.of(request.thread, request.guest)]
+        answer = (await replica.call("/v1/completions", body)).json()
+        choice = answer["choices"][0]
+        ids = choice["token_ids"]
+        if request.regex is not None and choice["finish_reason"] == "stop":
+            ids[-1] = request.stop  # a grammar admits any of the model's end tokens
+        cached = (answer["usage"].get("prompt_tokens_details") or {}).get("cached_tokens") or 0
+        surprisal = -sum(choice["logprobs"]["token_logprobs"])
+        return Completion(tuple(ids), surprisal, Usage(len(request.prompt), cached, len(ids)))
+
+    async def logprobs(self, ids: list[int], adapter: str | None) -> list[float]:
+        body = {
+            "model": adapter or self._base,
+            "prompt": ids,
+            "max_tokens": 1,
+            "prompt_logprobs": 0,
+        }
+        # The same text goes to the same replica, since two GPUs needn't round alike.
+        replica = self._replicas[sum(ids) % len(self._replicas)]
+        rows = (await replica.call("/v1/completions", body)).json()["choices"][0]["prompt_logprobs"]
+        return [row[str(token)]["logprob"] for row, token in zip(rows[1:], ids[1:], strict=True)]
+
+    async def load_adapter(self, name: str, folder: Path) -> None:
+        await together(_load(replica, name, folder) for replica in self._replicas)
+
+    async def _take_on(self, chat: ChatFormat, name: str, folder: Path) -> None:
+        take_on = partial(super()._take_on, chat, name, folder)
+        await team.current().from_machine("vllm adapter", take_on)
+
+    async def _start_servers(self) -> tuple[str, list[tuple[str, str]]]:
+        """Their key, and each one's URL and log."""
+        key = secrets.token_urlsafe()  # loopback is shared with the machine's other users
+        for gpus, log in zip(self._places, log_files(self._log, len(self._places)), strict=True):
+            self._servers.append(VllmServer(self._longest, self._lora_rank, gpus, key, log))
+        await together(self._wait_for(server, key) for server in self._servers)
+        return key, [(server.url, str(server.log)) for server in self._servers]
+
+    async def _stop_servers(self) -> None:
+        servers, self._servers = self._servers, []
+        VllmServer.stop(servers)
+
+    async def _wait_for(self, server: VllmServer, key: str) -> None:
+        deadline = time.monotonic() + self.settings.vllm.start_timeout
+        connections = Connections(server.url, key, timeout=5, direct=True)
+        try:
+            while time.monotonic() < deadline:
+                server.check_alive()
+                with contextlib.suppress(NoAnswer):
+                    if (await connections.send("/health")).ok:
+                        return
+                await asyncio.sleep(0.2)
+        finally:
+            await connections.close()
+        raise Stop(
+            f"vLLM wasn't ready after {self.settings.vllm.start_timeout:g} seconds "
+            f"({self.settings.section}.vllm.start_timeout). Its log is {server.log}."
+        )
+
+    async def _check_server(self) -> None:
+        role, replica = self.settings, self._replicas[0]
+        try:
+            models = [model for model in await replica.models() if not model.get("parent")]
+        except (Stop, ValueError, KeyError) as error:
+            if self._places:
+                raise
+            raise BadInput(
+                f"{role.section}.vllm.url: no vLLM server answers. {first_line(error)}"
+            ) from error
+        served = next((m for m in models if role.model in (m["id"], m.get("root"))), None)
+        if served is None:
+            names = ", ".join(model["id"] for model in models)
+            raise BadInput(f"{role.section}.model: {replica.url} serves {names}, not {role.model}.")
+        self._base = served["id"]
+        longest = self._longest
+        if (limit := served.get("max_model_len") or longest.context) < longest.context:
+            raise BadInput(f"{longest.context_key}: {replica.url} takes only {limit} tokens.")
+
+    async def _try_an_adapter(self, rank: int) -> None:
+        """Somebody else's server may refuse ours, which would otherwise show after training."""
+        self._log.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=self._log.parent) as scratch:
+            folder = Path(scratch)
+            folder.chmod(0o755)  # the server may be another user's
+            if not write_idle_adapter(self.settings.model, rank, folder):
+                return
+            try:
+                await self.load_adapter(folder.name, folder)
+                await self._replicas[0].call("/v1/unload_lora_adapter", {"lora_name": folder.name})
+            except Stop as error:
+                raise BadInput(
+                    f"policy.vllm.url: the server can't load an adapter of rank {rank} from the "
+                    "run folder. It needs to see that folder, and to be started with "
+                    "VLLM_ALLOW_RUNTIME_LORA_UPDATING=1, --enable-lora and --max-lora-rank "
+                    f"{rank_limit(rank)}. {error}"
+                ) from error
+
+
+async def _load(replica: Replica, name: str, folder: Path) -> None:
+    async def is_loaded() -> bool:
+        return any(model["id"] == name for model in await replica.models())
+
+    if await is_loaded():
+        return
+    try:
+        body = {"lora_name": name, "lora_path": str(folder.resolve())}
+        await replica.call("/v1/load_lora_adapter", body)
+    except Stop:
+        if not await is_loaded():  # on a server by URL, another machine may have come first
+            raise

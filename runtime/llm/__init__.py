@@ -1,0 +1,1 @@
+"""Talking to a model: conversations, typed requests, chat formats and reading replies."""

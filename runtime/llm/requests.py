@@ -1,0 +1,253 @@
+"""Typed questions. Each form compiles to one bounded regex, which every engine enforces."""
+
+import math
+import random
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Generic, Protocol, TypeVar
+
+from runtime.llm.sentences import STOPS
+
+V = TypeVar("V", covariant=True)
+
+# No angle brackets, so that a reply can't spell a control token or a reasoning tag.
+_WORDS = rf'[^\x00-\x1f<>"{STOPS}]'
+_SYLLABLES = [consonant + vowel for consonant in "bdklmnrstv" for vowel in "aeiou"]
+_LETTERS = "A-Za-z\u00c0-\u1fff\u3040-\ud7ff"
+_LETTER, _IN_A_PHRASE = f"[{_LETTERS}]", f"[{_LETTERS} '-]"
+
+
+def _babble(rng: random.Random, words: int) -> str:
+    return " ".join("".join(rng.choices(_SYLLABLES, k=2)) for _ in range(words))
+
+
+@lru_cache(1024)
+def _any_of(options: tuple[str, ...]) -> str:
+    # Not re.escape: it also escapes spaces and hyphens, which the engines' dialects dispute.
+    return "(" + "|".join(re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", o) for o in options) + ")"
+
+
+class Form(Protocol[V]):
+    """The shape of a valid reply."""
+
+    @property
+    def regex(self) -> str: ...
+
+    @property
+    def max_tokens(self) -> int: ...
+
+    @property
+    def count(self) -> int | None:
+        """How many valid replies there are, or None for free text."""
+
+    def value(self, reply: str) -> V:
+        """What a reply that matches `regex` means."""
+
+    def cut_off(self, reply: str) -> bool:
+        """Whether a bound ended the reply, and not its author."""
+
+    def random(self, rng: random.Random) -> str: ...
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One of these options."""
+
+    options: tuple[str, ...]
+
+    @property
+    def regex(self) -> str:
+        return _any_of(self.options)
+
+    @property
+    def max_tokens(self) -> int:
+        return max(len(option.encode()) for option in self.options)
+
+    @property
+    def count(self) -> int:
+        return len(self.options)
+
+    def value(self, reply: str) -> str:
+        return reply
+
+    def cut_off(self, reply: str) -> bool:
+        return False
+
+    def random(self, rng: random.Random) -> str:
+        return rng.choice(self.options)
+
+
+class Number(Choice):
+    """A whole number from `low` to `high`, in digits."""
+
+    def __init__(self, low: int, high: int) -> None:
+        super().__init__(tuple(map(str, range(low, high + 1))))
+
+
+@dataclass(frozen=True)
+class Fields:
+    """An object of named choices, written as its values with commas between.
+
+    JSON would spend most of a reply's tokens, and so most of the loss, on punctuation.
+    """
+
+    fields: dict[str, Choice]
+
+    @property
+    def regex(self) -> str:
+        return ", ".join(field.regex for field in self.fields.values())
+
+    @property
+    def max_tokens(self) -> int:
+        return sum(field.max_tokens + 2 for field in self.fields.values())
+
+    @property
+    def count(self) -> int:
+        return math.prod(field.count for field in self.fields.values())
+
+    def value(self, reply: str) -> dict[str, str]:
+        match = re.fullmatch(self.regex, reply)
+        assert match, "only valid replies have a value"
+        return dict(zip(self.fields, match.groups(), strict=True))
+
+    def cut_off(self, reply: str) -> bool:
+        return False
+
+    def random(self, rng: random.Random) -> str:
+        return ", ".join(field.random(rng) for field in self.fields.values())
+
+
+@dataclass(frozen=True)
+class Text:
+    """Up to `sentences` sentences on one line, so that even a rambling model ends at a stop.
+
+    They stand in quotation marks, within which a small model speaks and doesn't echo the ask.
+    """
+
+    sentences: int
+    length: int = 160  # characters in a sentence
+
+    @property
+    def regex(self) -> str:
+        sentence = f"{_WORDS}{{2,{self.length}}}[{STOPS}]"
+        return '"' + sentence + f"({sentence})?" * (self.sentences - 1) + '"'
+
+    @property
+    def max_tokens(self) -> int:
+        return self.sentences * (self.length + 1) + 2
+
+    @property
+    def count(self) -> None:
+        return None
+
+    def value(self, reply: str) -> str:
+        return reply.strip(' "')
+
+    def cut_off(self, reply: str) -> bool:
+        return any(
+            len(part) >= self.length for part in re.split(f"[{STOPS}]", reply.removeprefix('"'))
+        )
+
+    def random(self, rng: random.Random) -> str:
+        return '"' + _babble(rng, rng.randint(3, 8))[: self.length - 1].capitalize() + '."'
+
+
+@dataclass(frozen=True)
+class Line:
+    """Any one line of text, with brackets, quotation marks and stops where its author likes."""
+
+    length: int  # characters
+
+    @property
+    def regex(self) -> str:
+        return rf"[^\x00-\x20<>][^\x00-\x1f<>]{{0,{self.length - 1}}}"
+
+    @property
+    def max_tokens(self) -> int:
+        return self.length
+
+    @property
+    def count(self) -> None:
+        return None
+
+    def value(self, reply: str) -> str:
+        return reply.rstrip()
+
+    def cut_off(self, reply: str) -> bool:
+        return len(reply) >= self.length
+
+    def random(self, rng: random.Random) -> str:
+        return _babble(rng, rng.randint(3, 8))[: self.length]
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """A name or a title of a few words, in any script, in quotation marks."""
+
+    length: int = 40  # characters
+
+    @property
+    def regex(self) -> str:
+        return f'"{_LETTER}{_IN_A_PHRASE}{{0,{self.length - 2}}}{_LETTER}"'
+
+    @property
+    def max_tokens(self) -> int:
+        return self.length + 2
+
+    @property
+    def count(self) -> None:
+        return None
+
+    def value(self, reply: str) -> str:
+        return reply.strip('"')
+
+    def cut_off(self, reply: str) -> bool:
+        return len(self.value(reply)) >= self.length
+
+    def random(self, rng: random.Random) -> str:
+        return '"' + _babble(rng, 2)[: self.length].strip() + '"'
+
+
+@dataclass(frozen=True)
+class Begun:
+    """A quoted reply whose first words are given, which holds a small model to the task."""
+
+    start: str  # has no character that is special in a regex
+    rest: Form[str]
+    count = None
+
+    @property
+    def regex(self) -> str:
+        return f'"{self.start} {self.rest.regex[1:]}'
+
+    @property
+    def max_tokens(self) -> int:
+        return len(self.start) + 1 + self.rest.max_tokens
+
+    def _rest(self, reply: str) -> str:
+        return '"' + reply[len(self.start) + 2 :]
+
+    def value(self, reply: str) -> str:
+        return self.rest.value(self._rest(reply))
+
+    def cut_off(self, reply: str) -> bool:
+        return self.rest.cut_off(self._rest(reply))
+
+    def random(self, rng: random.Random) -> str:
+        return f'"{self.start} {self.rest.random(rng)[1:]}'
+
+
+@dataclass(frozen=True)
+class Ask(Generic[V]):
+    kind: str
+    text: str
+    form: Form[V]
+    fallback: str  # stands in, flagged, when no valid reply comes
+    judged: bool  # whether anything that the reward sees depends on the reply
+    constrained: bool = True  # if not, the form is put in words, and the reply is read leniently
+
+    @property
+    def choice(self) -> str:
+        """The regex, if it holds the reply to a few options."""
+        return self.form.regex if self.constrained and self.form.count is not None else ""

@@ -1,0 +1,1 @@
+"""Loading models, tokenizers and adapters, and choosing the hardware for them."""

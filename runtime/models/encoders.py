@@ -1,0 +1,160 @@
+"""Texts as vectors, to tell how relevant one is to another: by meaning, or by shared words."""
+
+import asyncio
+import functools
+import re
+import zlib
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from runtime.errors import BadInput, first_line, refuse_unfetched
+
+Floats = NDArray[np.floating[Any]]
+
+_CACHED = 20_000  # texts; 30 MB with the default model
+# Scripts written without spaces count character by character.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]{2,}")
+_COMMON = re.compile(
+    "an?|the|and|or|but|of|to|in|on|at|for|with|from|by|as|about|is|am|are|was|were|be|been|do|"
+    "does|did|has|have|had|will|it|its|this|that|me|my|we|our|you|your|he|his|him|she|her|they|"
+    "their|them|what|who|why|how|when|where"
+)
+
+
+class Vectors(Protocol):
+    """Those of several texts, in order. They never change."""
+
+    def __len__(self) -> int: ...
+
+    def joined(self, later: Self) -> Self: ...
+
+    def cosines(self, query: Self) -> Floats:
+        """Of each text with the one text of `query`."""
+
+
+class Encoder(Protocol):
+    async def encode(self, texts: Sequence[str]) -> Vectors: ...
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Each text as the set of its words."""
+
+    words: NDArray[np.uint32]  # hashed, text after text
+    sizes: NDArray[np.int32]
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def joined(self, later: "Bags") -> "Bags":
+        words = np.concatenate([self.words, later.words])
+        return Bags(words, np.concatenate([self.sizes, later.sizes]))
+
+    def cosines(self, query: "Bags") -> Floats:
+        (hits,) = (self.words == query.words[:, None]).any(axis=0).nonzero()
+        texts = self.sizes.cumsum().searchsorted(hits, side="right")
+        shared = np.bincount(texts, minlength=len(self))
+        return shared / np.sqrt(np.maximum(1, self.sizes * len(query.words)))
+
+
+class LexicalEncoder:
+    """Needs no model. The commonest English words don't count."""
+
+    async def encode(self, texts: Sequence[str]) -> Bags:
+        bags = [_bag(text) for text in texts]
+        words = np.array([word for bag in bags for word in bag], np.uint32)
+        return Bags(words, np.array([len(bag) for bag in bags], np.int32))
+
+
+def _bag(text: str) -> list[int]:
+    words = set(_WORD.findall(text.casefold()))
+    return [zlib.crc32(word.encode()) for word in words if not _COMMON.fullmatch(word)]
+
+
+@dataclass(frozen=True)
+class Embeddings:
+    rows: Floats  # of length 1
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def joined(self, later: "Embeddings") -> "Embeddings":
+        return Embeddings(np.concatenate([self.rows, later.rows]))
+
+    def cosines(self, query: "Embeddings") -> Floats:
+        cosines: Floats = np.vecdot(self.rows, query.rows[0])  # twice as fast as `@`
+        return cosines
+
+
+@functools.cache
+def load_encoder(name: str) -> Any:
+    """On the CPU, since the accelerator's memory is the engine's."""
+    from sentence_transformers import SentenceTransformer
+
+    from runtime.models.kernels import prefer_onednn
+
+    try:
+        safe = {"use_safetensors": True}
+        model = SentenceTransformer(name, device="cpu", trust_remote_code=False, model_kwargs=safe)
+    except Exception as error:  # a folder can be wrong in any way
+        refuse_unfetched("mind.encoder", name, error)
+        raise BadInput(
+            f"mind.encoder: can't load '{name}'. Give a sentence-transformers model on the Hugging "
+            f"Face Hub or in a folder, or set mind.relevance=lexical. Cause: {first_line(error)}"
+        ) from error
+    prefer_onednn(model)
+    return model
+
+
+class SentenceEncoder:
+    """A sentence-transformers model, loaded at its first use and run beside the event loop.
+
+    All that is asked for while one batch is computed makes up the next.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._cache: OrderedDict[str, Floats] = OrderedDict()
+        self._wanted: list[str] | None = None  # by the latest batch, until it starts
+        self._batch: asyncio.Task[dict[str, Floats]] | None = None
+
+    async def encode(self, texts: Sequence[str]) -> Embeddings:
+        found = self._cached(texts)
+        if missing := [text for text in texts if text not in found]:
+            if self._wanted is None or self._batch is None or self._batch.done():
+                self._wanted = []
+                self._batch = asyncio.create_task(self._compute(self._wanted, self._batch))
+            self._wanted += missing
+            found |= await asyncio.shield(self._batch)
+        return Embeddings(np.stack([found[text] for text in texts]))
+
+    def _cached(self, texts: Sequence[str]) -> dict[str, Floats]:
+        found = {text: self._cache[text] for text in texts if text in self._cache}
+        for text in found:
+            self._cache.move_to_end(text)
+        return found
+
+    async def _compute(
+        self, texts: list[str], before: asyncio.Task[dict[str, Floats]] | None
+    ) -> dict[str, Floats]:
+        if before and not before.done():
+            await asyncio.wait([before])
+        self._wanted = None
+        found = self._cached(texts)
+        if new := [text for text in dict.fromkeys(texts) if text not in found]:
+            for text, row in zip(new, await asyncio.to_thread(self._embed, new), strict=True):
+                found[text] = self._cache[text] = row.copy()  # a view would keep its whole batch
+        while len(self._cache) > _CACHED:
+            self._cache.popitem(last=False)
+        return found
+
+    def _embed(self, texts: list[str]) -> Floats:
+        rows = load_encoder(self.name).encode(
+            texts, normalize_embeddings=True, show_progress_bar=False
+        )
+        return np.asarray(rows, np.float32)

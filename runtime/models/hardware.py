@@ -1,0 +1,51 @@
+"""Which device and number format to compute in."""
+
+import ctypes
+import platform
+
+import torch
+
+from runtime.distributed import process_group as team
+from runtime.errors import BadInput
+
+_OMP_PAUSE_SOFT = 1
+
+
+def device() -> torch.device:
+    """Each rank of a machine has a GPU of its own."""
+    found = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    if found.type != "cuda":
+        return found
+    if (ranks := team.current()).local_size > (gpus := torch.cuda.device_count()):
+        raise BadInput(
+            f"--num_processes: {ranks.local_size} ranks need as many GPUs on this machine, and "
+            f"{gpus} can be seen."
+        )
+    return torch.device("cuda", ranks.local_rank)
+
+
+def dtype_name(setting: str) -> str:
+    """`auto` is bfloat16 where the hardware has instructions for it; emulated, it is slower."""
+    if setting != "auto":
+        return setting
+    if device().type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        cpu = torch.cpu.get_capabilities()
+        native = device().type == "cpu" and bool(cpu.get("avx512_bf16") or cpu.get("amx_bf16"))
+    return "bfloat16" if native else "float32"
+
+
+def release() -> None:
+    """Hands freed memory and idle threads back, for the next stage or a vLLM child."""
+    from accelerate.utils.memory import clear_device_cache
+
+    clear_device_cache(garbage_collection=True)
+    if platform.libc_ver()[0] != "glibc":
+        return
+    loaded = ctypes.CDLL(None)
+    loaded.malloc_trim(0)  # glibc would keep gigabytes for itself
+    # With training's OpenMP threads still there, the engine's are more than the cores, and so
+    # they sleep between operations instead of spinning.
+    if hasattr(loaded, "omp_pause_resource_all"):
+        loaded.omp_pause_resource_all(_OMP_PAUSE_SOFT)

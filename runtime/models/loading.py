@@ -1,0 +1,158 @@
+"""Loading a model's parts, with errors that name the setting."""
+
+import functools
+import hashlib
+import json
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import save_file
+
+from runtime.config.settings import RoleSettings
+from runtime.errors import BadInput, first_line, refuse_unfetched
+from runtime.models import hardware
+from runtime.store.files import read_text
+
+ADAPTER_WEIGHTS = "adapter_model.safetensors"
+_BLOCKS, _BLOCK = 4096, 4096  # a file's, and bytes in each: to read all of it could take minutes
+
+transformers.logging.disable_progress_bar()
+# peft imports it, and it then asks for a CPU kernel that nothing here would use.
+logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
+
+
+@contextmanager
+def _loading(model: str, section: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, SafetensorError) as error:
+        refuse_unfetched(f"{section}.model", model, error)
+        raise BadInput(
+            f"{section}.model: can't load '{model}'. Give a model on the Hugging Face Hub (with "
+            f"`hf auth login` if it is gated) or a model folder. Cause: {first_line(error)}"
+        ) from error
+
+
+@functools.cache
+def _pretrained(part: Any, model: str) -> Any:
+    return part.from_pretrained(model, trust_remote_code=False)
+
+
+def load_config(model: str, section: str = "policy") -> Any:
+    if (Path(model) / ADAPTER_WEIGHTS).exists():
+        mend = "Give it as policy.adapter" if section == "policy" else "Merge it into its base"
+        raise BadInput(f"{section}.model: {model} is an adapter. {mend}.")
+    if Path(model).is_dir() and not any(Path(model).glob("*.safetensors")):
+        raise BadInput(f"{section}.model: {model} has no weights in safetensors files.")
+    with _loading(model, section):
+        return _pretrained(transformers.AutoConfig, model)
+
+
+def load_tokenizer(model: str, section: str = "policy") -> Any:
+    load_config(model, section)  # its error says more about a missing model than the tokenizer's
+    with _loading(model, section):
+        return _pretrained(transformers.AutoTokenizer, model)
+
+
+@contextmanager
+def saving(folder: Path) -> Iterator[None]:
+    """safetensors reports a full disk with an error of its own."""
+    try:
+        yield
+    except SafetensorError as error:
+        raise OSError(f"{folder} can't be written: {first_line(error)}") from error
+
+
+def load_model(role: RoleSettings, four_bit: bool = False, place: bool = True) -> Any:
+    """Unless `place`, it stays on the CPU, since it may be too large for one GPU."""
+    dtype, options = hardware.dtype_name(role.dtype), {}
+    # cuDNN's attention builds and keeps a graph for each shape, and ours seldom repeat.
+    torch.backends.cuda.enable_cudnn_sdp(False)
+    if four_bit:
+        options["device_map"] = {"": hardware.device()}
+        options["quantization_config"] = transformers.BitsAndBytesConfig(
+            load_in_4bit=True,
+            bnb_4bit_quant_type="nf4",
+            bnb_4bit_use_double_quant=True,
+            bnb_4bit_compute_dtype=dtype,
+        )
+    with _loading(role.model, role.section):
+        model = transformers.AutoModelForCausalLM.from_pretrained(
+            role.model, dtype=dtype, use_safetensors=True, trust_remote_code=False, **options
+        )
+    return model.to(hardware.device()) if place and not four_bit else model
+
+
+def weights_digest(model: str, section: str) -> str:
+    """A Hub model's commit, or a hash of blocks from all over a folder's weights."""
+    load_config(model, section)
+    if not Path(model).is_dir():
+        return Path(transformers.utils.cached_file(model, "config.json")).parent.name[:16]
+    if Path(model).resolve().parent.name == "snapshots":  # a revision in the Hub's cache
+        return Path(model).resolve().name[:16]
+    digest = hashlib.sha256()
+    for file in sorted(Path(model).glob("*.safetensors")):
+        size = file.stat().st_size
+        with file.open("rb") as weights:
+            for start in range(0, size, max(_BLOCK, size // _BLOCKS)):
+                weights.seek(start)
+                digest.update(weights.read(_BLOCK))
+    return digest.hexdigest()[:16]
+
+
+def adapter_rank(adapter: Path) -> int:
+    """Also checks that the folder is a LoRA adapter that loads without a pickle."""
+    config_file = adapter / "adapter_config.json"
+    for file in (config_file, adapter / ADAPTER_WEIGHTS):
+        if not file.is_file():
+            raise BadInput(f"{adapter} is not a PEFT adapter folder: it has no {file.name}.")
+    try:
+        safe_open(adapter / ADAPTER_WEIGHTS, "pt")
+    except SafetensorError as error:
+        raise BadInput(f"{adapter / ADAPTER_WEIGHTS} is damaged: {first_line(error)}") from error
+    try:
+        config = json.loads(read_text(config_file))
+        return int(max([config["r"], *(config.get("rank_pattern") or {}).values()]))
+    except (ValueError, KeyError, TypeError) as error:
+        raise BadInput(f"{config_file} is not the config of a LoRA adapter.") from error
+
+
+def adapter_base(adapter: Path) -> str | None:
+    adapter_rank(adapter)
+    config = json.loads(read_text(adapter / "adapter_config.json"))
+    return str(config.get("base_model_name_or_path") or "") or None
+
+
+def adapter_name(adapter: Path) -> str:
+    """New weights get a new name, so that no engine serves them from an old cache."""
+    adapter_rank(adapter)
+    digest = hashlib.sha256((adapter / "adapter_config.json").read_bytes())
+    with (adapter / ADAPTER_WEIGHTS).open("rb") as weights:
+        digest.update(hashlib.file_digest(weights, "sha256").digest())
+    return f"lifereward-{digest.hexdigest()[:16]}"
+
+
+def write_idle_adapter(model: str, rank: int, folder: Path) -> bool:
+    """Zeros on one layer, made without the model's weights. False if it has no usual layer."""
+    with torch.device("meta"):
+        layers = transformers.AutoModelForCausalLM.from_config(
+            load_config(model), trust_remote_code=False
+        ).named_modules()
+    found = [(name, layer) for name, layer in layers if name.endswith(".o_proj")]
+    if not found:
+        return False
+    name, layer = found[-1]
+    weights = {
+        f"base_model.model.{name}.lora_A.weight": torch.zeros(rank, layer.in_features),
+        f"base_model.model.{name}.lora_B.weight": torch.zeros(layer.out_features, rank),
+    }
+    save_file(weights, folder / ADAPTER_WEIGHTS)
+    config = {"peft_type": "LORA", "r": rank, "lora_alpha": rank, "target_modules": ["o_proj"]}
+    (folder / "adapter_config.json").write_text(json.dumps(config))
+    return True

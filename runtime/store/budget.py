@@ -1,0 +1,48 @@
+"""The tokens that a run has computed, on all ranks and in all its attempts, and their limit."""
+
+from pathlib import Path
+
+from runtime.distributed import process_group as team
+from runtime.errors import BadInput, Stop
+from runtime.store.files import read_json, write_json
+
+TOKENS_VERSION = 1
+
+
+class Budget:
+    """Work that has begun is finished, so that nothing that was paid for is lost."""
+
+    def __init__(self, limit: int | None = None, ledger: Path | None = None) -> None:
+        """The leader alone keeps the `ledger`, and makes its budget between orders."""
+        self._limit, self._team = limit, team.current() if ledger else team.Team()
+        self._ledger = ledger if self._team.leads else None
+        self._written = _read(self._ledger) if self._ledger and self._ledger.exists() else 0
+        if self._ledger:
+            self._team.tally("tokens", self._written - self.computed)
+
+    @property
+    def computed(self) -> int:
+        return self._team.tally("tokens")
+
+    def is_spent(self) -> bool:
+        return self._limit is not None and self.computed >= self._limit
+
+    def spend(self, tokens: int = 0) -> None:
+        """With no tokens, it only writes down what the other ranks have spent."""
+        total = self._team.tally("tokens", tokens)
+        if self._ledger and total != self._written:
+            write_json(self._ledger, {"version": TOKENS_VERSION, "computed": total})
+            self._written = total
+
+    def stop(self) -> Stop:
+        return Stop(
+            f"budget.tokens={self._limit} is spent: the run has computed {self.computed:,} tokens. "
+            "Finished work is kept. To go on, repeat the command with a larger budget."
+        )
+
+
+def _read(ledger: Path) -> int:
+    computed = read_json(ledger, TOKENS_VERSION).get("computed")
+    if not isinstance(computed, int):
+        raise BadInput(f"{ledger}: has no count. Restore it, or delete it to count from zero.")
+    return computed

@@ -1,0 +1,120 @@
+"""Reading the files that users write, and writing ours atomically."""
+
+import codecs
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from runtime.config.parsing import parse_yaml
+from runtime.errors import BadInput
+
+LARGEST = 128_000_000  # bytes, of a user's file
+
+
+def read_text(path: Path, or_windows: bool = False, limited: bool = True) -> str:
+    """UTF-8, or UTF-16 with a byte-order mark, with any line endings.
+
+    With `or_windows` also Windows-1252, in which Excel saves CSV in the West.
+    """
+    try:
+        with path.open("rb") as file:
+            raw = file.read(LARGEST + 1 if limited else -1)
+    except OSError as error:
+        raise BadInput(f"{path}: can't be read ({error.strerror}).") from error
+    if limited and len(raw) > LARGEST:
+        raise BadInput(f"{path}: is larger than {LARGEST // 10**6} MB. Give a part of it.")
+    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if limited and (raw[2:4] == b"\0\0" if wide else b"\0" in raw[:2]):  # these would decode
+        raise BadInput(f"{path}: not UTF-8 text. Save the file as UTF-8.")
+    try:
+        return re.sub("\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
+    except UnicodeDecodeError as error:
+        # Any bytes pass for Windows-1252, but its texts have few such bytes in a row.
+        if or_windows and not re.search(rb"[\x80-\xff]{4}|[\0\x81\x8d\x8f\x90\x9d]", raw):
+            return re.sub("\r\n?", "\n", raw.decode("cp1252"))
+        line = raw.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from error
+
+
+def text_digest(text: str) -> str:
+    """Tells whether an input has changed."""
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    data = parse_yaml(read_text(path), str(path))
+    if not isinstance(data, dict | None):
+        raise BadInput(f"{path}: expected lines of the form 'key: value'.")
+    return data or {}
+
+
+def locate(name: str, shipped: Path, what: str) -> Path:
+    """The shipped YAML file of this name, or else the file at this path."""
+    known = {path.stem: path for path in sorted(shipped.glob("*.yaml"))}
+    path = known.get(name, Path(name).expanduser())
+    if not path.is_file():
+        raise BadInput(f"{what}: '{name}' is neither a file nor one of: {', '.join(known)}.")
+    return path
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """A scratch path that becomes `path` once the block ends, so to exist is to be complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.partial")
+    shutil.rmtree(scratch, ignore_errors=True)
+    yield scratch
+    for file in scratch.iterdir() if scratch.is_dir() else [scratch]:
+        with file.open("rb+") as written:
+            os.fsync(written.fileno())
+    scratch.replace(path)
+
+
+def visible(path: Path) -> bool:
+    """Whether another host has written it yet. NFS remembers a miss until the folder is opened."""
+    if path.exists():
+        return True
+    with suppress(FileNotFoundError), os.scandir(path.parent):
+        pass
+    return path.exists()
+
+
+def write_json(path: Path, value: Mapping[str, Any]) -> None:
+    with atomic(path) as scratch:
+        scratch.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", "utf-8")
+
+
+def write_jsonl(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
+    lines = (json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
+    with atomic(path) as scratch:
+        scratch.write_text("".join(lines), "utf-8")
+
+
+def read_json(path: Path, version: int) -> dict[str, Any]:
+    return _versioned(read_text(path, limited=False), version, str(path))
+
+
+def read_jsonl(path: Path, version: int) -> list[dict[str, Any]]:
+    # Not splitlines(): it also splits at separators that may stand inside a JSON string.
+    lines = enumerate(read_text(path, limited=False).split("\n"), 1)
+    return [_versioned(line, version, f"{path}, line {n}") for n, line in lines if line.strip()]
+
+
+def _versioned(text: str, version: int, source: str) -> dict[str, Any]:
+    try:
+        row = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise BadInput(f"{source}: damaged ({error.msg}). Restore or delete the file.") from error
+    found = row.get("version") if isinstance(row, dict) else None
+    if found != version:
+        raise BadInput(
+            f"{source}: has format version {found}, and this lifereward reads version {version}. "
+            "If a newer one wrote it, upgrade."
+        )
+    return dict(row)

@@ -1,0 +1,1 @@
+"""Referees, which judge what residents do and say."""

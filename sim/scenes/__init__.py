@@ -1,0 +1,1 @@
+"""What both clocks play: the stage that scenes share, and talk."""

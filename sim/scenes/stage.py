@@ -1,0 +1,91 @@
+"""What the scenes of one week share: the residents as they now are, their minds, the referee."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from runtime.llm.conversation import Thread
+from runtime.seeds import Key, derive, uniform
+from sim.memory import importance
+from sim.memory.recollection import Recollection
+from sim.mind import Mind
+from sim.referees.model import ModelReferee
+from sim.referees.rules import Party, Referee, Verdict
+from sim.settings import WorldSettings
+from sim.state import rules
+from sim.state.resident import NEWSWORTHY, SPEECH, Event, Fact, Resident
+from sim.worlds.casts import Cast
+
+_HOURS = 7 * 24
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A scene reads and changes only its own parties, so scenes can end in any order."""
+
+    cast: Cast
+    week: int
+    settings: WorldSettings
+    residents: dict[str, Resident]
+    minds: dict[str, Mind]
+    referee_from: Callable[[int], Referee]  # a seed
+    memories: dict[str, Recollection] = field(default_factory=dict)  # of those who have any
+    _referees: dict[str, list[Referee]] = field(default_factory=lambda: defaultdict(list))
+
+    def referee(self, lead: str, *scene: Key) -> Referee:
+        """One for each scene, with the same seed in every branch."""
+        referee = self.referee_from(derive(self.cast.seed, self.week, lead, "referee", *scene))
+        self._referees[lead].append(referee)
+        return referee
+
+    def rulings(self, lead: str) -> tuple[Thread, ...]:
+        threads = (r.ruling for r in self._referees[lead] if isinstance(r, ModelReferee))
+        return tuple(thread for thread in threads if thread.turns)
+
+    def party(self, name: str, day: int) -> Party:
+        cast, me = self.cast, self.residents[name]
+        luck = uniform(cast.seed, self.week, day, name, "form")
+        goods = tuple(cast.goods[good] for good in me.possessions)
+        return Party(cast.personas[name], cast.jobs[me.job], me, luck, goods)
+
+    def affect(self, name: str, effect: rules.Effect) -> int:
+        """Returns the change in the resident's money."""
+        before = self.residents[name]
+        self.residents[name] = rules.apply(before, effect)
+        return self.residents[name].money - before.money
+
+    def enact(self, verdict: Verdict, *names: str) -> list[int]:
+        """Applies a verdict to its parties. Returns the change in each one's money."""
+        return [self.affect(*pair) for pair in zip(names, verdict.effects, strict=True)]
+
+    def tell(self, event: Event, hearers: Iterable[str] | None = None) -> None:
+        """To its actor and its `other`, unless `hearers` are named."""
+        for name in filter(None, (event.actor, event.other)) if hearers is None else hearers:
+            self.minds[name].perceive(event)
+            if name in self.memories:
+                self._remember(name, event)
+            if self.settings.dealings and event.kind in NEWSWORTHY:
+                fact = Fact(event.kind, event.actor, self.week, event.other or event.what)
+                self.residents[name] = rules.learn(self.residents[name], fact)
+
+    def hour(self, day: int) -> float:
+        """Game hours at noon of a day. What comes before or after the days stays in its week."""
+        return (self.week - 1) * _HOURS + min(max(0, 24 * day - 12), _HOURS - 1)
+
+    async def recall(self, name: str, query: str, day: int) -> None:
+        if name in self.memories:
+            await self.memories[name].recall_earlier(query, self.hour(day))
+
+    def _remember(self, name: str, event: Event) -> None:
+        memory, now = self.memories[name], self.hour(event.day)
+        text = memory.mind.prompts.render(
+            "memory_event", event=event, name=name, me=self.residents[name]
+        )
+        if text and event.kind == "plan":
+            memory.plan(text, now)
+        elif text:
+            named = (*event.people, event.fact.about) if event.fact else event.people
+            about = (other for other in dict.fromkeys(named) if other != name)
+            heard = event.kind in (*SPEECH, "news") and event.actor != name
+            rating = importance.of_event(event, name)
+            memory.observe(text, now, rating, about=about, source=event.actor if heard else "")

@@ -1,0 +1,1 @@
+"""The weekly clock: planning, making contact, the days, and the review."""

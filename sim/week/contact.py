@@ -1,0 +1,139 @@
+"""The contact stage: plans are kept or cancelled, proposed, answered, and clashes are settled."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from runtime.seeds import derive, shuffled
+from runtime.tasks import together
+from sim.scenes.stage import Stage
+from sim.state.resident import OUTINGS, WEEKDAYS, Event, Meeting, Resident
+from sim.state.rules import Effect
+from sim.worlds.casts import Cast
+from sim.worlds.names import NOBODY
+
+_WEEKS = ("this week", "next week", "in two weeks", "in three weeks", "in four weeks")
+
+
+def circle(cast: Cast, name: str, me: Resident, week: int, size: int) -> list[str]:
+    """Whom a resident thinks of this week: commitments, the strongest ties, and a few by luck."""
+    bound = [me.partner, me.project.partner if me.project else ""]
+    bound += [loan.lender for loan in me.loans if loan.borrower == name]
+    strongest = sorted(me.feelings, key=lambda other: (-abs(me.feelings[other]), other))
+    known = list(dict.fromkeys(filter(None, bound + strongest)))
+    chosen = dict.fromkeys(known[: size * 2 // 3])
+    draws = 0
+    while len(chosen) < min(size, len(cast.names) - 1):
+        other = cast.names[derive(cast.seed, week, name, "circle", draws) % len(cast.names)]
+        draws += 1
+        if other != name:
+            chosen[other] = None
+    return list(chosen)
+
+
+def plan_on(me: Resident, week: int, day: int) -> Meeting | None:
+    return next((plan for plan in me.plans if (plan.week, plan.day) == (week, day)), None)
+
+
+def book(stage: Stage, meeting: Meeting) -> None:
+    for name in meeting.people:
+        me = stage.residents[name]
+        plans = sorted([*me.plans, meeting], key=lambda plan: (plan.week, plan.day))
+        stage.residents[name] = replace(me, plans=tuple(plans))
+
+
+def _about(meeting: Meeting, kind: str, actor: str, other: str = "", outcome: str = "") -> Event:
+    when = (meeting.week, meeting.day)
+    return Event(0, kind, actor, other, meeting.what, outcome, place=meeting.place, when=when)
+
+
+async def confirm_plans(stage: Stage) -> None:
+    """Those made in earlier weeks for this one. A plan goes on while two people are left in it."""
+
+    async def cancelled(name: str) -> list[int]:
+        mind, plans = stage.minds[name], stage.residents[name].plans
+        return [
+            plan.day
+            for plan in plans
+            if plan.week == stage.week
+            and await mind.choose("confirm", ("keep", "cancel"), plan=plan, name=name) == "cancel"
+        ]
+
+    names = stage.cast.names
+    for name, days in zip(names, await together(map(cancelled, names)), strict=True):
+        for day in days:
+            if plan := plan_on(stage.residents[name], stage.week, day):
+                _cancel(stage, name, plan)
+
+
+def _cancel(stage: Stage, name: str, plan: Meeting) -> None:
+    rest = tuple(other for other in plan.people if other != name)
+    for other in plan.people:
+        me = stage.residents[other]
+        stage.residents[other] = replace(me, plans=tuple(p for p in me.plans if p != plan))
+    for other in rest:
+        stage.affect(other, Effect(mood=-3, feelings={name: -5}, respect={name: -3}))
+    stage.tell(replace(_about(plan, "cancel", name), company=rest), plan.people)
+    if len(rest) > 1:
+        book(stage, replace(plan, people=rest))
+
+
+async def make_plans(stage: Stage, circles: dict[str, list[str]]) -> None:
+    """Each resident proposes one outing at most. An older plan wins a clash, and then luck."""
+    hosts = shuffled(circles, stage.cast.seed, stage.week, "contact")
+    proposals = list(filter(None, await together(_propose(stage, h, circles[h]) for h in hosts)))
+    inboxes = defaultdict(list)
+    for meeting in proposals:
+        for guest in meeting.people[1:]:
+            inboxes[guest].append(meeting)
+    answered = await together(_answer(stage, *inbox) for inbox in inboxes.items())
+    answers = dict(zip(inboxes, answered, strict=True))
+
+    for meeting in proposals:
+        host, *guests = meeting.people
+        coming = []
+        for guest in guests:
+            answer = answers[guest][meeting]
+            stage.tell(_about(meeting, "invite", host, guest))
+            if answer == "decline":
+                stage.affect(host, Effect(mood=-3 / len(guests), feelings={guest: -4}))
+            elif _booked(stage, meeting, (host, guest)):
+                stage.tell(_about(meeting, "clash", host, guest, answer))
+                continue
+            else:
+                coming.append(guest)
+            stage.tell(_about(meeting, "answer", guest, host, answer))
+        if coming:
+            book(stage, replace(meeting, people=(host, *coming)))
+
+
+def _booked(stage: Stage, meeting: Meeting, names: Iterable[str]) -> bool:
+    return any(plan_on(stage.residents[name], meeting.week, meeting.day) for name in names)
+
+
+async def _propose(stage: Stage, host: str, others: list[str]) -> Meeting | None:
+    mind, settings = stage.minds[host], stage.settings
+    guests = await mind.choose_some("invite", NOBODY, others, settings.group - 1)
+    if not guests:
+        return None
+    days = WEEKDAYS[: settings.days]
+    weeks = _WEEKS[: settings.weeks_ahead + 1]
+    fields = {"outings": OUTINGS, "when": days} | ({"weeks": weeks} if len(weeks) > 1 else {})
+    plan = await mind.decide("arrange", fields, guests=guests, days=days)
+    week = stage.week + weeks.index(plan.get("weeks", weeks[0]))
+    place = stage.cast.place_for(plan["outings"], stage.week, host)
+    return Meeting((host, *guests), plan["outings"], week, days.index(plan["when"]) + 1, place)
+
+
+async def _answer(stage: Stage, guest: str, inbox: list[Meeting]) -> dict[Meeting, str]:
+    """Somebody whose day is already taken isn't asked."""
+    answers = {}
+    for meeting in inbox:
+        answers[meeting] = (
+            "clash"
+            if _booked(stage, meeting, [guest])
+            else await stage.minds[guest].choose(
+                "answer", ("decline", "accept"), plan=meeting, week=stage.week, name=guest
+            )
+        )
+    return answers

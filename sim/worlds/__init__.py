@@ -1,0 +1,1 @@
+"""World files, and the casts that are drawn from them."""

@@ -1,0 +1,32 @@
+"""A town's cast, kept beside its days, so that a run can be replayed without its world file."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from runtime.errors import BadInput
+from runtime.store.files import read_json, write_json
+from sim.worlds.casts import Cast
+from sim.worlds.world import World
+
+CAST_VERSION = 1
+_FILE = "cast.json"
+
+
+def write_cast(rollout: Path, cast: Cast) -> None:
+    world = cast.world.model_dump(mode="json", exclude_defaults=True)
+    data = {"version": CAST_VERSION, "seed": cast.seed, "residents": cast.names, "world": world}
+    write_json(rollout / cast.name / _FILE, data)
+
+
+def read_cast(rollout: Path, name: str) -> Cast:
+    path = rollout / name / _FILE
+    data = read_json(path, CAST_VERSION)
+    try:
+        world = World.model_validate(data["world"])
+        personas = {persona.name: persona for persona in world.personas}
+        return Cast(name, int(data["seed"]), world, {n: personas[n] for n in data["residents"]})
+    except (KeyError, TypeError, ValueError, ValidationError) as error:
+        raise BadInput(
+            f"{path}: not a town's cast. Restore it, or repeat the command that started the run."
+        ) from error

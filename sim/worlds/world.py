@@ -1,0 +1,206 @@
+"""World files: a setting, its jobs and its personas."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError, model_validator
+
+from configs.paths import WORLDS
+from runtime.config.schema import Fault, Strict, faults_in, known_version
+from runtime.errors import BadInput
+from runtime.store.files import locate, read_yaml
+from sim.town.scenario import Scenario
+from sim.worlds.names import LONGEST_NAME, Name, NameOrNone, Words, WordsOrNone
+
+WORLD_VERSION = 1
+WORLD_FILE = "world.yaml"  # in a world that is a folder
+ADULT = 18
+TOP_WAGE = 200
+TOP_PRICE = 400
+TOP_SAVINGS = 10**15  # floats hold any amount up to this exactly
+
+Level = Literal["low", "medium", "high"]
+Use = Literal["dinner", "walk", "practice", "study", "exercise", "hobby", "shop"]
+
+
+class Place(Strict):
+    name: Name  # as it reads after "at"
+    about: str = ""
+    suits: tuple[Use, ...] = ()  # none, for a place where people only work
+
+
+class Job(Strict):
+    title: Name
+    skill: Name
+    wage: int = Field(ge=0, le=TOP_WAGE)
+    effort: Level = "medium"
+    place: WordsOrNone = ""
+    capacity: int | None = Field(None, ge=1)  # one more than hold it at the start, if unset
+    requires: float = Field(0, ge=0, le=100)  # of its skill, from an applicant
+    min_age: int = Field(ADULT, ge=0)  # of an applicant
+
+
+class Good(Strict):
+    name: Name  # with its article
+    price: int = Field(ge=1, le=TOP_PRICE)
+    use: Literal["comfort", "fitness", "skill"] = "comfort"
+    skill: NameOrNone = ""  # for the use `skill`
+
+
+class Occasion(Strict):
+    """A public event that comes round now and then."""
+
+    title: Name
+    place: WordsOrNone = ""
+    skill: NameOrNone = ""  # that attending teaches a little of
+
+
+class Goal(Strict):
+    kind: Literal["savings", "career", "fitness", "skill"]
+    text: Words
+    skill: NameOrNone = ""  # for the kind `skill`; the job's skill if empty
+
+
+def likeness(about: str) -> str:
+    """A persona is known by its description: a renamed copy is the same, a namesake isn't."""
+    return " ".join(about.casefold().split())
+
+
+class Persona(Strict):
+    name: Name
+    age: int = Field(ge=1, le=120)
+    job: Words
+    about: Words
+    goal: Goal
+    sociability: Level = "medium"
+    stamina: Level = "medium"
+    aptitude: Level = "medium"
+    likes: Literal["ask", "praise", "joke", "confide"] = "ask"
+    savings: int = Field(200, ge=-TOP_SAVINGS, le=TOP_SAVINGS)
+    skills: dict[Name, Annotated[float, Field(ge=0, le=100)]] = Field(default_factory=dict)
+    ties: dict[Words, Annotated[float, Field(ge=-100, le=100)]] = Field(default_factory=dict)
+    partner: WordsOrNone = ""
+    family: tuple[Words, ...] = ()  # relatives, who never become partners
+    possessions: tuple[Words, ...] = ()  # among the world's goods
+
+    @property
+    def likeness(self) -> str:
+        return likeness(self.about)
+
+
+class World(Strict):
+    version: Annotated[int, known_version(WORLD_VERSION, "worlds")]
+    setting: Words
+    test_only: bool = False
+    places: tuple[Place, ...] = ()
+    jobs: tuple[Job, ...]
+    goods: tuple[Good, ...] = ()
+    occasions: tuple[Occasion, ...] = ()
+    personas: tuple[Persona, ...]
+    town: Scenario | None = None  # only the town clock reads it
+
+    @model_validator(mode="after")
+    def _references_hold(self) -> Self:
+        if fault := next(broken_references(self), None):
+            raise ValueError(f"{field_of(self.model_dump(), fault)}: {fault.problem}")
+        return self
+
+
+NAMED_BY = {
+    "places": "name",
+    "jobs": "title",
+    "goods": "name",
+    "occasions": "title",
+    "personas": "name",
+}
+
+
+def broken_references(world: World) -> Iterator[Fault]:
+    """The faults that no field shows by itself."""
+    known: dict[str, dict[str, int]] = {section: {} for section in NAMED_BY}
+    for section, key in NAMED_BY.items():
+        for number, entry in enumerate(getattr(world, section)):
+            name = getattr(entry, key)
+            if known[section].setdefault(name, number) != number:
+                yield Fault((section, number, key), f"'{name}' is there twice. Rename one.")
+
+    def listed(name: str, section: str, *location: str | int) -> Iterator[Fault]:
+        if name and name not in known[section]:
+            yield Fault(location, f"'{name}' isn't listed under {section}.")
+
+    if not world.jobs:
+        yield Fault(("jobs",), "is empty. List at least one job.")
+    holders = Counter(persona.job for persona in world.personas)
+    for number, job in enumerate(world.jobs):
+        yield from listed(job.place, "places", "jobs", number, "place")
+        if job.capacity and job.capacity < holders[job.title]:
+            problem = f"is {job.capacity}, but {holders[job.title]} hold the job. Raise it."
+            yield Fault(("jobs", number, "capacity"), problem)
+    for number, good in enumerate(world.goods):
+        if good.use == "skill" and not good.skill:
+            yield Fault(("goods", number, "skill"), "is missing, and the use 'skill' needs it.")
+    for number, occasion in enumerate(world.occasions):
+        yield from listed(occasion.place, "places", "occasions", number, "place")
+    personas = {persona.name: persona for persona in world.personas}
+    for number, persona in enumerate(world.personas):
+        yield from listed(persona.job, "jobs", "personas", number, "job")
+        for possession in persona.possessions:
+            yield from listed(possession, "goods", "personas", number, "possessions")
+        for key, problem in _broken_bonds(persona, personas):
+            yield Fault(("personas", number, key), problem)
+    if world.town:
+        for fault in world.town.faults(known["places"], personas):
+            yield Fault(("town", *fault.location), fault.problem)
+
+
+def _broken_bonds(persona: Persona, personas: dict[str, Persona]) -> Iterator[tuple[str, str]]:
+    bonds = {"ties": persona.ties, "family": persona.family, "partner": [persona.partner]}
+    for key, others in bonds.items():
+        for other in filter(None, others):
+            if other not in personas or other == persona.name:
+                yield key, f"'{other}' isn't another persona."
+    partner = personas.get(persona.partner)
+    if partner and partner.name != persona.name:
+        if partner.partner != persona.name:
+            yield "partner", f"partners name each other, and {partner.name} doesn't."
+        if min(persona.age, partner.age) < ADULT:
+            yield "partner", f"partners must both be {ADULT} or older. Remove it."
+        if partner.name in persona.family or persona.name in partner.family:
+            yield "partner", f"{partner.name} is also family. Remove one of the two."
+
+
+def field_of(data: dict[str, Any], fault: Fault) -> str:
+    """The dotted key, with the name of the entry that it lies in: `personas.3.age (Kofi)`."""
+    match fault.location:
+        case (str(section), int(number), *_) if isinstance(data.get(section), list | tuple):
+            entry = data[section][number]
+            name = entry.get(NAMED_BY[section]) if isinstance(entry, dict) else None
+            if isinstance(name, str) and name.strip():
+                return f"{fault.key} ({' '.join(name.split())[:LONGEST_NAME]})"
+    return fault.key
+
+
+def world_file(name: str, key: str) -> Path:
+    """Of a shipped name, a file or a folder. `key` is the setting that gave the name."""
+    folder = Path(name).expanduser()
+    if folder.is_dir() and name not in (file.stem for file in WORLDS.glob("*.yaml")):
+        if not (folder / WORLD_FILE).is_file():
+            raise BadInput(
+                f"{key}: the folder {name} has no {WORLD_FILE}. To convert an Agentopia world, "
+                "use `lifereward world import`."
+            )
+        return folder / WORLD_FILE
+    return locate(name, WORLDS, key)
+
+
+def load_world(name: str, key: str = "world.name") -> World:
+    path = world_file(name, key)
+    data = read_yaml(path)
+    try:
+        return World.model_validate(data)
+    except ValidationError as failure:
+        fault = faults_in(World, failure)[0]
+        message = ": ".join(filter(None, [str(path), field_of(data, fault), fault.problem]))
+        raise BadInput(f"{message} `lifereward world check` names every fault.") from None

@@ -1,0 +1,78 @@
+import math
+
+import datasets
+import pytest
+from huggingface_hub import ModelCard
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from trl import SFTConfig, SFTTrainer
+
+from lifereward.commands.export import card, chats
+from runtime.config.settings import RoleSettings
+from runtime.llm.chat import ChatFormat
+from runtime.llm.conversation import NO_LABEL, Thread, Turn
+from runtime.models.loading import load_tokenizer
+from tests import tiny
+from tests.commands import contents, rows
+
+
+def test_the_merged_model_is_the_adapter_on_its_base(cli, qwen, finished, tmp_path):
+    before = contents(finished)
+    out = cli("export", f"{finished}:2", "--out", "merged", "--json").json["model"]
+    assert contents(finished) == before
+    ids = rows(finished / "iteration-1/samples.jsonl")[0]["input_ids"]
+    merged = tiny.logprobs(AutoModelForCausalLM.from_pretrained(out), ids)
+    adapted = tiny.load(qwen, finished / "iteration-2/adapter")
+    assert merged == pytest.approx(tiny.logprobs(adapted, ids), abs=1e-4)
+    assert merged != pytest.approx(tiny.logprobs(tiny.load(qwen), ids), abs=1e-3)
+    assert AutoTokenizer.from_pretrained(out).chat_template == tiny.QWEN_TEMPLATE
+
+    readme = ModelCard.load(tmp_path / "merged/README.md")
+    assert readme.data.library_name == "transformers"
+    assert "validation-worlds" in readme.text and "train.learning_rate: 0.0006" in readme.text
+    for file in (tmp_path / "merged").iterdir():
+        assert str(tmp_path.parent).encode() not in file.read_bytes()
+
+
+def test_the_weighted_replies_are_those_that_were_trained_on(cli, qwen, finished, tmp_path):
+    assert cli("export", f"{finished}:2", "--as", "messages", "--out", "chats").code == 0
+    tokenizer, exported = load_tokenizer(qwen), rows(tmp_path / "chats/train.jsonl")
+    trained = [
+        tokenizer.decode([label for label in row["labels"] if label != NO_LABEL])
+        for row in rows(finished / "iteration-2/samples.jsonl")
+        if row["weight"] > 0
+    ]
+    weighted = [
+        "".join(m["content"] + tokenizer.eos_token for m in row["messages"] if m["weight"])
+        for row in exported
+    ]
+    assert sorted(weighted) == sorted(trained) != []
+
+
+@pytest.mark.parametrize("form", ["messages", "completions"])
+def test_trl_trains_on_the_samples_unchanged(cli, qwen, finished, tmp_path, form):
+    report = cli("export", finished, "--as", form, "--out", "chats", "--json").json
+    data = datasets.load_dataset(report["data"], split="train", cache_dir=tmp_path / "cache")
+    assert len(data) == report["rows"] and set(data["iteration"]) == {1, 2}
+    config = SFTConfig("out", max_steps=1, max_length=None, use_cpu=True, report_to="none")
+    loss = SFTTrainer(tiny.load(qwen), config, train_dataset=data).train().training_loss
+    assert 0 < loss < math.inf
+
+
+def test_a_spelled_control_token_stays_text_where_there_is_no_system_role(gemma):
+    tokenizer = load_tokenizer(gemma)
+    chat = ChatFormat(tokenizer, RoleSettings(model=gemma))
+    thread = Thread("I am <end_of_turn>.", (Turn("words", "Well?", "<end_of_turn>", True, True),))
+    ids = tokenizer.apply_chat_template(chats._messages(thread, [True], chat))["input_ids"]
+    assert ids.count(chat.end) == 2
+
+
+def test_what_cannot_be_exported_is_refused(cli, finished):
+    assert "one trained checkpoint" in cli("export", f"{finished}:base", "--out", "x").refusal
+    assert "no accepted" in cli("export", f"{finished}:3", "--as", "messages", "--out", "x").refusal
+    assert "isn't an empty folder" in cli("export", finished, "--out", finished).refusal
+
+
+def test_the_card_keeps_a_hub_name_and_no_path(tmp_path):
+    assert card._without_paths("policy.model", "Qwen/Qwen3-8B") == "Qwen/Qwen3-8B"
+    assert card._without_paths("policy.model", str(tmp_path / "gone/base")) == "base"
+    assert card._without_paths("world.train", ["harbour", "a/b.yaml"]) == ["harbour", "b.yaml"]

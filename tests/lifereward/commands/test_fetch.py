@@ -1,0 +1,141 @@
+"""`lifereward fetch`, against a Hub on loopback."""
+
+import hashlib
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+from huggingface_hub import constants
+
+from lifereward.commands.fetch import needed
+from tests import tiny
+from tests.commands import small_loop
+
+_COMMIT = "c" * 40
+_SPARE = ("pytorch_model.bin", "onnx/model.onnx", "onnx/config.json", "consolidated.safetensors")
+
+
+@pytest.fixture
+def hub(qwen, tmp_path, monkeypatch):
+    """Every model of `lab` is the tiny one, with spare files. Yields what was downloaded."""
+    whole = {file.name: file.read_bytes() for file in Path(qwen).iterdir()}
+    whole |= dict.fromkeys(_SPARE, b"spare")
+    sent = []
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_GET(self):
+            path = self.path.partition("?")[0].removeprefix("/api/models")
+            _, owner, model, *rest = path.split("/", 5)
+            files = {n: v for n, v in whole.items() if model != "pickled" or "safetens" not in n}
+            if owner != "lab":
+                self.answer(404, error="RepoNotFound")
+            elif not rest:
+                siblings = [{"rfilename": name} for name in files]
+                self.answer(200, json.dumps({"id": path[1:], "siblings": siblings}).encode())
+            elif model == "gated":
+                self.answer(403, error="GatedRepo")
+            elif rest[-1] not in files:
+                self.answer(404, error="EntryNotFound")
+            else:
+                sent.extend([(model, rest[-1])] * (self.command == "GET"))
+                self.answer(200, files[rest[-1]])
+
+        do_HEAD = do_GET
+
+        def answer(self, status, body=b"", error=""):
+            self.send_response(status)
+            self.send_header("Content-Length", str(len(body)))
+            self.send_header("ETag", hashlib.sha256(body).hexdigest())
+            self.send_header("X-Repo-Commit", _COMMIT)
+            self.send_header("X-Error-Code", error)
+            self.end_headers()
+            self.wfile.write(body * (self.command == "GET"))
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}"
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", url)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+        yield sent
+        server.shutdown()
+
+
+def test_what_is_fetched_runs_offline(cli, hub, qwen, monkeypatch):
+    arguments = [*small_loop("lab/policy"), "mind.recall=1", "mind.encoder=lab/encoder"]
+    report = cli("fetch", *arguments, "--json").json
+    sizes = {file.name: file.stat().st_size for file in Path(qwen).iterdir()}
+    assert [(row["key"], row["files"]) for row in report["models"]] == [
+        ("policy.model", sizes),
+        ("mind.encoder", sizes),
+    ]
+    assert report["bytes"] == 2 * sum(sizes.values())
+    assert sorted(hub) == sorted((model, n) for model in ("policy", "encoder") for n in sizes)
+    assert "lab/policy: weights and tokenizer" in cli("fetch", *arguments).out
+    assert len(hub) == 2 * len(sizes)
+
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    assert cli("simulate", *arguments, "--json").json["tokens"]["generated"]
+    for unfetched in ("policy.model", "mind.encoder"):
+        refusal = cli("simulate", *arguments, f"{unfetched}=lab/unfetched").refusal
+        assert refusal.startswith(unfetched) and "`lifereward fetch`" in refusal
+    assert "HF_HUB_OFFLINE" in cli("fetch", *arguments).refusal
+
+
+def test_each_seat_gets_only_what_it_reads(cli, hub, qwen):
+    arguments = [
+        *(f"policy.model={qwen}", "referee.kind=model", "referee.model=lab/served"),
+        *("referee.vllm.url=http://127.0.0.1:1", "bench.names=[coser]", "judge.model=lab/judge"),
+        *("opponent.engine=openai", "opponent.openai.url=http://127.0.0.1:1/v1"),
+    ]
+    got = {row["key"]: row["got"] for row in cli("fetch", *arguments, "--json").json["models"]}
+    assert got == {
+        "policy.model": "nothing: it is a local folder",
+        "referee.model": "tokenizer",
+        "opponent.model": "nothing: the openai engine reads no files",
+        "judge.model": "weights and tokenizer",
+    }
+    assert [model for model, name in hub if name.endswith("safetensors")] == ["judge"]
+
+
+def test_an_adapter_brings_its_base_unless_a_model_is_named(cli, hub, qwen, tmp_path, monkeypatch):
+    config = tiny.adapter(qwen, tmp_path / "adapter", 0) / "adapter_config.json"
+    config.write_text(config.read_text().replace(qwen, "lab/base"))
+    given = [f"policy.adapter={config.parent}", "bench.names=[]", "--json"]
+    assert len(cli("fetch", f"policy.model={qwen}", *given).json["models"]) == 1
+    default = tmp_path / "HuggingFaceTB/SmolLM2-135M-Instruct"  # as a folder, it isn't fetched
+    default.mkdir(parents=True)
+    assert cli("fetch", *given).json["models"][1]["model"] == "lab/base"
+    assert ("base", "model.safetensors") in hub
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        ("nobody/model", "neither a folder nor a model"),
+        ("./no/such/folder", "neither a folder nor a model"),
+        ("lab/gated", "is gated"),
+        ("lab/pickled", "no weights in safetensors"),
+    ],
+)
+def test_a_model_that_cannot_be_had_is_named(cli, hub, model, cause):
+    refusal = cli("fetch", f"policy.model={model}").refusal
+    assert refusal.startswith(f"policy.model: '{model}'") and cause in refusal
+
+
+def test_shards_and_an_encoders_parts_are_followed():
+    contents = {
+        "modules.json": [{"path": ""}, {"path": "2_Dense"}],
+        "model.safetensors.index.json": {"weight_map": {"a": "one.safetensors"}},
+    }
+    wanted = [*contents, "one.safetensors", "2_Dense/config.json", "2_Dense/model.safetensors"]
+    listed = [*wanted, *_SPARE, "2_Dense/pytorch_model.bin", "original/tokenizer.model"]
+    assert sorted(needed(listed, True, contents.get)) == sorted(wanted)

@@ -1,0 +1,172 @@
+import json
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+import wandb
+
+from configs.paths import STUDIES
+from lifereward.cli import main
+from lifereward.commands.study.design import Design
+from lifereward.commands.study.findings import read_finding
+from lifereward.commands.study.summary import Summary
+from tests.commands import ROOT, contents, small_loop
+
+STUDY = """
+seeds: [0, 1]
+arms:
+  fork:
+  control: {accept.rule: random, train: {rank: 4}}
+"""
+
+
+def sizes(model):
+    """Large steps, so that the arms come to live differently."""
+    return [*small_loop(model), "iterations=1", "eval.test_worlds=4", "train.learning_rate=0.05"]
+
+
+@pytest.fixture(scope="module")
+def _studied(qwen, tmp_path_factory):
+    folder, started, init = tmp_path_factory.mktemp("study"), [], wandb.init
+    (folder / "mine.yaml").write_text(STUDY)
+    given = [*sizes(qwen), "wandb.mode=offline"]
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as ended:
+        patch.setattr(wandb, "init", lambda **options: started.append(options) or init(**options))
+        main(["study", str(folder / "mine.yaml"), *given, "--out", str(folder / "out")])
+    assert ended.value.code == 0
+    return folder, started
+
+
+@pytest.fixture
+def study(_studied, cli, qwen, tmp_path):
+    ignored = shutil.ignore_patterns("wandb")
+    shutil.copytree(_studied[0], tmp_path, dirs_exist_ok=True, ignore=ignored)
+    given = [*sizes(qwen), "--out", "out"]
+    return lambda *more: cli("study", "mine.yaml", *given, *more)
+
+
+def test_the_runs_are_one_group_in_wandb(_studied):
+    assert [(options["group"], options["job_type"]) for options in _studied[1]] == [
+        ("mine", kind) for kind in ("fork", "control", "fork", "control", "comparison")
+    ]
+
+
+def test_the_comparison_is_that_of_compare_on_the_groups(study, cli, tmp_path):
+    found = study("--json").json
+    fork, control = (
+        f"{arm}=out/runs/{arm}-seed-0,out/runs/{arm}-seed-1" for arm in found["checkpoints"][1:]
+    )
+
+    def gains(rows, name):
+        (row,) = (
+            r
+            for r in rows
+            if (r["benchmark"], r["metric"], r["checkpoint"])
+            == ("test-worlds", "life_reward", name)
+        )
+        return [row[key] for key in ("seeds", "mean", "gain", "gain_low", "gain_high")]
+
+    by_hand = cli("compare", "out/runs/fork-seed-0:base", fork, control, "--json").json["rows"]
+    assert gains(found["rows"], "control") == gains(by_hand, "control") != gains(by_hand, "fork")
+    leads = [row for row in found["leads"] if row["over"] == "control"]
+    assert gains(leads, "fork") == gains(
+        cli("compare", control, fork, "--json").json["rows"], "fork"
+    )
+    assert {row["over"] for row in found["leads"]} == {"control", "random engine"}
+    assert "The test worlds have been used on 4 adapters." in found["remarks"]
+    picture = ElementTree.parse(tmp_path / "out/study.svg")
+    assert f"{gains(by_hand, 'fork')[2]:+z.1%}" in picture.getroot().itertext()
+
+
+def test_a_run_with_the_base_copied_is_the_run_that_iterate_makes(study, cli, qwen, tmp_path):
+    alone = cli("iterate", *sizes(qwen), "seed=1", "--out", "alone", "--json").json
+    shared = json.loads((tmp_path / "out/results/fork-seed-1.json").read_text())["result"]
+    assert (shared["validation"], shared["test"]) == (alone["validation"], alone["test"])
+    weeks = [*tmp_path.glob("out/runs/*/test/checkpoint-0/world-1/*.jsonl")]
+    assert len(weeks) == 4 and len({week.stat().st_mtime for week in weeks}) == 1  # copies
+    run = json.loads((tmp_path / "out/runs/control-seed-1/run.json").read_text())["settings"]
+    assert (run["seed"], run["accept"]["rule"], run["train"]["rank"]) == (1, "random", 4)
+
+
+def test_the_small_results_are_enough_and_only_a_missing_one_is_run(study, tmp_path):
+    whole, results = study().out, contents(tmp_path / "out/results")
+    shutil.rmtree(tmp_path / "out/runs")
+    again = study()
+    assert again.out == whole and "Engine" not in again.err
+    assert str(tmp_path.parent) not in (tmp_path / "out/results/fork-seed-0.json").read_text()
+    assert "another train.epochs" in study("train.epochs=2").refusal
+    assert contents(tmp_path / "out/results") == results
+
+    (tmp_path / "out/results/control-seed-0.json").unlink()
+    resumed = study()
+    assert resumed.out == whole and resumed.err.count("Train 1: loss") == 1
+
+
+@pytest.mark.parametrize(("shift", "bases"), [(1e-6, 1), (0.01, 2)])
+def test_a_base_that_only_rounded_otherwise_is_the_same_base(study, tmp_path, shift, bases):
+    shutil.rmtree(tmp_path / "out/runs")
+    path = tmp_path / "out/results/fork-seed-1.json"
+    finding = json.loads(path.read_text())
+    (worlds,) = (result for result in finding["base"] if result["benchmark"] == "test-worlds")
+    worlds["cases"][0]["scores"]["health"] += shift
+    path.write_text(json.dumps(finding))
+    rows = study("--json").json["rows"]
+    assert {row["seeds"] for row in rows if row["checkpoint"] == "base"} == {bases}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("arms: {a: , b: {train.rnak: 2}}", "arms.b: train.rnak: unknown key"),
+        ("arms: {a: , b: {world.name: nowhere}}", "b-seed-0: world.name"),
+        ("arms: {../a: }", "can't name a folder"),
+        ("arms: {a: , A: }", "taken"),
+        ("arms: {base: }", "taken"),
+        ("arms: {a: {seed: 1}}", "`seeds`"),
+        ("seeds: [1, 1]\narms: {a: }", "Name each once"),
+        ("config: nothing\narms: {a: }", "config: 'nothing'"),
+        ("seeds: [1]", "arms: is missing"),
+    ],
+)
+def test_a_fault_in_any_arm_is_found_before_the_first_runs(cli, qwen, tmp_path, text, cause):
+    (tmp_path / "bad.yaml").write_text(text)
+    assert cause in cli("study", "bad.yaml", *small_loop(qwen)).refusal
+    assert not (tmp_path / "runs").exists()
+
+
+def test_tries_on_validation_with_an_arm_that_fails_and_one_with_its_own_base(cli, qwen, tmp_path):
+    given = [a for a in small_loop(qwen) if "margin" not in a]
+    given += ["iterations=1", "eval.test_worlds=0", "--json"]
+    hot = "{accept.margin: 0, policy.sampling.temperature: 2, fork.worlds: 2}"
+    arms = f"a: {{accept.margin: 0}}, hot: {hot}"
+    (tmp_path / "try.yaml").write_text(f"seeds: [0]\narms: {{none: {{accept.margin: 9}}, {arms}}}")
+    stopped = cli("study", "try.yaml", *given)
+    assert stopped.code == 1 and "accepted by none-seed-0 in iteration 1" in stopped.err
+    (tmp_path / "try.yaml").write_text(f"seeds: [0]\narms: {{{arms}}}")
+    done = cli("study", "try.yaml", *given)
+    assert done.json["checkpoints"] == ["base", "a", "base of hot", "hot"]
+    assert {row["benchmark"] for row in done.json["rows"]} == {"validation-worlds"}
+    remarks = " ".join(done.json["remarks"])
+    assert "agent-weeks to train on: a 6, hot 12" in remarks and "used on 0 adapters" in remarks
+    assert "Engine" not in done.err and "temperature is" in remarks
+    assert not [*tmp_path.glob("runs/study-try/runs/*/test")]
+
+
+def test_it_writes_into_no_folder_of_another_kind(study, finished):
+    assert "isn't a study's folder" in study("--out", finished).refusal
+
+
+@pytest.mark.parametrize("name", [path.stem for path in STUDIES.glob("*.yaml")])
+def test_a_shipped_study_s_arms_live_equally_many_weeks(name):
+    def weeks(settings):
+        branches = settings.fork.branches if settings.accept.forks else 1
+        return settings.iterations * settings.fork.worlds * settings.world.weeks * branches
+
+    assert len({weeks(run.settings) for run in Design.read(name, []).runs}) == 1
+
+
+def test_the_published_tables_are_what_the_published_results_give():
+    design, folder = Design.read("cpu-study", []), ROOT / "docs/study"
+    paths = [folder / f"results/{run.name}.json" for run in design.runs]
+    summary = Summary.of(design, [read_finding(path) for path in paths if path.exists()])
+    assert summary.markdown() == (folder / "study.md").read_text("utf-8")

@@ -1,0 +1,232 @@
+"""The `openai` engine's faults, on a mock. test_openai_real.py has a real server."""
+
+import asyncio
+import socket
+import time
+import traceback
+from dataclasses import replace
+
+import pytest
+from tenacity import wait_none
+
+from runtime.config.settings import RoleSettings
+from runtime.engines.checks import EngineHost, check_role
+from runtime.engines.openai import endpoint
+from runtime.errors import BadInput, Stop
+from runtime.llm.conversation import Thread, Usage
+from runtime.llm.requests import Ask, Choice, Fields, Text
+from runtime.tasks import together
+from sim.settings import RefereeSettings
+from tests.mock_openai import completion
+from training.settings import load_settings
+
+PICK = Ask("day", "What now?", Choice(("Work", "Rest")), "Rest", judged=True)
+SAY = Ask("words", "Say something.", Text(1), '"Hm."', judged=False)
+KEY = "sk-test-0123456789"
+BUSY = {"error": {"message": "Work is overloaded."}}
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting(monkeypatch):
+    monkeypatch.setattr(endpoint, "_BACK_OFF", wait_none())
+    monkeypatch.setenv("TEST_KEY", KEY)
+
+
+@pytest.fixture
+def server(chat_server):
+    return chat_server
+
+
+@pytest.fixture
+def referee(server):
+    def settings(openai=(), **keys):
+        keys = {"engine": "openai", "model": server.model} | keys
+        return RefereeSettings(**keys, openai={"url": server.url, **dict(openai)}).resolved(
+            RoleSettings()
+        )
+
+    return settings
+
+
+@pytest.fixture
+def talk(server, referee, tmp_path):
+    """`script` starts after the engine has, and so does the server's record."""
+
+    async def run(work, script, settings):
+        host = EngineHost(referee(**settings), None, tmp_path / "log")
+        try:
+            role = await host.role(None)
+            server.script, server.requests = list(script), []
+            return await work(role)
+        finally:
+            await host.stop()
+
+    def converse(*asks, script=(), work=None, opening="You are Ann.", **settings):
+        async def one_thread(role):
+            thread = Thread(opening)
+            for number, ask in enumerate(asks):
+                thread, _ = await role.ask(thread, ask, number)
+            return thread
+
+        return asyncio.run(run(work or one_thread, script, settings))
+
+    return converse
+
+
+def test_a_schema_is_used_where_it_is_enforced(server, talk):
+    plan = replace(PICK, form=Fields({"what": PICK.form, "day": Choice(("Monday", "Friday"))}))
+    thread = talk(plan, SAY, sampling={"temperature": 0.3})
+    assert [turn.reply for turn in thread.turns] == ["Work, Monday", '"Work."']
+    first, second = server.requests
+    assert "response_format" in first and first["temperature"] == 0.3
+    assert first["seed"] != second["seed"]
+    assert [m["role"] for m in second["messages"]] == ["system", "user", "assistant", "user"]
+    words = sum(len(message["content"].split()) for message in first["messages"])
+    assert thread.turns[0].usage == Usage(words, 3, 2)
+
+
+@pytest.mark.parametrize("quirk", [{"enforces": False}, {"refuses": {"response_format"}}])
+def test_otherwise_the_format_is_stated(server, talk, quirk, capsys):
+    vars(server).update(quirk, content="<think>Rest?</think> I pick “work”.")
+    (turn,) = talk(PICK).turns
+    (body,) = server.requests
+    assert (turn.reply, turn.reasoning) == ("Work", "Rest?") and "response_format" not in body
+    assert "Rest" in body["messages"][-1]["content"]
+    assert "enforces no format" in capsys.readouterr().err
+
+
+def test_a_single_refused_schema_is_asked_for_in_words(server, talk):
+    assert not talk(PICK, script=[(400, {"error": "enum too odd"})]).turns[0].fallback
+    assert ["response_format" in body for body in server.requests] == [True, False]
+
+
+def test_what_a_server_refuses_is_left_out_and_named(server, talk, capsys):
+    server.refuses = {"max_tokens", "top_k", "temperature", "system"}
+    assert talk(PICK).turns[0].reply == "Work"
+    (body,) = server.requests
+    assert {"max_completion_tokens", "top_p", "seed"} <= body.keys()
+    assert body["messages"][0]["content"].startswith("You are Ann.\n\nWhat now?")
+    assert "refuses temperature, top_k" in capsys.readouterr().err
+
+
+def test_passing_failures_are_retried_and_never_become_content(server, talk):
+    server.content = "Hello."
+    script = [(status, BUSY) for status in (408, 409, 429, 502, 200, None)]
+    (turn,) = talk(SAY, script=[*script, (200, completion("Overloaded.", "error"))]).turns
+    assert turn.reply == '"Hello."' and len(server.requests) == 8
+
+
+def test_retry_after_is_obeyed(talk):
+    async def timed(role):
+        started = time.monotonic()
+        await role.ask(Thread(""), PICK, 0)
+        return time.monotonic() - started
+
+    assert talk(work=timed, script=[(429, BUSY, {"Retry-After": "0.3"})]) >= 0.3
+
+
+def test_a_slow_answer_is_given_up_on(server, talk, monkeypatch):
+    monkeypatch.setattr(endpoint, "_TRIES", 1)
+
+    async def slow(role):
+        server.delay = 2
+        await role.ask(Thread(""), PICK, 0)
+
+    with pytest.raises(Stop, match="Timeout"):
+        talk(work=slow, openai={"request_timeout": 0.5})
+
+
+@pytest.mark.parametrize(
+    ("failure", "requests", "cause"),
+    [
+        ((500, f"bad header {KEY}"), 8, "keeps failing: 500"),
+        ((422, f"bad header {KEY}"), 1, "answered 422"),
+        ((401, f"bad key {KEY[:12]}***"), 1, "TEST_KEY"),
+        ((429, {"error": {"code": "insufficient_quota"}}), 1, "quota"),
+        ((503, BUSY, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}), 1, "asks for a wait"),
+    ],
+)
+def test_lasting_failures_stop_the_run_and_keep_the_key(server, talk, failure, requests, cause):
+    server.enforces = False
+    with pytest.raises(Stop, match=cause) as stopped:
+        talk(PICK, script=[failure] * 9, openai={"key_env": "TEST_KEY"})
+    assert len(server.requests) == requests
+    assert KEY[:12] not in "".join(traceback.format_exception(stopped.value))
+
+
+def test_a_refusal_ends_in_the_flagged_fallback(talk):
+    script = [
+        (200, completion("I can't help with that.", refusal="I can't help with that.")),
+        (200, completion("This was blocked.", "content_filter")),
+        (400, {"error": {"code": "content_filter"}}),
+    ]
+    (turn,) = talk(SAY, script=script).turns
+    assert turn.fallback and turn.reply == SAY.fallback
+
+
+def test_concurrency_is_bounded(server, talk):
+    def crowd(role):
+        server.delay = 0.1
+        return together(role.ask(Thread(""), PICK, seed) for seed in range(9))
+
+    talk(work=crowd, openai={"concurrency": 3})
+    assert server.most_open == 3
+
+
+@pytest.mark.parametrize(
+    ("filler", "context", "servers"),
+    [("something " * 9, 400, 400), ("a " * 40, 400, 10**6), ("something " * 9, 4000, 90)],
+    ids=["by the estimate", "by the server's count", "by the server's refusal"],
+)
+def test_a_long_thread_goes_on_in_segments_and_says_so(server, talk, filler, context, servers):
+    server.context = servers
+    thread = talk(*(replace(PICK, text=f"Day {n}. {filler}") for n in range(20)), context=context)
+    opening, *turns = (message["content"] for message in server.requests[-1]["messages"])
+    assert opening.startswith("You are Ann.") and "left out" in opening
+    assert turns[0].startswith(f"Day {thread.segment}.") and turns[-3].startswith("Day 18.")
+    assert len(" ".join(turns).split()) < min(context, servers)
+    assert len(server.requests) < 30 and not any(turn.fallback for turn in thread.turns)
+
+
+def test_an_opening_that_cannot_fit_is_refused(server, talk):
+    with pytest.raises(BadInput, match=r"referee\.context: 256 tokens"):
+        talk(PICK, opening="Ann. " * 300, context=256)
+    server.context = 100
+    with pytest.raises(BadInput, match="has no room"):
+        talk(PICK, opening="Ann. " * 300)
+
+
+def test_a_wrong_url_key_or_model_is_named_by_the_check(server, referee, monkeypatch):
+    def refusal(**settings):
+        with pytest.raises(BadInput) as refused:
+            check_role(referee(**settings), None)
+        return str(refused.value)
+
+    assert refusal(model="wise-2").startswith("referee.model: 'wise-2' isn't served.")
+    assert "/v1" in refusal(openai={"url": server.url.removesuffix("/v1")}).partition("http")[0]
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        assert refusal(openai={"url": url}).startswith("referee.openai.url: ")
+    server.script = [(200, "<html>Welcome</html>")] * 2
+    assert refusal().startswith("referee.openai.url: ")
+    server.script = [(200, completion("<think>Well", "length"))] * 2
+    assert refusal().startswith("referee.thinking: ")
+
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    server.key = KEY
+    assert refusal().startswith("referee.openai.key_env: ") and not any(server.keys)
+    check_role(referee(openai={"key_env": "TEST_KEY"}), None)
+    for value in ("", f"{KEY}\nmore", "sk-wrong"):
+        monkeypatch.setenv("TEST_KEY", value)
+        message = refusal(openai={"key_env": "TEST_KEY"})
+        assert "TEST_KEY" in message and "sk-" not in message
+
+
+@pytest.mark.parametrize(
+    "setting", [f"key_env={KEY}", f"key={KEY}", f"url=http://me:{KEY}@127.0.0.1/v1"]
+)
+def test_a_key_typed_into_the_settings_is_refused_and_not_repeated(setting):
+    with pytest.raises(BadInput) as refused:
+        load_settings("quickstart", [f"referee.openai.{setting}"])
+    assert KEY not in str(refused.value)

@@ -1,0 +1,83 @@
+"""The `openai` engine against `transformers serve`, which ignores schemas and refuses top_k."""
+
+import asyncio
+import os
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+
+from runtime.config.settings import RoleSettings
+from runtime.engines.checks import check_role
+from runtime.engines.pool import running
+from runtime.errors import BadInput
+from runtime.llm.conversation import Thread
+from runtime.llm.requests import Ask, Choice, Text
+from runtime.models.loading import load_tokenizer
+from tests.commands import SMOL
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    from transformers.utils import cached_file
+
+    load_tokenizer(SMOL)
+    cached_file(SMOL, "model.safetensors")  # the server itself stays offline
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    command = [Path(sys.executable).with_name("transformers"), "serve", SMOL, "--device", "cpu"]
+    command += ["--dtype", "float32", "--host", "127.0.0.1", "--port", str(port)]
+    log = tmp_path_factory.mktemp("serve") / "log"
+    with log.open("w") as output:
+        offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
+        # With more threads than free cores, it is many times slower.
+        environment = offline | {"OMP_NUM_THREADS": "1"}
+        server = subprocess.Popen(command, stdout=output, stderr=output, env=environment)
+    try:
+        deadline = time.monotonic() + 300
+        while True:
+            assert server.poll() is None and time.monotonic() < deadline, log.read_text()
+            try:
+                httpx.get(f"http://127.0.0.1:{port}/health")
+                break
+            except httpx.TransportError:
+                time.sleep(0.2)
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        server.kill()
+        server.wait()
+
+
+def role(url, model=SMOL):
+    return RoleSettings(
+        model=model, engine="openai", openai={"url": url}, sampling={"temperature": 0}, retries=0
+    )
+
+
+def test_a_real_model_answers_typed_asks(url, capsys):
+    city = Ask("city", "Is Paris in France?", Choice(("No", "Yes")), "No", True)
+    words = Ask("words", "What is that city known for?", Text(1, 100), '"Hm."', False)
+
+    async def converse():
+        async with running(role(url)) as (guide, _):
+            thread, _ = await guide.ask(Thread("You answer with one word."), city, 0)
+            return (await guide.ask(thread, words, 1))[0]
+
+    first, second = asyncio.run(converse()).turns
+    assert first.reply == "Yes" and not second.fallback
+    assert len(load_tokenizer(SMOL).encode(city.text)) < first.usage.prompt < second.usage.prompt
+    assert second.usage.generated > 0
+    notices = capsys.readouterr().err
+    assert "refuses top_k" in notices and "enforces no format" in notices
+
+
+def test_a_wrong_model_or_path_is_named(url):
+    with pytest.raises(BadInput, match=r"policy\.model: 'another'"):
+        check_role(role(url, "another"), None)
+    with pytest.raises(BadInput, match=r"policy\.openai\.url"):
+        check_role(role(url.removesuffix("/v1")), None)

@@ -1,0 +1,66 @@
+import asyncio
+import random
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from runtime.config.settings import RoleSettings
+from runtime.errors import Stop
+from runtime.llm.conversation import Thread
+from runtime.llm.requests import Ask, Choice, Fields, Text
+from runtime.llm.roles import Role
+from tests.doubles import Scripted
+
+options = st.lists(st.text(min_size=1, max_size=8), min_size=1, max_size=5, unique=True)
+choices = options.map(lambda found: Choice(tuple(found)))
+forms = choices | st.builds(Text, st.integers(1, 3), st.integers(10, 200))
+forms |= st.dictionaries(st.sampled_from("abc"), choices, min_size=1).map(Fields)
+YES_OR_NO = Ask("vote", "Well?", Choice(("Yes", "No")), "No", judged=True)
+
+
+@given(forms, st.integers())
+def test_a_random_reply_fits_its_grammar_and_its_budget(form, seed):
+    reply = form.random(random.Random(seed))
+    assert re.fullmatch(form.regex, reply)
+    assert len(reply.encode()) <= form.max_tokens
+
+
+@given(choices, st.text(max_size=8))
+def test_a_choice_admits_only_its_options(choice, text):
+    assert bool(re.fullmatch(choice.regex, text)) == (text in choice.options)
+
+
+def test_fields_are_read_by_name_even_with_commas_in_them():
+    form = Fields({"who": Choice(("Lee, Jr.", "Lee")), "day": Choice(("Monday",))})
+    assert form.value("Lee, Jr., Monday") == {"who": "Lee, Jr.", "day": "Monday"}
+
+
+@pytest.mark.parametrize("reply", ['"Hi.\n"', '"<think>."', '"' + " " * 500 + '."', '"No stop"'])
+def test_text_is_bounded_and_spells_no_tags(reply):
+    assert not re.fullmatch(Text(2).regex, reply)
+
+
+def test_text_that_ran_into_its_bound_is_cut_off():
+    form = Text(1, length=10)
+    assert form.cut_off('"0123456789."') and not form.cut_off('"012345678."')
+
+
+def test_a_malformed_reply_is_retried_and_leaves_no_trace():
+    replies = iter(["I think that", "", "Yes"])
+    role = Role(Scripted(vote=lambda *_: next(replies)), RoleSettings(retries=2))
+    thread, value = asyncio.run(role.ask(Thread("Hello."), YES_OR_NO, 0))
+    assert value == "Yes"
+    assert [(turn.reply, turn.fallback) for turn in thread.turns] == [("Yes", False)]
+
+
+def test_after_the_retries_comes_a_flagged_fallback_and_then_a_stop():
+    voice = Scripted(vote="Error 500")
+    role = Role(voice, RoleSettings(retries=1))
+    thread, value = asyncio.run(role.ask(Thread("Hello."), YES_OR_NO, 0))
+    assert (value, voice.asked, thread.turns[0].fallback) == ("No", 2, True)
+    assert "Error" not in thread.transcript
+    with pytest.raises(Stop, match="failure_budget"):
+        for seed in range(20):
+            asyncio.run(role.ask(thread, YES_OR_NO, seed))

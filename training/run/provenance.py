@@ -1,0 +1,55 @@
+"""`environment.jsonl`: the software and hardware that a run's attempts had."""
+
+import os
+import platform
+import sys
+from contextlib import suppress
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from runtime.distributed import process_group as team
+from runtime.store.files import read_jsonl, write_jsonl
+from runtime.store.folder import RunFolder
+
+ENVIRONMENT_VERSION = 1
+
+
+def record_environment(folder: RunFolder) -> None:
+    """A new row only if something differs from the attempt before."""
+    path = folder.environment
+    rows = read_jsonl(path, ENVIRONMENT_VERSION) if path.exists() else []
+    if [now := _environment()] != rows[-1:]:
+        write_jsonl(path, [*rows, now])
+
+
+def _environment() -> dict[str, Any]:
+    # Reversed, so that of two copies the one that is imported counts.
+    installed = reversed([package.metadata for package in metadata.distributions()])
+    packages = {package["Name"].lower(): package["Version"] for package in installed if package}
+    return {
+        "version": ENVIRONMENT_VERSION,
+        "python": platform.python_version(),
+        "system": platform.platform(),
+        "processor": _processor(),
+        "cores": os.cpu_count(),
+        "memory_gib": round(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30),
+        "gpus": _gpus(),
+        "ranks": team.current().size,
+        "packages": dict(sorted(packages.items())),
+    }
+
+
+def _processor() -> str:
+    with suppress(OSError):
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.machine()
+
+
+def _gpus() -> list[str]:
+    """A run that has no use for torch has none for them."""
+    if not (torch := sys.modules.get("torch")):
+        return []
+    return [torch.cuda.get_device_name(gpu) for gpu in range(torch.cuda.device_count())]

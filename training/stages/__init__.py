@@ -1,0 +1,1 @@
+"""The stages of an iteration: rollout, credit, train and evaluate."""

@@ -1,0 +1,1 @@
+"""The trainer, its objectives, its data and its saved state."""
