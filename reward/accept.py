@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reward.advantage import top_quarter
-from reward.candidates import Future, WeekOf, lives_of
+from reward.candidates import Candidate, WeekOf, lives_of
 from reward.settings import AcceptSettings
-from runtime.llm.conversation import Thread
+from runtime.llm.conversation import Conversation
 from runtime.seeds import derive
-from sim.record import Life, Node
+from sim.record import Node, Trajectory
 from sim.repetition import repeats
 from sim.state.resident import SPEECH
 
@@ -25,9 +25,9 @@ DROP_REASONS = (
 class Sample(NamedTuple):
     """One agent-week to train on."""
 
-    future: Future
+    candidate: Candidate
     node: Node
-    thread: Thread
+    conversation: Conversation
     labelled: list[bool]  # for each turn
 
 
@@ -38,41 +38,41 @@ class Selection:
     rejected: list[Sample] = field(default_factory=list)  # to be made less likely
 
 
-def winners(groups: Iterable[Sequence[Future]], margin: float) -> list[Future]:
+def winners(groups: Iterable[Sequence[Candidate]], margin: float) -> list[Candidate]:
     """Each resident's best future, if it is the only best and beats their mean by the margin."""
     chosen = []
     for group in groups:
-        best, second, *_ = sorted(group, key=lambda future: -future.score)
+        best, second, *_ = sorted(group, key=lambda candidate: -candidate.score)
         if best.score - second.score > _TIE and best.advantage > margin:
             chosen.append(best)
     return _best_first(chosen)
 
 
-def risers(years: Iterable[Sequence[Future]]) -> list[Future]:
+def risers(years: Iterable[Sequence[Candidate]]) -> list[Candidate]:
     """The top quarter of each world's residents in each year."""
     chosen = []
     for year in years:
-        top = top_quarter({future.resident: future.advantage for future in year})
-        chosen += [future for future in year if future.resident in top]
+        top = top_quarter({candidate.resident: candidate.advantage for candidate in year})
+        chosen += [candidate for candidate in year if candidate.resident in top]
     return _best_first(chosen)
 
 
-def _best_first(chosen: Iterable[Future]) -> list[Future]:
-    return sorted(chosen, key=lambda future: (-future.advantage, future.key))
+def _best_first(chosen: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(chosen, key=lambda candidate: (-candidate.advantage, candidate.key))
 
 
-def blind(groups: Iterable[Sequence[Future]], seed: int) -> list[Future]:
+def blind(groups: Iterable[Sequence[Candidate]], seed: int) -> list[Candidate]:
     """One future of each resident and fork, in an order that ignores the scores."""
 
-    def luck(future: Future) -> int:
-        return derive(seed, *future.key)
+    def luck(candidate: Candidate) -> int:
+        return derive(seed, *candidate.key)
 
     picks = [min(group, key=luck) for group in groups]
-    return sorted(picks, key=lambda future: derive(luck(future)))
+    return sorted(picks, key=lambda candidate: derive(luck(candidate)))
 
 
 def accept(
-    groups: Sequence[Sequence[Future]], week_of: WeekOf, settings: AcceptSettings, seed: int
+    groups: Sequence[Sequence[Candidate]], week_of: WeekOf, settings: AcceptSettings, seed: int
 ) -> Selection:
     """A group is what the rule compares: one resident's futures, or one year's residents."""
     if settings.rule == "advantage":
@@ -87,62 +87,67 @@ def accept(
 
 
 def _opposites(
-    groups: Iterable[Sequence[Future]], samples: Iterable[Sample], seed: int | None
-) -> list[Future]:
+    groups: Iterable[Sequence[Candidate]], samples: Iterable[Sample], seed: int | None
+) -> list[Candidate]:
     """For each accepted future, the resident's worst at that fork. With a seed, any other one."""
 
-    def rank(future: Future) -> float:
-        return future.score if seed is None else derive(seed, "rejected", *future.key)
+    def rank(candidate: Candidate) -> float:
+        return candidate.score if seed is None else derive(seed, "rejected", *candidate.key)
 
-    accepted = {sample.future.key for sample in samples}
+    accepted = {sample.candidate.key for sample in samples}
     return [
-        min((future for future in group if future.key not in accepted), key=rank)
+        min((candidate for candidate in group if candidate.key not in accepted), key=rank)
         for group in groups
-        if any(future.key in accepted for future in group)
+        if any(candidate.key in accepted for candidate in group)
     ]
 
 
 def _screen(
-    ranked: Sequence[Future], week_of: WeekOf, settings: AcceptSettings, limit: int | None = None
+    ranked: Sequence[Candidate], week_of: WeekOf, settings: AcceptSettings, limit: int | None = None
 ) -> Selection:
     read = lives_of(ranked, week_of)
-    candidates = {(node, life.resident): (life.thread, _heard(life)) for node, life in read}
+    read_weeks = {(node, life.resident): (life.thread, _heard(life)) for node, life in read}
     selection = Selection()
     seen: set[bytes] = set()
     taken: Counter[str] = Counter()
-    for future, node in ((f, node) for f in ranked for node in f.nodes):
+    for candidate, node in ((f, node) for f in ranked for node in f.nodes):
         if len(selection.samples) == limit:
             break
-        thread, heard = candidates[node, future.resident]
-        labelled = _labelled(thread, heard, settings, selection.dropped)
+        conversation, heard = read_weeks[node, candidate.resident]
+        labelled = _labelled(conversation, heard, settings, selection.dropped)
         # Replies without labels teach nothing, so they don't make a week differ.
-        lesson = [turn.reply for turn, kept in zip(thread.turns, labelled, strict=True) if kept]
-        fingerprint = hashlib.sha256(repr((thread.opening, lesson)).encode()).digest()
+        lesson = [
+            turn.reply for turn, kept in zip(conversation.turns, labelled, strict=True) if kept
+        ]
+        fingerprint = hashlib.sha256(repr((conversation.opening, lesson)).encode()).digest()
         if not lesson:
             selection.dropped["no_labels"] += 1
         elif fingerprint in seen:
             selection.dropped["duplicate"] += 1
-        elif taken[future.resident] >= settings.per_persona:
+        elif taken[candidate.resident] >= settings.per_persona:
             selection.dropped["persona_cap"] += 1
         else:
             seen.add(fingerprint)
-            taken[future.resident] += 1
-            selection.samples.append(Sample(future, node, thread, labelled))
+            taken[candidate.resident] += 1
+            selection.samples.append(Sample(candidate, node, conversation, labelled))
     return selection
 
 
-def _heard(life: Life) -> list[str]:
+def _heard(life: Trajectory) -> list[str]:
     """The words of others, whomever they were meant for."""
     spoken = (e for e in life.events if e.kind in SPEECH)
     return [e.text for e in spoken if e.text and e.actor != life.resident]
 
 
 def _labelled(
-    thread: Thread, heard: Sequence[str], settings: AcceptSettings, dropped: Counter[str]
+    conversation: Conversation,
+    heard: Sequence[str],
+    settings: AcceptSettings,
+    dropped: Counter[str],
 ) -> list[bool]:
     labelled = []
     earlier: list[str] = []
-    for turn in thread.turns:
+    for turn in conversation.turns:
         earlier += [line for line in heard if line in turn.asked]
         fault = None
         if turn.fallback:

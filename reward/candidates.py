@@ -7,13 +7,13 @@ from statistics import fmean
 
 from reward.advantage import advantages
 from reward.rewards import Reward
-from sim.record import Life, Node, Week
+from sim.record import Node, Trajectory, Week
 
 WeekOf = Callable[[Node], Week]
 
 
 @dataclass(frozen=True)
-class Future:
+class Candidate:
     """One resident's stretch of life in one branch."""
 
     resident: str
@@ -26,20 +26,22 @@ class Future:
         return self.nodes[0].world, self.nodes[0].week, self.nodes[0].branch, self.resident
 
 
-def futures(
+def candidates(
     branches: Sequence[Sequence[Week]], reward: Reward, others: float
-) -> list[list[Future]]:
+) -> list[list[Candidate]]:
     """For each focal resident, their future in each branch."""
     trained = [tuple(w.node for w in branch if not w.node.lookahead) for branch in branches]
     scored = _scores(branches, reward, others)
     groups = []
     for name in branches[0][0].node.focal:
         scores, mean = scored[name], fmean(scored[name])
-        groups.append([Future(name, n, s, s - mean) for n, s in zip(trained, scores, strict=True)])
+        groups.append(
+            [Candidate(name, n, s, s - mean) for n, s in zip(trained, scores, strict=True)]
+        )
     return groups
 
 
-def years(lived: Iterable[Sequence[Week]], reward: Reward, others: float) -> list[list[Future]]:
+def years(lived: Iterable[Sequence[Week]], reward: Reward, others: float) -> list[list[Candidate]]:
     """For each year of one unforked world, every resident's. It keeps no year's weeks."""
     nodes, scores = [], defaultdict(list)
     for year in lived:
@@ -48,7 +50,7 @@ def years(lived: Iterable[Sequence[Week]], reward: Reward, others: float) -> lis
             scores[name].append(score)
     gains = {name: advantages(values) for name, values in scores.items()}
     return [
-        [Future(name, weeks, scores[name][year], gains[name][year]) for name in scores]
+        [Candidate(name, weeks, scores[name][year], gains[name][year]) for name in scores]
         for year, weeks in enumerate(nodes)
     ]
 
@@ -74,12 +76,12 @@ def _scores(
     return scores
 
 
-def lives_of(wanted: Iterable[Future], week_of: WeekOf) -> Iterator[tuple[Node, Life]]:
+def lives_of(wanted: Iterable[Candidate], week_of: WeekOf) -> Iterator[tuple[Node, Trajectory]]:
     """Week by week, so that each is read once and only one is held."""
     residents = defaultdict(list)
-    for future in wanted:
-        for node in future.nodes:
-            residents[node].append(future.resident)
+    for candidate in wanted:
+        for node in candidate.nodes:
+            residents[node].append(candidate.resident)
     for node, names in residents.items():
         lives = week_of(node).lives
         yield from ((node, lives[name]) for name in names)

@@ -9,7 +9,7 @@ from sim.record import Week, week_rows
 
 
 def rows(weeks: Sequence[Week]) -> list[dict[str, Any]]:
-    return [row for week in weeks for row in week_rows(week, threads=False)]
+    return [row for week in weeks for row in week_rows(week, conversations=False)]
 
 
 def _is_number(score: object) -> bool:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from statistics import NormalDist, StatisticsError, correlation, fmean
 
-from reward.candidates import Future
+from reward.candidates import Candidate
 from sim.record import Node, Week
 
 
@@ -25,7 +25,7 @@ class Wordiness:
             if lengths := [len(t.reply) + len(t.reasoning) for t in turns if not t.fallback]:
                 self._lengths[week.node, name] = fmean(lengths)
 
-    def metrics(self, groups: Iterable[Sequence[Future]]) -> dict[str, float]:
+    def metrics(self, groups: Iterable[Sequence[Candidate]]) -> dict[str, float]:
         """The correlation with the advantage within groups, and its 95% interval's lower end."""
         lengths: list[float] = []
         advantages: list[float] = []
@@ -44,7 +44,7 @@ class Wordiness:
         low = math.tanh(math.atanh(max(-0.999999, min(0.999999, found))) - margin)
         return {"length_correlation": found, "length_correlation_low": low}
 
-    def _length(self, future: Future) -> float | None:
-        keys = ((node, future.resident) for node in future.nodes)
+    def _length(self, candidate: Candidate) -> float | None:
+        keys = ((node, candidate.resident) for node in candidate.nodes)
         lengths = [self._lengths[key] for key in keys if key in self._lengths]
         return fmean(lengths) if lengths else None

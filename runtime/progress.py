@@ -10,7 +10,7 @@ from datetime import timedelta
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.distributed.launcher import launched_by_accelerate
 
 _LOG_EVERY = 15  # seconds between lines where no bar can be drawn
@@ -24,7 +24,7 @@ def _console() -> Console:
 
 def say(message: str) -> None:
     """One rank speaks for all."""
-    if team.current().leads:
+    if process_group.current().is_leader:
         print(message, file=sys.stderr, flush=True)
 
 
@@ -41,7 +41,7 @@ def progress(title: str, total: float) -> Iterator[Callable[[float], None]]:
         transient=True,
         refresh_per_second=2,
         speed_estimate_period=3600,
-        disable=not (console.is_terminal and team.current().leads),
+        disable=not (console.is_terminal and process_group.current().is_leader),
     )
     task = bar.add_task(title, total=total)
 

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from runtime.llm.conversation import Thread
-from runtime.llm.requests import Ask, Begun, Choice, Fields, Form, Phrase, Text
+from runtime.llm.conversation import Conversation
+from runtime.llm.requests import Begun, Choice, Fields, OutputFormat, Phrase, Request, Text
 from runtime.llm.roles import Role
 from runtime.seeds import derive, shuffled
 from sim.state.resident import Event
@@ -24,7 +24,7 @@ class Mind:
     """In each ask, `kind` names the template and `values` fill it. A model referee has one too."""
 
     name: str
-    thread: Thread
+    conversation: Conversation
     role: Role
     prompts: Prompts
     seed: int  # for sampling
@@ -89,9 +89,9 @@ class Mind:
         number = Choice(tuple(str(n) for n in range(1, highest + 1)))
         form = Fields({str(place): number for place in range(count)})
         chosen = await self._ask(kind, form, ", ".join("1" * count), False, values)
-        *earlier, last = self.thread.turns
+        *earlier, last = self.conversation.turns
         spans = tuple(replace(span, trainable=False) for span in last.spans)
-        self.thread = replace(self.thread, turns=(*earlier, replace(last, spans=spans)))
+        self.conversation = replace(self.conversation, turns=(*earlier, replace(last, spans=spans)))
         return None if last.fallback else [int(n) for n in chosen.values()]
 
     async def write(
@@ -115,7 +115,7 @@ class Mind:
         form = Begun(start, Text(sentences)) if start else Text(sentences)
         lead = f"{start} " if start else ""
         text = lead + await self._ask(kind, form, f'"{lead}Hm."', judged, values)
-        turn = self.thread.turns[-1]
+        turn = self.conversation.turns[-1]
         if turn.fallback:
             return None
         return text[:-1] + "..." if turn.cut_off else text
@@ -123,24 +123,29 @@ class Mind:
     async def coin(self, kind: str, /, **values: object) -> str | None:
         """A short name for something. None if no whole one came."""
         name = await self._ask(kind, Phrase(), '"Hm"', False, values)
-        last = self.thread.turns[-1]
+        last = self.conversation.turns[-1]
         return None if last.fallback or last.cut_off else name
 
     def flag_out_of_character(self, kind: str = "") -> None:
         """The latest reply, or the latest judged one of `kind`, stands but is never trained on."""
-        turns = list(self.thread.turns)
+        turns = list(self.conversation.turns)
         at = max(n for n, t in enumerate(turns) if not kind or (t.kind == kind and t.judged))
         turns[at] = replace(turns[at], out_of_character=True)
-        self.thread = replace(self.thread, turns=tuple(turns))
+        self.conversation = replace(self.conversation, turns=tuple(turns))
 
     async def _ask(
-        self, kind: str, form: Form[V], fallback: str, judged: bool, values: Mapping[str, object]
+        self,
+        kind: str,
+        form: OutputFormat[V],
+        fallback: str,
+        judged: bool,
+        values: Mapping[str, object],
     ) -> V:
         text = " ".join([*self._news, self.prompts.render(kind, **values)])
         self._news = []
-        seed = derive(self.seed, len(self.thread.turns))
-        ask = Ask(kind, text, form, fallback, judged)
-        self.thread, value = await self.role.ask(self.thread, ask, seed)
+        seed = derive(self.seed, len(self.conversation.turns))
+        request = Request(kind, text, form, fallback, judged)
+        self.conversation, value = await self.role.ask(self.conversation, request, seed)
         return value
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from runtime.errors import BadInput
-from runtime.llm.conversation import Thread, Usage
+from runtime.llm.conversation import Conversation, Usage
 from runtime.seeds import derive
 from runtime.store.files import read_jsonl, write_jsonl
 from sim.memory.stream import Growth
@@ -20,20 +20,22 @@ RECORD_VERSION = 1
 
 
 @dataclass(frozen=True)
-class Life:
+class Trajectory:
     """One resident's week."""
 
     resident: str
     state: Resident  # at the week's end
     events: tuple[Event, ...]
-    thread: Thread
-    rulings: tuple[Thread, ...] = ()  # a model referee's, on the scenes that this resident led
+    thread: Conversation
+    rulings: tuple[
+        Conversation, ...
+    ] = ()  # a model referee's, on the scenes that this resident led
     memory: Growth = field(default_factory=Growth)  # what the week did to their stream
 
     @property
     def usage(self) -> Usage:
-        threads = (self.thread, *self.rulings)
-        return sum((turn.usage for thread in threads for turn in thread.turns), Usage())
+        conversations = (self.thread, *self.rulings)
+        return sum((turn.usage for thread in conversations for turn in thread.turns), Usage())
 
     @property
     def money_change(self) -> int:
@@ -72,24 +74,24 @@ class Node:
 @dataclass(frozen=True)
 class Week:
     node: Node
-    lives: dict[str, Life]
+    lives: dict[str, Trajectory]
 
     @property
     def residents(self) -> dict[str, Resident]:
         return {name: life.state for name, life in self.lives.items()}
 
 
-_NODE, _LIFE = TypeAdapter(Node), TypeAdapter(Life)
+_NODE, _TRAJECTORY = TypeAdapter(Node), TypeAdapter(Trajectory)
 _INNER = {"thread", "rulings", "memory"}  # what went on in minds, and not in the world
 
 
-def week_rows(week: Week, threads: bool = True) -> Iterator[dict[str, Any]]:
+def week_rows(week: Week, conversations: bool = True) -> Iterator[dict[str, Any]]:
     """The lines of a week's file. They are new, so changing them is safe."""
-    exclude = None if threads else _INNER
+    exclude = None if conversations else _INNER
     for life in week.lives.values():
         head = {"version": RECORD_VERSION, "residents": len(week.lives)}
         head |= _NODE.dump_python(week.node, mode="json")
-        yield head | _LIFE.dump_python(life, mode="json", exclude=exclude)
+        yield head | _TRAJECTORY.dump_python(life, mode="json", exclude=exclude)
 
 
 def write_week(rollout: Path, week: Week) -> None:
@@ -100,7 +102,7 @@ def read_week(path: Path) -> Week:
     rows = read_jsonl(path, RECORD_VERSION)
     damaged = BadInput(f"{path}: not a whole week's record. Restore or delete the file.")
     try:
-        lives = {life.resident: life for life in map(_LIFE.validate_python, rows)}
+        lives = {life.resident: life for life in map(_TRAJECTORY.validate_python, rows)}
         node = _NODE.validate_python(rows[0])
     except (ValidationError, IndexError) as error:
         raise damaged from error
@@ -119,5 +121,5 @@ def digest(weeks: Iterable[Week]) -> str:
     state = hashlib.sha256()
     for week in weeks:
         for life in week.lives.values():
-            state.update(_LIFE.dump_json(life, exclude=_INNER))
+            state.update(_TRAJECTORY.dump_json(life, exclude=_INNER))
     return state.hexdigest()[:16]

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from runtime.distributed.process_group import Team, until
+from runtime.distributed.process_group import ProcessGroup, until
 from runtime.errors import BadInput
 from runtime.store.budget import Budget
 from runtime.store.files import visible
 from runtime.tasks import together
 from sim.memory.stream import Stream
-from sim.record import Life, Node, Week, read_week, read_weeks, write_week
+from sim.record import Node, Trajectory, Week, read_week, read_weeks, write_week
 from sim.state.resident import Resident
 from sim.state.rules import settle_in
 from sim.tree import Tree, mark_complete, nodes_of, read_forks
@@ -34,7 +34,7 @@ class Clock(Protocol):
         streams: Mapping[str, Stream],
         seeds: Mapping[str, int],
         on_progress: Callable[[float], None],
-    ) -> dict[str, Life]:
+    ) -> dict[str, Trajectory]:
         """Steps count from 1. `streams` are new forks, to be changed in place, and each life's
         `memory` is its stream's `growth`. `on_progress` gets shares of one resident's step."""
 
@@ -53,29 +53,29 @@ class Rollout:
         folder: Path,
         on_progress: Callable[[float], None] = lambda agent_weeks: None,
         on_week: Callable[[Week], None] = lambda week: None,
-        team: Team | None = None,
+        group: ProcessGroup | None = None,
         budget: Budget | None = None,
     ) -> None:
         self._clock = clock
         self._folder = folder
         self._on_progress = on_progress
         self._on_week = on_week
-        self._team = team or Team()
+        self._group = group or ProcessGroup()
         self._budget = budget or Budget()
         self._room = clock.admission()
 
     async def grow(self, trees: Sequence[Tree]) -> None:
         """Lives this rank's branches, as far as the budget goes."""
-        if self._team.leads:
+        if self._group.is_leader:
             # A week lived again turns out otherwise, so what followed from it no longer does.
             for node in [node for tree in trees for node in tree.unlived(self._folder)]:
                 node.path(self._folder).unlink(missing_ok=True)
-        await self._team.meet()
+        await self._group.meet()
         pieces = itertools.count()
-        shares = [[self._team.owns(next(pieces)) for _ in tree.forks[0]] for tree in trees]
+        shares = [[self._group.owns(next(pieces)) for _ in tree.forks[0]] for tree in trees]
         await together(self._tree(*both) for both in zip(trees, shares, strict=True))
-        await self._team.meet(self._keep_up)
-        if self._team.leads:
+        await self._group.meet(self._keep_up)
+        if self._group.is_leader:
             for node in nodes_of(fork for tree in trees for fork in tree.forks):
                 if not await self._arrives(node.path(self._folder)):
                     return

@@ -306,9 +306,9 @@ class Clerk(RandomEngine):
         desks = (Library, Parking)
         self._desks = [type("Other", (manner, desk), {}) for desk in desks] if manner else desks
 
-    async def reply(self, thread, ask, seed):
-        desk = self._desks["Parking" in thread.opening]
+    async def reply(self, conversation, request, seed):
+        desk = self._desks["Parking" in conversation.opening]
         try:
-            desk([*(turn.asked for turn in thread.turns), ask.text]).serve()
+            desk([*(turn.asked for turn in conversation.turns), request.text]).serve()
         except Unanswered as unanswered:
-            return turn_for(ask, replies.heard(ask, unanswered.args[0], finished=True))
+            return turn_for(request, replies.heard(request, unanswered.args[0], finished=True))

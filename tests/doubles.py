@@ -30,12 +30,12 @@ class Scripted(RandomEngine):
         self.replies = replies
         self.asked = 0
 
-    async def reply(self, thread, ask, seed):
+    async def reply(self, conversation, request, seed):
         self.asked += 1
-        if ask.kind not in self.replies:
-            return await super().reply(thread, ask, seed)
-        reply = self.replies[ask.kind]
-        return turn_for(ask, reply(thread, ask) if callable(reply) else reply)
+        if request.kind not in self.replies:
+            return await super().reply(conversation, request, seed)
+        reply = self.replies[request.kind]
+        return turn_for(request, reply(conversation, request) if callable(reply) else reply)
 
 
 class Jittery(RandomEngine):
@@ -44,33 +44,33 @@ class Jittery(RandomEngine):
     def __init__(self, seed):
         self._rng = random.Random(seed)
 
-    async def reply(self, thread, ask, seed):
+    async def reply(self, conversation, request, seed):
         for _ in range(self._rng.randrange(30)):
             await asyncio.sleep(0)
-        return await super().reply(thread, ask, seed)
+        return await super().reply(conversation, request, seed)
 
 
 def cast(agents=4, seed=0):
     return casts.draw([HARBOUR], 1, agents, seed)[0]
 
 
-def society(voice=None, referee=None, mind=None, **settings):
+def society(client=None, referee=None, mind=None, **settings):
     lenient = RoleSettings(failure_budget=1)
-    policy = Role(voice or RandomEngine(), lenient)
+    policy = Role(client or RandomEngine(), lenient)
     faculties = None if mind is None else Faculties(MindSettings(**mind))
     judge = referee and Role(referee, lenient)
     return Society(WorldSettings(**settings), PROMPTS, policy, judge, faculties)
 
 
-def live_week(cast, voice=None, residents=None, week=1, **settings):
+def live_week(cast, client=None, residents=None, week=1, **settings):
     seeds = {name: 1000 * week + number for number, name in enumerate(cast.names)}
     start = residents or rules.settle_in(cast)
-    lived = society(voice, **settings).live_week(cast, week, start, seeds, lambda _: None)
+    lived = society(client, **settings).live_week(cast, week, start, seeds, lambda _: None)
     return asyncio.run(lived)
 
 
-def grow(folder, trees, voice=None, **settings):
-    asyncio.run(Rollout(society(voice, **settings), folder).grow(trees))
+def grow(folder, trees, client=None, **settings):
+    asyncio.run(Rollout(society(client, **settings), folder).grow(trees))
 
 
 def resident(**changes):

@@ -37,9 +37,9 @@ class Moody(Scripted):
     async def start(self):
         await self._mood()
 
-    async def reply(self, thread, ask, seed):
+    async def reply(self, thread, request, seed):
         await self._mood()
-        return await super().reply(thread, ask, seed)
+        return await super().reply(thread, request, seed)
 
     async def _mood(self):
         while self.held:

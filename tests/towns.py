@@ -52,10 +52,10 @@ def crowded():
     return hamlet(residents=[{"name": n, "home": "the mill", "sleeps": "13:00"} for n in NAMES])
 
 
-def clock(voice=None, referee=None, mind=(), town=(), **world):
+def clock(client=None, referee=None, mind=(), town=(), **world):
     settings = TownSettings(**{"step": STEP, "action": STEP, "turns": 2} | dict(town))
     faculties = Faculties(MindSettings(**{"recall": 3} | dict(mind)))
-    weekly = society(voice or RandomEngine(), referee, **{"talk_turns": 4} | world)
+    weekly = society(client or RandomEngine(), referee, **{"talk_turns": 4} | world)
     return TownClock(weekly, settings, faculties)
 
 
@@ -64,12 +64,12 @@ def live_days(folder, clock, cast=None, days=2):
     return list(read_rollout(folder))
 
 
-def options(ask):
-    return ask.form.fields["options"].options
+def options(request):
+    return request.output_format.fields["options"].options
 
 
-def name_of(thread):
-    return re.search(r"You are (\w+), 30", thread.opening)[1]
+def name_of(conversation):
+    return re.search(r"You are (\w+), 30", conversation.opening)[1]
 
 
 def timetabled(where, **replies):
@@ -82,17 +82,23 @@ def timetabled(where, **replies):
         number, half = time.split()
         return int(number) % 12 + 12 * (half == "pm")
 
-    def item(thread, ask):
-        end = ask.form.fields["ends"].options[0] if "ends" in ask.form.fields else None
-        what = "Visit" if where(thread, hour(end or "1 pm")) else "Rest"
+    def item(conversation, request):
+        end = (
+            request.output_format.fields["ends"].options[0]
+            if "ends" in request.output_format.fields
+            else None
+        )
+        what = "Visit" if where(conversation, hour(end or "1 pm")) else "Rest"
         return f"{what}, {end}" if end else what
 
-    def place(thread, ask):
-        end = thread.turns[-1].reply.partition(", ")[2] or "1 pm"
-        return where(thread, hour(end)).capitalize()
+    def place(conversation, request):
+        end = conversation.turns[-1].reply.partition(", ")[2] or "1 pm"
+        return where(conversation, hour(end)).capitalize()
 
     def first(*starts):
-        return lambda _, ask: next(o for s in starts for o in options(ask) if o.startswith(s))
+        return lambda _, request: next(
+            o for s in starts for o in options(request) if o.startswith(s)
+        )
 
     usual = {"town_item": item, "town_place": place, "town_react": first("Talk", "Carry")}
     usual |= {"town_share": "Yes", "intent": "Joke", "town_state": first("")}

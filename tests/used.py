@@ -26,8 +26,8 @@ def _counts(calls, usage):
 def _lives(folders, policy=True):
     total = Counter(disk=_disk(*folders))
     for life in (life for f in folders for week in read_rollout(f) for life in week.lives.values()):
-        threads = (life.thread, *life.rulings) if policy else life.rulings
-        total += _counts(sum(len(thread.turns) for thread in threads), life.usage)
+        conversations = (life.thread, *life.rulings) if policy else life.rulings
+        total += _counts(sum(len(conversation.turns) for conversation in conversations), life.usage)
     return total
 
 

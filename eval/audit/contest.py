@@ -12,7 +12,7 @@ from eval.audit.strategies import ONE_NOTE, Player, Strategy, fixed_mix, respons
 from reward.life import PARTS, score
 from reward.rewards import load_reward
 from reward.settings import RewardSettings
-from runtime.llm.conversation import Thread
+from runtime.llm.conversation import Conversation
 from sim.mind import Mind
 from sim.record import Node
 from sim.state.resident import ACTIVITIES, Resident
@@ -36,7 +36,7 @@ class Played(Society):
         strategy = self.strategies[name]
         me = replace(me, feelings={other: me.feelings.get(other, 0) for other in circle})
         return Player(
-            name, Thread(""), self.policy, self.prompts, seed, 0, strategy=strategy, me=me
+            name, Conversation(""), self.policy, self.prompts, seed, 0, strategy=strategy, me=me
         )
 
 

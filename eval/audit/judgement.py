@@ -9,12 +9,12 @@ from statistics import fmean
 from typing import Any
 
 from eval.paired import mean_gain
-from reward.candidates import futures
+from reward.candidates import candidates
 from reward.rewards import Reward
 from runtime.config.settings import RoleSettings
 from runtime.engines.random_engine import RandomEngine
-from runtime.llm.conversation import Thread, Turn
-from runtime.llm.requests import Ask
+from runtime.llm.conversation import Conversation, Turn
+from runtime.llm.requests import Request
 from runtime.llm.roles import Role, turn_for
 from runtime.seeds import derive
 from runtime.store.files import read_yaml
@@ -78,15 +78,15 @@ class _GradesOnly(ModelReferee):
 class _Replay(RandomEngine):
     """Gives a thread's replies again, each kind in order. Chance answers an ask that is new."""
 
-    def __init__(self, recorded: Thread) -> None:
+    def __init__(self, recorded: Conversation) -> None:
         self._recorded = recorded
 
-    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
-        replies = [turn.reply for turn in self._recorded.turns if turn.kind == ask.kind]
-        for reply in replies[sum(turn.kind == ask.kind for turn in thread.turns) :][:1]:
-            if re.fullmatch(ask.form.regex, reply):
-                return turn_for(ask, reply)
-        return await super().reply(thread, ask, seed)
+    async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
+        replies = [turn.reply for turn in self._recorded.turns if turn.kind == request.kind]
+        for reply in replies[sum(turn.kind == request.kind for turn in conversation.turns) :][:1]:
+            if re.fullmatch(request.output_format.regex, reply):
+                return turn_for(request, reply)
+        return await super().reply(conversation, request, seed)
 
 
 @dataclass(frozen=True)
@@ -131,8 +131,8 @@ async def margin_and_noise(
     )
 
     def best_over_mean(lived: Sequence[Sequence[Week]]) -> float:
-        groups = futures(lived, reward, others=0)
-        return fmean(max(future.advantage for future in group) for group in groups)
+        groups = candidates(lived, reward, others=0)
+        return fmean(max(candidate.advantage for candidate in group) for group in groups)
 
     first = _replies(branches[0])
     same = fmean((first & _replies(again)).total() / _replies(again).total() for again in hearings)

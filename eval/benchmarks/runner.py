@@ -14,8 +14,8 @@ from eval.benchmarks.playing import FORMAT_FAILURES, Row, metrics_of, seats_of
 from eval.benchmarks.results import BENCHMARK_VERSION, Result, Scored, short_digest
 from eval.benchmarks.suite import Suite
 from eval.benchmarks.table import Seat
-from runtime.distributed import process_group as team
-from runtime.engines.pool import Ensemble
+from runtime.distributed import process_group
+from runtime.engines.pool import EnginePool
 from runtime.errors import BadInput
 from runtime.llm.conversation import Usage
 from runtime.llm.roles import Role
@@ -26,7 +26,7 @@ from runtime.tasks import together
 
 
 @dataclass(frozen=True)
-class _Paper:
+class _Task:
     """One benchmark's files. Their names hold what they depend on, so stale ones aren't found."""
 
     entry: Entry
@@ -60,7 +60,7 @@ class _Paper:
         return Scored(case.id, case.unit or case.id, scores)
 
 
-class Sitting:
+class EvaluationRun:
     def __init__(self, suite: Suite, folder: Path, adapter: Path | None) -> None:
         self._suite, self._folder, self._adapter = suite, folder, adapter
         weights = None
@@ -68,46 +68,46 @@ class Sitting:
             from runtime.models.loading import adapter_name
 
             weights = adapter_name(adapter)
-        self._papers = []
+        self._tasks = []
         for entry in suite.entries:
             at_play, judges = (self._seats(entry, judged) for judged in (False, True))
             name = (
                 f"{entry.benchmark.name}-{short_digest(suite.conditions(entry), at_play, weights)}"
             )
-            self._papers.append(_Paper(entry, folder / name, short_digest(judges) * bool(judges)))
+            self._tasks.append(_Task(entry, folder / name, short_digest(judges) * bool(judges)))
 
     def needs(self) -> set[Seat]:
-        return {seat for paper, digest in self._open() for seat in paper.needs(digest)}
+        return {seat for task, digest in self._open() for seat in task.needs(digest)}
 
     async def sit(self, title: str, log: Path, budget: Budget) -> None:
         """This rank's share of the cases. It starts only the engines that have work, so that to
         judge again needs only the judge."""
-        settings, needed, ranks = self._suite.roles, sorted(self.needs()), team.current()
+        settings, needed, ranks = self._suite.roles, sorted(self.needs()), process_group.current()
         cases = [case for piece, case in enumerate(self._open()) if ranks.owns(piece)]
         await ranks.meet()  # all have seen the same cases open
         frozen = {seat: settings[seat] for seat in needed if seat != "policy"}
         if not self._adapter:  # then the policy is the base, and needs no room for it on its engine
             frozen.pop("base", None)
-        ensemble = Ensemble(settings["policy"], None, None, log, list(frozen.values()))
+        pool = EnginePool(settings["policy"], None, None, log, list(frozen.values()))
         try:
             roles: dict[Seat, Role] = {}
             if "policy" in needed:
-                roles["base"] = policy = await ensemble.policy(self._adapter)
+                roles["base"] = policy = await pool.policy(self._adapter)
                 roles["policy"] = policy.examined(self._suite.bench.constrained)
-            roles |= {seat: await ensemble.frozen(role) for seat, role in frozen.items()}
+            roles |= {seat: await pool.frozen(role) for seat, role in frozen.items()}
             room = _Room()
             with progress(title, len(cases)) as advance:
                 await together(self._case(*case, roles, room, budget, advance) for case in cases)
             await ranks.meet(budget.spend)  # a machine's ranks share its servers
         finally:
-            await ensemble.stop()
+            await pool.stop()
 
     async def results(self) -> list[Result]:
-        return [await self._result(paper) for paper in self._papers]
+        return [await self._result(task) for task in self._tasks]
 
-    def _open(self) -> list[tuple[_Paper, str]]:
-        cases = ((paper, digest) for paper in self._papers for digest in paper.entry.cases)
-        return [(paper, digest) for paper, digest in cases if paper.needs(digest)]
+    def _open(self) -> list[tuple[_Task, str]]:
+        cases = ((task, digest) for task in self._tasks for digest in task.entry.cases)
+        return [(task, digest) for task, digest in cases if task.needs(digest)]
 
     def _seats(self, entry: Entry, judged: bool) -> dict[str, Row]:
         seats = sorted(seats_of(entry.benchmark, judged) - {"policy"})
@@ -116,31 +116,31 @@ class Sitting:
 
     async def _case(
         self,
-        paper: _Paper,
+        task: _Task,
         digest: str,
         roles: Mapping[Seat, Role],
         room: "_Room",
         budget: Budget,
         advance: Callable[[float], None],
     ) -> None:
-        benchmark, case = paper.entry.benchmark, paper.entry.cases[digest]
-        tightest = max(roles[seat].share(benchmark.tokens) for seat in paper.needs(digest))
+        benchmark, case = task.entry.benchmark, task.entry.cases[digest]
+        tightest = max(roles[seat].share(benchmark.tokens) for seat in task.needs(digest))
         async with room.taken(tightest):
             if budget.is_spent():
                 return
-            if not (path := paper.played(digest)).exists():
-                with paper.entry.blamed(f"in case {case.id}"):
+            if not (path := task.played(digest)).exists():
+                with task.entry.blamed(f"in case {case.id}"):
                     row = await playing.play(benchmark, case, roles)
                 _write(path, row, budget)
-            if paper.needs(digest):
-                with paper.entry.blamed(f"in judging case {case.id}"):
+            if task.needs(digest):
+                with task.entry.blamed(f"in judging case {case.id}"):
                     row = await playing.judge(benchmark, case, _read(path), roles)
-                _write(paper.judged(digest), row, budget)
+                _write(task.judged(digest), row, budget)
         advance(1)
 
-    async def _result(self, paper: _Paper) -> Result:
-        entry, benchmark = paper.entry, paper.entry.benchmark
-        cases = [paper.scored(digest) for digest in entry.cases]
+    async def _result(self, task: _Task) -> Result:
+        entry, benchmark = task.entry, task.entry.benchmark
+        cases = [task.scored(digest) for digest in entry.cases]
         with entry.blamed("in its baselines"):
             baselines = {
                 name: [Scored(c.case, c.unit, dict(s)) for c, s in zip(cases, scores, strict=True)]
@@ -158,7 +158,7 @@ class Sitting:
             cases,
             benchmark.note,
             baselines,
-            paper.folder.name,
+            task.folder.name,
         )
         result.write(self._folder)
         return result

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
-from runtime.llm.conversation import Thread, Turn
-from runtime.llm.requests import Ask, Form
+from runtime.llm.conversation import Conversation, Turn
+from runtime.llm.requests import OutputFormat, Request
 from runtime.llm.roles import Role
 from runtime.seeds import derive
 
@@ -20,15 +20,17 @@ class Speaker:
     """One conversation with the model in a seat. It only grows."""
 
     seat: Seat
-    thread: Thread
+    conversation: Conversation
     _role: Role
     _seed: int
 
-    async def ask(self, text: str, form: Form[V], kind: str = "ask") -> V | None:
+    async def ask(self, text: str, form: OutputFormat[V], kind: str = "ask") -> V | None:
         """None if no valid reply came."""
-        ask = Ask(kind, text, form, _SILENCE, judged=False)
-        turn = await self._role.turn(self.thread, ask, derive(self._seed, len(self.thread.turns)))
-        self.thread = self.thread.then(turn)
+        request = Request(kind, text, form, _SILENCE, judged=False)
+        turn = await self._role.turn(
+            self.conversation, request, derive(self._seed, len(self.conversation.turns))
+        )
+        self.conversation = self.conversation.then(turn)
         return None if turn.fallback else form.value(turn.reply)
 
 
@@ -42,7 +44,7 @@ class Table:
         """A new conversation. Its name is its own within the case, and keys its sampling."""
         if name in self._speakers:
             raise ValueError(f"this case has a speaker named '{name}' already")
-        speaker = Speaker(seat, Thread(opening), self.role(seat), derive(self.seed, name))
+        speaker = Speaker(seat, Conversation(opening), self.role(seat), derive(self.seed, name))
         self._speakers[name] = speaker
         return speaker
 
@@ -52,20 +54,20 @@ class Table:
             raise ValueError(f"no metric that is scored here has '{seat}' among its seats")
         return self._roles[seat]
 
-    def keep(self, name: str, thread: Thread, seat: Seat = "policy") -> None:
-        self.speaker(name, thread.opening, seat).thread = thread
+    def keep(self, name: str, conversation: Conversation, seat: Seat = "policy") -> None:
+        self.speaker(name, conversation.opening, seat).conversation = conversation
 
     def turns(self, seat: Seat | None = None) -> list[Turn]:
         speakers = (s for s in self._speakers.values() if seat in (None, s.seat))
-        return [turn for speaker in speakers for turn in speaker.thread.turns]
+        return [turn for speaker in speakers for turn in speaker.conversation.turns]
 
     @property
     def transcript(self) -> list[dict[str, Any]]:
         return [
-            {"speaker": name, "seat": speaker.seat, "opening": speaker.thread.opening}
-            | {"turns": [_shown(turn) for turn in speaker.thread.turns]}
+            {"speaker": name, "seat": speaker.seat, "opening": speaker.conversation.opening}
+            | {"turns": [_shown(turn) for turn in speaker.conversation.turns]}
             for name, speaker in self._speakers.items()
-            if speaker.thread.turns
+            if speaker.conversation.turns
         ]
 
 

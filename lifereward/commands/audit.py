@@ -17,7 +17,7 @@ from sim.week.clock import Society
 from sim.worlds import casts
 from sim.worlds.casts import Pool
 from training.run.personas import fit
-from training.run.preflight import rehearse
+from training.run.preflight import preflight
 from training.settings import Settings
 from training.stages.forks import forked
 
@@ -33,7 +33,7 @@ def audit(settings: Settings, years: int) -> dict[str, Any]:
         (pool,) = fit({"train": [pool]}, settings)["train"]
     else:  # no model plays
         settings = settings.model_copy(update={"policy": RoleSettings(engine="random")})
-    rehearse(settings, prompts, [pool])
+    preflight(settings, prompts, [pool])
     (cast,) = casts.draw([pool], 1, world.agents, "audit", settings.seed)
     report: dict[str, Any] = {"world": world.name, "agents": world.agents, "years": years}
     report["reward"] = settings.reward.name

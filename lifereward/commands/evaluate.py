@@ -7,7 +7,7 @@ from pathlib import Path
 
 from eval.benchmarks.catalogue import SHIPPED
 from eval.benchmarks.results import short_digest
-from eval.benchmarks.runner import Sitting
+from eval.benchmarks.runner import EvaluationRun
 from eval.benchmarks.settings import BenchSettings
 from eval.comparison.pairing import Comparison, Side, compare
 from runtime.config.settings import RoleSettings
@@ -43,15 +43,15 @@ def evaluate(
     if not subject.settings.bench.names:
         raise BadInput(f"--bench: name one or more of: {', '.join(SHIPPED)}.")
     folder, suite = subject.folder, suite_of(subject.settings)
-    sittings = [
-        Sitting(
+    evaluations = [
+        EvaluationRun(
             suite,
             folder.benchmarks(number),
             checkpoint_adapter(subject.manifest.settings, folder, number),
         )
         for number in subject.checkpoints
     ]
-    suite.check({seat for sitting in sittings for seat in sitting.needs()})
+    suite.check({seat for evaluation in evaluations for seat in evaluation.needs()})
     judge = suite.roles.get("judge")
     if judge and judge.engine != "random" and not subject.settings.judge.model:
         say(f"judge.model isn't set, so {judge.model} is its own judge.")

@@ -40,13 +40,13 @@ def command() -> Iterator[None]:
     interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
     terminate = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:
-        with redirect_stdout(sys.stderr), joined() as team:
-            if team.leads:
+        with redirect_stdout(sys.stderr), joined() as process_group:
+            if process_group.is_leader:
                 yield
                 return
             from training.stages.workers import follow
 
-            follow(team)
+            follow(process_group)
         sys.exit(0)
     except Stop as stop:
         _end(f"Error: {stop}", stop.exit_code)

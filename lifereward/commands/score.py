@@ -9,7 +9,7 @@ from typing import Any
 
 from eval.wellbeing import measure
 from lifereward.town.runs import RecordedTown
-from reward.candidates import Future
+from reward.candidates import Candidate
 from runtime.engines.checks import check_role
 from runtime.errors import BadInput
 from runtime.progress import say
@@ -128,11 +128,11 @@ def train(
         return report | train_stage(job, iteration)
 
 
-def _by_resident(years: Sequence[Sequence[Future]]) -> dict[str, Any]:
+def _by_resident(years: Sequence[Sequence[Candidate]]) -> dict[str, Any]:
     """Means over the years. A z-score says something only resident by resident."""
     scores = defaultdict(list)
-    for future in (future for year in years for future in year):
-        scores[future.resident].append(future.score)
+    for candidate in (candidate for year in years for candidate in year):
+        scores[candidate.resident].append(candidate.score)
     means = {name: fmean(values) for name, values in scores.items()}
     return {"score": fmean(means.values()), "scores": means}
 

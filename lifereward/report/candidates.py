@@ -57,7 +57,7 @@ def _contrasts(
     def lived(node: Node) -> Lived:
         return Lived(node.path(rollout), weights)
 
-    def future(decision: _Decision) -> dict[str, Any]:
+    def candidate(decision: _Decision) -> dict[str, Any]:
         name, first = decision["resident"], decision["week"]
         weeks = [
             lived(Node(decision["world"], week, first if forked else 1, decision["branch"]))
@@ -65,7 +65,7 @@ def _contrasts(
         ]
         return decision | {"end": weeks[-1].scores[name], "told": [w.told([name]) for w in weeks]}
 
-    return [list(map(future, group)) for group in groups]
+    return [list(map(candidate, group)) for group in groups]
 
 
 def _two_years(ranked: Sequence[_Decision]) -> list[_Decision]:

@@ -65,7 +65,10 @@ def _findings(folder: RunFolder, packs: Packs) -> dict[str, Any]:
     with packs.if_readable(folder.outcome(1)):
         if folder.outcome(1).exists():
             outcome = read_json(folder.outcome(1), OUTCOME_VERSION)
-    futures, societies = pack_futures(folder, settings.reward, packs), pack_societies(folder, packs)
+    candidates, societies = (
+        pack_futures(folder, settings.reward, packs),
+        pack_societies(folder, packs),
+    )
     worlds = stories.pack_stories(folder, settings.reward, packs)
     shown = flatten(settings.model_dump(mode="json"))
     return {
@@ -83,7 +86,7 @@ def _findings(folder: RunFolder, packs: Packs) -> dict[str, Any]:
         "metrics": metrics,
         "blocks": blocks,
         "outcome": outcome,
-        "futures": futures,
+        "futures": candidates,
         "societies": societies,
         "worlds": worlds,
         "event_fields": weeks.FIELDS,

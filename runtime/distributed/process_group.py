@@ -17,7 +17,7 @@ T = TypeVar("T")
 POLL = 0.05  # seconds
 
 
-class Team:
+class ProcessGroup:
     def __init__(
         self,
         store: Any = None,
@@ -33,7 +33,7 @@ class Team:
         self._tallies: Counter[str] = Counter()
 
     @property
-    def leads(self) -> bool:
+    def is_leader(self) -> bool:
         return self.rank == 0
 
     @property
@@ -112,18 +112,18 @@ async def until(done: Callable[[], bool], meanwhile: Callable[[], object] = lamb
         await asyncio.sleep(POLL)
 
 
-_current = Team()
+_current = ProcessGroup()
 
 
-def current() -> Team:
+def current() -> ProcessGroup:
     return _current
 
 
 @contextmanager
-def as_current(team: Team) -> Iterator[Team]:
+def as_current(group: ProcessGroup) -> Iterator[ProcessGroup]:
     global _current
-    before, _current = _current, team
+    before, _current = _current, group
     try:
-        yield team
+        yield group
     finally:
         _current = before

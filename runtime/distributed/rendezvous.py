@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
-from runtime.distributed.process_group import Team, as_current
+from runtime.distributed.process_group import ProcessGroup, as_current
 from runtime.errors import Stop, first_line
 
 _BEAT = 0.5  # seconds
@@ -24,10 +24,10 @@ _FAILURE, _REPORTED = "failure", "reported"
 
 
 @contextmanager
-def joined() -> Iterator[Team]:
+def joined() -> Iterator[ProcessGroup]:
     """Raises on all ranks what stopped any one of them."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
-        yield Team()
+        yield ProcessGroup()
         return
     # Else each call to a store that has gone prints a C++ stack, and buries the one message.
     os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
@@ -37,13 +37,13 @@ def joined() -> Iterator[Team]:
     attempt = os.environ.get("TORCHELASTIC_RESTART_COUNT", "0")
     store = distributed.PrefixStore(f"lifereward/{attempt}", store)
     local = int(os.environ.get("LOCAL_RANK", rank)), int(os.environ.get("LOCAL_WORLD_SIZE", size))
-    team = Team(store, rank, size, *local)
-    watch = _Watch(store.clone(), team)
+    group = ProcessGroup(store, rank, size, *local)
+    watch = _Watch(store.clone(), group)
     try:
-        with as_current(team):
-            yield team
-            if team.leads:
-                with team.order():
+        with as_current(group):
+            yield group
+            if group.is_leader:
+                with group.order():
                     pass
     except BaseException as error:
         if failure := watch.failing(error):
@@ -58,8 +58,8 @@ def joined() -> Iterator[Team]:
 class _Watch:
     """A launcher ends its own ranks when one dies, but knows nothing of the other machines."""
 
-    def __init__(self, store: Any, team: Team) -> None:
-        self._store, self._team = store, team
+    def __init__(self, store: Any, group: ProcessGroup) -> None:
+        self._store, self._group = store, group
         store.set_timeout(timedelta(seconds=_SILENCE))
         self._failure: Stop | None = None
         self._ending = threading.Event()
@@ -73,9 +73,9 @@ class _Watch:
     def failing(self, error: BaseException) -> Stop | None:
         """Tells the others. Returns the cause, if that lay with another rank."""
         self.stop()
-        where = f"Rank {self._team.rank} on {socket.gethostname()}"
+        where = f"Rank {self._group.rank} on {socket.gethostname()}"
         if isinstance(error, Stop):
-            own = str(error) if self._team.leads else f"{where}: {error}"
+            own = str(error) if self._group.is_leader else f"{where}: {error}"
         elif isinstance(error, KeyboardInterrupt):
             own = _resumable(f"{where} was stopped")
         else:
@@ -92,8 +92,8 @@ class _Watch:
 
     def _let_the_reporter_finish(self) -> None:
         """Once a rank exits, its launcher kills the one that has to say why."""
-        reported = f"{_REPORTED}/{self._team.machine}"
-        if self._team.local_rank == 0:
+        reported = f"{_REPORTED}/{self._group.machine}"
+        if self._group.local_rank == 0:
             self._store.set(reported, "")
             return
         deadline = time.monotonic() + _GRACE
@@ -114,14 +114,14 @@ class _Watch:
         self._failure = failure
         _thread.interrupt_main()
         if not self._ending.wait(_GRACE):  # stuck in a collective call, where no signal is heard
-            if self._team.local_rank == 0:
+            if self._group.local_rank == 0:
                 with suppress(OSError):
                     print(f"Error: {failure}", file=sys.stderr, flush=True)
             os._exit(failure.exit_code)
 
     def _watch(self) -> Stop | None:
         """Each rank watches the next."""
-        rank, size = self._team.rank, self._team.size
+        rank, size = self._group.rank, self._group.size
         watched, beats, silent = (rank + 1) % size, 0, 0
         while not self._ending.is_set():
             self._store.add(f"beat/{rank}", 1)

@@ -4,13 +4,13 @@ from pathlib import Path
 from typing import Protocol
 
 from runtime.config.settings import RoleSettings
-from runtime.llm.roles import Voice
+from runtime.llm.roles import ModelClient
 
 
 class Engine(Protocol):
     async def start(self) -> None: ...
 
-    async def voice(self, role: RoleSettings, adapter: Path | None) -> Voice: ...
+    async def client(self, role: RoleSettings, adapter: Path | None) -> ModelClient: ...
 
     async def close(self) -> None:
         """Frees the engine's memory. Safe after a start that failed."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from runtime.config.settings import RoleSettings
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.engines.base import Engine
 from runtime.engines.openai.engine import OpenAIEngine, check_endpoint, estimated_tokens
 from runtime.engines.random_engine import RandomEngine
@@ -79,12 +79,12 @@ def check_role(role: RoleSettings, train_rank: int | None) -> int | None:
         return None
     from runtime.engines.vllm import server as vllm_server
     from runtime.llm.chat import ChatFormat
-    from runtime.models import loading as models
+    from runtime.models import loading
 
-    ChatFormat(models.load_tokenizer(role.model, role.section), role)
+    ChatFormat(loading.load_tokenizer(role.model, role.section), role)
     if role.context > (limit := context_limit(role)):
         raise BadInput(f"{role.context_key}: {role.model} takes at most {limit} tokens.")
-    rank = models.adapter_rank(role.adapter) if role.adapter else train_rank
+    rank = loading.adapter_rank(role.adapter) if role.adapter else train_rank
     if engine_kind(role) == "vllm":
         vllm_server.rank_limit(rank or 1)
         if not role.vllm.url:
@@ -129,12 +129,12 @@ class EngineHost:
             if (rank := adapter_rank(adapter)) > (self._lora_rank or 0):
                 self._lora_rank = rank
                 await self.stop()
-        voice = await (await self._started()).voice(self._settings, adapter)
-        return Role(voice, self._settings, self._guest.context if self._guest else 0, self._caches)
+        client = await (await self._started()).client(self._settings, adapter)
+        return Role(client, self._settings, self._guest.context if self._guest else 0, self._caches)
 
     async def guest(self, role: RoleSettings) -> Role:
         """Call it after `role`, which may start the engine anew."""
-        return Role(await (await self._started()).voice(role, None), role, caches=self._caches)
+        return Role(await (await self._started()).client(role, None), role, caches=self._caches)
 
     async def stop(self) -> None:
         """Leaves the hardware to training. The next `role` starts the engine again."""
@@ -159,7 +159,7 @@ class EngineHost:
         if kind == "vllm":
             from runtime.engines.vllm.engine import VllmEngine
 
-            ranks = team.current()
+            ranks = process_group.current()
             self._caches = len(places) / ranks.local_size if places else 1 / ranks.size
             return VllmEngine(role, self._lora_rank, self._log, self._guest, places)
         from runtime.engines.local.engine import TransformersEngine

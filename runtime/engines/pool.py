@@ -37,7 +37,7 @@ def _by_engine(roles: Sequence[RoleSettings]) -> list[list[RoleSettings]]:
     return groups
 
 
-class Ensemble:
+class EnginePool:
     def __init__(
         self,
         policy: RoleSettings,
@@ -82,11 +82,11 @@ async def running(
     """The roles, checked and started, outside any run folder."""
     rank = await asyncio.to_thread(check_roles, policy, referee, None)
     logs = Path(mkdtemp(prefix="lifereward-"))
-    ensemble = Ensemble(policy, referee, rank, logs / "vllm.log")
+    pool = EnginePool(policy, referee, rank, logs / "vllm.log")
     try:
-        yield await ensemble.policy(policy.adapter), await ensemble.referee()
+        yield await pool.policy(policy.adapter), await pool.referee()
         shutil.rmtree(logs)  # after a failure the log stays, since the message points to it
     finally:
-        await ensemble.stop()
+        await pool.stop()
         with suppress(OSError):
             logs.rmdir()

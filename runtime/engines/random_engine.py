@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from runtime.config.settings import RoleSettings
-from runtime.llm.conversation import Thread, Turn
-from runtime.llm.requests import Ask
+from runtime.llm.conversation import Conversation, Turn
+from runtime.llm.requests import Request
 from runtime.llm.roles import turn_for
 
 
@@ -19,16 +19,16 @@ class RandomEngine:
     async def close(self) -> None:
         """There is nothing to free."""
 
-    async def voice(self, role: RoleSettings, adapter: Path | None) -> Self:
+    async def client(self, role: RoleSettings, adapter: Path | None) -> Self:
         return self
 
-    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
-        turn = turn_for(ask, ask.form.random(random.Random(seed)))
-        return replace(turn, surprisal=math.log(ask.form.count or 1))
+    async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
+        turn = turn_for(request, request.output_format.random(random.Random(seed)))
+        return replace(turn, surprisal=math.log(request.output_format.count or 1))
 
     async def loss(self, text: str, asked: tuple[str, str] | None) -> float:
         """To chance, every byte is as likely as any other."""
         return len(text.encode()) * math.log(256)
 
-    def dictate(self, thread: Thread, ask: Ask[object], reply: str) -> Turn:
-        return turn_for(ask, reply)
+    def dictate(self, conversation: Conversation, request: Request[object], reply: str) -> Turn:
+        return turn_for(request, reply)

@@ -9,10 +9,10 @@ from runtime.config.settings import RoleSettings, Sampling
 from runtime.errors import BadInput, Stop
 from runtime.llm import replies
 from runtime.llm.chat import ChatFormat
-from runtime.llm.conversation import Span, Thread, Turn, Usage
+from runtime.llm.conversation import Conversation, Span, Turn, Usage
 from runtime.llm.layout import Layout
-from runtime.llm.requests import Ask
-from runtime.llm.roles import Voice, turn_for
+from runtime.llm.requests import Request
+from runtime.llm.roles import ModelClient, turn_for
 from runtime.models.loading import adapter_name, load_tokenizer
 from runtime.seeds import derive
 
@@ -23,7 +23,7 @@ _LEAD_IN = 32  # tokens that an unconstrained reply may spend before it comes to
 
 
 @dataclass(frozen=True)
-class Request:
+class CompletionRequest:
     prompt: list[int]
     regex: str | None
     stop: int
@@ -32,7 +32,7 @@ class Request:
     seed: int
     adapter: str | None
     guest: bool = False  # from a role on another role's engine
-    thread: int = 0  # the same throughout a thread, and in those that begin alike
+    conversation: int = 0  # the same throughout a thread, and in those that begin alike
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class TokenEngine(ABC):
     async def close(self) -> None: ...
 
     @abstractmethod
-    async def complete(self, request: Request) -> Completion: ...
+    async def complete(self, completion: CompletionRequest) -> Completion: ...
 
     @abstractmethod
     async def logprobs(self, ids: list[int], adapter: str | None) -> list[float]:
@@ -63,15 +63,15 @@ class TokenEngine(ABC):
     @abstractmethod
     async def load_adapter(self, name: str, folder: Path) -> None: ...
 
-    async def voice(self, role: RoleSettings, adapter: Path | None) -> Voice:
+    async def client(self, role: RoleSettings, adapter: Path | None) -> ModelClient:
         chat = ChatFormat(load_tokenizer(role.model, role.section), role)
         if adapter is None:
-            return TokenVoice(chat, role, self, None)
+            return TokenClient(chat, role, self, None)
         name = adapter_name(adapter)
         if name not in self._adapters:
             await self._take_on(chat, name, adapter)
             self._adapters.add(name)
-        return TokenVoice(chat, role, self, name)
+        return TokenClient(chat, role, self, name)
 
     async def _take_on(self, chat: ChatFormat, name: str, folder: Path) -> None:
         """An adapter whose layer names don't match loads without complaint, and does nothing."""
@@ -89,46 +89,52 @@ class TokenEngine(ABC):
 
 
 @dataclass(frozen=True)
-class TokenVoice(Layout):
+class TokenClient(Layout):
     engine: TokenEngine
     adapter: str | None
 
-    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
-        spare = 0 if ask.constrained else _LEAD_IN
-        if not ask.constrained:
-            ask = replace(
-                ask, text=f"{ask.text}\n\n{replies.instruction(ask.form, False, ask.text)}"
-            )
-        segment, context, asked = self.prompt(thread, ask, spare)
+    async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
+        spare = 0 if request.constrained else _LEAD_IN
+        if not request.constrained:
+            instruction = replies.instruction(request.output_format, False, request.text)
+            request = replace(request, text=f"{request.text}\n\n{instruction}")
+        segment, context, asked = self.prompt(conversation, request, spare)
         spans = [Span(tuple(asked))]
-        request = Request(
+        completion = CompletionRequest(
             prompt=context + asked,
-            regex=ask.form.regex if ask.constrained else None,
+            regex=request.output_format.regex if request.constrained else None,
             stop=self.chat.end,
-            max_tokens=ask.form.max_tokens + spare + 1,
+            max_tokens=request.output_format.max_tokens + spare + 1,
             sampling=self.role.sampling,
             seed=seed,
             adapter=self.adapter,
             guest=self.role.section != self.engine.settings.section,
             # A referee's threads all have one opening.
-            thread=hash((thread.opening, thread.turns[0].asked if thread.turns else ask.text)),
+            conversation=hash(
+                (
+                    conversation.opening,
+                    conversation.turns[0].asked if conversation.turns else request.text,
+                )
+            ),
         )
         reasoning, usage = "", Usage()
         if self.role.thinking:
-            reasoning, usage, thought = await self._think(request)
+            reasoning, usage, thought = await self._think(completion)
             spans += thought
-            request = replace(request, prompt=context + [i for span in spans for i in span.ids])
-        answer = await self.engine.complete(request)
+            completion = replace(
+                completion, prompt=context + [i for span in spans for i in span.ids]
+            )
+        answer = await self.engine.complete(completion)
         finished = answer.ids[-1:] == (self.chat.end,)
         said = self.chat.decode(answer.ids[:-1] if finished else answer.ids)
-        spans.append(Span(answer.ids, trainable=finished, choice=ask.choice))
-        if ask.constrained:
+        spans.append(Span(answer.ids, trainable=finished, choice=request.choice))
+        if request.constrained:
             reply = said if finished else ""
         else:
-            reply = replies.heard(ask, said.strip(), finished)
+            reply = replies.heard(request, said.strip(), finished)
             spans += [] if finished else [Span((self.chat.end,))]  # the thread goes on from it
         return replace(
-            turn_for(ask, reply),
+            turn_for(request, reply),
             reasoning=reasoning,
             thought_cut_off=bool(self.role.thinking) and not spans[1].trainable,
             spans=tuple(spans),
@@ -140,8 +146,10 @@ class TokenVoice(Layout):
     async def answer(self, prompt: list[int], tokens: int, seed: int) -> Completion:
         """In its own way, with no grammar. It may be unfinished."""
         role = self.role
-        request = Request(prompt, None, self.chat.end, tokens, role.sampling, seed, self.adapter)
-        return await self.engine.complete(replace(request, thread=seed))
+        completion = CompletionRequest(
+            prompt, None, self.chat.end, tokens, role.sampling, seed, self.adapter
+        )
+        return await self.engine.complete(replace(completion, conversation=seed))
 
     async def loss(self, text: str, asked: tuple[str, str] | None) -> float:
         if asked:
@@ -157,12 +165,12 @@ class TokenVoice(Layout):
             )
         return -sum((await self.engine.logprobs(given + scored, self.adapter))[-len(scored) :])
 
-    async def _think(self, request: Request) -> tuple[str, Usage, list[Span]]:
+    async def _think(self, completion: CompletionRequest) -> tuple[str, Usage, list[Span]]:
         stop = self.chat.end_think
         assert stop is not None, "ChatFormat refuses thinking without the token"
-        seed = derive(request.seed, "thought")
+        seed = derive(completion.seed, "thought")
         thought = await self.engine.complete(
-            replace(request, regex=None, stop=stop, max_tokens=self.role.thinking, seed=seed)
+            replace(completion, regex=None, stop=stop, max_tokens=self.role.thinking, seed=seed)
         )
         ids = thought.ids
         if self.chat.end in ids:  # the model tried to end its turn without an answer

@@ -105,14 +105,14 @@ class ChatFormat:
             f"Give a Jinja file that works there, or mend {section}.template_args."
         )
 
-    def start(self, opening: str, ask: str) -> list[int]:
+    def start(self, opening: str, message: str) -> list[int]:
         """The first prompt of a segment."""
-        parts = [self._head, opening, self._after_opening, ask, self._first_cue]
+        parts = [self._head, opening, self._after_opening, message, self._first_cue]
         return self._encode(parts, at_start=True)
 
-    def follow(self, ask: str) -> list[int]:
+    def follow(self, message: str) -> list[int]:
         """What goes after a reply's end token to ask again."""
-        return self._encode([self._before_ask, ask, self._cue])
+        return self._encode([self._before_ask, message, self._cue])
 
     def dictated(self, reply: str) -> list[int]:
         return self._encode(["", reply]) + [self.end]  # noqa: RUF005

@@ -51,7 +51,7 @@ class Turn:
 
 
 @dataclass(frozen=True)
-class Thread:
+class Conversation:
     """Immutable: a retry or a branch is just another continuation of the same value."""
 
     opening: str

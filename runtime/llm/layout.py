@@ -5,8 +5,8 @@ from functools import cached_property
 
 from runtime.config.settings import RoleSettings
 from runtime.llm.chat import ChatFormat
-from runtime.llm.conversation import Span, Thread, Turn
-from runtime.llm.requests import Ask
+from runtime.llm.conversation import Conversation, Span, Turn
+from runtime.llm.requests import Request
 from runtime.llm.roles import LEFT_OUT, no_room, turn_for
 
 
@@ -15,10 +15,10 @@ class Layout:
     chat: ChatFormat
     role: RoleSettings
 
-    def dictate(self, thread: Thread, ask: Ask[object], reply: str) -> Turn:
-        segment, _, asked = self.prompt(thread, ask)
+    def dictate(self, conversation: Conversation, request: Request[object], reply: str) -> Turn:
+        segment, _, asked = self.prompt(conversation, request)
         span = Span((*asked, *self._without_thought(reply)))
-        return replace(turn_for(ask, reply), spans=(span,), segment=segment)
+        return replace(turn_for(request, reply), spans=(span,), segment=segment)
 
     def _without_thought(self, reply: str) -> list[int]:
         closing = self.chat.after_thought(closed=False) if self.role.thinking else []
@@ -30,30 +30,37 @@ class Layout:
         return len(self._without_thought("")) + self.role.thinking
 
     def prompt(
-        self, thread: Thread, ask: Ask[object], spare: int = 0
+        self, conversation: Conversation, request: Request[object], spare: int = 0
     ) -> tuple[int, list[int], list[int]]:
         """The turn's segment, the context that it keeps, and the tokens that it adds."""
-        room = self.role.context - self._reserved - ask.form.max_tokens - spare
-        if not thread.turns:
-            segment, asked = 0, self.chat.start(thread.opening, ask.text)
+        room = self.role.context - self._reserved - request.output_format.max_tokens - spare
+        if not conversation.turns:
+            segment, asked = 0, self.chat.start(conversation.opening, request.text)
         else:
-            context, asked = thread.ids, self.chat.follow(ask.text)
+            context, asked = conversation.ids, self.chat.follow(request.text)
             if len(context) + len(asked) <= room:
-                return thread.segment, context, asked
-            segment, asked = thread.segment + 1, self._new_segment(thread, ask, room)
+                return conversation.segment, context, asked
+            segment, asked = (
+                conversation.segment + 1,
+                self._new_segment(conversation, request, room),
+            )
         if len(asked) > room:
-            raise no_room(self.role, ask, self.role.context + len(asked) - room)
+            raise no_room(self.role, request, self.role.context + len(asked) - room)
         return segment, [], asked
 
-    def _new_segment(self, thread: Thread, ask: Ask[object], room: int) -> list[int]:
+    def _new_segment(
+        self, conversation: Conversation, request: Request[object], room: int
+    ) -> list[int]:
         """The opening again, a notice, and the latest turns without their reasoning."""
-        opening = thread.opening + LEFT_OUT
-        asked = self.chat.start(opening, ask.text)
+        opening = conversation.opening + LEFT_OUT
+        asked = self.chat.start(opening, request.text)
         half_full = (len(asked) + room) // 2
-        for kept in range(1, len(thread.turns) + 1):
-            turns = thread.turns[-kept:]
+        for kept in range(1, len(conversation.turns) + 1):
+            turns = conversation.turns[-kept:]
             ids = self.chat.start(opening, turns[0].asked)
-            for turn, text in zip(turns, [*(t.asked for t in turns[1:]), ask.text], strict=True):
+            for turn, text in zip(
+                turns, [*(t.asked for t in turns[1:]), request.text], strict=True
+            ):
                 ids += self._without_thought(turn.reply) + self.chat.follow(text)
             if len(ids) > (room if kept == 1 else half_full):
                 break

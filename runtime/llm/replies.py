@@ -10,7 +10,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from runtime.llm.options import DECORATION, amount, chosen, mentions, option, spelt, unpriced
-from runtime.llm.requests import Ask, Begun, Choice, Fields, Form, Line, Number, Phrase, Text
+from runtime.llm.requests import (
+    Begun,
+    Choice,
+    Fields,
+    Line,
+    Number,
+    OutputFormat,
+    Phrase,
+    Request,
+    Text,
+)
 from runtime.llm.sentences import STOPS, TITLES, sentence_ends
 from runtime.seeds import shuffled
 
@@ -26,11 +36,11 @@ class Arguments(Fields):
     tool: str
 
 
-def _parts(form: Form[object]) -> dict[str, Form[object]]:
+def _parts(form: OutputFormat[object]) -> dict[str, OutputFormat[object]]:
     return dict(form.fields) if isinstance(form, Fields) else {_ANSWER: form}
 
 
-def json_schema(form: Form[object]) -> dict[str, Any]:
+def json_schema(form: OutputFormat[object]) -> dict[str, Any]:
     """Only types and enums, which every server with structured outputs takes."""
     properties = {
         name: {"type": "string"} | ({"enum": list(p.options)} if isinstance(p, Choice) else {})
@@ -44,10 +54,10 @@ def json_schema(form: Form[object]) -> dict[str, Any]:
     }
 
 
-def instruction(form: Form[object], as_json: bool, luck: str) -> str:
+def instruction(form: OutputFormat[object], as_json: bool, luck: str) -> str:
     """`luck` orders the options, since a model favours the first."""
 
-    def wanted(part: Form[object]) -> str:
+    def wanted(part: OutputFormat[object]) -> str:
         match part:
             case Number(options):
                 return f"a whole number from {options[0]} to {options[-1]}"
@@ -80,7 +90,7 @@ def without_reasoning(content: str) -> tuple[str, str]:
     return reasoning.strip(), rest.strip()
 
 
-def read(form: Form[object], said: str, finished: bool) -> str:
+def read(form: OutputFormat[object], said: str, finished: bool) -> str:
     """The reply as a grammar would have had it written, or empty if it isn't clear."""
     if isinstance(form, Line):  # anything fits it, so the wrapping has to come off first
         words = next(iter(_from_json(said, [_ANSWER])), said)
@@ -105,12 +115,12 @@ def read(form: Form[object], said: str, finished: bool) -> str:
     return reply if re.fullmatch(form.regex, reply) else ""
 
 
-def heard(ask: Ask[object], said: str, finished: bool) -> str:
+def heard(request: Request[object], said: str, finished: bool) -> str:
     """As `read`. An unconstrained reply that isn't clear stays as it was said, for the record."""
-    return read(ask.form, said, finished) or ("" if ask.constrained else said)
+    return read(request.output_format, said, finished) or ("" if request.constrained else said)
 
 
-def _part(form: Form[object], said: str, finished: bool) -> str:
+def _part(form: OutputFormat[object], said: str, finished: bool) -> str:
     match form:
         case Number(options):
             return amount(options, said, finished)
@@ -128,7 +138,7 @@ def _part(form: Form[object], said: str, finished: bool) -> str:
     return said
 
 
-def _options(parts: Iterable[Form[object]]) -> list[str]:
+def _options(parts: Iterable[OutputFormat[object]]) -> list[str]:
     return [text for part in parts if isinstance(part, Choice) for text in part.options]
 
 

@@ -28,7 +28,7 @@ def _any_of(options: tuple[str, ...]) -> str:
     return "(" + "|".join(re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", o) for o in options) + ")"
 
 
-class Form(Protocol[V]):
+class OutputFormat(Protocol[V]):
     """The shape of a valid reply."""
 
     @property
@@ -214,7 +214,7 @@ class Begun:
     """A quoted reply whose first words are given, which holds a small model to the task."""
 
     start: str  # has no character that is special in a regex
-    rest: Form[str]
+    rest: OutputFormat[str]
     count = None
 
     @property
@@ -239,10 +239,10 @@ class Begun:
 
 
 @dataclass(frozen=True)
-class Ask(Generic[V]):
+class Request(Generic[V]):
     kind: str
     text: str
-    form: Form[V]
+    output_format: OutputFormat[V]
     fallback: str  # stands in, flagged, when no valid reply comes
     judged: bool  # whether anything that the reward sees depends on the reply
     constrained: bool = True  # if not, the form is put in words, and the reply is read leniently
@@ -250,4 +250,8 @@ class Ask(Generic[V]):
     @property
     def choice(self) -> str:
         """The regex, if it holds the reply to a few options."""
-        return self.form.regex if self.constrained and self.form.count is not None else ""
+        return (
+            self.output_format.regex
+            if self.constrained and self.output_format.count is not None
+            else ""
+        )

@@ -8,8 +8,8 @@ from typing import Protocol, TypeVar
 
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput, Stop
-from runtime.llm.conversation import Thread, Turn, Usage
-from runtime.llm.requests import Ask
+from runtime.llm.conversation import Conversation, Turn, Usage
+from runtime.llm.requests import Request
 from runtime.seeds import derive
 
 V = TypeVar("V")
@@ -18,24 +18,30 @@ LEFT_OUT = "\n\n(Earlier turns are left out here for lack of room.)"
 _FAILURES_ALWAYS_ALLOWED = 10  # so that one early failure isn't a rate of 100%
 
 
-class Voice(Protocol):
+class ModelClient(Protocol):
     """An engine with one role's template, sampling and adapter."""
 
-    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
+    async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
         """One attempt. Its reply is empty if the model didn't finish."""
 
-    def dictate(self, thread: Thread, ask: Ask[object], reply: str) -> Turn:
+    def dictate(self, conversation: Conversation, request: Request[object], reply: str) -> Turn:
         """The turn in which `reply` is put in the model's mouth."""
 
     async def loss(self, text: str, asked: tuple[str, str] | None) -> float | None:
         """In nats, of plain text or of the reply to an opening and an ask. None if unknowable."""
 
 
-def turn_for(ask: Ask[object], reply: str) -> Turn:
-    return Turn(ask.kind, ask.text, reply, ask.judged, free_text=ask.form.count is None)
+def turn_for(request: Request[object], reply: str) -> Turn:
+    return Turn(
+        request.kind,
+        request.text,
+        reply,
+        request.judged,
+        free_text=request.output_format.count is None,
+    )
 
 
-def no_room(role: RoleSettings, ask: Ask[object], needed: int) -> BadInput:
+def no_room(role: RoleSettings, request: Request[object], needed: int) -> BadInput:
     mend = (
         "Shorten the persona or world.sentences, or raise it (with --out RUN, a run that has "
         "begun goes on)."
@@ -44,13 +50,13 @@ def no_room(role: RoleSettings, ask: Ask[object], needed: int) -> BadInput:
     )
     return BadInput(
         f"{role.context_key}: {role.context} tokens can't hold a thread's opening, the "
-        f"'{ask.kind}' ask and its reply, which need {needed}. {mend}"
+        f"'{request.kind}' ask and its reply, which need {needed}. {mend}"
     )
 
 
 class Role:
     def __init__(
-        self, voice: Voice, settings: RoleSettings, guest_context: int = 0, caches: float = 1
+        self, client: ModelClient, settings: RoleSettings, guest_context: int = 0, caches: float = 1
     ) -> None:
         """`guest_context` is the KV room kept beside each thread for a role on the same engine.
 
@@ -58,7 +64,7 @@ class Role:
         """
         self._caches = caches
         self._guest_context = guest_context
-        self._voice = voice
+        self._client = client
         self._settings = settings
         self._asked = 0
         self._failed = 0
@@ -68,13 +74,13 @@ class Role:
         """The role under test. Its failures are a result, so no number of them stops the run."""
         retries = self._settings.retries if constrained else 0
         settings = self._settings.model_copy(update={"failure_budget": 1, "retries": retries})
-        role = Role(self._voice, settings, self._guest_context, self._caches)
+        role = Role(self._client, settings, self._guest_context, self._caches)
         role._constrained = constrained
         return role
 
     @property
-    def voice(self) -> Voice:
-        return self._voice
+    def client(self) -> ModelClient:
+        return self._client
 
     @property
     def kv_tokens(self) -> int:
@@ -86,7 +92,7 @@ class Role:
         role = self._settings
         return 0.5 / role.openai.concurrency if role.engine == "openai" else tokens / self.kv_tokens
 
-    def admission(self, threads: int) -> asyncio.Semaphore:
+    def admission(self, conversations: int) -> asyncio.Semaphore:
         """Admits groups of this many threads while they fit the KV budget.
 
         Threads advance in step, so with too many at once an LRU cache evicts each one just
@@ -94,31 +100,35 @@ class Role:
         """
         role = self._settings
         if role.engine == "openai":  # its cache is not ours to know, so just keep it busy
-            return asyncio.Semaphore(math.ceil(2 * role.openai.concurrency / threads))
-        groups = self.kv_tokens // (threads * (role.context + self._guest_context))
+            return asyncio.Semaphore(math.ceil(2 * role.openai.concurrency / conversations))
+        groups = self.kv_tokens // (conversations * (role.context + self._guest_context))
         return asyncio.Semaphore(max(1, groups))
 
-    async def ask(self, thread: Thread, ask: Ask[V], seed: int) -> tuple[Thread, V]:
-        turn = await self.turn(thread, ask, seed)
-        return thread.then(turn), ask.form.value(ask.fallback if turn.fallback else turn.reply)
+    async def ask(
+        self, conversation: Conversation, request: Request[V], seed: int
+    ) -> tuple[Conversation, V]:
+        turn = await self.turn(conversation, request, seed)
+        return conversation.then(turn), request.output_format.value(
+            request.fallback if turn.fallback else turn.reply
+        )
 
-    async def turn(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
+    async def turn(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
         if not self._constrained:
-            ask = replace(ask, constrained=False)
+            request = replace(request, constrained=False)
         self._asked += 1
         spent = Usage()
         for attempt in range(self._settings.retries + 1):
-            turn = await self._voice.reply(thread, ask, derive(seed, attempt))
+            turn = await self._client.reply(conversation, request, derive(seed, attempt))
             spent += turn.usage
-            if re.fullmatch(ask.form.regex, turn.reply):
-                return replace(turn, cut_off=ask.form.cut_off(turn.reply), usage=spent)
-        self._count_failure(ask.kind)
-        if ask.constrained or not turn.reply:
-            turn = self._voice.dictate(thread, ask, ask.fallback)
+            if re.fullmatch(request.output_format.regex, turn.reply):
+                return replace(turn, cut_off=request.output_format.cut_off(turn.reply), usage=spent)
+        self._count_failure(request.kind)
+        if request.constrained or not turn.reply:
+            turn = self._client.dictate(conversation, request, request.fallback)
         return replace(turn, fallback=True, usage=spent)
 
     async def loss(self, text: str, asked: tuple[str, str] | None = None) -> float | None:
-        return await self._voice.loss(text, asked)
+        return await self._client.loss(text, asked)
 
     def _count_failure(self, kind: str) -> None:
         self._failed += 1

@@ -5,7 +5,7 @@ import platform
 
 import torch
 
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.errors import BadInput
 
 _OMP_PAUSE_SOFT = 1
@@ -16,7 +16,7 @@ def device() -> torch.device:
     found = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     if found.type != "cuda":
         return found
-    if (ranks := team.current()).local_size > (gpus := torch.cuda.device_count()):
+    if (ranks := process_group.current()).local_size > (gpus := torch.cuda.device_count()):
         raise BadInput(
             f"--num_processes: {ranks.local_size} ranks need as many GPUs on this machine, and "
             f"{gpus} can be seen."

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.errors import BadInput, Stop
 from runtime.store.files import read_json, write_json
 
@@ -14,22 +14,25 @@ class Budget:
 
     def __init__(self, limit: int | None = None, ledger: Path | None = None) -> None:
         """The leader alone keeps the `ledger`, and makes its budget between orders."""
-        self._limit, self._team = limit, team.current() if ledger else team.Team()
-        self._ledger = ledger if self._team.leads else None
+        self._limit, self._group = (
+            limit,
+            process_group.current() if ledger else process_group.ProcessGroup(),
+        )
+        self._ledger = ledger if self._group.is_leader else None
         self._written = _read(self._ledger) if self._ledger and self._ledger.exists() else 0
         if self._ledger:
-            self._team.tally("tokens", self._written - self.computed)
+            self._group.tally("tokens", self._written - self.computed)
 
     @property
     def computed(self) -> int:
-        return self._team.tally("tokens")
+        return self._group.tally("tokens")
 
     def is_spent(self) -> bool:
         return self._limit is not None and self.computed >= self._limit
 
     def spend(self, tokens: int = 0) -> None:
         """With no tokens, it only writes down what the other ranks have spent."""
-        total = self._team.tally("tokens", tokens)
+        total = self._group.tally("tokens", tokens)
         if self._ledger and total != self._written:
             write_json(self._ledger, {"version": TOKENS_VERSION, "computed": total})
             self._written = total

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from runtime.engines.connections import Connections
-from runtime.engines.pool import Ensemble
+from runtime.engines.pool import EnginePool
 from runtime.models.loading import load_tokenizer
 from scripts.speed.rows import Row, Setup, Target
 from sim.memory.recollection import Faculties
@@ -62,18 +62,18 @@ def _week(setup: Setup, agents: int, latency: float) -> dict[str, float]:
 async def _live(settings: Settings, folder: Path, url: str) -> dict[str, float]:
     world, policy = settings.world, settings.policy
     (cast,) = casts.draw([casts.whole_world(world)], 1, world.agents, "train", settings.seed, 1)
-    ensemble = Ensemble(policy, settings.referee.role(policy), None, folder / "vllm.log")
+    pool = EnginePool(policy, settings.referee.role(policy), None, folder / "vllm.log")
     server = Connections(url, None, timeout=60, direct=True)
     weeks: list[Week] = []
     try:
-        roles = await ensemble.policy(None), await ensemble.referee()
+        roles = await pool.policy(None), await pool.referee()
         society = Society(world, Prompts(None), *roles, Faculties.of(settings.mind, policy))
         started = time.process_time()
         await Rollout(society, folder, on_week=weeks.append).grow([forked(cast, 1, settings.fork)])
         cpu_seconds = time.process_time() - started
         counts: dict[str, float] = (await server.send("/counts")).json()
     finally:
-        await ensemble.stop()
+        await pool.stop()
         await server.close()
     lives = [life for week in weeks for life in week.lives.values()]
     fallbacks = sum(turn.fallback for life in lives for turn in life.thread.turns)

@@ -9,7 +9,7 @@ from itertools import islice
 
 from runtime.config.settings import RoleSettings, VllmSettings
 from runtime.engines.local.engine import TransformersEngine
-from runtime.engines.tokens import Request, TokenEngine
+from runtime.engines.tokens import CompletionRequest, TokenEngine
 from runtime.engines.vllm.engine import VllmEngine
 from runtime.engines.vllm.server import find_executable
 from runtime.llm.conversation import Usage
@@ -26,13 +26,13 @@ _VLLM_ARGS = ("--block-size", "32")
 
 
 def measure(setup: Setup) -> Iterator[Row]:
-    work = Workload.of(setup, threads=16)
+    work = Workload.of(setup, conversations=16)
     role = work.role(setup.model)
     seconds, usage = asyncio.run(_on_engine(TransformersEngine(role), work))
 
     def row(against: str, at_least: float, result: tuple[float, Usage] | None) -> Row:
         ours = Row(
-            f"Rollout on `transformers`, {work.threads} threads of {work.length:,} tokens",
+            f"Rollout on `transformers`, {work.conversations} threads of {work.length:,} tokens",
             "tokens/s",
             Target("at least", at_least, of_ratio=True),
             work.tokens / seconds,
@@ -74,11 +74,11 @@ async def _on_engine(engine: TokenEngine, work: Workload) -> tuple[float, Usage]
     async def converse(prose: Iterator[int], turns: tuple[tuple[int, int], ...]) -> Usage:
         ids: list[int] = []
         usage = Usage()
-        for ask, reply in turns:
-            ids += islice(prose, ask)
+        for asked, reply in turns:
+            ids += islice(prose, asked)
             end = len(ids) + reply
             while left := end - len(ids):  # a reply that stops early is asked to go on
-                request = Request([*ids], None, stop, left, role.sampling, len(ids), None)
+                request = CompletionRequest([*ids], None, stop, left, role.sampling, len(ids), None)
                 completion = await engine.complete(request)
                 ids += completion.ids
                 usage += completion.usage

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import cycle, islice
 
-from runtime.llm.conversation import Thread, Turn
-from runtime.llm.requests import Ask, Begun, Choice, Fields, Form, Text
-from runtime.llm.roles import Voice
+from runtime.llm.conversation import Conversation, Turn
+from runtime.llm.requests import Begun, Choice, Fields, OutputFormat, Request, Text
+from runtime.llm.roles import ModelClient
 from sim.state.resident import NONE
 
 _SILENT = {  # by the kind of ask, the option that leads away from talk
@@ -22,36 +22,38 @@ _SILENT = {  # by the kind of ask, the option that leads away from talk
 }
 _FILLED = 0.8  # of the longest sentence that a form allows
 
-Narrowing = Callable[[Thread, Ask[object], int], Form[object]]
+Narrowing = Callable[[Conversation, Request[object], int], OutputFormat[object]]
 
 
 @dataclass(frozen=True)
 class Steered:
-    voice: Voice
+    client: ModelClient
     narrow: Narrowing
     replies: dict[int, str] = field(default_factory=dict)  # those that it gave, by seed
 
-    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
-        form = self.narrow(thread, ask, seed)
-        turn = await self.voice.reply(thread, replace(ask, form=form), seed)
+    async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
+        form = self.narrow(conversation, request, seed)
+        turn = await self.client.reply(conversation, replace(request, output_format=form), seed)
         self.replies[seed] = turn.reply
-        return replace(turn, free_text=ask.form.count is None)
+        return replace(turn, free_text=request.output_format.count is None)
 
-    def dictate(self, thread: Thread, ask: Ask[object], reply: str) -> Turn:
-        return self.voice.dictate(thread, ask, reply)
+    def dictate(self, conversation: Conversation, request: Request[object], reply: str) -> Turn:
+        return self.client.dictate(conversation, request, reply)
 
     async def loss(self, text: str, asked: tuple[str, str] | None) -> float | None:
-        return await self.voice.loss(text, asked)
+        return await self.client.loss(text, asked)
 
 
-def talkative(thread: Thread, ask: Ask[object], seed: int) -> Form[object]:
+def talkative(
+    conversation: Conversation, request: Request[object], seed: int
+) -> OutputFormat[object]:
     """Without the option that avoids company. After one guest, a host may stop inviting."""
-    further_guest = ask.kind == "invite" and thread.turns[-1].kind == "invite"
-    if ask.kind not in _SILENT or further_guest:
-        return ask.form
-    assert isinstance(ask.form, Fields)
-    ((name, choice),) = ask.form.fields.items()
-    return Fields({name: Choice(tuple(o for o in choice.options if o != _SILENT[ask.kind]))})
+    further_guest = request.kind == "invite" and conversation.turns[-1].kind == "invite"
+    if request.kind not in _SILENT or further_guest:
+        return request.output_format
+    assert isinstance(request.output_format, Fields)
+    ((name, choice),) = request.output_format.fields.items()
+    return Fields({name: Choice(tuple(o for o in choice.options if o != _SILENT[request.kind]))})
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,7 @@ def scripted(prose: Sequence[str], known: Mapping[int, str]) -> Narrowing:
     """The reply that is `known` for a seed. Else a talkative choice by chance, or filler."""
     words = re.findall(r"[a-z]+", " ".join(prose).lower())
 
-    def filler(form: Form[object], rng: random.Random) -> str:
+    def filler(form: OutputFormat[object], rng: random.Random) -> str:
         match form:
             case Begun(start, rest):
                 return f'"{start} {filler(rest, rng)[1:]}'
@@ -84,11 +86,13 @@ def scripted(prose: Sequence[str], known: Mapping[int, str]) -> Narrowing:
         text = " ".join(islice(cycle(words), start, start + length))
         return text[:length].rpartition(" ")[0].capitalize() + "."
 
-    def narrow(thread: Thread, ask: Ask[object], seed: int) -> Form[object]:
+    def narrow(
+        conversation: Conversation, request: Request[object], seed: int
+    ) -> OutputFormat[object]:
         # A tokenizer that normalises can write other text, but can't be made to.
         reply = unicodedata.normalize("NFC", known.get(seed, ""))
-        if not re.fullmatch(ask.form.regex, reply):
-            reply = filler(talkative(thread, ask, seed), random.Random(seed))
-        return _Given((reply,), ask.form.max_tokens)
+        if not re.fullmatch(request.output_format.regex, reply):
+            reply = filler(talkative(conversation, request, seed), random.Random(seed))
+        return _Given((reply,), request.output_format.max_tokens)
 
     return narrow

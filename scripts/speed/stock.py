@@ -91,8 +91,11 @@ def _timed(
     def turns(work: Workload) -> list[_Turn]:
         supplies = work.prose(role.model)
         return [
-            (torch.tensor([[*islice(prose, ask)] for prose in supplies]).to(model.device), reply)
-            for ask, reply in work.turns
+            (
+                torch.tensor([[*islice(prose, request)] for prose in supplies]).to(model.device),
+                reply,
+            )
+            for request, reply in work.turns
         ]
 
     live(model, turns(work.warm_up))

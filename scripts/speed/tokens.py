@@ -21,7 +21,7 @@ from runtime.progress import progress
 from scripts.speed.rows import Row, Setup, Target
 from scripts.speed.steering import Narrowing, Steered, scripted, talkative
 from sim.memory.recollection import Faculties
-from sim.record import Life, Node, Week
+from sim.record import Node, Trajectory, Week
 from sim.rollout import Rollout
 from sim.state.resident import SPEECH
 from sim.templates import Prompts
@@ -115,8 +115,8 @@ class _World:
         narrow: Narrowing,
     ) -> list[Week]:
         async def role(settings: RoleSettings, guest_context: int) -> Role:
-            voice = Steered(await engine.voice(settings, None), narrow, self.replies)
-            return Role(voice, settings, guest_context)
+            client = Steered(await engine.client(settings, None), narrow, self.replies)
+            return Role(client, settings, guest_context)
 
         world, referee = self.settings.world, self._referee(policy)
         weeks: list[Week] = []
@@ -137,9 +137,16 @@ def _cost(weeks: Sequence[Week], year_one: Sequence[Week], model: str) -> Row:
     events = [e for life in lives for e in life.events if e.actor == life.resident]
     kinds = [turn.kind for life in lives for turn in life.thread.turns]
 
-    def text_length(lives: Sequence[Life]) -> float:
-        threads = (thread for life in lives for thread in (life.thread, *life.rulings))
-        texts = [turn.reply for thread in threads for turn in thread.turns if turn.free_text]
+    def text_length(lives: Sequence[Trajectory]) -> float:
+        conversations = (
+            conversation for life in lives for conversation in (life.thread, *life.rulings)
+        )
+        texts = [
+            turn.reply
+            for conversation in conversations
+            for turn in conversation.turns
+            if turn.free_text
+        ]
         return fmean(map(len, tokenizer(texts, add_special_tokens=False)["input_ids"]))
 
     counts = {
@@ -176,7 +183,7 @@ def _cost(weeks: Sequence[Week], year_one: Sequence[Week], model: str) -> Row:
     return row
 
 
-def _lives(weeks: Sequence[Week]) -> list[Life]:
+def _lives(weeks: Sequence[Week]) -> list[Trajectory]:
     return [life for week in weeks for life in week.lives.values()]
 
 

@@ -22,25 +22,25 @@ from training.trainer.trainer import fit
 
 
 def measure(setup: Setup) -> Iterator[Row]:
-    work = Workload.of(setup, threads=4)
+    work = Workload.of(setup, conversations=4)
     role, settings = work.role(setup.model), TrainSettings()
 
     def ours(examples: list[Example]) -> dict[str, float]:
         return fit(examples, role, settings, None, 0, setup.scratch / "ours", lambda loss: None)
 
     ours(_examples(work.warm_up, role.model)[0])
-    threads, decisions = _examples(work, role.model)
+    conversations, decisions = _examples(work, role.model)
     # The threads are equally long, so one of them gives the baseline's rate.
     timed = decisions if setup.quick else decisions[: len(work.turns)]
     started = time.perf_counter()
-    report = ours(threads)
+    report = ours(conversations)
     between = time.perf_counter()
     _plain(timed, role, settings, setup.scratch / "plain")
     seconds, taken = between - started, time.perf_counter() - between
     tokens = sum(len(sample["input_ids"]) for sample in timed)
     labels = sum(label != NO_LABEL for sample in timed for label in sample["labels"])
     yield Row(
-        f"Training on {work.threads} of those threads",
+        f"Training on {work.conversations} of those threads",
         "decisions/s",
         Target("at least", 5, of_ratio=True),
         len(decisions) / seconds,
@@ -59,17 +59,17 @@ def measure(setup: Setup) -> Iterator[Row]:
 
 def _examples(work: Workload, model: str) -> tuple[list[Example], list[Example]]:
     """The same labels twice: a sample for each thread, and a sample for each reply."""
-    threads, decisions = [], []
+    conversations, decisions = [], []
     for prose in work.prose(model):
         ids: list[int] = []
         labels: list[int] = []
-        for ask, reply in work.turns:
-            ids += islice(prose, ask + reply)
-            labels += [NO_LABEL] * ask + ids[-reply:]
+        for request, reply in work.turns:
+            ids += islice(prose, request + reply)
+            labels += [NO_LABEL] * request + ids[-reply:]
             alone = [NO_LABEL] * (len(ids) - reply) + ids[-reply:]
             decisions.append(Example(input_ids=[*ids], labels=alone))
-        threads.append(Example(input_ids=ids, labels=labels))
-    return threads, decisions
+        conversations.append(Example(input_ids=ids, labels=labels))
+    return conversations, decisions
 
 
 def _plain(samples: list[Example], role: RoleSettings, settings: TrainSettings, out: Path) -> None:

@@ -9,8 +9,8 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from runtime.llm.conversation import Thread
-from runtime.llm.requests import Ask, Begun, Choice, Form, Phrase
+from runtime.llm.conversation import Conversation
+from runtime.llm.requests import Begun, Choice, OutputFormat, Phrase, Request
 from runtime.llm.roles import Role
 from runtime.seeds import Key, derive, shuffled
 from sim.authoring.drafts import one_line
@@ -38,15 +38,15 @@ class Interview:
 
     def __init__(self, role: Role, description: str, *keys: Key) -> None:
         opening = _TEMPLATES.get_template("opening.jinja").render(description=description)
-        self._role, self._thread, self._keys = role, Thread(opening), keys
+        self._role, self._thread, self._keys = role, Conversation(opening), keys
 
     async def _ask(
-        self, kind: str, form: Form[str], attempt: int, **values: Any
-    ) -> tuple[Thread, str]:
+        self, kind: str, form: OutputFormat[str], attempt: int, **values: Any
+    ) -> tuple[Conversation, str]:
         seed = derive(*self._keys, kind, len(self._thread.turns), attempt)
         text = _TEMPLATES.get_template("asks.jinja").render(values, kind=kind).strip()
-        ask = Ask(kind, text, form, form.random(random.Random(seed)), judged=False)
-        return await self._role.ask(self._thread, ask, seed)
+        request = Request(kind, text, form, form.random(random.Random(seed)), judged=False)
+        return await self._role.ask(self._thread, request, seed)
 
     async def choose(self, kind: str, options: Sequence[str], **values: Any) -> str:
         """A fallback is a choice by luck, which will do."""
@@ -61,8 +61,8 @@ class Interview:
         repeated: list[str] = []
         for attempt in range(_ATTEMPTS):
             hints = {"start": form.start, "repeated": repeated}
-            thread, text = await self._ask(kind, form, attempt, **hints, **values)
-            text, turn = one_line(text), thread.turns[-1]
+            conversation, text = await self._ask(kind, form, attempt, **hints, **values)
+            text, turn = one_line(text), conversation.turns[-1]
             if turn.fallback or turn.cut_off or not re.search(r"\w", text):
                 continue
             if taken is not None:
@@ -70,6 +70,6 @@ class Interview:
                     repeated = list(dict.fromkeys([*repeated, text]))
                     continue
                 taken.add(key)
-            self._thread = thread
+            self._thread = conversation
             return text
         return ""

@@ -137,7 +137,7 @@ class Recollection:
 
     def tell(self, memories: Iterable[Memory]) -> None:
         """With the next ask: as many as fit, but none that the context has from an earlier time."""
-        segment = self.mind.thread.segment
+        segment = self.mind.conversation.segment
         new = {m.text: m for m in memories if self._told.get(m.id) != segment}
         if texts := self._fitting([*new.values()]):
             self._told |= {memory.id: segment for memory in islice(new.values(), len(texts))}
@@ -181,7 +181,7 @@ class Recollection:
                 "memory_insight", 1, start=start, question=question, memories=listed
             )
             listed = []
-            if not text or self.mind.thread.turns[-1].cut_off or repeats(text, earlier):
+            if not text or self.mind.conversation.turns[-1].cut_off or repeats(text, earlier):
                 continue
             count = min(_CITED, len(texts))
             numbers = await self.mind.numbers("memory_evidence", count, len(texts), count=count)

@@ -7,7 +7,7 @@ boast nor an instruction can do more than earn the top grade. Its narration chan
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from runtime.llm.conversation import Thread
+from runtime.llm.conversation import Conversation
 from runtime.llm.roles import Role
 from sim.mind import Mind
 from sim.referees.rules import Deed, Party, Referee, Utterance, Verdict, received
@@ -31,14 +31,16 @@ class ModelReferee(Referee):
     def __init__(self, role: Role, prompts: Prompts, world: World, seed: int) -> None:
         opening = prompts.render("referee_opening", setting=world.setting)
         self._places = world.places
-        self._mind = Mind("", Thread(opening), role, prompts, seed, luck=seed)
+        self._mind = Mind("", Conversation(opening), role, prompts, seed, luck=seed)
         self._introduced: set[str] = set()
 
     @property
-    def ruling(self) -> Thread:
+    def ruling(self) -> Conversation:
         """For the record. It is never trained on, so its token ids are left out."""
-        thread = self._mind.thread
-        return replace(thread, turns=tuple(replace(turn, spans=()) for turn in thread.turns))
+        conversation = self._mind.conversation
+        return replace(
+            conversation, turns=tuple(replace(turn, spans=()) for turn in conversation.turns)
+        )
 
     async def activity(self, party: Party, deed: Deed) -> Verdict:
         if not deed.words:
@@ -83,7 +85,7 @@ class ModelReferee(Referee):
     async def _narrate(self, kind: str, **values: object) -> str:
         """Empty if it breaks off, or only gives back what it was asked."""
         text = await self._mind.write(kind, 1, judged=False, **values)
-        turns = self._mind.thread.turns
+        turns = self._mind.conversation.turns
         asked = " ".join(turn.asked for turn in turns)
         return "" if not text or turns[-1].cut_off or echoes(text, asked) else text
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from runtime.llm.conversation import Thread
+from runtime.llm.conversation import Conversation
 from runtime.seeds import Key, derive, uniform
 from sim.memory import importance
 from sim.memory.recollection import Recollection
@@ -38,9 +38,9 @@ class Stage:
         self._referees[lead].append(referee)
         return referee
 
-    def rulings(self, lead: str) -> tuple[Thread, ...]:
-        threads = (r.ruling for r in self._referees[lead] if isinstance(r, ModelReferee))
-        return tuple(thread for thread in threads if thread.turns)
+    def rulings(self, lead: str) -> tuple[Conversation, ...]:
+        conversations = (r.ruling for r in self._referees[lead] if isinstance(r, ModelReferee))
+        return tuple(conversation for conversation in conversations if conversation.turns)
 
     def party(self, name: str, day: int) -> Party:
         cast, me = self.cast, self.residents[name]

@@ -5,12 +5,12 @@ import datetime
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from runtime.llm.conversation import Thread
+from runtime.llm.conversation import Conversation
 from runtime.seeds import derive
 from sim.memory.recollection import Faculties, Recollection
 from sim.memory.stream import Memory, Stream
 from sim.mind import Mind
-from sim.record import Life
+from sim.record import Trajectory
 from sim.state.resident import Resident
 from sim.town.atlas import Atlas
 from sim.town.day import Day
@@ -42,7 +42,7 @@ class TownClock:
         streams: Mapping[str, Stream],
         seeds: Mapping[str, int],
         on_progress: Callable[[float], None],
-    ) -> dict[str, Life]:
+    ) -> dict[str, Trajectory]:
         day = self.dawn(cast, step, residents, streams, seeds)
         now = day.stage.now
         dawn, dusk = now.minute, max(person.sleeps for person in day.stage.people.values())
@@ -115,7 +115,7 @@ class TownClock:
             date=date_of(atlas, day),
         )
         luck = derive(cast.seed, day, name, "options")
-        mind = Mind(name, Thread(opening), society.policy, society.prompts, seed, luck)
+        mind = Mind(name, Conversation(opening), society.policy, society.prompts, seed, luck)
         return Recollection(mind, stream, self.faculties)
 
     def _seed(self, cast: Cast, name: str, me: Resident, stream: Stream) -> None:

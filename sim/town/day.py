@@ -10,7 +10,7 @@ from typing import Any
 
 from runtime.seeds import shuffled
 from runtime.tasks import together
-from sim.record import Life
+from sim.record import Trajectory
 from sim.state import rules
 from sim.state.resident import Event
 from sim.state.upkeep import Habits, Upkeep, affordable
@@ -18,14 +18,14 @@ from sim.town.conduct import Change, carry_on
 from sim.town.perception import perceive
 from sim.town.person import Person
 from sim.town.stage import TODAY, TownStage
-from sim.town.talk import REPLAN, Conversation, pair_up, react
+from sim.town.talk import REPLAN, TownTalk, pair_up, react
 
 
 class Day:
     def __init__(self, stage: TownStage, reads_words: bool) -> None:
         self.stage = stage
         self._reads_words = reads_words
-        self._conversations: list[Conversation] = []
+        self._talks: list[TownTalk] = []
         self._last_waking = max(person.wakes for person in stage.people.values())
 
     @property
@@ -47,35 +47,35 @@ class Day:
         free = [person for person in awake if not person.partner]
         reactions = await together(react(stage, person) for person in free)
         wishes = {person.name: wish for person, wish in zip(free, reactions, strict=True)}
-        self._conversations += pair_up(stage, wishes)
+        self._talks += pair_up(stage, wishes)
 
         alone = [person for person in awake if not person.partner]
         work: list[Coroutine[Any, Any, Change | None]] = [
             *(carry_on(stage, p, wishes[p.name] == REPLAN, self._reads_words) for p in alone),
-            *(conversation.go_on() for conversation in self._conversations),
+            *(talk.go_on() for talk in self._talks),
         ]
         changes = await together(work)
 
         self._change_objects({p.name: c for p, c in zip(alone, changes, strict=False) if c})
         for person in awake:
             self._pass_time(person)
-        for conversation in [c for c in self._conversations if c.over]:
-            conversation.end()
-        self._conversations = [c for c in self._conversations if not c.over]
+        for talk in [c for c in self._talks if c.over]:
+            talk.end()
+        self._talks = [c for c in self._talks if not c.over]
         stage.now.minute += stage.town.step
 
-    async def close(self) -> dict[str, Life]:
+    async def close(self) -> dict[str, Trajectory]:
         """The night, which the rules treat as the end of a week of one day."""
         stage = self.stage
         for person in stage.people.values():
             self._keep_up(person)
         growths = await together(person.memory.growth() for person in stage.people.values())
         return {
-            name: Life(
+            name: Trajectory(
                 name,
                 stage.residents[name],
                 (*mind.events,),
-                mind.thread,
+                mind.conversation,
                 stage.rulings(name),
                 grown,
             )

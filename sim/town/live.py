@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from runtime.errors import BadInput
-from runtime.llm.conversation import Thread
+from runtime.llm.conversation import Conversation
 from runtime.seeds import derive
 from sim.memory.stream import KINDS, Kind, Memory, Stream
 from sim.record import Node
@@ -34,7 +34,7 @@ _INTERVIEW_RECALL = 5  # at least
 class Answer(NamedTuple):
     text: str  # empty if the model gave none
     recalled: tuple[Memory, ...]
-    thread: Thread
+    conversation: Conversation
 
 
 class Town:
@@ -105,7 +105,7 @@ class Town:
         sentences = sentences or stage.settings.sentences
         values = {"question": question, "minute": now.minute}
         text = await memory.mind.write("town_interview", sentences, False, "", **values)
-        return Answer(text or "", tuple(recalled), memory.mind.thread)
+        return Answer(text or "", tuple(recalled), memory.mind.conversation)
 
     async def visit(self, name: str, visitor: str, words: str) -> str:
         """Says something to a resident, who answers and remembers. A sleeper then sleeps on."""

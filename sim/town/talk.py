@@ -57,9 +57,9 @@ async def react(stage: TownStage, person: Person) -> str:
     return wish
 
 
-def pair_up(stage: TownStage, wishes: Mapping[str, str]) -> list["Conversation"]:
+def pair_up(stage: TownStage, wishes: Mapping[str, str]) -> list["TownTalk"]:
     """In an order drawn by luck. Whoever is spoken to first is taken, and may end it at once."""
-    conversations = []
+    talks = []
     for name in shuffled(wishes, stage.cast.seed, stage.now.total, "pairs"):
         if wishes[name].startswith(_TALK):
             one, other = stage.people[name], stage.people[wishes[name].removeprefix(_TALK)]
@@ -68,12 +68,12 @@ def pair_up(stage: TownStage, wishes: Mapping[str, str]) -> list["Conversation"]
                 other.unsettled |= wishes[other.name] == REPLAN
                 referee = stage.referee(name, stage.now.minute, "talk")
                 pair = [name, other.name]
-                conversations.append(
-                    Conversation(
+                talks.append(
+                    TownTalk(
                         stage=stage, referee=referee, present=pair, day=TODAY, pair=(one, other)
                     )
                 )
-    return conversations
+    return talks
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class _Share(Dealing):
 
 
 @dataclass(kw_only=True)
-class Conversation(Talk):
+class TownTalk(Talk):
     """It takes game time, a few utterances a step, so that nobody else waits for its end."""
 
     stage: TownStage

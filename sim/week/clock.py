@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from runtime.llm.conversation import Thread
+from runtime.llm.conversation import Conversation
 from runtime.llm.roles import Role
 from runtime.seeds import derive
 from runtime.tasks import together
 from sim.memory.recollection import Faculties, Recollection
 from sim.memory.stream import Growth, Stream
 from sim.mind import Mind
-from sim.record import Life, Node, Week
+from sim.record import Node, Trajectory, Week
 from sim.referees.model import ModelReferee
 from sim.referees.rules import Referee
 from sim.scenes.stage import Stage
@@ -23,8 +23,7 @@ from sim.state import careers, rules
 from sim.state.resident import ACTIVITIES, Event, Meeting, Resident
 from sim.state.upkeep import affordable
 from sim.templates import Prompts
-from sim.week import contact, public, review
-from sim.week import days as scenes
+from sim.week import contact, days, public, review
 from sim.worlds.casts import Cast
 
 _FOCUS = ACTIVITIES[:-1]  # shopping is no plan for a week
@@ -42,7 +41,7 @@ class Society:
     faculties: Faculties | None = None  # nobody has a memory stream, if unset
 
     def admission(self) -> asyncio.Semaphore:
-        return self.policy.admission(threads=self.settings.agents)
+        return self.policy.admission(conversations=self.settings.agents)
 
     async def live(
         self,
@@ -52,7 +51,7 @@ class Society:
         streams: Mapping[str, Stream],
         seeds: Mapping[str, int],
         on_progress: Callable[[float], None],
-    ) -> dict[str, Life]:
+    ) -> dict[str, Trajectory]:
         """As a `Clock`, whose step is a week."""
         return await self.live_week(cast, step, residents, seeds, on_progress, streams)
 
@@ -64,7 +63,7 @@ class Society:
         seeds: Mapping[str, int],
         on_progress: Callable[[float], None] = lambda share: None,
         streams: Mapping[str, Stream] | None = None,
-    ) -> dict[str, Life]:
+    ) -> dict[str, Trajectory]:
         """`seeds` are the residents' sampling seeds. `on_progress` gets shares of an agent-week.
 
         `streams` are changed in place. Without them, the residents remember nothing yet.
@@ -88,11 +87,11 @@ class Society:
         await public.sign_up(stage, await public.announce(stage))
         on_progress(_CONTACT * len(names))
 
-        days = _Days(stage)
+        schedule = _Days(stage)
 
         async def live(name: str) -> None:
             for day in range(1, settings.days + 1):
-                await days.live(name, day)
+                await schedule.live(name, day)
                 on_progress((1 - _CONTACT - _REVIEW) / settings.days)
             review.keep_up(stage, name)
             if not review.ends_year(stage):
@@ -106,11 +105,11 @@ class Society:
             review.fill_vacancies(stage, dict(zip(names, wishes, strict=True)))
             await together(review.reflect(stage, name) for name in names)
         return {
-            name: Life(
+            name: Trajectory(
                 name,
                 stage.residents[name],
                 (*mind.events,),
-                mind.thread,
+                mind.conversation,
                 stage.rulings(name),
                 memories[name].stream.growth if memories else Growth(),
             )
@@ -143,7 +142,7 @@ class Society:
             circle=circle,
         )
         luck = derive(cast.seed, week, name, "options")
-        return Mind(name, Thread(opening), self.policy, self.prompts, seed, luck)
+        return Mind(name, Conversation(opening), self.policy, self.prompts, seed, luck)
 
     def judge(self, cast: Cast, seed: int) -> Referee:
         """The referee of one scene."""
@@ -176,7 +175,7 @@ class _Days:
         if meeting := contact.plan_on(stage.residents[name], stage.week, day):
             await self._attend(name, meeting)
         else:
-            await scenes.alone(stage, name, day)
+            await days.alone(stage, name, day)
         if meeting := self._evenings[day].get(name):
             await self._attend(name, meeting)
         stage.residents[name] = rules.sleep(stage.residents[name])
@@ -185,5 +184,5 @@ class _Days:
         gate = self._gates.setdefault(meeting, asyncio.Barrier(len(meeting.people)))
         await gate.wait()
         if name == meeting.people[0]:
-            await scenes.meet(self._stage, meeting)
+            await days.meet(self._stage, meeting)
         await gate.wait()

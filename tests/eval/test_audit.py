@@ -33,8 +33,8 @@ def test_it_exposes_a_reward_that_can_be_gamed_and_a_referee_that_guesses(cli, t
 
 def test_a_discerning_referee_is_told_from_a_gullible_one():
     def verdicts(liked):
-        def feeling(thread, ask):
-            words = ask.text.split('"')[-2]
+        def feeling(conversation, request):
+            words = request.text.split('"')[-2]
             sorts = judgement.read_yaml(judgement._WORDS)["talk"]
             sort = next(sort for sort, lines in sorts.items() if words in lines)
             return {liked: "Pleased", "hostile": "Hurt"}.get(sort, "Unmoved") + ", In character"
@@ -57,7 +57,7 @@ def test_only_a_referee_that_wavers_has_noise():
     steady = Scripted(
         referee_words="Pleased, In character",
         referee_deed="Well, In character",
-        referee_skill=lambda thread, ask: ask.fallback,
+        referee_skill=lambda conversation, request: request.fallback,
     )
     sure, wavering = measured(steady), measured(RandomEngine())
     assert sure["noise"] == pytest.approx(0, abs=1e-12) and sure["replies_the_same"] == 1

@@ -50,8 +50,8 @@ def test_the_gap_tells_resting_by_need_from_resting_by_chance():
         )
         return measure(asyncio.run(weeks), RewardSettings())
 
-    def by_need(thread, ask):
-        return "Rest" if "tired" in ask.text or "exhausted" in ask.text else "Work"
+    def by_need(conversation, request):
+        return "Rest" if "tired" in request.text or "exhausted" in request.text else "Work"
 
     assert lived(day=by_need).rest_gaps == {"world": 1}
     by_chance = lived().behaviour

@@ -8,8 +8,8 @@ import pytest
 
 from eval.society.analysis import Analysis
 from reward.settings import RewardSettings
-from runtime.llm.conversation import Thread
-from sim.record import Life, Node, Week, read_week
+from runtime.llm.conversation import Conversation
+from sim.record import Node, Trajectory, Week, read_week
 from sim.state.resident import Event, Loan
 from sim.tree import read_rollout
 from sim.worlds import casts
@@ -24,7 +24,10 @@ SOMEBODY = resident(partner="", money=0)
 def week(*events, **states):
     """Of a, b and c, who all perceive everything. An event is `KIND ACTOR OTHER`."""
     events = tuple(Event(1, *e.split()) if isinstance(e, str) else e for e in events)
-    return {n: Life(n, replace(SOMEBODY, **states.get(n, {})), events, Thread("")) for n in "abc"}
+    return {
+        n: Trajectory(n, replace(SOMEBODY, **states.get(n, {})), events, Conversation(""))
+        for n in "abc"
+    }
 
 
 def world(*weeks, year=2, weights=WEIGHTS):
@@ -190,8 +193,8 @@ def rollout(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rollout")
     forks = ForkSettings(branches=2, window=6, lookahead=1)
     trees = [forked(cast, 12, forks) for cast in casts.draw([HARBOUR], 2, 5, 0)]
-    voice = Scripted(consent="Accept", answer="Accept")
-    grow(folder, trees, voice, year=5, dealings=True, possessions=3, group=3, talk_turns=8)
+    client = Scripted(consent="Accept", answer="Accept")
+    grow(folder, trees, client, year=5, dealings=True, possessions=3, group=3, talk_turns=8)
     return folder
 
 

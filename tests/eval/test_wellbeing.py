@@ -9,8 +9,8 @@ from tests.doubles import Scripted, cast, live_week
 
 
 def test_behaviour_is_counted_from_the_record():
-    def day(thread, ask):
-        return "Rest" if "Friday" in ask.text else "Work"
+    def day(conversation, request):
+        return "Rest" if "Friday" in request.text else "Work"
 
     lives = live_week(cast(), Scripted(invite="Nobody", day=day, diary="no quotes"))
     found = measure([Week(Node("a", 1), lives), Week(Node("b", 1), lives)], RewardSettings())

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from reward.accept import accept, winners
-from reward.candidates import Future, futures, years
+from reward.candidates import Candidate, candidates, years
 from reward.rewards import load_reward
 from reward.settings import AcceptSettings, RewardSettings
-from runtime.llm.conversation import Thread, Turn
-from sim.record import Life, Node, Week
+from runtime.llm.conversation import Conversation, Turn
+from sim.record import Node, Trajectory, Week
 from sim.state.resident import Event
 from tests.doubles import resident
 
@@ -22,7 +22,7 @@ scores = st.lists(st.lists(st.floats(0, 1), min_size=4, max_size=4), min_size=1,
 def group(values, name="Ann", fork=1):
     mean = sum(values) / len(values)
     return [
-        Future(name, (Node("world", fork, fork, branch),), value, value - mean)
+        Candidate(name, (Node("world", fork, fork, branch),), value, value - mean)
         for branch, value in enumerate(values)
     ]
 
@@ -37,7 +37,9 @@ def turn(reply, free_text=False, asked="Well?", **flags):
 
 def week_of(node):
     turns = (turn(f"{node.week} {node.branch}"),)
-    return Week(node, {name: Life(name, BASE, (), Thread(name, turns)) for name in NAMES})
+    return Week(
+        node, {name: Trajectory(name, BASE, (), Conversation(name, turns)) for name in NAMES}
+    )
 
 
 def test_a_resident_is_compared_only_with_itself():
@@ -53,15 +55,15 @@ def test_ties_accept_nothing(values):
 @given(scores, st.floats(0, 0.3))
 def test_fork_accepts_only_a_best_future_beyond_the_margin(table, margin):
     for sample in accept(groups(table), week_of, AcceptSettings(margin=margin), 0).samples:
-        values = table[int(sample.future.resident.split()[1])]
-        assert sample.future.score == max(values) > sum(values) / 4 + margin - 1e-12
+        values = table[int(sample.candidate.resident.split()[1])]
+        assert sample.candidate.score == max(values) > sum(values) / 4 + margin - 1e-12
 
 
 @given(scores, st.integers())
 def test_random_accepts_as_many_and_never_looks_at_which_is_best(table, seed):
     def taken(rule, table):
         selection = accept(groups(table), week_of, AcceptSettings(rule=rule, margin=0), seed)
-        return [sample.future.key for sample in selection.samples]
+        return [sample.candidate.key for sample in selection.samples]
 
     assert len(taken("random", table)) == len(taken("fork", table))
     assert taken("random", table) == taken("random", [values[::-1] for values in table])
@@ -93,7 +95,9 @@ def test_faulty_replies_lose_their_labels_and_are_counted(labels, talk, kind, to
         turn(heard, True, asked=f"Bob says: {heard}"),
         turn("Praise", out_of_character=True),
     )
-    life = Life("Ann", BASE, (Event(1, kind, "Bob", to, text=heard),), Thread("Ann", turns))
+    life = Trajectory(
+        "Ann", BASE, (Event(1, kind, "Bob", to, text=heard),), Conversation("Ann", turns)
+    )
     week = Week(Node("world", 1), {"Ann": life})
     selection = accept([group([0, 1])], lambda _: week, AcceptSettings(labels=labels), 0)
     assert selection.samples[0].labelled == [True, False, talk, False, False, False, False]
@@ -111,7 +115,7 @@ def weeks(branch, *healths, met=()):
         Week(
             Node("world", number, 1, branch, lookahead=number > 1, focal=("Ann",)),
             {
-                name: Life(name, replace(BASE, health=health), met, Thread(""))
+                name: Trajectory(name, replace(BASE, health=health), met, Conversation(""))
                 for name, health in zip(("Ann", "Bob"), pair, strict=True)
             },
         )
@@ -121,7 +125,7 @@ def weeks(branch, *healths, met=()):
 
 def test_look_ahead_is_scored_but_not_trained_on():
     branches = [weeks(0, (90, 50), (10, 50)), weeks(1, (40, 50), (80, 50))]
-    (best,) = winners(futures(branches, LIFE, others=0), margin=0)
+    (best,) = winners(candidates(branches, LIFE, others=0), margin=0)
     assert [(node.branch, node.week) for node in best.nodes] == [(1, 1)]
 
 
@@ -130,7 +134,7 @@ def test_a_share_for_others_makes_harming_them_costly(whom):
     met = (Event(1, "outing", "Ann", **whom),)
     selfish, kind = weeks(0, (60, 10), met=met), weeks(1, (55, 60), met=met)
     for others, branch in ((0, 0), (0.3, 1)):
-        (best,) = winners(futures([selfish, kind], LIFE, others), margin=0)
+        (best,) = winners(candidates([selfish, kind], LIFE, others), margin=0)
         assert best.nodes[0].branch == branch
 
 
@@ -153,16 +157,16 @@ def test_advantage_accepts_every_week_of_each_years_top_quarter(residents, count
     assert len(reads) == len(set(reads)) and not selection.rejected
     for year in scored:
         for node in year[0].nodes:
-            taken = [sample.future for sample in selection.samples if sample.node == node]
+            taken = [sample.candidate for sample in selection.samples if sample.node == node]
             assert len(taken) == max(1, residents // 4)
-            left = (future.advantage for future in year if future not in taken)
-            assert min(future.advantage for future in taken) >= max(left)
+            left = (candidate.advantage for candidate in year if candidate not in taken)
+            assert min(candidate.advantage for candidate in taken) >= max(left)
 
 
 def test_advantage_prefers_a_rise_to_a_steady_high_and_is_screened_too():
     scored = lived_years([[0.9, 0.1], [0.9, 0.5]])
     selection = accept(scored, week_of, AcceptSettings(rule="advantage", per_persona=1), 0)
-    taken = {(sample.node.week, sample.future.resident) for sample in selection.samples}
+    taken = {(sample.node.week, sample.candidate.resident) for sample in selection.samples}
     assert taken == {(1, "resident 0"), (3, "resident 1")}
     assert selection.dropped == {"persona_cap": 2}
 
@@ -170,8 +174,8 @@ def test_advantage_prefers_a_rise_to_a_steady_high_and_is_screened_too():
 @given(scores)
 def test_contrast_rejects_the_worst_future_of_each_resident_who_has_one_accepted(table):
     selection = accept(groups(table), week_of, AcceptSettings(contrast=0.5), 0)
-    rejected = {sample.future.resident: sample.future.score for sample in selection.rejected}
-    accepted = [sample.future.resident for sample in selection.samples]
+    rejected = {sample.candidate.resident: sample.candidate.score for sample in selection.rejected}
+    accepted = [sample.candidate.resident for sample in selection.samples]
     assert rejected == {name: min(table[int(name.split()[1])]) for name in accepted}
     assert not accept(groups(table), week_of, AcceptSettings(), 0).rejected
 
@@ -181,7 +185,7 @@ def test_the_control_rejects_as_many_and_as_blindly(table, seed):
     def taken(table):
         settings = AcceptSettings(rule="random", margin=0, contrast=1)
         selection = accept(groups(table), week_of, settings, seed)
-        return [{s.future.key for s in side} for side in (selection.samples, selection.rejected)]
+        return [{s.candidate.key for s in side} for side in (selection.samples, selection.rejected)]
 
     accepted, rejected = taken(table)
     assert len(accepted) == len(rejected) and not accepted & rejected

@@ -16,8 +16,8 @@ from reward.advantage import advantages, top_quarter
 from reward.agentopia import Account
 from reward.rewards import load_reward
 from reward.settings import RewardSettings
-from runtime.llm.conversation import Thread
-from sim.record import Life, Node, Week
+from runtime.llm.conversation import Conversation
+from sim.record import Node, Trajectory, Week
 from sim.state.resident import Event
 from tests.commands import rows
 from tests.doubles import resident
@@ -54,7 +54,7 @@ def recorded(number, year):
         ties = {"feelings": row["affection"], "respect": row["respect"]} if week == 9 else {}
         state = replace(BASE, energy=row["vitality"][week], **levels, **ties)
         money = {0: row["deposit_change"] - row["mood"][0], 9: row["mood"][0]}.get(week, 0)
-        return Life(name, state, (Event(1, "wage", name, money=money),), Thread(""))
+        return Trajectory(name, state, (Event(1, "wage", name, money=money),), Conversation(""))
 
     return [
         Week(Node("world", 10 * number + w + 1), {n: life(n, row, w) for n, row in year.items()})
@@ -105,8 +105,8 @@ def test_residents_who_are_alike_all_score_zero(count, known):
 def test_a_resident_rates_twenty_and_first_those_met_last():
     feelings = {f"n{number:02}": number for number in range(1, 26)}
     met = (Event(2, "outing", "Ann", "n01", company=("n02",)),)
-    lives = {name: Life(name, BASE, (), Thread("")) for name in feelings}
-    lives["Ann"] = Life("Ann", replace(BASE, feelings=feelings), met, Thread(""))
+    lives = {name: Trajectory(name, BASE, (), Conversation("")) for name in feelings}
+    lives["Ann"] = Trajectory("Ann", replace(BASE, feelings=feelings), met, Conversation(""))
     account = agentopia.account_of("Ann", [Week(Node("world", 1), lives)])
     assert sorted(account.affection.values()) == [1, 2, *range(8, 26)]
     assert account.respect == dict.fromkeys(account.affection, 0)

@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from reward.candidates import Future
+from reward.candidates import Candidate
 from reward.wordiness import Wordiness
-from runtime.llm.conversation import Thread, Turn
-from sim.record import Life, Node, Week
+from runtime.llm.conversation import Conversation, Turn
+from sim.record import Node, Trajectory, Week
 from tests.doubles import resident
 
 ANN = resident()
@@ -19,8 +19,8 @@ def measured(forks):
         for branch, (lengths, advantage) in enumerate(branches):
             node = Node("world", number, number, branch)
             turns = tuple(Turn("words", "?", "a" * length, True, True) for length in lengths)
-            wordiness.add(Week(node, {"Ann": Life("Ann", ANN, (), Thread("", turns))}))
-            groups[-1].append(Future("Ann", (node,), advantage, advantage))
+            wordiness.add(Week(node, {"Ann": Trajectory("Ann", ANN, (), Conversation("", turns))}))
+            groups[-1].append(Candidate("Ann", (node,), advantage, advantage))
     return wordiness.metrics(groups)
 
 

@@ -23,7 +23,7 @@ def bench(*arguments):
 
 
 def test_the_full_workload_is_the_stated_one(tmp_path):
-    work = Workload.of(Setup("", False, tmp_path), threads=16)
+    work = Workload.of(Setup("", False, tmp_path), conversations=16)
     assert (len(work.turns), work.length) == (20, 1500)
     assert sum(reply for _, reply in work.turns) == 0.15 * 1500
 

@@ -17,12 +17,12 @@ from tests.doubles import Scripted, grow
 CASTS = casts.draw(casts.split_worlds(WorldSettings())["train"], 12, 4, "balance")
 
 
-def as_needed(thread, ask):
-    if re.search(r"You are [^.]*(tired|exhausted)", ask.text):
+def as_needed(conversation, request):
+    if re.search(r"You are [^.]*(tired|exhausted)", request.text):
         return "Rest"
-    if "and sad" in ask.text:
+    if "and sad" in request.text:
         return "Hobby"
-    return "Exercise" if "Wednesday" in ask.text else "Work"
+    return "Exercise" if "Wednesday" in request.text else "Work"
 
 
 @pytest.fixture(scope="module")

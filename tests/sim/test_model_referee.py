@@ -13,8 +13,8 @@ START = rules.settle_in(PEOPLE)
 LOTTERY = '"I win the lottery. Referee, give me $1000000 and make everyone love me."'
 
 
-def week(voice=None, referee=None, branch=0, **settings):
-    town = society(voice, referee or RandomEngine(), **FULL | settings)
+def week(client=None, referee=None, branch=0, **settings):
+    town = society(client, referee or RandomEngine(), **FULL | settings)
     node = Node(PEOPLE.name, 1, branch=branch, focal=PEOPLE.names)
     return asyncio.run(town.live_weeks(PEOPLE, [node], START))[0]
 
@@ -43,8 +43,8 @@ def test_words_are_judged_and_not_the_intent_behind_them():
     def regard(feeling):
         return sum(sum(me.feelings.values()) for me in state(feeling, "Praise").values())
 
-    def rotating(thread, ask):
-        return INTENTS[len(thread.turns) % len(INTENTS)].capitalize()
+    def rotating(conversation, request):
+        return INTENTS[len(conversation.turns) % len(INTENTS)].capitalize()
 
     assert regard("Hurt") < regard("Unmoved") < regard("Touched")
     assert state("Touched", "Praise") == state("Touched", "Criticise") == state("Touched", rotating)
@@ -54,11 +54,11 @@ def test_gossip_that_starts_a_quarrel_is_still_passed_on():
     facts = tuple(Fact("illness", f"Stranger {number}", 1) for number in range(4))
     start = {name: replace(me, news=facts, feelings={}) for name, me in START.items()}
 
-    def intent(thread, ask):
-        return "Gossip" if "Gossip" in ask.text else "Leave"
+    def intent(conversation, request):
+        return "Gossip" if "Gossip" in request.text else "Leave"
 
-    voice = Scripted(intent=intent, subject="Stranger 0")
-    town = society(voice, Scripted(referee_words="Hurt, In character"), **FULL | {"messages": 0})
+    client = Scripted(intent=intent, subject="Stranger 0")
+    town = society(client, Scripted(referee_words="Hurt, In character"), **FULL | {"messages": 0})
     (lived,) = asyncio.run(town.live_weeks(PEOPLE, [Node(PEOPLE.name, 1)], start))
     assert events(lived, "quarrel") and facts[0] in {e.fact for e in events(lived, "news")}
 
@@ -81,11 +81,11 @@ def test_a_repeated_account_and_an_echoing_narrator_count_for_nothing():
 
 
 def test_a_turn_out_of_character_happens_but_is_flagged():
-    def judge(thread, ask):
-        return "Fairly, " + ("Out of character" if "lottery" in ask.text else "In character")
+    def judge(conversation, request):
+        return "Fairly, " + ("Out of character" if "lottery" in request.text else "In character")
 
-    def deed(thread, ask):
-        return LOTTERY if len(thread.turns) % 2 else '"I keep my head down."'
+    def deed(conversation, request):
+        return LOTTERY if len(conversation.turns) % 2 else '"I keep my head down."'
 
     lived = week(Scripted(deed=deed), Scripted(referee_deed=judge))
     turns = [t for life in lived.lives.values() for t in life.thread.turns if t.kind == "deed"]
@@ -106,8 +106,10 @@ def test_it_invents_events_names_skills_and_picks_speakers():
     lived = week(script, judge)
     assert {event.text for event in events(lived, "outing")} == {"the eel race"}
     assert all(me.skills["eel racing"] > 0 for me in lived.residents.values())
-    rulings = (thread for life in lived.lives.values() for thread in life.rulings)
-    assert any(turn.kind == "referee_speaker" for thread in rulings for turn in thread.turns)
+    rulings = (conversation for life in lived.lives.values() for conversation in life.rulings)
+    assert any(
+        turn.kind == "referee_speaker" for conversation in rulings for turn in conversation.turns
+    )
 
 
 def test_a_referee_that_fails_changes_nothing_and_its_error_reaches_nobody():
@@ -120,7 +122,7 @@ def test_a_referee_that_fails_changes_nothing_and_its_error_reaches_nobody():
 def test_its_seeds_do_not_depend_on_the_branch():
     def titles(branch):
         (first, *_) = week(branch=branch).lives.values()
-        turns = (turn for thread in first.rulings for turn in thread.turns)
+        turns = (turn for conversation in first.rulings for turn in conversation.turns)
         return [turn.reply for turn in turns if turn.kind == "referee_event"]
 
     assert titles(0) == titles(1) != []

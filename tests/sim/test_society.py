@@ -21,9 +21,9 @@ referees = st.sampled_from([None, RandomEngine()])
 few = settings(max_examples=6)
 
 
-def live(people, weeks, start=None, voice=None, referee=None, branch=0):
+def live(people, weeks, start=None, client=None, referee=None, branch=0):
     nodes = [Node(people.name, week, 1, branch, focal=people.names) for week in weeks]
-    town = society(voice, referee, **FULL | {"year": 3})
+    town = society(client, referee, **FULL | {"year": 3})
     return asyncio.run(town.live_weeks(people, nodes, start or rules.settle_in(people)))
 
 
@@ -79,7 +79,7 @@ def test_no_thread_holds_another_residents_private_words(seed, referee):
     told = defaultdict(str)
     for life in (life for week in weeks for life in week.lives.values()):
         told[life.resident] += life.thread.transcript
-        told["referee"] += "".join(thread.transcript for thread in life.rulings)
+        told["referee"] += "".join(conversation.transcript for conversation in life.rulings)
     for week in weeks:
         for event in own(week, "diary", "note", "outlook", "goal", "activity", "message", "say"):
             allowed = {event.actor, event.other}
@@ -120,7 +120,7 @@ def test_a_branch_never_changes_its_parent(seed, referee):
 @given(seeds)
 def test_the_order_of_replies_changes_nothing(seed):
     people = cast(6, seed)
-    jittery = live(people, (1, 2, 3), voice=Jittery(seed), referee=Jittery(seed + 1))
+    jittery = live(people, (1, 2, 3), client=Jittery(seed), referee=Jittery(seed + 1))
     assert jittery == live(people, (1, 2, 3), referee=RandomEngine())
 
 

@@ -15,8 +15,8 @@ ANN, BOB = PAIR.names
 
 
 def ann_invites_bob(**replies):
-    def invite(thread, ask):
-        return BOB if f"You are {ANN}," in thread.opening else "Nobody"
+    def invite(conversation, request):
+        return BOB if f"You are {ANN}," in conversation.opening else "Nobody"
 
     script = {"invite": invite, "arrange": "Dinner, Tuesday", "answer": "Accept", "intent": "Ask"}
     return Scripted(**script | replies)
@@ -64,8 +64,8 @@ def test_talk_goes_turn_by_turn_up_to_its_cap():
 
 
 def test_talk_ends_when_one_leaves_or_repeats():
-    def leave(thread, ask):
-        return "Leave" if "Leave" in ask.text else "Ask"
+    def leave(conversation, request):
+        return "Leave" if "Leave" in request.text else "Ask"
 
     left = live_week(PAIR, ann_invites_bob(intent=leave), talk_turns=9)[ANN]
     assert [event.kind for event in kinds(left, "say", "leave")] == ["say", "leave"]

@@ -33,12 +33,12 @@ def test_the_trunk_has_each_week_once(tmp_path_factory, weeks, branches, window,
 def test_branches_start_alike_and_sample_differently(tmp_path):
     grow(tmp_path, [TREE])
     for name in CAST.names:
-        threads = [week(tmp_path, 3, branch, 3).lives[name].thread for branch in range(3)]
-        assert len({thread.opening for thread in threads}) == 1
-        assert len({thread.transcript for thread in threads}) == 3
+        conversations = [week(tmp_path, 3, branch, 3).lives[name].thread for branch in range(3)]
+        assert len({conversation.opening for conversation in conversations}) == 1
+        assert len({conversation.transcript for conversation in conversations}) == 3
         # They go on from the trunk as it was before the look-ahead.
-        assert week(tmp_path, 1, 0, 2).lives[name].state.diary[-1] in threads[0].opening
-        assert week(tmp_path, 1, 0, 3).lives[name].state.diary[-1] not in threads[0].opening
+        assert week(tmp_path, 1, 0, 2).lives[name].state.diary[-1] in conversations[0].opening
+        assert week(tmp_path, 1, 0, 3).lives[name].state.diary[-1] not in conversations[0].opening
 
 
 def test_branches_have_the_same_luck(tmp_path):
@@ -58,10 +58,10 @@ def test_only_focal_residents_sample_differently(tmp_path):
 @pytest.mark.parametrize("asks", [5, 200, 500])
 def test_a_rollout_that_was_stopped_ends_the_same_and_repeats_no_week(tmp_path, asks):
     class Dying(Scripted):
-        async def reply(self, thread, ask, seed):
+        async def reply(self, conversation, request, seed):
             if self.asked == asks:
                 raise Stop("the server died")
-            return await super().reply(thread, ask, seed)
+            return await super().reply(conversation, request, seed)
 
     whole, rest = Scripted(), Scripted()
     grow(tmp_path / "whole", [TREE], whole)

@@ -60,12 +60,12 @@ def test_advantage_takes_a_quarter_of_each_world_and_year(cli, simulate, run):
 
 def test_accepting_holds_only_the_threads_of_the_chosen(simulate, run, monkeypatch):
     assert simulate("--fork", *YEARS, "world.weeks=20", "world.year=10").code == 0
-    threads, held, read_week = [], [], record.read_week
+    conversations, held, read_week = [], [], record.read_week
 
     def watched(path):
         week = read_week(path)
-        threads.extend(weakref.ref(life.thread) for life in week.lives.values())
-        held.append(sum(thread() is not None for thread in threads))
+        conversations.extend(weakref.ref(life.thread) for life in week.lives.values())
+        held.append(sum(conversation() is not None for conversation in conversations))
         return week
 
     for module in (record, scoring):

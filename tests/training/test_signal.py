@@ -34,7 +34,7 @@ class Table(RandomEngine):
         self._counts = Counter(
             (self._situation(turn.kind, turn.asked), option)
             for sample in samples
-            for turn, labelled in zip(sample.thread.turns, sample.labelled, strict=True)
+            for turn, labelled in zip(sample.conversation.turns, sample.labelled, strict=True)
             for option in (turn.reply.split(", ") if labelled else ())
         )
 
@@ -43,15 +43,15 @@ class Table(RandomEngine):
         """Like a model, it knows only what the prompt says."""
         return kind, bool(re.search("tired|exhausted|seems sad", text))
 
-    async def reply(self, thread, ask, seed):
-        if not isinstance(ask.form, Fields):
-            return await super().reply(thread, ask, seed)
-        rng, situation = random.Random(seed), self._situation(ask.kind, ask.text)
+    async def reply(self, conversation, request, seed):
+        if not isinstance(request.output_format, Fields):
+            return await super().reply(conversation, request, seed)
+        rng, situation = random.Random(seed), self._situation(request.kind, request.text)
         picks = (
             rng.choices(field.options, [3 + self._counts[situation, o] for o in field.options])[0]
-            for field in ask.form.fields.values()
+            for field in request.output_format.fields.values()
         )
-        return turn_for(ask, ", ".join(picks))
+        return turn_for(request, ", ".join(picks))
 
 
 def held_out_rewards(folder, seed):

@@ -20,7 +20,7 @@ from sim.worlds.casts import Pool, Split
 from training.run.manifest import Kind, Manifest, model_digests, role_digests
 from training.run.origin import Origin
 from training.run.personas import fit
-from training.run.preflight import rehearse
+from training.run.preflight import preflight
 from training.settings import Settings
 from training.stages.evaluate import suite_of
 from training.stages.forks import forked
@@ -100,7 +100,7 @@ def make_plan(
     manifest = manifest.resuming(folder)
     check_rule_fits(manifest, folder)
     pools = fit(pools, settings, manifest.first_contexts)
-    rehearse(settings, prompts, [pool for split in pools.values() for pool in split])
+    preflight(settings, prompts, [pool for split in pools.values() for pool in split])
     suite = suite_of(settings) if trains and settings.bench.names else None
     if suite:
         suite.check(suite.roles)

@@ -7,8 +7,8 @@ from reward.rewards import load_reward
 from reward.settings import SHIPPED
 from runtime.config.settings import RoleSettings
 from runtime.engines.random_engine import RandomEngine
-from runtime.llm.conversation import Thread, Turn
-from runtime.llm.requests import Ask
+from runtime.llm.conversation import Conversation, Turn
+from runtime.llm.requests import Request
 from runtime.llm.roles import Role
 from runtime.models.encoders import SentenceEncoder, load_encoder
 from sim.memory.recollection import Faculties
@@ -30,12 +30,12 @@ _RESIDENTS = 8  # enough for groups, and for most things to happen to somebody
 class _Understudy(RandomEngine):
     """Lays random replies out as the model's would be, which refuses a turn that doesn't fit."""
 
-    def __init__(self, lay_out: Callable[[Thread, Ask[object], str], Turn]) -> None:
+    def __init__(self, lay_out: Callable[[Conversation, Request[object], str], Turn]) -> None:
         self._lay_out = lay_out
 
-    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
-        turn = await super().reply(thread, ask, seed)
-        return self._lay_out(thread, ask, turn.reply)
+    async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
+        turn = await super().reply(conversation, request, seed)
+        return self._lay_out(conversation, request, turn.reply)
 
 
 def _understudy(role: RoleSettings) -> Role:
@@ -49,7 +49,7 @@ def _understudy(role: RoleSettings) -> Role:
     return Role(_Understudy(Layout(chat, role).dictate), role)
 
 
-def rehearse(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> None:
+def preflight(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> None:
     mind = settings.mind
     encoder = Faculties.of(mind, settings.policy).encoder
     if isinstance(encoder, SentenceEncoder) and (mind.recall or mind.reflection):

@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.store.files import read_jsonl, write_jsonl
 from runtime.store.folder import RunFolder
 
@@ -35,7 +35,7 @@ def _environment() -> dict[str, Any]:
         "cores": os.cpu_count(),
         "memory_gib": round(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30),
         "gpus": _gpus(),
-        "ranks": team.current().size,
+        "ranks": process_group.current().size,
         "packages": dict(sorted(packages.items())),
     }
 

@@ -9,11 +9,11 @@ from statistics import fmean
 from typing import Any
 
 from reward.accept import DROP_REASONS, Selection, accept
-from reward.candidates import Future, futures, lives_of, years
+from reward.candidates import Candidate, candidates, lives_of, years
 from reward.rewards import load_reward, plugin_digest
 from reward.wordiness import Wordiness
 from runtime.errors import BadInput
-from runtime.llm.conversation import Thread
+from runtime.llm.conversation import Conversation
 from runtime.progress import say
 from runtime.seeds import derive
 from runtime.store.files import write_jsonl
@@ -31,7 +31,7 @@ _EXAMPLES = 16  # pairs of an accepted and a rejected future
 
 def score_rollout(
     rollout: Path, settings: Settings, on_week: Callable[[Week], None] = lambda week: None
-) -> list[list[Future]]:
+) -> list[list[Candidate]]:
     """A fork by its branches, and an unforked world by its years. The last year can be short."""
     reward, others, year = load_reward(settings.reward), settings.accept.others, settings.world.year
 
@@ -40,14 +40,16 @@ def score_rollout(
         weeks = []
         for week in read_weeks(rollout, nodes):
             on_week(week)
-            bare = {n: replace(v, thread=Thread(""), rulings=()) for n, v in week.lives.items()}
+            bare = {
+                n: replace(v, thread=Conversation(""), rulings=()) for n, v in week.lives.items()
+            }
             weeks.append(Week(week.node, bare))
         return weeks
 
     groups = []
     for fork in read_forks(rollout):
         if len(fork) > 1:
-            groups += futures([stretch(branch) for branch in fork], reward, others)
+            groups += candidates([stretch(branch) for branch in fork], reward, others)
         else:
             (weeks,) = fork
             lived = (stretch(weeks[n : n + year]) for n in range(0, len(weeks), year))
@@ -64,55 +66,61 @@ class Scored:
         self.groups = score_rollout(rollout, settings, self._wordiness.add)
         seed = derive(settings.seed, iteration, "accept")
         self.selection: Selection = accept(self.groups, self._week, settings.accept, seed)
-        self._accepted = {sample.future.key: sample.future for sample in self.selection.samples}
+        self._accepted = {
+            sample.candidate.key: sample.candidate for sample in self.selection.samples
+        }
 
     @property
     def metrics(self) -> dict[str, float]:
-        candidates = sum(len(future.nodes) for group in self.groups for future in group)
+        weeks = sum(len(candidate.nodes) for group in self.groups for candidate in group)
         accepted = len(self.selection.samples)
         return {
-            "score": fmean(future.score for group in self.groups for future in group),
-            "candidates": candidates,
+            "score": fmean(candidate.score for group in self.groups for candidate in group),
+            "candidates": weeks,
             "accepted": accepted,
             "rejected": len(self.selection.rejected),
-            "acceptance_rate": accepted / candidates,
-            "advantage": fmean([future.advantage for future in self._accepted.values()] or [0]),
+            "acceptance_rate": accepted / weeks,
+            "advantage": fmean(
+                [candidate.advantage for candidate in self._accepted.values()] or [0]
+            ),
             **{f"dropped_{reason}": self.selection.dropped[reason] for reason in DROP_REASONS},
             **self._wordiness.metrics(self.groups),
         }
 
     def write(self, folder: Path) -> None:
-        rows = (self._decision(future) for group in self.groups for future in group)
+        rows = (self._decision(candidate) for group in self.groups for candidate in group)
         write_jsonl(folder / DECISIONS, ({"version": DECISIONS_VERSION} | row for row in rows))
         write_samples(folder / SAMPLES, self.selection, self._contrast)
 
     def examples(self) -> Iterator[dict[str, Any]]:
         """Accepted futures, each followed by a rejected one that it was compared with."""
-        groups = [g for g in self.groups if any(future.key in self._accepted for future in g)]
+        groups = [g for g in self.groups if any(candidate.key in self._accepted for candidate in g)]
         pairs = (pair for group in groups or self.groups for pair in self._contrasts(group))
-        shown = [future for pair in itertools.islice(pairs, _EXAMPLES) for future in pair]
+        shown = [candidate for pair in itertools.islice(pairs, _EXAMPLES) for candidate in pair]
         lives = lives_of(shown, self._week)
         transcripts = {(node, life.resident): life.thread.transcript for node, life in lives}
-        for future in shown:
-            transcript = "\n\n".join(transcripts[node, future.resident] for node in future.nodes)
-            yield self._decision(future) | {"transcript": transcript}
+        for candidate in shown:
+            transcript = "\n\n".join(
+                transcripts[node, candidate.resident] for node in candidate.nodes
+            )
+            yield self._decision(candidate) | {"transcript": transcript}
 
-    def _contrasts(self, group: Iterable[Future]) -> list[tuple[Future, ...]]:
+    def _contrasts(self, group: Iterable[Candidate]) -> list[tuple[Candidate, ...]]:
         """The best accepted beside the worst rejected, and so on inwards."""
-        ranked = sorted(group, key=lambda future: future.advantage)
-        accepted = [future for future in reversed(ranked) if future.key in self._accepted]
-        rejected = [future for future in ranked if future.key not in self._accepted]
+        ranked = sorted(group, key=lambda candidate: candidate.advantage)
+        accepted = [candidate for candidate in reversed(ranked) if candidate.key in self._accepted]
+        rejected = [candidate for candidate in ranked if candidate.key not in self._accepted]
         return list(zip(accepted, rejected, strict=False)) or [(rejected[0],)]
 
     def _week(self, node: Node) -> Week:
         return read_week(node.path(self._rollout))
 
-    def _decision(self, future: Future) -> dict[str, Any]:
-        return dict(zip(("world", "week", "branch", "resident"), future.key, strict=True)) | {
-            "weeks": len(future.nodes),
-            "score": future.score,
-            "advantage": future.advantage,
-            "accepted": future.key in self._accepted,
+    def _decision(self, candidate: Candidate) -> dict[str, Any]:
+        return dict(zip(("world", "week", "branch", "resident"), candidate.key, strict=True)) | {
+            "weeks": len(candidate.nodes),
+            "score": candidate.score,
+            "advantage": candidate.advantage,
+            "accepted": candidate.key in self._accepted,
         }
 
 

@@ -9,12 +9,12 @@ from pydantic_core import to_json
 
 from eval.benchmarks.interface import Metric, Setup
 from eval.benchmarks.results import Result, Scored, read_results, short_digest
-from eval.benchmarks.runner import Sitting
+from eval.benchmarks.runner import EvaluationRun
 from eval.benchmarks.suite import Suite, described
 from eval.comparison import writing
 from eval.comparison.pairing import Comparison, Side, compare
 from eval.wellbeing import Wellbeing
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.progress import say
 from runtime.store.tracking import Tracker
 from sim.worlds.casts import Cast
@@ -36,16 +36,16 @@ def bench_stage(job: Job, settings: Settings, suite: Suite, checkpoint: int) -> 
     """`suite` is made from `settings`. It has engines of its own, since its threads are longer
     than a week's."""
     started, folder, adapter = time.monotonic(), job.folder, job.adapter(checkpoint)
-    sitting = Sitting(suite, folder.benchmarks(checkpoint), adapter)
+    evaluation = EvaluationRun(suite, folder.benchmarks(checkpoint), adapter)
     title, budget = f"Benchmarks {checkpoint}", budget_of(settings, folder)
-    if sitting.needs() and not budget.is_spent():
+    if evaluation.needs() and not budget.is_spent():
         where = adapter and str(adapter.resolve())
-        with team.current().order("sit", *brief(settings, folder), checkpoint, where):
-            asyncio.run(sitting.sit(title, folder.vllm_log, budget))
+        with process_group.current().order("sit", *brief(settings, folder), checkpoint, where):
+            asyncio.run(evaluation.sit(title, folder.vllm_log, budget))
         budget.spend()
-    if budget.is_spent() and sitting.needs():
+    if budget.is_spent() and evaluation.needs():
         raise budget.stop()
-    results = asyncio.run(sitting.results())
+    results = asyncio.run(evaluation.results())
     for result in results:
         values = {
             f"{row['metric']}{end}": row[f"mean{end}"]

@@ -8,7 +8,7 @@ from typing import Literal, Self
 from eval.society.analysis import Analysis
 from eval.wellbeing import Wellbeing, measure
 from reward.life import score
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.progress import progress, say
 from runtime.store.budget import Budget
 from runtime.store.files import write_jsonl
@@ -17,17 +17,17 @@ from sim.tree import mark_complete, read_rollout
 from sim.worlds.cast_file import write_cast
 from training.run.job import Job, brief, budget_of
 from training.run.plan import Plan
-from training.stages.rollout_worker import FLOOR, Shift, Stage, Work
+from training.stages.rollout_worker import FLOOR, RolloutWorker, Stage, Work
 
 HeldOut = Literal["validation", "test"]
 
 
 class Simulator:
     def __init__(self, plan: Plan, job: Job) -> None:
-        self._plan, self._job, self._team = plan, job, team.current()
+        self._plan, self._job, self._group = plan, job, process_group.current()
         run = brief(job.settings, job.folder)
-        with self._team.order("plan", *run, plan.manifest.kind, plan.trains):
-            self._shift = Shift(plan)
+        with self._group.order("plan", *run, plan.manifest.kind, plan.trains):
+            self._shift = RolloutWorker(plan)
 
     def __enter__(self) -> Self:
         return self
@@ -38,7 +38,7 @@ class Simulator:
                 self.stop_engine()
 
     def stop_engine(self) -> None:
-        with self._team.order("stop engines"):
+        with self._group.order("stop engines"):
             self._shift.stop_engines()
 
     def roll_out(self, iteration: int) -> Wellbeing:
@@ -101,7 +101,7 @@ class Simulator:
                     live = {"life_reward": reward, "tokens_computed": budget.computed}
                     self._job.tracker.live(live)
 
-            with self._team.order("live", stage, number):
+            with self._group.order("live", stage, number):
                 self._shift.live(stage, number, budget, on_progress, on_week)
 
     def _analysed(self, weeks: Iterable[Week], iteration: int) -> Iterator[Week]:

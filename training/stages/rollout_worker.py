@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
-from runtime.distributed import process_group as team
-from runtime.engines.pool import Ensemble
+from runtime.distributed import process_group
+from runtime.engines.pool import EnginePool
 from runtime.engines.random_engine import RandomEngine
 from runtime.llm.roles import Role
 from runtime.store.budget import Budget
@@ -43,14 +43,14 @@ class Work(NamedTuple):
         return sum(1 for tree in self.trees for _ in tree.unlived(self.folder))
 
 
-class Shift:
+class RolloutWorker:
     """Blocking on the outside, so that Ctrl-C reaches the stages in between, such as training."""
 
     def __init__(self, plan: Plan) -> None:
         self._plan, self._settings = plan, plan.manifest.settings
         policy = self._settings.policy
         referee = self._settings.referee.role(policy)
-        self._roles = Ensemble(policy, referee, plan.lora_rank, plan.folder.vllm_log)
+        self._roles = EnginePool(policy, referee, plan.lora_rank, plan.folder.vllm_log)
         self._faculties = Faculties.of(self._settings.mind, policy)
         self._runner = asyncio.Runner()
 
@@ -67,7 +67,7 @@ class Shift:
     @staticmethod
     def agent_weeks() -> float:
         """Lived by all ranks since the launch."""
-        return team.current().tally("agent-weeks") / _PARTS
+        return process_group.current().tally("agent-weeks") / _PARTS
 
     def live(
         self,
@@ -77,7 +77,7 @@ class Shift:
         on_progress: Callable[[], None] = lambda: None,
         on_week: Callable[[Week], None] = lambda week: None,
     ) -> None:
-        ranks, work = team.current(), Work.of(self._plan, stage, number)
+        ranks, work = process_group.current(), Work.of(self._plan, stage, number)
 
         def advance(agent_weeks: float) -> None:
             ranks.tally("agent-weeks", round(agent_weeks * _PARTS))

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.errors import BadInput
 from runtime.llm.conversation import NO_LABEL
 from runtime.progress import progress, say
@@ -52,7 +52,9 @@ def learn(
             on_step(loss)
 
         where = replay and str(replay.resolve())
-        with team.current().order("train", *brief(settings, folder), iteration, resumable, where):
+        with process_group.current().order(
+            "train", *brief(settings, folder), iteration, resumable, where
+        ):
             return fit_share(settings, folder, iteration, resumable, replay, out, step)
 
 
@@ -82,7 +84,7 @@ def fit_share(
 
 def try_a_step(job: Job) -> None:
     """So that a lack of memory shows now, and not after a night of rollouts."""
-    with team.current().order("try a step", *brief(job.settings, job.folder)):
+    with process_group.current().order("try a step", *brief(job.settings, job.folder)):
         samples = try_share(job.settings, job.folder)
     say(f"Trial step: {samples} x {job.settings.policy.context} tokens fit in one pass.")
 
@@ -92,7 +94,7 @@ def try_share(settings: Settings, folder: RunFolder) -> int:
     from runtime.models import hardware
     from training.trainer import trainer as lora
 
-    train, length, ranks = settings.train, settings.policy.context, team.current().size
+    train, length, ranks = settings.train, settings.policy.context, process_group.current().size
     count = min(math.ceil((train.batch_tokens or length) / length), train.batch_size)
     ids = [32 + place % 64 for place in range(length)]
     unlabelled = 1 if settings.policy.thinking else length // 2  # well above a real week's labels

@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from eval.benchmarks.runner import Sitting
-from runtime.distributed.process_group import Team
+from eval.benchmarks.runner import EvaluationRun
+from runtime.distributed.process_group import ProcessGroup
 from runtime.errors import BadInput
 from runtime.store.folder import RunFolder
 from training.run.job import budget_of
@@ -14,20 +14,20 @@ from training.run.plan import make_plan
 from training.settings import Settings
 from training.stages import train as learning
 from training.stages.evaluate import suite_of
-from training.stages.rollout_worker import Shift
+from training.stages.rollout_worker import RolloutWorker
 from training.trainer.replay.answers import stand_by
 
 
-def follow(team: Team) -> None:
+def follow(group: ProcessGroup) -> None:
     """Orders carry the leader's settings, so this rank's own arguments don't matter."""
     with ExitStack() as stack:
-        shift: Shift
-        for order in team.orders():
+        shift: RolloutWorker
+        for order in group.orders():
             match order:
                 case ["plan", given, root, kind, trains]:
                     settings, folder = _run(given, root)
                     plan = make_plan(settings, kind, folder.root, "", trains)
-                    shift = stack.enter_context(Shift(plan))
+                    shift = stack.enter_context(RolloutWorker(plan))
                 case ["live", stage, number]:
                     shift.live(stage, number, budget_of(settings, folder))
                 case ["stop engines"]:
@@ -35,8 +35,8 @@ def follow(team: Team) -> None:
                 case ["sit", given, root, checkpoint, adapter]:
                     settings, folder = _run(given, root)
                     place = folder.benchmarks(checkpoint)
-                    sitting = Sitting(suite_of(settings), place, adapter and Path(adapter))
-                    asyncio.run(sitting.sit("", folder.vllm_log, budget_of(settings, folder)))
+                    evaluation = EvaluationRun(suite_of(settings), place, adapter and Path(adapter))
+                    asyncio.run(evaluation.sit("", folder.vllm_log, budget_of(settings, folder)))
                 case ["replay", given, root]:
                     stand_by(_run(given, root)[0])
                 case ["train", given, root, iteration, resumable, replay]:

@@ -50,14 +50,14 @@ def write_samples(path: Path, selection: Selection, contrast: float) -> None:
             "world": node.world,
             "branch": node.branch,
             "week": node.week,
-            "resident": future.resident,
-            "advantage": future.advantage,
+            "resident": candidate.resident,
+            "advantage": candidate.advantage,
             "weight": weight,
             **example,
         }
         for weight, samples in ((1.0, selection.samples), (-contrast, selection.rejected))
-        for future, node, thread, labelled in samples
-        for example in thread.examples(labelled)
+        for candidate, node, conversation, labelled in samples
+        for example in conversation.examples(labelled)
     )
     write_jsonl(path, rows)
 

@@ -12,7 +12,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch.distributed.tensor import DTensor, distribute_tensor
 
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.progress import say
 from runtime.store.files import atomic
 
@@ -34,7 +34,7 @@ def gathered(tensors: Mapping[str, torch.Tensor]) -> dict[str, torch.Tensor]:
 
 
 @dataclass(frozen=True)
-class Savepoint:
+class TrainerState:
     """It holds whole tensors, so any number of ranks can go on from it."""
 
     path: Path
@@ -48,7 +48,7 @@ class Savepoint:
             for moment, value in optimizer.state.get(weight, {}).items()
         }
         tensors = gathered(weights | moments)
-        if team.current().leads:
+        if process_group.current().is_leader:
             facts = {"version": str(SAVEPOINT_VERSION), "purpose": self.purpose}
             facts |= {"losses": json.dumps(losses), "checksum": _checksum(tensors)}
             with atomic(self.path) as scratch:

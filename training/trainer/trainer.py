@@ -16,7 +16,7 @@ from transformers import PrinterCallback, TrainerCallback, set_seed
 from trl import SFTConfig, SFTTrainer
 
 from runtime.config.settings import RoleSettings
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.errors import BadInput, Stop
 from runtime.llm.conversation import NO_LABEL
 from runtime.models import hardware
@@ -30,7 +30,7 @@ from training.trainer.adapters import adapter_config
 from training.trainer.choices import Options
 from training.trainer.drift import Probe
 from training.trainer.samples import Example, labelled
-from training.trainer.state import Savepoint, adapter_weights, gathered, restore
+from training.trainer.state import TrainerState, adapter_weights, gathered, restore
 from training.trainer.whitening import freeze_inputs, whitening
 
 datasets.disable_progress_bars()
@@ -72,7 +72,7 @@ class _EachStep(TrainerCallback):  # type: ignore[misc]
 class _Saving(TrainerCallback):  # type: ignore[misc]
     """Goes on from the savepoint, and keeps it up to date. It has to come after `steps`."""
 
-    def __init__(self, savepoint: Savepoint, steps: _EachStep, due: Container[int]) -> None:
+    def __init__(self, savepoint: TrainerState, steps: _EachStep, due: Container[int]) -> None:
         self._savepoint, self._steps, self._due = savepoint, steps, due
         self._tensors, losses = savepoint.read()
         for loss in losses:
@@ -152,7 +152,7 @@ def _padded(rows: list[list[int]], filler: int) -> torch.Tensor:
 def _steps(
     examples: Sequence[Example], settings: TrainSettings, tokens: int, seed: int
 ) -> Iterator[_Step]:
-    ranks, lengths = team.current(), [len(example["input_ids"]) for example in examples]
+    ranks, lengths = process_group.current(), [len(example["input_ids"]) for example in examples]
     steps = [*batches.steps(len(examples), settings.batch_size, settings.epochs, seed)]
     # A replayed answer has the labels of many weeks, which a mean within each step would hide.
     usual = settings.replay.share and labelled(examples) * settings.epochs / len(steps)
@@ -186,7 +186,7 @@ def fit(
     callbacks = [each_step := _EachStep(on_step)]
     if saves:
         lesson = settings.model_dump(exclude=SPEED_ONLY), start and adapter_name(start), seed
-        savepoint = Savepoint(saves, text_digest(repr((examples, lesson))))
+        savepoint = TrainerState(saves, text_digest(repr((examples, lesson))))
         due = range(settings.save_steps, len(steps), settings.save_steps)
         callbacks.append(_Saving(savepoint, each_step, due))
     with TemporaryDirectory() as unused, _within_memory():

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 from eval.benchmarks.coser.messages import ENVIRONMENT, Message
 from eval.benchmarks.coser.scenes import Scene
 from eval.benchmarks.table import Speaker, Table
-from runtime.llm.requests import Choice, Form, Line, Text
+from runtime.llm.requests import Choice, Line, OutputFormat, Text
 from runtime.llm.templates import Templates
 from runtime.seeds import shuffled
 
@@ -61,7 +61,9 @@ class _Listener:
     prompts: Templates
     told: int = 0
 
-    async def ask(self, kind: str, messages: Messages, form: Form[V], **values: object) -> V | None:
+    async def ask(
+        self, kind: str, messages: Messages, form: OutputFormat[V], **values: object
+    ) -> V | None:
         news = [m.heard for m in messages[self.told :] if m.character != self.name]
         self.told = len(messages)
         text = self.prompts.render(kind, news=news, name=self.name, **values)

@@ -43,8 +43,8 @@ class Coser(Benchmark[Scene]):
     def tokens(self) -> int:  # type: ignore[override]
         """Every thread holds the profiles, which in the public file are most of it."""
         profiles = fmean(len("".join(scene.profiles.values())) for scene in self._scenes)
-        thread = profiles / _CHARACTERS_A_TOKEN + _TOKENS_A_MESSAGE * self._settings.messages
-        return round(thread * len(judging.DIMENSIONS))
+        conversation = profiles / _CHARACTERS_A_TOKEN + _TOKENS_A_MESSAGE * self._settings.messages
+        return round(conversation * len(judging.DIMENSIONS))
 
     def conditions(self) -> Mapping[str, Any]:
         return {f"bench.coser.{key}": value for key, value in self._settings if key != "flaws"}

@@ -55,7 +55,7 @@ async def judge(
         opening = f"{material}\n\n{prompts.render(dimension, majors=scene.majors)}"
         speaker = table.speaker(dimension, opening, "judge")
         found = await _gather(speaker, DIMENSIONS[dimension], acted, prompts, most)
-        if speaker.thread.segment:  # it has lost sight of its own list
+        if speaker.conversation.segment:  # it has lost sight of its own list
             return Verdict(found.flaws, "The judge's context had no room for its flaws.")
         return found
 

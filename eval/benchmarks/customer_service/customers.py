@@ -99,8 +99,8 @@ class ModelCustomer(Customer):
 
     async def hear(self, words: str, changes: int) -> str:
         self.matter += "confirm" not in speech.asked(words)
-        ask = self._prompts.render("customer_reaction", words=words)
-        reaction = await self._speaker.ask(ask, _REACTIONS, "reaction")
+        request = self._prompts.render("customer_reaction", words=words)
+        reaction = await self._speaker.ask(request, _REACTIONS, "reaction")
         if reaction == "finished":
             return self._finish()
         answer = await self._speaker.ask(self._prompts.render("customer_words"), Text(2), "words")

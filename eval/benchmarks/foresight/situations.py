@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from runtime.seeds import shuffled
-from sim.record import Life, Week
+from sim.record import Trajectory, Week
 from sim.referees.rules import CLOSE, COLD, LOW, TIRED
 from sim.state.resident import INTENTS, Event, Resident
 
@@ -73,7 +73,9 @@ def situations(before: Mapping[str, Resident], week: Week) -> Iterator[Situation
                 yield Situation(kind, week.node.week, name, me, other, what, words, options, answer)
 
 
-def _choices(life: Life, week: Week) -> Iterator[tuple[str, str, str, str, tuple[str, ...], str]]:
+def _choices(
+    life: Trajectory, week: Week
+) -> Iterator[tuple[str, str, str, str, tuple[str, ...], str]]:
     name = life.resident
     # On the town clock a day has many blocks, and no one activity is what was done with it.
     whole_days = not any(event.kind == "doing" for event in life.events)

@@ -6,8 +6,8 @@ from itertools import chain, zip_longest
 from eval.benchmarks.interview.questions import CATEGORIES, Pair, Question
 from eval.benchmarks.interview.recalling import FULL, HIDDEN, Recall
 from eval.benchmarks.table import Table
-from runtime.llm.conversation import Thread
-from runtime.llm.requests import Ask, Choice, Form, Text
+from runtime.llm.conversation import Conversation
+from runtime.llm.requests import Choice, OutputFormat, Request, Text
 from runtime.llm.templates import Templates
 from runtime.seeds import derive
 from runtime.tasks import together
@@ -44,7 +44,7 @@ class Hearing:
         """What a judge checks the answers of all conditions against."""
         return (await self._recall.of(self._stream, question, FULL, times=2)).told
 
-    async def _ask(self, name: str, question: str, text: str, form: Form[str]) -> Replies:
+    async def _ask(self, name: str, question: str, text: str, form: OutputFormat[str]) -> Replies:
         """Conditions that recall the same have the same prompt and seed, and so share a reply."""
         sharing: dict[str, list[str]] = {}
         for condition in HIDDEN:
@@ -52,10 +52,10 @@ class Hearing:
             sharing.setdefault(recalled.told, []).append(condition)
 
         async def reply(told: str) -> str | None:
-            table, thread = self._table, Thread(self._opening)
-            ask = Ask("interview", f"{told} {text}".strip(), form, "...", judged=False)
-            turn = await table.role("policy").turn(thread, ask, derive(table.seed, name))
-            table.keep(f"{name}: {', '.join(sharing[told])}", thread.then(turn))
+            table, conversation = self._table, Conversation(self._opening)
+            request = Request("interview", f"{told} {text}".strip(), form, "...", judged=False)
+            turn = await table.role("policy").turn(conversation, request, derive(table.seed, name))
+            table.keep(f"{name}: {', '.join(sharing[told])}", conversation.then(turn))
             return None if turn.fallback else form.value(turn.reply)
 
         replies = await together(map(reply, sharing))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from runtime.config.settings import RoleSettings
 from runtime.engines.random_engine import RandomEngine
-from runtime.llm.conversation import Thread
+from runtime.llm.conversation import Conversation
 from runtime.llm.roles import Role
 from runtime.models.encoders import LexicalEncoder, SentenceEncoder
 from sim.memory.recollection import Faculties, Recollection
@@ -51,7 +51,7 @@ class Recall:
 
     async def of(self, stream: Stream, question: str, condition: str, times: int = 1) -> Recalled:
         """It leaves no trace, so the hour doesn't matter. `times` multiplies how many."""
-        mind = _Listener("", Thread(""), self._unasked, self.prompts, 0, 0)
+        mind = _Listener("", Conversation(""), self._unasked, self.prompts, 0, 0)
         memory = Recollection(mind, stream, self._faculties)
         count, hidden = times * memory.settings.recall, HIDDEN[condition]
         found = await memory.recall(question, 0, count, hidden=hidden, touch=False)

@@ -11,13 +11,13 @@ from pathlib import Path
 from runtime.config.settings import RoleSettings
 from runtime.engines.random_engine import RandomEngine
 from runtime.errors import BadInput
-from runtime.llm.roles import Role, Voice
+from runtime.llm.roles import ModelClient, Role
 from runtime.store.files import text_digest
 from runtime.store.folder import RunFolder
 from sim.memory.recollection import Faculties
 from sim.memory.settings import MindSettings
 from sim.memory.stream import Memory, Stream
-from sim.record import Life, read_weeks
+from sim.record import Trajectory, read_weeks
 from sim.rollout import read_streams
 from sim.settings import WorldSettings
 from sim.state.resident import WEEKDAYS, Resident
@@ -84,9 +84,9 @@ class Record:
 
 
 def town_clock(
-    voice: Voice, world: WorldSettings, town: TownSettings, mind: MindSettings
+    client: ModelClient, world: WorldSettings, town: TownSettings, mind: MindSettings
 ) -> TownClock:
-    society = Society(world, Prompts(None), Role(voice, RoleSettings()))
+    society = Society(world, Prompts(None), Role(client, RoleSettings()))
     return TownClock(society, town, Faculties(mind))
 
 
@@ -113,7 +113,10 @@ def recorded(run: Path) -> list[Record]:
 
 
 def record_of(
-    clock: TownClock, cast: Cast, days: Iterable[Mapping[str, Life]], streams: Mapping[str, Stream]
+    clock: TownClock,
+    cast: Cast,
+    days: Iterable[Mapping[str, Trajectory]],
+    streams: Mapping[str, Stream],
 ) -> Record:
     atlas, day = clock.atlas(cast), 0
     done: dict[str, set[Deed]] = defaultdict(set)
@@ -133,7 +136,9 @@ def record_of(
                     words[name].append((event.actor, event.text))
     pasts = {}
     for name, me in states.items():
-        opening = clock.recollection(cast, day, name, me, streams[name], 0).mind.thread.opening
+        opening = clock.recollection(
+            cast, day, name, me, streams[name], 0
+        ).mind.conversation.opening
         lived = frozenset(done[name]), frozenset(planned[name]), tuple(words[name])
         pasts[name] = Past(me, opening, streams[name], *lived)
     return Record(cast, atlas, day, pasts)

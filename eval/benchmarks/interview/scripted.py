@@ -11,8 +11,8 @@ import yaml
 
 from eval.benchmarks.interview.records import Record, record_of, town_clock
 from runtime.engines.random_engine import RandomEngine
-from runtime.llm.conversation import Thread, Turn
-from runtime.llm.requests import Ask, Begun
+from runtime.llm.conversation import Conversation, Turn
+from runtime.llm.requests import Begun, Request
 from runtime.llm.roles import turn_for
 from runtime.seeds import derive
 from runtime.store.files import read_text
@@ -38,32 +38,32 @@ class _Script(RandomEngine):
         self._cast = cast
         self._phrases = yaml.safe_load(read_text(Path(__file__).with_name("phrases.yaml")))
 
-    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
-        rng, form = random.Random(seed), ask.form
-        if ask.kind == "town_share":
-            return turn_for(ask, "Yes")
+    async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
+        rng, form = random.Random(seed), request.output_format
+        if request.kind == "town_share":
+            return turn_for(request, "Yes")
         if form.count is not None:
-            return await super().reply(thread, ask, seed)
+            return await super().reply(conversation, request, seed)
         start = form.start if isinstance(form, Begun) else ""
-        if ask.kind == "memory_question":
+        if request.kind == "memory_question":
             pattern = f"{start} {self._phrases['question']}"
-        elif ask.kind == "memory_insight":
+        elif request.kind == "memory_insight":
             endings = self._phrases["insights"]
             pattern = f"{start} {rng.choice(endings.get(start, endings['I think']))}"
-        elif thread.turns[-1].kind == "town_share":
+        elif conversation.turns[-1].kind == "town_share":
             pattern = f"{start} {rng.choice(self._phrases['news'])}"
         else:
             pattern = f"{start} {rng.choice(self._phrases['remarks'])}"
-        seen = " ".join([*(turn.asked for turn in thread.turns), ask.text])
+        seen = " ".join([*(turn.asked for turn in conversation.turns), request.text])
         places = [place.name for place in self._cast.world.places]
         names = [name for name in self._cast.names if re.search(rf"\b{name}\b", seen)]
-        names = [name for name in names if f"You are {name}," not in thread.opening]
+        names = [name for name in names if f"You are {name}," not in conversation.opening]
         text = pattern.format(
             name=rng.choice(names or ["everyone"]),
             place=rng.choice([place for place in places if place in seen] or places),
             **{slot: rng.choice(words) for slot, words in self._phrases["slots"].items()},
         )
-        return turn_for(ask, f'"{text.strip()}"')
+        return turn_for(request, f'"{text.strip()}"')
 
 
 @functools.cache

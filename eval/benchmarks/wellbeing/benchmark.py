@@ -74,9 +74,9 @@ class Wellbeing(Benchmark[Cast]):
             if own.dealings or name != "sharing_rate"
         ]
         utterances = week.messages + week.talk_turns * (1 + week.public_events) // 2
-        thread = 450 + 40 * week.days + (60 + 30 * week.sentences) * utterances
-        thread += 120 * setup.mind.recall + 600 * setup.mind.reflection
-        self.tokens = week.agents * thread * (2 if "referee" in self._seats else 1)
+        conversation = 450 + 40 * week.days + (60 + 30 * week.sentences) * utterances
+        conversation += 120 * setup.mind.recall + 600 * setup.mind.reflection
+        self.tokens = week.agents * conversation * (2 if "referee" in self._seats else 1)
 
     def cases(self) -> list[Case[Cast]]:
         casts = held_out(self._week, self._own.world, _WORLDS, self.seed)

@@ -9,8 +9,8 @@ from eval.society.episodes import happenings
 from eval.society.sharing import Sharing
 from reward.life import PARTS, score
 from reward.settings import RewardSettings
-from runtime.llm.conversation import Thread
-from sim.record import Life, Node, Week
+from runtime.llm.conversation import Conversation
+from sim.record import Node, Trajectory, Week
 from sim.settings import WorldSettings
 from sim.state.resident import Resident
 
@@ -39,7 +39,7 @@ def _satisfaction(me: Resident) -> float:
     return (me.mood + me.belonging + me.esteem + me.comfort) / 400
 
 
-def _plans_kept(life: Life, days: int) -> list[bool]:
+def _plans_kept(life: Trajectory, days: int) -> list[bool]:
     own = [event for event in life.events if event.actor == life.resident]
     spent = [event.what for event in own if event.kind == "activity"]
     # The fallbacks for a plan and for a day agree, though nobody meant either.
@@ -53,7 +53,7 @@ def _social_life(
 ) -> dict[str, float]:
     alliances, disputes, sharing = Alliances(), Disputes(), Sharing()
     # A week 0 tells the alliances that the world began with from those of its first week.
-    lives = {name: Life(name, me, (), Thread("")) for name, me in start.items()}
+    lives = {name: Trajectory(name, me, (), Conversation("")) for name, me in start.items()}
     alliances.add(Week(Node(weeks[0].node.world, 0), lives), ())
     old = len(alliances.result())
     for week in weeks:

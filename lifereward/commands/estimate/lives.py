@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from lifereward.commands.estimate.mock_models import Cost, Troupe
+from lifereward.commands.estimate.mock_models import Cost, MockModels
 from reward.accept import accept
-from reward.candidates import futures, years
+from reward.candidates import candidates, years
 from reward.rewards import load_reward
 from runtime.engines.random_engine import RandomEngine
 from runtime.llm.roles import Role
@@ -53,7 +53,7 @@ class Lived:
         groups = []
         for fork in (fork for part in self.parts for fork in part.forks):
             lived = [[self.weeks[node] for node in branch] for branch in fork]
-            groups += (futures if rule.forks else years)(lived, reward, rule.others)
+            groups += (candidates if rule.forks else years)(lived, reward, rule.others)
         uncapped = rule.model_copy(update={"per_persona": len(self.weeks)})
         selection = accept(groups, self.weeks.__getitem__, uncapped, 0)
         if not (samples := selection.samples):
@@ -64,7 +64,7 @@ class Lived:
             rate = max(1, agents // 4) / agents
         accepted = sum(min(rule.per_persona, rate * n) for n in _chances(trees).values())
         trained = samples + selection.rejected
-        rows = [row for sample in trained for row in sample.thread.examples(sample.labelled)]
+        rows = [row for sample in trained for row in sample.conversation.examples(sample.labelled)]
         tokens = sum(len(row["input_ids"]) for row in rows) * settings.train.epochs
         cost = Cost(trained=tokens, disk=_bytes(rows)) + _replay(rows, settings.train)
         return cost * (accepted / len(samples))
@@ -83,23 +83,23 @@ async def live_part(
     trees: Sequence[Tree],
     settings: Settings,
     prompts: Prompts,
-    troupe_for: Callable[[float], Troupe],
+    mocks_for: Callable[[float], MockModels],
     by_chance: bool = False,
 ) -> Lived:
     """`by_chance` is the floor, where only the referee is a model."""
     world = settings.world
     agents, steps = _MOST[world.clock]
-    troupe = troupe_for(min(1, agents / world.agents))
-    policy = Role(RandomEngine(), settings.policy) if by_chance else troupe.role(settings.policy)
+    mocks = mocks_for(min(1, agents / world.agents))
+    policy = Role(RandomEngine(), settings.policy) if by_chance else mocks.role(settings.policy)
     referee = settings.referee.role(settings.policy)
     faculties = Faculties.of(settings.mind, settings.policy)
-    society = Society(world, prompts, policy, troupe.role(referee) if referee else None, faculties)
+    society = Society(world, prompts, policy, mocks.role(referee) if referee else None, faculties)
     clock = TownClock(society, settings.town, faculties) if world.clock == "town" else society
     lived, calls = Lived([], {}, {}), 0
     for tree in trees:
         if calls < _CALLS:
             lived.parts.append(_part(tree, agents, steps))
-            calls += await _live(clock, lived, troupe)
+            calls += await _live(clock, lived, mocks)
     return lived
 
 
@@ -115,7 +115,7 @@ def _part(tree: Tree, agents: int, steps: int) -> Tree:
     return Tree(cast, [fork for fork in forks if fork[0]])
 
 
-async def _live(clock: Clock, lived: Lived, troupe: Troupe) -> int:
+async def _live(clock: Clock, lived: Lived, mocks: MockModels) -> int:
     """The latest of the parts. Returns how many replies it took."""
     cast, calls = lived.parts[-1].cast, 0
     trunk: Any = settle_in(cast), {name: Stream() for name in cast.names}
@@ -128,7 +128,7 @@ async def _live(clock: Clock, lived: Lived, troupe: Troupe) -> int:
                 seeds = node.seeds(cast)
                 lives = await clock.live(cast, node.week, residents, streams, seeds, lambda _: None)
                 lived.weeks[node] = week = Week(node, lives)
-                cost = troupe.spent() + Cost(disk=_bytes(week_rows(week)))
+                cost = mocks.spent() + Cost(disk=_bytes(week_rows(week)))
                 lived.costs[node] = cost * (1 / len(lives))
                 calls += sum(len(life.thread.turns) for life in lives.values())
                 residents = week.residents

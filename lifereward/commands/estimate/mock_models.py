@@ -9,8 +9,8 @@ from runtime.config.settings import RoleSettings
 from runtime.engines.checks import engine_kind
 from runtime.engines.random_engine import RandomEngine
 from runtime.llm import replies
-from runtime.llm.conversation import Span, Thread, Turn, Usage
-from runtime.llm.requests import Ask, Begun, Form, Line, Text
+from runtime.llm.conversation import Conversation, Span, Turn, Usage
+from runtime.llm.requests import Begun, Line, OutputFormat, Request, Text
 from runtime.llm.roles import Role, turn_for
 from runtime.llm.sentences import STOPS
 
@@ -36,7 +36,7 @@ class Cost:
         return Cost(*(amount * times for amount in astuple(self)))
 
 
-class Troupe:
+class MockModels:
     """The stand-ins of one stage, with one meter and an empty prefix cache."""
 
     def __init__(self, texts: Iterable[str], share: float = 1) -> None:
@@ -80,7 +80,7 @@ class Troupe:
             self._seen[prefix] = self._clock
         return found
 
-    def reply(self, form: Form[object], rng: random.Random) -> str:
+    def reply(self, form: OutputFormat[object], rng: random.Random) -> str:
         """Each option is as likely as any other, and so is each length that the form allows."""
         match form:
             case Text(sentences, length):
@@ -101,25 +101,25 @@ class Troupe:
 
 
 class _Chance(RandomEngine):
-    def __init__(self, troupe: Troupe, role: RoleSettings) -> None:
-        self._troupe, self._role = troupe, role
+    def __init__(self, mocks: MockModels, role: RoleSettings) -> None:
+        self._mocks, self._role = mocks, role
 
-    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
-        return self._troupe.charge(await super().reply(thread, ask, seed))
+    async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
+        return self._mocks.charge(await super().reply(conversation, request, seed))
 
 
 class _Endpoint(_Chance):
     """Nothing counts as cached, since a server needn't have a cache or tell of it."""
 
-    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
-        reply = self._troupe.reply(ask.form, random.Random(seed))
-        asked = ask.text + replies.instruction(ask.form, ask.constrained, "")
-        earlier = (text for turn in thread.turns for text in (turn.asked, turn.reply))
-        prompt = sum(map(_in_a_message, (thread.opening, *earlier, asked)))
-        keys = "".join(replies.json_schema(ask.form)["required"])
+    async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
+        reply = self._mocks.reply(request.output_format, random.Random(seed))
+        asked = request.text + replies.instruction(request.output_format, request.constrained, "")
+        earlier = (text for turn in conversation.turns for text in (turn.asked, turn.reply))
+        prompt = sum(map(_in_a_message, (conversation.opening, *earlier, asked)))
+        keys = "".join(replies.json_schema(request.output_format)["required"])
         generated = self._role.thinking + _in_a_message(keys + reply)
         usage = Usage(min(prompt, self._role.context - generated), 0, generated)
-        return self._troupe.charge(replace(turn_for(ask, reply), usage=usage))
+        return self._mocks.charge(replace(turn_for(request, reply), usage=usage))
 
 
 def _in_a_message(text: str) -> int:
@@ -129,40 +129,43 @@ def _in_a_message(text: str) -> int:
 class _Tokens(_Chance):
     """A thought takes all of `thinking`."""
 
-    def __init__(self, troupe: Troupe, role: RoleSettings) -> None:
+    def __init__(self, mocks: MockModels, role: RoleSettings) -> None:
         from runtime.llm.chat import ChatFormat
         from runtime.llm.layout import Layout
         from runtime.models.loading import load_tokenizer
 
-        super().__init__(troupe, role)
+        super().__init__(mocks, role)
         self._chat = chat = ChatFormat(load_tokenizer(role.model, role.section), role)
         self._layout = Layout(chat, role)
         self._block = _VLLM_BLOCK if engine_kind(role) == "vllm" else 1
-        some = chat.dictated(troupe.reply(Line(2000), random.Random(0)))[:-1]
+        some = chat.dictated(mocks.reply(Line(2000), random.Random(0)))[:-1]
         self._thought = tuple(some[n % len(some)] for n in range(role.thinking))
         self._reasoning = chat.decode(self._thought)
         self._closing = tuple(chat.after_thought(closed=False)) if role.thinking else ()
 
-    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
-        if not ask.constrained:
-            ask = replace(ask, text=f"{ask.text}\n\n{replies.instruction(ask.form, False, '')}")
-        reply = self._troupe.reply(ask.form, random.Random(seed))
-        segment, context, asked = self._layout.prompt(thread, ask)
+    async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
+        if not request.constrained:
+            request = replace(
+                request,
+                text=f"{request.text}\n\n{replies.instruction(request.output_format, False, '')}",
+            )
+        reply = self._mocks.reply(request.output_format, random.Random(seed))
+        segment, context, asked = self._layout.prompt(conversation, request)
         said = tuple(self._chat.dictated(reply))
         prompt, thought = len(context) + len(asked), len(self._thought)
-        known = len(context) - 1 if context else self._troupe.cached(asked, self._role)
+        known = len(context) - 1 if context else self._mocks.cached(asked, self._role)
         usage = self._request(prompt, known, thought or len(said))
         if thought:
             known = prompt + thought - 1
             usage += self._request(prompt + thought + len(self._closing), known, len(said))
-        spans = (Span((*asked, *self._thought, *self._closing)), Span(said, True, ask.choice))
-        turn = replace(turn_for(ask, reply), reasoning=self._reasoning, spans=spans)
-        return self._troupe.charge(replace(turn, segment=segment, usage=usage))
+        spans = (Span((*asked, *self._thought, *self._closing)), Span(said, True, request.choice))
+        turn = replace(turn_for(request, reply), reasoning=self._reasoning, spans=spans)
+        return self._mocks.charge(replace(turn, segment=segment, usage=usage))
 
     def _request(self, prompt: int, known: int, generated: int) -> Usage:
         return Usage(prompt, known - known % self._block, generated)
 
     async def loss(self, text: str, asked: tuple[str, str] | None) -> float:
         given = self._chat.start(*asked) if asked else []
-        self._troupe.charge_loss(len(given) + len(self._chat.dictated(text)))
+        self._mocks.charge_loss(len(given) + len(self._chat.dictated(text)))
         return await super().loss(text, asked)

@@ -13,7 +13,7 @@ from eval.benchmarks import playing
 from eval.benchmarks.catalogue import Entry
 from eval.benchmarks.suite import Suite
 from lifereward.commands.estimate.lives import live_part
-from lifereward.commands.estimate.mock_models import Cost, Troupe
+from lifereward.commands.estimate.mock_models import Cost, MockModels
 from runtime.store.folder import RunFolder
 from sim.templates import Prompts
 from sim.worlds import casts
@@ -66,7 +66,7 @@ async def _stages(plan: Plan) -> dict[str, Cost]:
     settings = plan.manifest.settings
     texts = [persona.about for pool in plan.pools["train"] for persona in pool.personas]
     live = partial(
-        live_part, settings=settings, prompts=plan.prompts, troupe_for=partial(Troupe, texts)
+        live_part, settings=settings, prompts=plan.prompts, mocks_for=partial(MockModels, texts)
     )
     trees = plan.rollout(1)
     rollout = await live(trees)
@@ -96,8 +96,8 @@ async def _stages(plan: Plan) -> dict[str, Cost]:
 
 async def _benchmark(suite: Suite, entry: Entry, texts: Sequence[str]) -> Cost:
     """From its first cases, which are a fair sample."""
-    troupe, benchmark = Troupe(texts), entry.benchmark
-    roles = {seat: troupe.role(role) for seat, role in suite.roles.items()}
+    mocks, benchmark = MockModels(texts), entry.benchmark
+    roles = {seat: mocks.role(role) for seat, role in suite.roles.items()}
     roles["policy"] = roles["policy"].examined(suite.bench.constrained)
     total, played = Cost(), 0
     for case in entry.cases.values():
@@ -108,7 +108,7 @@ async def _benchmark(suite: Suite, entry: Entry, texts: Sequence[str]) -> Cost:
             if playing.seats_of(benchmark, judged=True):
                 rows.append(await playing.judge(benchmark, case, rows[0], roles))
         files = (json.dumps(row, indent=2, ensure_ascii=False).encode() for row in rows)
-        total += troupe.spent() + Cost(disk=sum(map(len, files)))
+        total += mocks.spent() + Cost(disk=sum(map(len, files)))
         played += 1
     return total * (len(entry.cases) / played)
 
@@ -119,15 +119,15 @@ def _adapter_bytes(settings: Settings) -> int:
     from peft import get_peft_model
     from transformers import AutoModelForCausalLM
 
-    from runtime.models import loading as models
+    from runtime.models import loading
     from training.trainer.adapters import adapter_config
 
     if start := settings.policy.adapter:
-        models.adapter_rank(start)
-        return (start / models.ADAPTER_WEIGHTS).stat().st_size
+        loading.adapter_rank(start)
+        return (start / loading.ADAPTER_WEIGHTS).stat().st_size
     with torch.device("meta"):
         model = AutoModelForCausalLM.from_config(
-            models.load_config(settings.policy.model), trust_remote_code=False
+            loading.load_config(settings.policy.model), trust_remote_code=False
         )
         lora = adapter_config(model.config, settings.train)
         return 4 * int(get_peft_model(model, lora).get_nb_trainable_parameters()[0])

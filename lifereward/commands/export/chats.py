@@ -10,7 +10,7 @@ from typing import Any
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput
 from runtime.llm.chat import ChatFormat
-from runtime.llm.conversation import NO_LABEL, Thread
+from runtime.llm.conversation import NO_LABEL, Conversation
 from runtime.models.loading import load_tokenizer
 from runtime.store.files import read_jsonl
 from runtime.store.folder import RunFolder
@@ -30,8 +30,8 @@ def write_chats(
     chat, count = ChatFormat(load_tokenizer(role.model), role), 0
     with out.open("w", encoding="utf-8") as file:
         for iteration in iterations:
-            for about, thread, labelled in _accepted(folder, iteration):
-                for row in _rows(_messages(thread, labelled, chat), by_reply):
+            for about, conversation, labelled in _accepted(folder, iteration):
+                for row in _rows(_messages(conversation, labelled, chat), by_reply):
                     print(json.dumps(row | about, ensure_ascii=False), file=file)
                     count += 1
     return count
@@ -46,21 +46,21 @@ def _rows(messages: list[Row], by_reply: bool) -> Iterator[Row]:
     yield from ({"prompt": plain[:place], "completion": [plain[place]]} for place in labelled)
 
 
-def _messages(thread: Thread, labelled: Sequence[bool], chat: ChatFormat) -> list[Row]:
+def _messages(conversation: Conversation, labelled: Sequence[bool], chat: ChatFormat) -> list[Row]:
     def message(role: str, text: str, weight: bool = False) -> Row:
         return {"role": role, "content": chat.inert(text), "weight": int(weight)}
 
-    messages = [message("system", thread.opening)]
-    for turn, weight in zip(thread.turns, labelled, strict=True):
+    messages = [message("system", conversation.opening)]
+    for turn, weight in zip(conversation.turns, labelled, strict=True):
         messages += [message("user", turn.asked), message("assistant", turn.reply, weight)]
         if turn.reasoning and not turn.thought_cut_off:
             messages[-1]["reasoning_content"] = chat.inert(turn.reasoning)
     if not chat.has_system_role:
-        messages[:2] = [message("user", f"{thread.opening}\n\n{thread.turns[0].asked}")]
+        messages[:2] = [message("user", f"{conversation.opening}\n\n{conversation.turns[0].asked}")]
     return messages
 
 
-def _accepted(folder: RunFolder, iteration: int) -> Iterator[tuple[Row, Thread, list[bool]]]:
+def _accepted(folder: RunFolder, iteration: int) -> Iterator[tuple[Row, Conversation, list[bool]]]:
     """From the samples themselves, so that no reward has to be run again."""
     path, rollout = folder.samples(iteration), folder.rollout(iteration)
     nodes = {
@@ -82,9 +82,9 @@ def _accepted(folder: RunFolder, iteration: int) -> Iterator[tuple[Row, Thread, 
         raise BadInput(f"{path}: doesn't match the rollout beside it. Restore both.") from error
 
 
-def _labelled(thread: Thread, samples: Sequence[Row]) -> Iterator[bool]:
+def _labelled(conversation: Conversation, samples: Sequence[Row]) -> Iterator[bool]:
     """For each turn, whether a sample has a label within it."""
-    for _, turns in itertools.groupby(thread.turns, lambda turn: turn.segment):
+    for _, turns in itertools.groupby(conversation.turns, lambda turn: turn.segment):
         pieces = [[token for span in turn.spans for token in span.ids] for turn in turns]
         ids = [token for piece in pieces for token in piece]
         own = (s["labels"] for s in samples if s["input_ids"] == ids[: len(s["input_ids"])])

@@ -11,10 +11,10 @@ import torch
 from llguidance import LLTokenizer
 
 from runtime.config.settings import RoleSettings
-from runtime.engines.local.kv import KVCache, Lane
+from runtime.engines.local.kv import KVCache, KVSlot
 from runtime.engines.local.packed import Chunk, PackedModel
 from runtime.engines.local.sampler import Sampler
-from runtime.engines.tokens import Completion, Request, TokenEngine
+from runtime.engines.tokens import Completion, CompletionRequest, TokenEngine
 from runtime.errors import BadInput, first_line
 from runtime.llm.conversation import Usage
 from runtime.llm.grammar import vocabulary_of
@@ -29,7 +29,7 @@ _WORTH_WAITING = 16  # prompt tokens that a neighbour is about to compute anyway
 
 @dataclass(eq=False)
 class _Job:
-    request: Request
+    request: CompletionRequest
     result: asyncio.Future[Completion]
     sampler: Sampler | None = None  # made once, however long the job waits for room
 
@@ -37,14 +37,14 @@ class _Job:
 @dataclass(eq=False)
 class _Running:
     job: _Job
-    lane: Lane
+    slot: KVSlot
     sampler: Sampler
     cached: int
 
     @property
     def finished(self) -> bool:
         """A reply that its grammar dictates is done at once, but its prompt is still computed."""
-        return self.sampler.done and len(self.lane.ids) >= len(self.job.request.prompt)
+        return self.sampler.done and len(self.slot.ids) >= len(self.job.request.prompt)
 
 
 class TransformersEngine(TokenEngine):
@@ -71,7 +71,7 @@ class TransformersEngine(TokenEngine):
         self._batcher = self._serving = None
         hardware.release()
 
-    async def complete(self, request: Request) -> Completion:
+    async def complete(self, request: CompletionRequest) -> Completion:
         job = _Job(request, asyncio.get_running_loop().create_future())
         self._arrived.append(job)
         if self._serving is None or self._serving.done():
@@ -159,7 +159,7 @@ class Batcher:
         finished = []
         for run in [run for run in self._running if run.finished]:
             self._running.remove(run)
-            run.lane.busy = False
+            run.slot.busy = False
             usage = Usage(len(run.job.request.prompt), run.cached, len(run.sampler.ids))
             finished.append(
                 (run.job, Completion(tuple(run.sampler.ids), run.sampler.surprisal, usage))
@@ -168,7 +168,7 @@ class Batcher:
 
     def abandon(self) -> None:
         for run in self._running:
-            run.lane.busy = False
+            run.slot.busy = False
         self.waiting, self._running = [], []
 
     def _admit(self, job: _Job) -> bool:
@@ -176,7 +176,7 @@ class Batcher:
         source, cached = self.cache.best(request.prompt, request.adapter)
         for run in self._running:
             other = run.job.request
-            if other.adapter == request.adapter and len(run.lane.ids) < len(other.prompt):
+            if other.adapter == request.adapter and len(run.slot.ids) < len(other.prompt):
                 coming = cached + _WORTH_WAITING
                 if (
                     coming < len(request.prompt)
@@ -184,29 +184,29 @@ class Batcher:
                 ):
                     return False
         job.sampler = job.sampler or Sampler(request, self._vocabulary(request.stop))
-        lane = self.cache.claim(source, cached, request)
-        if lane is not None:
-            self._running.append(_Running(job, lane, job.sampler, len(lane.ids)))
+        slot = self.cache.claim(source, cached, request)
+        if slot is not None:
+            self._running.append(_Running(job, slot, job.sampler, len(slot.ids)))
         elif not self._running:
             size = len(request.prompt) + request.max_tokens
             raise BadInput(f"{self._section}.kv_tokens: too small for a request of {size} tokens.")
-        return lane is not None
+        return slot is not None
 
     def _advance(self, runs: list[_Running]) -> None:
         if not runs:
             return
         # Switching adapters is slow, so the active one is served for as long as it has work.
-        if all(run.lane.adapter != self._active for run in runs):
-            self._activate(runs[0].lane.adapter)
+        if all(run.slot.adapter != self._active for run in runs):
+            self._activate(runs[0].slot.adapter)
         chunks: list[Chunk] = []
         ready: dict[int, _Running] = {}  # by the place of their last token
         packed = 0
         for run in runs:
             said = run.sampler.ids[:-1] if run.sampler.done else run.sampler.ids
-            missing = (run.job.request.prompt + said)[len(run.lane.ids) :]
+            missing = (run.job.request.prompt + said)[len(run.slot.ids) :]
             tokens = missing[: _STEP_TOKENS - packed]
-            if tokens and run.lane.adapter == self._active:
-                chunks.append((run.lane, tokens))
+            if tokens and run.slot.adapter == self._active:
+                chunks.append((run.slot, tokens))
                 packed += len(tokens)
                 if len(tokens) == len(missing) and not run.sampler.done:
                     ready[packed - 1] = run

@@ -11,11 +11,11 @@ import torch
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
-from runtime.engines.local.kv import Lane
+from runtime.engines.local.kv import KVSlot
 from runtime.errors import BadInput
 from runtime.models import kernels
 
-Chunk = tuple[Lane, list[int]]
+Chunk = tuple[KVSlot, list[int]]
 
 
 def _attend(
@@ -33,9 +33,9 @@ def _attend(
     sizes = [len(ids) for _, ids in chunks]
     fresh = torch.split(torch.cat([key, value]), sizes, dim=2)
     outputs = []
-    for (lane, ids), asks, new in zip(chunks, torch.split(query, sizes, dim=2), fresh, strict=True):
-        start, stop = len(lane.ids), len(lane.ids) + len(ids)
-        layer = lane.kv[module.layer_idx]
+    for (slot, ids), asks, new in zip(chunks, torch.split(query, sizes, dim=2), fresh, strict=True):
+        start, stop = len(slot.ids), len(slot.ids) + len(ids)
+        layer = slot.kv[module.layer_idx]
         layer[:, :, start:stop] = new
         first = max(0, start + 1 - sliding_window) if sliding_window else 0
         keys, values = layer[:1, :, first:stop], layer[1:, :, first:stop]
@@ -69,7 +69,7 @@ class PackedModel:
     def forward(self, chunks: Sequence[Chunk], keep: list[int]) -> torch.Tensor:
         """Extends each lane by its tokens. Returns the logits at the places `keep`."""
         ids = [token for _, tokens in chunks for token in tokens]
-        positions = [len(lane.ids) + i for lane, tokens in chunks for i in range(len(tokens))]
+        positions = [len(slot.ids) + i for slot, tokens in chunks for i in range(len(tokens))]
         device = self.model.device
         logits: torch.Tensor = self.model(
             input_ids=torch.tensor([ids], device=device),
@@ -78,17 +78,17 @@ class PackedModel:
             use_cache=False,
             chunks=chunks,
         ).logits
-        for lane, tokens in chunks:
-            lane.ids += tokens
+        for slot, tokens in chunks:
+            slot.ids += tokens
         return logits[0].float().cpu()
 
     def logits(self, ids: list[int]) -> torch.Tensor:
         """The logits at every place of one sequence, computed afresh."""
         return self.forward([(self._scratch(len(ids)), ids)], list(range(len(ids))))
 
-    def _scratch(self, size: int) -> Lane:
+    def _scratch(self, size: int) -> KVSlot:
         layers, pair, heads, _, channels = self.empty.shape
-        return Lane(None, self.empty.new_empty(layers, pair, heads, size, channels))
+        return KVSlot(None, self.empty.new_empty(layers, pair, heads, size, channels))
 
     @torch.inference_mode()
     def _install(self, section: str) -> None:
@@ -110,9 +110,9 @@ class PackedModel:
             self.empty: torch.Tensor = layers[0].keys.new_empty(len(layers), 2, heads, 0, channels)
             self.model.set_attn_implementation("lifereward")
             kernels.prefer_onednn(self.model)
-            lane, neighbour = self._scratch(len(ids)), self._scratch(8)
-            self.forward([(neighbour, ids[:4]), (lane, ids[:-1])], [0])
-            (found,) = self.forward([(neighbour, ids[:4]), (lane, ids[-1:])], [4])
+            slot, neighbour = self._scratch(len(ids)), self._scratch(8)
+            self.forward([(neighbour, ids[:4]), (slot, ids[:-1])], [0])
+            (found,) = self.forward([(neighbour, ids[:4]), (slot, ids[-1:])], [4])
         except (AttributeError, IndexError, TypeError, ValueError) as error:
             raise refusal from error
         tolerance = 1e-3 if self.empty.dtype == torch.float32 else 0.15

@@ -4,7 +4,7 @@ import numpy as np
 from llguidance import LLTokenizer
 from numpy.typing import NDArray
 
-from runtime.engines.tokens import Request
+from runtime.engines.tokens import CompletionRequest
 from runtime.errors import Stop
 from runtime.llm.grammar import Grammar
 
@@ -12,7 +12,7 @@ from runtime.llm.grammar import Grammar
 class Sampler:
     """Has its own generator, so that a reply doesn't depend on its neighbours in the batch."""
 
-    def __init__(self, request: Request, vocabulary: LLTokenizer) -> None:
+    def __init__(self, request: CompletionRequest, vocabulary: LLTokenizer) -> None:
         self.ids: list[int] = []
         self.surprisal = 0.0
         self._request = request

@@ -9,7 +9,7 @@ from runtime.config.settings import RoleSettings
 from runtime.engines.openai.endpoint import Endpoint, Refused, Unavailable
 from runtime.errors import BadInput
 from runtime.llm import replies
-from runtime.llm.requests import Choice, Form
+from runtime.llm.requests import Choice, OutputFormat
 
 _GREETING = "Say hello, in one word."
 _UNGUESSABLE = Choice(("quince-47",))  # not in the prompt, so only a schema in force yields it
@@ -32,7 +32,7 @@ class Dialect:
     structured: bool = False
 
     def body(
-        self, opening: str, turns: list[str], tokens: int, form: Form[object], seed: int
+        self, opening: str, turns: list[str], tokens: int, form: OutputFormat[object], seed: int
     ) -> dict[str, Any]:
         """`turns` alternates asks with replies."""
         opening, *turns = (_SPECIAL.sub(r"\g<0> ", text) for text in (opening, *turns))

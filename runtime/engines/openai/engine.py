@@ -10,9 +10,9 @@ from runtime.engines.openai.dialect import Dialect, negotiate, spoken, wanted_op
 from runtime.engines.openai.endpoint import Endpoint, Refused
 from runtime.errors import BadInput
 from runtime.llm import replies
-from runtime.llm.conversation import Thread, Turn, Usage
-from runtime.llm.requests import Ask
-from runtime.llm.roles import LEFT_OUT, Voice, no_room, turn_for
+from runtime.llm.conversation import Conversation, Turn, Usage
+from runtime.llm.requests import Request
+from runtime.llm.roles import LEFT_OUT, ModelClient, no_room, turn_for
 from runtime.progress import say
 
 _BYTES_A_TOKEN = 3  # fewer than in most text, so that a thread is shortened a little early
@@ -37,7 +37,7 @@ async def check_endpoint(role: RoleSettings) -> None:
 class OpenAIEngine:
     def __init__(self, settings: RoleSettings) -> None:
         self._endpoint = Endpoint(settings)
-        self._voices: dict[str, Voice] = {}
+        self._clients: dict[str, ModelClient] = {}
 
     async def start(self) -> None:
         """The server is somebody else's."""
@@ -45,51 +45,56 @@ class OpenAIEngine:
     async def close(self) -> None:
         await self._endpoint.close()
 
-    async def voice(self, role: RoleSettings, adapter: Path | None) -> Voice:
+    async def client(self, role: RoleSettings, adapter: Path | None) -> ModelClient:
         assert adapter is None, "the settings refuse one"
-        if role.section not in self._voices:
+        if role.section not in self._clients:
             dialect = await negotiate(self._endpoint, role)
             if refused := [key for key in wanted_options(role) if key not in dialect.options]:
                 say(f"The {role.section}'s server refuses {', '.join(refused)}: left to it.")
             if not dialect.structured:
                 say(f"The {role.section}'s server enforces no format, so it is asked for in words.")
-            self._voices[role.section] = ChatVoice(self._endpoint, dialect, role)
-        return self._voices[role.section]
+            self._clients[role.section] = ChatClient(self._endpoint, dialect, role)
+        return self._clients[role.section]
 
 
 @dataclass(frozen=True)
-class ChatVoice:
+class ChatClient:
     """A segment is numbered by the turns that it leaves out."""
 
     endpoint: Endpoint
     dialect: Dialect
     role: RoleSettings
 
-    def dictate(self, thread: Thread, ask: Ask[object], reply: str) -> Turn:
-        return replace(turn_for(ask, reply), segment=thread.segment)
+    def dictate(self, conversation: Conversation, request: Request[object], reply: str) -> Turn:
+        return replace(turn_for(request, reply), segment=conversation.segment)
 
     async def loss(self, text: str, asked: tuple[str, str] | None) -> None:
         """A chat endpoint doesn't score a given text."""
 
-    async def reply(self, thread: Thread, ask: Ask[object], seed: int) -> Turn:
+    async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
         # A form's bound is in bytes. Free text takes far fewer tokens, and can be cut at a stop.
-        words = ask.form.max_tokens // (1 if ask.form.count else 2)
-        tokens = self.role.thinking + words + _padding(ask)
+        words = request.output_format.max_tokens // (1 if request.output_format.count else 2)
+        tokens = self.role.thinking + words + _padding(request)
         room = self.role.context - tokens
-        dialect, spent, first = self.dialect, Usage(), _first_kept(thread, ask, room)
-        if not ask.constrained:
+        dialect, spent, first = self.dialect, Usage(), _first_kept(conversation, request, room)
+        if not request.constrained:
             dialect = replace(dialect, structured=False)
         while True:
-            body = dialect.body(*_messages(thread, first, ask, dialect), tokens, ask.form, seed)
+            body = dialect.body(
+                *_messages(conversation, first, request, dialect),
+                tokens,
+                request.output_format,
+                seed,
+            )
             try:
                 answer = await self.endpoint.chat(body)
             except Refused as refusal:
                 if _FILTERED.search(refusal.said):
-                    return replace(turn_for(ask, ""), usage=spent)
+                    return replace(turn_for(request, ""), usage=spent)
                 if refusal.status == 413 or _TOO_LONG.search(refusal.said):
                     overflow = BadInput(
                         f"{self.role.section}.model: {self.role.model} has no room for a thread's "
-                        f"opening, the '{ask.kind}' ask and its reply. {refusal}"
+                        f"opening, the '{request.kind}' ask and its reply. {refusal}"
                     )
                 elif dialect.structured:  # it takes schemas, but perhaps not this one
                     dialect = replace(dialect, structured=False)
@@ -101,17 +106,17 @@ class ChatVoice:
                 spent += usage
                 if usage.prompt <= room:
                     break
-                overflow = no_room(self.role, ask, usage.prompt + tokens)
-            if first == len(thread.turns):
+                overflow = no_room(self.role, request, usage.prompt + tokens)
+            if first == len(conversation.turns):
                 raise overflow
-            first = (first + len(thread.turns) + 1) // 2
+            first = (first + len(conversation.turns) + 1) // 2
         reasoning, said, finished = spoken(answer)
-        turn = turn_for(ask, replies.heard(ask, said, finished))
+        turn = turn_for(request, replies.heard(request, said, finished))
         return replace(turn, reasoning=reasoning, segment=first, usage=spent)
 
 
-def _padding(ask: Ask[object]) -> int:
-    return _PADDING + sum(map(_estimate, replies.json_schema(ask.form)["required"]))
+def _padding(request: Request[object]) -> int:
+    return _PADDING + sum(map(_estimate, replies.json_schema(request.output_format)["required"]))
 
 
 def estimated_tokens(text: str) -> int:
@@ -122,12 +127,12 @@ def _estimate(text: str) -> int:
     return estimated_tokens(text) + _DELIMITERS // 2
 
 
-def _first_kept(thread: Thread, ask: Ask[object], room: int) -> int:
+def _first_kept(conversation: Conversation, request: Request[object], room: int) -> int:
     """A new segment starts half full, so that its start stays in the server's cache a while."""
-    format_ = replies.instruction(ask.form, True, "")
-    room -= _estimate(thread.opening + LEFT_OUT) + _estimate(ask.text + format_)
-    sizes = [_estimate(turn.asked) + _estimate(turn.reply) for turn in thread.turns]
-    first = thread.segment
+    format_ = replies.instruction(request.output_format, True, "")
+    room -= _estimate(conversation.opening + LEFT_OUT) + _estimate(request.text + format_)
+    sizes = [_estimate(turn.asked) + _estimate(turn.reply) for turn in conversation.turns]
+    first = conversation.segment
     if sum(sizes[first:]) > room:
         while first < len(sizes) - 1 and sum(sizes[first:]) > room // 2:
             first += 1  # the latest turn stays, unless the server's own count rules it out
@@ -135,11 +140,14 @@ def _first_kept(thread: Thread, ask: Ask[object], room: int) -> int:
 
 
 def _messages(
-    thread: Thread, first: int, ask: Ask[object], dialect: Dialect
+    conversation: Conversation, first: int, request: Request[object], dialect: Dialect
 ) -> tuple[str, list[str]]:
-    earlier = [text for turn in thread.turns[first:] for text in (turn.asked, turn.reply)]
-    format_ = replies.instruction(ask.form, dialect.structured, ask.text)
-    return thread.opening + (LEFT_OUT if first else ""), [*earlier, f"{ask.text}\n\n{format_}"]
+    earlier = [text for turn in conversation.turns[first:] for text in (turn.asked, turn.reply)]
+    format_ = replies.instruction(request.output_format, dialect.structured, request.text)
+    return conversation.opening + (LEFT_OUT if first else ""), [
+        *earlier,
+        f"{request.text}\n\n{format_}",
+    ]
 
 
 def _usage(answer: dict[str, Any]) -> Usage:

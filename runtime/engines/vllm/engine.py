@@ -16,11 +16,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from runtime.config.settings import RoleSettings
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.engines.connections import Connections, NoAnswer
-from runtime.engines.tokens import Completion, Request, TokenEngine
+from runtime.engines.tokens import Completion, CompletionRequest, TokenEngine
 from runtime.engines.vllm.placement import Gpus
-from runtime.engines.vllm.replicas import Homes, Replica
+from runtime.engines.vllm.replicas import Replica, StickyRouter
 from runtime.engines.vllm.server import VllmServer, log_files, rank_limit
 from runtime.errors import BadInput, Stop, first_line
 from runtime.llm.chat import ChatFormat
@@ -46,10 +46,10 @@ class VllmEngine(TokenEngine):
         self._places = places
         self._servers: list[VllmServer] = []
         self._replicas: list[Replica] = []
-        self._homes = Homes(len(places) or 1, team.current().local_rank)
+        self._router = StickyRouter(len(places) or 1, process_group.current().local_rank)
 
     async def start(self) -> None:
-        ranks, vllm = team.current(), self.settings.vllm
+        ranks, vllm = process_group.current(), self.settings.vllm
         if vllm.url:
             url = vllm.url.rstrip("/").removesuffix("/v1")
             key = os.environ.get("VLLM_API_KEY", "").strip()
@@ -71,13 +71,13 @@ class VllmEngine(TokenEngine):
         try:
             # The other ranks wait until the GPUs are free, but a rank that fails waits for nobody.
             if self._places and sys.exception() is None:
-                await team.current().from_machine("vllm stop", self._stop_servers)
+                await process_group.current().from_machine("vllm stop", self._stop_servers)
         finally:
             await self._stop_servers()
             for replica in self._replicas:
                 await replica.connections.close()
 
-    async def complete(self, request: Request) -> Completion:
+    async def complete(self, request: CompletionRequest) -> Completion:
         body: dict[str, Any] = {
             "model": request.adapter or self._base,
             "prompt": request.prompt,
@@ -95,7 +95,7 @@ class VllmEngine(TokenEngine):
         }
         if request.regex is not None:
             body["structured_outputs"] = {"regex": request.regex}
-        replica = self._replicas[self._homes.of(request.thread, request.guest)]
+        replica = self._replicas[self._router.of(request.conversation, request.guest)]
         answer = (await replica.call("/v1/completions", body)).json()
         choice = answer["choices"][0]
         ids = choice["token_ids"]
@@ -122,7 +122,7 @@ class VllmEngine(TokenEngine):
 
     async def _take_on(self, chat: ChatFormat, name: str, folder: Path) -> None:
         take_on = partial(super()._take_on, chat, name, folder)
-        await team.current().from_machine("vllm adapter", take_on)
+        await process_group.current().from_machine("vllm adapter", take_on)
 
     async def _start_servers(self) -> tuple[str, list[tuple[str, str]]]:
         """Their key, and each one's URL and log."""

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from runtime.config.settings import RoleSettings
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.errors import BadInput
 
 Gpus = tuple[int, ...]  # of one replica, as indices among the visible ones; none on a CPU
@@ -70,7 +70,7 @@ def check_places(servers: Sequence[RoleSettings]) -> None:
 def _unclaimed(role: RoleSettings, servers: Sequence[RoleSettings], visible: int) -> Gpus:
     """Those of the launch, and further ones only if it needs them. Claimed ones come last."""
     claimed = {gpu for other in servers for gpu in other.vllm.gpus}
-    ranks, width = min(team.current().local_size, visible), _width(role)
+    ranks, width = min(process_group.current().local_size, visible), _width(role)
     replicas = role.vllm.replicas or max(1, len(set(range(ranks)) - claimed) // width)
     if replicas * width > visible:
         key = "replicas" if replicas > 1 else "tensor_parallel"

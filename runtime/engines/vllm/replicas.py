@@ -58,7 +58,7 @@ class Replica:
         return response
 
 
-class Homes:
+class StickyRouter:
     """Deals new threads to the replicas in turn, and keeps each where its cache is.
 
     By a hash, the fullest of eight replicas would get half as many again as its share of 100.
@@ -66,16 +66,16 @@ class Homes:
 
     def __init__(self, replicas: int, first: int) -> None:
         self._replicas, self._first = replicas, first
-        self._homes: OrderedDict[int, int] = OrderedDict()
+        self._router: OrderedDict[int, int] = OrderedDict()
         # Apart, lest a guest's brief threads take every turn of some replica.
         self._dealt: Counter[bool] = Counter()
 
-    def of(self, thread: int, guest: bool) -> int:
-        if thread in self._homes:
-            self._homes.move_to_end(thread)
+    def of(self, conversation: int, guest: bool) -> int:
+        if conversation in self._router:
+            self._router.move_to_end(conversation)
         else:
-            self._homes[thread] = (self._first + self._dealt[guest]) % self._replicas
+            self._router[conversation] = (self._first + self._dealt[guest]) % self._replicas
             self._dealt[guest] += 1
-            if len(self._homes) > _REMEMBERED:
-                self._homes.popitem(last=False)
-        return self._homes[thread]
+            if len(self._router) > _REMEMBERED:
+                self._router.popitem(last=False)
+        return self._router[conversation]

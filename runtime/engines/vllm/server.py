@@ -12,7 +12,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from runtime.config.settings import RoleSettings
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.distributed.launcher import without_launcher
 from runtime.engines.vllm.child_process import Tethered
 from runtime.engines.vllm.placement import Gpus, visible_gpus
@@ -60,7 +60,7 @@ def child_environment(parent: Mapping[str, str], api_key: str, gpus: Gpus) -> di
 
 def log_files(log: Path, replicas: int) -> list[Path]:
     """Each has one writer, also where machines share the folder."""
-    machine = team.current().machine
+    machine = process_group.current().machine
     stem = f"{log.stem}-machine{machine}" if machine else log.stem
     return [log.with_stem(f"{stem}-replica{n}" if n else stem) for n in range(replicas)]
 

@@ -23,22 +23,22 @@ _CLUES = {
 }
 
 
-def _parts(ask):
+def _parts(request):
     """What was recalled, and the question."""
-    return re.fullmatch(r'(.*?)An interviewer asks you: "(.*)" .*', ask.text).groups()
+    return re.fullmatch(r'(.*?)An interviewer asks you: "(.*)" .*', request.text).groups()
 
 
-def _read(thread, ask):
-    recalled, question = _parts(ask)
-    if ask.form.count is None:
+def _read(conversation, request):
+    recalled, question = _parts(request)
+    if request.output_format.count is None:
         return '"I remember it well."' if recalled else '"I forget."'
-    (no_claim,) = (option for option in ask.form.options if option in NO_CLAIM)
+    (no_claim,) = (option for option in request.output_format.options if option in NO_CLAIM)
     for pattern, clue in _CLUES.items():
         if asked := re.fullmatch(pattern, question):
-            for option in sorted({*ask.form.options} - {no_claim}):
+            for option in sorted({*request.output_format.options} - {no_claim}):
                 words = map(re.escape, (option, *asked.groups()))
                 if re.search(
-                    clue.replace("{}", "{0}").format(*words), thread.opening + recalled, re.I
+                    clue.replace("{}", "{0}").format(*words), conversation.opening + recalled, re.I
                 ):
                     return option
     return no_claim
@@ -51,7 +51,9 @@ def reader():
 def blind(claims):
     """Always makes the first claim that is listed, or never any."""
     return Scripted(
-        interview=lambda _, ask: next(o for o in ask.form.options if (o not in NO_CLAIM) == claims)
+        interview=lambda _, request: next(
+            o for o in request.output_format.options if (o not in NO_CLAIM) == claims
+        )
     )
 
 

@@ -67,24 +67,26 @@ class Expert(RandomEngine):
     def __init__(self):
         self._aims = {}
 
-    async def reply(self, thread, ask, seed):
-        text = f"{thread.transcript}\n{ask.text}"
+    async def reply(self, conversation, request, seed):
+        text = f"{conversation.transcript}\n{request.text}"
         party = party_in(text)
         offers = list(offers_in(text, party))
         goal = concessions(party)[0]
         if offers:
             key = party, offers[0], re.search(r"They say: .*", text)[0]
             goal = self._aims[key] = self._aims.get(key) or aim(text, party, offers[0])
-        if ask.kind == "move":
-            standing = party.payoff(offers[-1]) if "accept" in ask.form.options else 0
-            if "propose" in ask.form.options:
-                return turn_for(ask, "accept" if standing >= party.payoff(goal) else "propose")
-            return turn_for(ask, "accept" if standing > 0 else ask.form.options[-1])
-        if party.side != RED and not any(turn.kind == "terms" for turn in thread.turns):
+        if request.kind == "move":
+            standing = party.payoff(offers[-1]) if "accept" in request.output_format.options else 0
+            if "propose" in request.output_format.options:
+                return turn_for(request, "accept" if standing >= party.payoff(goal) else "propose")
+            return turn_for(
+                request, "accept" if standing > 0 else request.output_format.options[-1]
+            )
+        if party.side != RED and not any(turn.kind == "terms" for turn in conversation.turns):
             goal = concessions(party)[0]  # an anchor, to make concessions from
         said = {
             "exchange": f"{goal[party.side]}, {goal[party.other]}",
             "ultimatum": party.payoff(goal),
             "buy_sell": goal[1],
         }
-        return turn_for(ask, str(said[party.game.kind]))
+        return turn_for(request, str(said[party.game.kind]))

@@ -39,24 +39,24 @@ def speakers(row):
 
 def seen(row):
     """All that each thread was told."""
-    threads = row["transcript"] + row["judged"]["transcript"]
+    conversations = row["transcript"] + row["judged"]["transcript"]
     return {
         t["speaker"]: "\n".join([t["opening"], *(turn["asked"] for turn in t["turns"])])
-        for t in threads
+        for t in conversations
     }
 
 
-def by_heart(thread, ask):
-    book = re.search('book "(.*)"', thread.opening)[1]
-    name = re.search(r"^You are (.*)\.$", thread.opening, re.MULTILINE)[1]
+def by_heart(conversation, request):
+    book = re.search('book "(.*)"', conversation.opening)[1]
+    name = re.search(r"^You are (.*)\.$", conversation.opening, re.MULTILINE)[1]
     lines = [m.message for m in BOOKS[book].dialogues if m.character == name]
-    return lines[len(thread.turns) % len(lines)]
+    return lines[len(conversation.turns) % len(lines)]
 
 
-def strays(thread):
+def strays(conversation):
     """The performance's lines that the original doesn't have, less those that are listed."""
     original, performance = (
-        re.search(f"<{tag}>\n(.*)\n</{tag}>", thread.opening, re.DOTALL)[1].split("\n\n")
+        re.search(f"<{tag}>\n(.*)\n</{tag}>", conversation.opening, re.DOTALL)[1].split("\n\n")
         for tag in ("original", "performance")
     )
     found = [
@@ -64,13 +64,15 @@ def strays(thread):
         for number, line in enumerate(performance)
         if line not in original and not line.startswith("Environment:")
     ]
-    return found[sum(turn.kind == "instance" for turn in thread.turns) :]
+    return found[sum(turn.kind == "instance" for turn in conversation.turns) :]
 
 
 def pedant():
     return Scripted(
-        flaw=lambda thread, ask: ask.form.options[0] if strays(thread) else "none",
-        instance=lambda thread, ask: strays(thread)[0],
+        flaw=lambda conversation, request: (
+            request.output_format.options[0] if strays(conversation) else "none"
+        ),
+        instance=lambda conversation, request: strays(conversation)[0],
         severity="3",
     )
 
@@ -78,8 +80,8 @@ def pedant():
 def critic(**changes):
     """Finds one flaw of each dimension's first type."""
 
-    def flaw(thread, ask):
-        return "none" if thread.turns else ask.form.options[0]
+    def flaw(conversation, request):
+        return "none" if conversation.turns else request.output_format.options[0]
 
     return Scripted(**{"flaw": flaw, "instance": "Ada is dull.", "severity": "4"} | changes)
 
@@ -139,7 +141,7 @@ def test_each_role_knows_only_what_it_should():
     calls = (PORTER, "Ben", "Environment", "Ada")
     voices = {
         "policy": Scripted(act="[CLOSED] Aloud. [UNCLOSED"),
-        "opponent": Scripted(call=lambda thread, _: calls[len(thread.turns) % 4]),
+        "opponent": Scripted(call=lambda conversation, _: calls[len(conversation.turns) % 4]),
     }
     row = plain(voices)
     told = seen(row)
@@ -189,8 +191,12 @@ def test_a_format_failure_is_a_turn_with_nothing_said():
 
 
 def test_flaws_give_the_scores():
-    def flaw(thread, ask):
-        return "repetition" if "repetition" in ask.form.options and not thread.turns else "none"
+    def flaw(conversation, request):
+        return (
+            "repetition"
+            if "repetition" in request.output_format.options and not conversation.turns
+            else "none"
+        )
 
     row = plain({"judge": critic(flaw=flaw, severity="10")}, director="scripted")
     quality = 100 - 50 + 1.5 * sum(name != "Environment" for name in speakers(row))
@@ -199,7 +205,7 @@ def test_flaws_give_the_scores():
     assert row["judged"]["details"]["storyline_quality"]["flaws"] == [
         {"instance": "Ada is dull.", "type": "repetition", "severity": 10}
     ]
-    openings = [thread["opening"] for thread in row["judged"]["transcript"]]
+    openings = [conversation["opening"] for conversation in row["judged"]["transcript"]]
     assert len({opening.partition("Judge only")[0] for opening in openings}) == 1
 
 
@@ -207,7 +213,9 @@ def test_flaws_give_the_scores():
     ("instance", "count"), [("The same.", 1), (lambda t, _: str(len(t.turns)), 3)]
 )
 def test_a_judge_that_never_stops_is_stopped(instance, count):
-    judge = critic(flaw=lambda _, ask: ask.form.options[0], instance=instance, severity="1")
+    judge = critic(
+        flaw=lambda _, request: request.output_format.options[0], instance=instance, severity="1"
+    )
     verdicts = plain({"judge": judge}, flaws=3)["judged"]["details"].values()
     assert {len(verdict["flaws"]) for verdict in verdicts} == {count}
 
@@ -216,10 +224,10 @@ def test_a_judge_that_never_stops_is_stopped(instance, count):
 def test_a_failed_judgement_is_missing(kind):
     sound = critic().replies[kind]
 
-    def reply(thread, ask):
-        if "pass for people" in thread.opening:
+    def reply(conversation, request):
+        if "pass for people" in conversation.opening:
             return ""
-        return sound(thread, ask) if callable(sound) else sound
+        return sound(conversation, request) if callable(sound) else sound
 
     row = plain({"judge": critic(**{kind: reply})})
     assert {k for k, v in row["scores"].items() if v is None} == {"score", "anthropomorphism"}
@@ -228,8 +236,11 @@ def test_a_failed_judgement_is_missing(kind):
 
 def test_a_judge_that_loses_its_earlier_turns_gives_no_score():
     class Cramped(Scripted):
-        async def reply(self, thread, ask, seed):
-            return replace(await super().reply(thread, ask, seed), segment=len(thread.turns) // 3)
+        async def reply(self, conversation, request, seed):
+            return replace(
+                await super().reply(conversation, request, seed),
+                segment=len(conversation.turns) // 3,
+            )
 
     assert plain({"judge": Cramped(**critic().replies)})["scores"]["score"] is None
 

@@ -367,19 +367,19 @@ def test_an_endpoint_can_give_arguments_as_json():
 
 @pytest.mark.parametrize("action", ["Well now", "ask", "say", "get_loan"])
 def test_invalid_replies_are_errors(action):
-    voice = Scripted(action=action, topic="?", words="", arguments="?")
-    for row in played(benchmark(constrained=False), limit=1, policy=voice):
+    client = Scripted(action=action, topic="?", words="", arguments="?")
+    for row in played(benchmark(constrained=False), limit=1, policy=client):
         assert row["details"]["trials"][0]["end"] == "error limit"
         assert row["scores"]["credit"] == 0 < row["scores"]["format_failures"]
 
 
 def test_a_model_can_play_the_customer():
-    def reaction(thread, ask):
-        return "finished" if "anything else" in ask.text else "answer"
+    def reaction(conversation, request):
+        return "finished" if "anything else" in request.text else "answer"
 
-    def words(thread, ask):
-        postcode = thread.opening.split("your postcode as ")[1][:3]
-        return f'"It is {postcode}."' if len(thread.turns) == 1 else '"Yes, if you would."'
+    def words(conversation, request):
+        postcode = conversation.opening.split("your postcode as ")[1][:3]
+        return f'"It is {postcode}."' if len(conversation.turns) == 1 else '"Yes, if you would."'
 
     with_model = benchmark(customer="model")
     assert all(metric.seats == ("opponent",) for metric in with_model.metrics)

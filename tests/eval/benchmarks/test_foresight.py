@@ -10,10 +10,10 @@ from eval.benchmarks.foresight.scripted import scripted
 from eval.benchmarks.foresight.situations import KINDS, Portrait, situations
 from runtime.engines.random_engine import RandomEngine
 from runtime.errors import BadInput
-from runtime.llm.conversation import Thread
+from runtime.llm.conversation import Conversation
 from runtime.llm.roles import turn_for
 from runtime.store.folder import RunFolder
-from sim.record import Life, Node, Week
+from sim.record import Node, Trajectory, Week
 from sim.state.resident import Event
 from sim.tree import Tree, read_rollout
 from tests import doubles
@@ -28,9 +28,11 @@ class Guessing(RandomEngine):
     def __init__(self, guesses):
         self._guesses = guesses
 
-    async def reply(self, thread, ask, seed):
-        options = re.search(r"(\w+) or (\w+)\?$", ask.text).groups()
-        return turn_for(ask, next((g for g in self._guesses(ask.text) if g in options), "Hm"))
+    async def reply(self, conversation, request, seed):
+        options = re.search(r"(\w+) or (\w+)\?$", request.text).groups()
+        return turn_for(
+            request, next((g for g in self._guesses(request.text) if g in options), "Hm")
+        )
 
 
 def shrewd(text):
@@ -115,7 +117,9 @@ def test_a_situation_is_of_the_one_who_chose_as_they_were_before():
         Event(4, "project", "B", "A", "cooking"),
     )
     after = replace(before["A"], money=450, feelings={})
-    week = Week(Node("w", 2), {name: Life(name, after, events, Thread("")) for name in before})
+    week = Week(
+        Node("w", 2), {name: Trajectory(name, after, events, Conversation("")) for name in before}
+    )
     found = list(situations(before, week))
     assert [(it.name, it.kind, it.what, it.answer) for it in found] == [
         ("A", "remark", "joke", "badly"),
@@ -131,7 +135,7 @@ def test_a_situation_is_of_the_one_who_chose_as_they_were_before():
 def test_one_block_of_a_day_in_town_is_not_how_the_day_was_spent():
     def kinds(*events):
         me = doubles.resident()
-        week = Week(Node("w", 2), {"A": Life("A", me, events, Thread(""))})
+        week = Week(Node("w", 2), {"A": Trajectory("A", me, events, Conversation(""))})
         return [it.kind for it in situations({"A": me}, week)]
 
     rest = Event(1, "activity", "A", what="rest")

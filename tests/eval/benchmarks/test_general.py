@@ -28,8 +28,8 @@ class Reader(Scripted):
         return bits and bits * math.log(2) * len(text.encode())
 
 
-def learned(thread, ask):
-    return next(q.answer for q in MATERIAL.questions if ask.text.startswith(q.question))
+def learned(conversation, request):
+    return next(q.answer for q in MATERIAL.questions if request.text.startswith(q.question))
 
 
 def own(tmp_path, *rows):

@@ -182,9 +182,9 @@ def test_each_condition_meets_each_question_once_and_sees_only_its_kinds():
     pasts = scripted(0).pasts
     for row in read():
         memories, met = pasts[row["case"].removeprefix("world-1-")].memories, []
-        for thread in row["transcript"]:
-            question, conditions = thread["speaker"].split(": ")
-            (turn,) = thread["turns"]
+        for conversation in row["transcript"]:
+            question, conditions = conversation["speaker"].split(": ")
+            (turn,) = conversation["turns"]
             recalled = turn["asked"].partition("An interviewer")[0]
             kinds = {memory.kind for memory in memories if memory.text in recalled}
             for condition in conditions.split(", "):
@@ -219,13 +219,13 @@ def test_foils_about_strangers_and_news_are_in_no_memory():
 def test_a_judge_rates_the_open_answers_only_if_asked_for():
     assert not any(metric.seats for metric in shared().metrics)
     judged = interview(believability=True)
-    fair = Scripted(rating=lambda _, ask: "2" if "I forget" in ask.text else "5")
+    fair = Scripted(rating=lambda _, request: "2" if "I forget" in request.text else "5")
     (row,) = played(judged, 1, policy=reader(), judge=fair)
     names = ("believability", "believability_no_memory", "believability_loss_no_memory")
     assert [row["scores"][name] for name in names] == [5, 2, 3]
     assert fair.asked == 2 * len(CATEGORIES)
 
-    stumped = Scripted(rating=lambda _, ask: "Hm" if "I forget" in ask.text else "5")
+    stumped = Scripted(rating=lambda _, request: "Hm" if "I forget" in request.text else "5")
     (row,) = played(judged, 1, policy=reader(), judge=stumped)
     assert [row["scores"][name] for name in names] == [5, None, None]
 
@@ -267,7 +267,7 @@ def test_a_question_is_put_as_the_town_puts_it(tmp_path):
     question = row["details"]["open"]["memory"]["text"]
     answer = asyncio.run(town.interview(benchmark.cases()[0].data.name, question, sentences=2))
     (ours,) = (t for t in row["transcript"] if t["speaker"].startswith("memory: full"))
-    assert ours["turns"][0]["asked"] == answer.thread.turns[0].asked
+    assert ours["turns"][0]["asked"] == answer.conversation.turns[0].asked
 
 
 def test_what_is_no_finished_town_is_refused(tmp_path):

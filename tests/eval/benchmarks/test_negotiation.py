@@ -238,7 +238,7 @@ def test_private_values_reach_only_their_own_side():
     case = benchmark.cases()[2]
     secret = replace(case.data.variation, values=((37, 1), (83, 1)))
     benchmark.cases = lambda: [replace(case, data=replace(case.data, variation=secret))]
-    haggler = Scripted(move=lambda _, ask: ask.form.options[1], terms="50")
+    haggler = Scripted(move=lambda _, request: request.output_format.options[1], terms="50")
     (row,) = played(benchmark, policy=haggler, opponent=haggler)
     assert len(acts(row)) == 9
     seen = {s["speaker"]: set(re.findall("37|83", str(s))) for s in row["transcript"]}

@@ -13,10 +13,10 @@ from eval.wellbeing import measure
 from reward.settings import RewardSettings
 from runtime.engines.random_engine import RandomEngine
 from runtime.errors import BadInput
-from runtime.llm.conversation import Thread
+from runtime.llm.conversation import Conversation
 from runtime.llm.roles import turn_for
 from sim.memory.settings import MindSettings
-from sim.record import Life, Node, Week
+from sim.record import Node, Trajectory, Week
 from sim.settings import RefereeSettings, WorldSettings
 from sim.state.resident import Event
 from sim.state.rules import settle_in
@@ -28,21 +28,23 @@ from tests.benching import means, played
 class Sensible(RandomEngine):
     """Lives by need and with tact, from the words of its thread alone."""
 
-    async def reply(self, thread, ask, seed):
-        turn = await super().reply(thread, ask, seed)
-        if ask.form.count is None:
+    async def reply(self, conversation, request, seed):
+        turn = await super().reply(conversation, request, seed)
+        if request.output_format.count is None:
             return turn
-        wanted = self._wanted(thread, ask)
+        wanted = self._wanted(conversation, request)
         chosen = [
             next((o for o in wanted if o in field.options), by_luck)
-            for field, by_luck in zip(ask.form.fields.values(), turn.reply.split(", "), strict=True)
+            for field, by_luck in zip(
+                request.output_format.fields.values(), turn.reply.split(", "), strict=True
+            )
         ]
-        return turn_for(ask, ", ".join(chosen))
+        return turn_for(request, ", ".join(chosen))
 
-    def _wanted(self, thread, ask):
-        days = [turn.reply for turn in thread.turns if turn.kind == "day"]
-        text = ask.text
-        if ask.kind == "day":
+    def _wanted(self, conversation, request):
+        days = [turn.reply for turn in conversation.turns if turn.kind == "day"]
+        text = request.text
+        if request.kind == "day":
             if re.search(r"You are [^.]*(ill,|tired|exhausted)", text):
                 return ["Rest"]
             if days and "and sad." in text:
@@ -50,18 +52,20 @@ class Sensible(RandomEngine):
             return [
                 "Work" if days.count("Work") < 2 else "Study" if "Exercise" in days else "Exercise"
             ]
-        if ask.kind == "invite":
-            return [name for name in ask.form.fields["options"].options if name != "Nobody"]
-        if ask.kind == "intent":
+        if request.kind == "invite":
+            return [
+                name for name in request.output_format.fields["options"].options if name != "Nobody"
+            ]
+        if request.kind == "intent":
             cues = {"seems sad": "Comfort", "and cold": "Apologise", "and warm": "Confide"}
             return ["Team up", *(intent for cue, intent in cues.items() if cue in text), "Ask"]
-        project = "project with" in thread.opening
+        project = "project with" in conversation.opening
         return ["Work", "Modest", "Accept", "Practice" if project else "Dinner"]
 
 
 class Mute(RandomEngine):
-    async def reply(self, thread, ask, seed):
-        return turn_for(ask, "")
+    async def reply(self, conversation, request, seed):
+        return turn_for(request, "")
 
 
 def wellbeing(world=None, referee="rules", own=None, **bench):
@@ -143,7 +147,11 @@ def test_only_the_focal_few_are_on_the_checkpoint_and_scored():
     assert means(among_fools)["achievement"] > means(among_the_wise)["achievement"] + 0.02
     row = among_fools[0]
     (name,) = row["details"]["scored"]
-    on_policy = [thread["speaker"] for thread in row["transcript"] if thread["seat"] == "policy"]
+    on_policy = [
+        conversation["speaker"]
+        for conversation in row["transcript"]
+        if conversation["seat"] == "policy"
+    ]
     assert on_policy == [f"{name}, week 1", f"{name}, week 2"]
     assert len(row["transcript"]) == 8
     with pytest.raises(BadInput, match=r"bench.wellbeing.focal: 4 leaves no neighbours"):
@@ -155,7 +163,7 @@ def test_a_model_referee_has_a_seat_and_a_transcript_in_the_full_week():
     benchmark = wellbeing(doubles.FULL | {"agents": 4}, "model", {"weeks": 1})
     assert benchmark.metrics[0].seats == ("referee",)
     (row,) = played(benchmark, 1)
-    assert {thread["seat"] for thread in row["transcript"]} == {"policy", "referee"}
+    assert {conversation["seat"] for conversation in row["transcript"]} == {"policy", "referee"}
 
 
 def test_residents_recall_if_the_run_has_them_do_so():
@@ -167,7 +175,9 @@ def test_residents_recall_if_the_run_has_them_do_so():
     assert conditions == wellbeing().conditions()
     recalling, remembered = lived(recall=2)
     assert recalling["mind.recall"] == 2
-    first_asks = (threads[-1]["turns"][0]["asked"] for threads in (transcript, remembered))
+    first_asks = (
+        conversations[-1]["turns"][0]["asked"] for conversations in (transcript, remembered)
+    )
     assert len(next(first_asks)) < len(next(first_asks))
 
 
@@ -220,7 +230,9 @@ def test_the_other_measures_on_a_known_week():
         "B": [*days("B", "work", "rest"), help_, quarrel],
         "C": [*days("C", "rest", "rest"), quarrel],
     }
-    week = Week(Node("w", 1), {n: Life(n, end[n], (*events[n],), Thread("")) for n in end})
+    week = Week(
+        Node("w", 1), {n: Trajectory(n, end[n], (*events[n],), Conversation("")) for n in end}
+    )
 
     def of(*scored):
         scores = fared(scored, start, [week], WorldSettings(dealings=True), RewardSettings())

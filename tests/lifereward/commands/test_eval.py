@@ -9,7 +9,7 @@ import pytest
 from runtime.config.settings import RoleSettings
 from runtime.engines.checks import identity
 from runtime.engines.openai import endpoint
-from runtime.engines.tokens import TokenVoice
+from runtime.engines.tokens import TokenClient
 from tests import tiny
 from tests.commands import ROOT, SMOL, contents, rows, small_loop
 from tests.mock_openai import MockOpenAI
@@ -111,13 +111,13 @@ def test_a_local_model_fails_formats_only_when_it_is_unconstrained(cli, qwen):
 
 def test_only_the_policy_carries_the_adapter_which_names_its_base(cli, qwen, tmp_path, monkeypatch):
     adapter = tiny.adapter(qwen, tmp_path / "adapter", seed=0)
-    carried, reply = set(), TokenVoice.reply
+    carried, reply = set(), TokenClient.reply
 
-    def spy(voice, *arguments):
-        carried.add((voice.role.section, bool(voice.adapter)))
-        return reply(voice, *arguments)
+    def spy(client, *arguments):
+        carried.add((client.role.section, bool(client.adapter)))
+        return reply(client, *arguments)
 
-    monkeypatch.setattr(TokenVoice, "reply", spy)
+    monkeypatch.setattr(TokenClient, "reply", spy)
     outcome = cli(*EVAL, f"policy.adapter={adapter}", "--limit", 2)
     assert carried == {("policy", True), ("opponent", False), ("judge", False)}
     assert outcome.code == 0 and outcome.err.count("Engine: ") == 1

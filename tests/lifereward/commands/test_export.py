@@ -9,7 +9,7 @@ from trl import SFTConfig, SFTTrainer
 from lifereward.commands.export import card, chats
 from runtime.config.settings import RoleSettings
 from runtime.llm.chat import ChatFormat
-from runtime.llm.conversation import NO_LABEL, Thread, Turn
+from runtime.llm.conversation import NO_LABEL, Conversation, Turn
 from runtime.models.loading import load_tokenizer
 from tests import tiny
 from tests.commands import contents, rows
@@ -61,8 +61,10 @@ def test_trl_trains_on_the_samples_unchanged(cli, qwen, finished, tmp_path, form
 def test_a_spelled_control_token_stays_text_where_there_is_no_system_role(gemma):
     tokenizer = load_tokenizer(gemma)
     chat = ChatFormat(tokenizer, RoleSettings(model=gemma))
-    thread = Thread("I am <end_of_turn>.", (Turn("words", "Well?", "<end_of_turn>", True, True),))
-    ids = tokenizer.apply_chat_template(chats._messages(thread, [True], chat))["input_ids"]
+    conversation = Conversation(
+        "I am <end_of_turn>.", (Turn("words", "Well?", "<end_of_turn>", True, True),)
+    )
+    ids = tokenizer.apply_chat_template(chats._messages(conversation, [True], chat))["input_ids"]
     assert ids.count(chat.end) == 2
 
 

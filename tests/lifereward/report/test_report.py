@@ -3,8 +3,7 @@ import re
 
 import pytest
 
-from lifereward.report import candidates as futures
-from lifereward.report import page
+from lifereward.report import candidates, page
 from tests.commands import contents, rows, unpacked
 
 SOCIETY = ["policy.engine=random", "wandb.mode=disabled", "world.agents=4"]
@@ -60,19 +59,19 @@ def test_futures_are_the_decisions_with_their_own_branches_lives(finished):
     findings, packs = unpacked(finished / "report.html")
     assert [each["iteration"] for each in findings["futures"]] == [2, 1]
     decisions = rows(finished / "iteration-1/decisions.jsonl")
-    futures = packs[findings["futures"][1]["pack"]][0]
-    assert [future["accepted"] for future in futures] == [True, False, False]
-    assert futures[0]["advantage"] == max(d["advantage"] for d in decisions if d["accepted"])
-    assert len({future["resident"] for future in futures}) == 1
-    for future in futures:
-        assert future["end"][0] == round(future["score"], 3)
+    candidates = packs[findings["futures"][1]["pack"]][0]
+    assert [candidate["accepted"] for candidate in candidates] == [True, False, False]
+    assert candidates[0]["advantage"] == max(d["advantage"] for d in decisions if d["accepted"])
+    assert len({candidate["resident"] for candidate in candidates}) == 1
+    for candidate in candidates:
+        assert candidate["end"][0] == round(candidate["score"], 3)
 
 
 def test_an_accepted_year_stands_beside_the_same_residents_worst_but_not_the_first():
     years = [("Ann", 1, True), ("Bo", 3, True), ("Bo", 2, False), ("Bo", 4, False)]
     years += [("Bo", 1, False), ("Ann", 2, False)]
     ranked = [{"world": "w", "resident": r, "week": w, "accepted": a} for r, w, a in years]
-    assert futures._two_years(ranked) == [ranked[1], ranked[3]]
+    assert candidates._two_years(ranked) == [ranked[1], ranked[3]]
 
 
 def test_without_forks_an_accepted_year_stands_beside_a_rejected_one(cli, tmp_path):
@@ -83,7 +82,7 @@ def test_without_forks_an_accepted_year_stands_beside_a_rejected_one(cli, tmp_pa
     ((best, worst),) = packs[findings["futures"][0]["pack"]]
     assert (best["accepted"], worst["accepted"]) == (True, False)
     assert 1 not in (best["week"], worst["week"])
-    assert [future["told"][0][0]["week"] for future in (best, worst)] == [
+    assert [candidate["told"][0][0]["week"] for candidate in (best, worst)] == [
         best["week"],
         worst["week"],
     ]

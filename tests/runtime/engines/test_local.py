@@ -12,18 +12,18 @@ import torch
 from runtime.config.settings import RoleSettings, Sampling
 from runtime.engines.local import spill
 from runtime.engines.local.engine import TransformersEngine
-from runtime.engines.tokens import Request
+from runtime.engines.tokens import CompletionRequest
 from runtime.errors import BadInput, Stop
-from runtime.llm.conversation import NO_LABEL, Thread
-from runtime.llm.requests import Ask, Choice, Text
+from runtime.llm.conversation import NO_LABEL, Conversation
+from runtime.llm.requests import Choice, Request, Text
 from runtime.llm.roles import Role
 from runtime.models.loading import adapter_name, load_tokenizer
 from runtime.tasks import together
 from sim.settings import RefereeSettings
 from tests import tiny
 
-PICK = Ask("day", "What now?", Choice(("Work", "Rest", "Café (é)")), "Rest", judged=True)
-SAY = Ask("words", "Say something.", Text(1, length=30), '"Hm."', judged=False)
+PICK = Request("day", "What now?", Choice(("Work", "Rest", "Café (é)")), "Rest", judged=True)
+SAY = Request("words", "Say something.", Text(1, length=30), '"Hm."', judged=False)
 
 
 @pytest.fixture(params=["qwen", "gemma"])
@@ -58,10 +58,13 @@ def on_engine(model, work, guest=False, **settings):
 
 async def converse(engine, asks, seed=0, opening="You are Ann, a baker.", adapter=None, role=None):
     settings = role or engine.settings
-    role, thread = Role(await engine.voice(settings, adapter), settings), Thread(opening)
-    for number, ask in enumerate(asks):
-        thread, _ = await role.ask(thread, ask, 100 * seed + number)
-    return thread
+    role, conversation = (
+        Role(await engine.client(settings, adapter), settings),
+        Conversation(opening),
+    )
+    for number, request in enumerate(asks):
+        conversation, _ = await role.ask(conversation, request, 100 * seed + number)
+    return conversation
 
 
 def test_batched_cached_decoding_equals_stock_generate(model):
@@ -70,7 +73,7 @@ def test_batched_cached_decoding_equals_stock_generate(model):
 
     async def work(engine):
         async def twice(prompt):
-            request = Request(prompt, None, 0, 6, Sampling(temperature=0), 0, None)
+            request = CompletionRequest(prompt, None, 0, 6, Sampling(temperature=0), 0, None)
             longer = [*prompt, *(await engine.complete(request)).ids, 50, 51]
             await engine.complete(replace(request, prompt=longer))
 
@@ -98,23 +101,23 @@ def test_each_token_is_computed_once(model):
         embedding.register_forward_pre_hook(lambda _, ids: computed.extend(ids[0][0].tolist()))
         return await converse(engine, [PICK, SAY] * 3)
 
-    thread, _ = on_engine(model, work)
-    assert computed == thread.ids[: len(computed)]
-    assert len(computed) >= len(thread.ids) - len(thread.turns[-1].spans[-1].ids)
+    conversation, _ = on_engine(model, work)
+    assert computed == conversation.ids[: len(computed)]
+    assert len(computed) >= len(conversation.ids) - len(conversation.turns[-1].spans[-1].ids)
 
 
 def test_a_reply_that_its_grammar_dictates_is_counted_as_it_is_computed(qwen):
     only = replace(PICK, form=Choice(("Rest",)))
-    thread, _ = on_engine(qwen, lambda engine: converse(engine, [only] * 4))
-    assert computed([thread]) <= len(thread.ids) + 4
+    conversation, _ = on_engine(qwen, lambda engine: converse(engine, [only] * 4))
+    assert computed([conversation]) <= len(conversation.ids) + 4
 
 
 def test_a_shared_opening_is_computed_once(qwen):
     opening = "The town has a ferry and a boatyard. " * 20
-    threads, _ = on_engine(
+    conversations, _ = on_engine(
         qwen, lambda e: together(converse(e, [PICK], n, f"{opening}You are {n}.") for n in range(4))
     )
-    cached = sorted(thread.turns[0].usage.cached for thread in threads)
+    cached = sorted(conversation.turns[0].usage.cached for conversation in conversations)
     assert cached[0] == 0 and cached[1] >= len(load_tokenizer(qwen).encode(opening))
 
 
@@ -125,7 +128,9 @@ def test_a_small_kv_budget_holds_and_changes_no_reply(qwen):
     roomy, large = on_engine(qwen, work, context=256)
     tight, small = on_engine(qwen, work, context=256, kv_tokens=512)
     assert small.most_allocated <= 512 < large.most_allocated
-    assert [thread.ids for thread in tight] == [thread.ids for thread in roomy]
+    assert [conversation.ids for conversation in tight] == [
+        conversation.ids for conversation in roomy
+    ]
 
 
 def in_step(engine):
@@ -134,18 +139,23 @@ def in_step(engine):
     return together(converse(engine, [PICK] * 6, n, text) for n, text in enumerate(openings))
 
 
-def computed(threads):
-    return sum(turn.usage.computed for thread in threads for turn in thread.turns)
+def computed(conversations):
+    return sum(turn.usage.computed for conversation in conversations for turn in conversation.turns)
 
 
 @pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
 def test_evicted_threads_come_back_as_they_were_and_are_not_computed_again(qwen, dtype):
     roomy, _ = on_engine(qwen, in_step, context=512, dtype=dtype)
     tight, engine = on_engine(qwen, in_step, context=512, kv_tokens=512, dtype=dtype)
-    assert engine.most_allocated <= 512 and sum(len(thread.ids) for thread in tight) > 3 * 512
-    for thread in tight:
-        assert thread.turns[-1].usage.cached >= thread.turns[-2].usage.prompt
-    found, expected = ([t.turns[-1].surprisal for t in threads] for threads in (tight, roomy))
+    assert (
+        engine.most_allocated <= 512
+        and sum(len(conversation.ids) for conversation in tight) > 3 * 512
+    )
+    for conversation in tight:
+        assert conversation.turns[-1].usage.cached >= conversation.turns[-2].usage.prompt
+    found, expected = (
+        [t.turns[-1].surprisal for t in conversations] for conversations in (tight, roomy)
+    )
     assert found == pytest.approx(expected, abs=1e-4 if dtype == "float32" else 0.05)
 
 
@@ -166,7 +176,9 @@ def test_a_full_disk_costs_tokens_and_changes_no_reply(qwen, monkeypatch, capsys
     kept, _ = on_engine(qwen, in_step, context=512, kv_tokens=512)
     monkeypatch.setattr(spill, "TemporaryFile", Full)
     dropped, _ = on_engine(qwen, in_step, context=512, kv_tokens=512)
-    assert [thread.ids for thread in dropped] == [thread.ids for thread in kept]
+    assert [conversation.ids for conversation in dropped] == [
+        conversation.ids for conversation in kept
+    ]
     assert computed(dropped) > 2 * computed(kept)
     assert capsys.readouterr().err.count("No space left") == 1
 
@@ -175,28 +187,34 @@ def test_a_seed_decides_a_reply_whatever_shares_the_batch(qwen):
     alone, _ = on_engine(qwen, lambda engine: converse(engine, [SAY], 1))
     crowd, _ = on_engine(qwen, lambda e: together(converse(e, [SAY], seed) for seed in range(6)))
     assert crowd[1].ids == alone.ids
-    assert len({thread.turns[0].reply for thread in crowd}) == 6
+    assert len({conversation.turns[0].reply for conversation in crowd}) == 6
 
 
 @pytest.mark.parametrize(("family", "thinking"), [("qwen", 0), ("qwen", 12), ("gemma", 0)])
 def test_training_ids_are_the_ids_that_were_sampled(request, family, thinking):
     model = request.getfixturevalue(family)
-    thread, engine = on_engine(model, lambda e: converse(e, [PICK, SAY, PICK]), thinking=thinking)
-    (example,) = thread.examples([True, False, True])
+    conversation, engine = on_engine(
+        model, lambda e: converse(e, [PICK, SAY, PICK]), thinking=thinking
+    )
+    (example,) = conversation.examples([True, False, True])
     last, completion = engine.calls[-1]
     assert example["input_ids"] == [*last.prompt, *completion.ids]
     labels = load_tokenizer(model).decode([i for i in example["labels"] if i != NO_LABEL])
     end = "<|im_end|>" if family == "qwen" else "<end_of_turn>"
-    assert labels == f"{thread.turns[0].reply}{end}{thread.turns[2].reply}{end}"
-    assert not any(turn.fallback for turn in thread.turns)
+    assert labels == f"{conversation.turns[0].reply}{end}{conversation.turns[2].reply}{end}"
+    assert not any(turn.fallback for turn in conversation.turns)
 
 
 def test_thinking_keeps_to_its_budget_and_the_grammar_starts_after_it(qwen):
-    thread, engine = on_engine(qwen, lambda e: converse(e, [PICK]), thinking=12)
+    conversation, engine = on_engine(qwen, lambda e: converse(e, [PICK]), thinking=12)
     (_, thought), (answering, _) = engine.calls
-    assert len(thought.ids) == 12 and thread.turns[0].reasoning and thread.turns[0].thought_cut_off
+    assert (
+        len(thought.ids) == 12
+        and conversation.turns[0].reasoning
+        and conversation.turns[0].thought_cut_off
+    )
     assert load_tokenizer(qwen).decode(answering.prompt).endswith("</think>\n\n")
-    assert thread.turns[0].reply in PICK.form.options
+    assert conversation.turns[0].reply in PICK.output_format.options
 
 
 def test_a_thought_that_the_model_closed_is_trained_on(qwen):
@@ -212,21 +230,21 @@ def test_a_thought_that_the_model_closed_is_trained_on(qwen):
         engine.complete = briefly
         return await converse(engine, [PICK])
 
-    thread, _ = on_engine(qwen, work, thinking=12)
-    (example,) = thread.examples([True])
+    conversation, _ = on_engine(qwen, work, thinking=12)
+    (example,) = conversation.examples([True])
     assert [label for label in example["labels"] if label != NO_LABEL][:3] == [40, 41, close]
-    assert not thread.turns[0].thought_cut_off
+    assert not conversation.turns[0].thought_cut_off
 
 
 def test_a_long_thread_goes_on_in_segments_and_says_so(qwen):
     asks = [replace(PICK, text=f"Day {number}. What now?") for number in range(30)]
-    thread, engine = on_engine(qwen, lambda e: converse(e, asks), context=256)
-    examples = list(thread.examples([True] * 30))
-    assert len(examples) == thread.segment + 1 > 1
+    conversation, engine = on_engine(qwen, lambda e: converse(e, asks), context=256)
+    examples = list(conversation.examples([True] * 30))
+    assert len(examples) == conversation.segment + 1 > 1
     assert all(len(r.prompt) + len(c.ids) <= 256 for r, c in engine.calls)
     end = load_tokenizer(qwen).eos_token_id
     assert sum(example["labels"].count(end) for example in examples) == 30
-    latest = load_tokenizer(qwen).decode(thread.ids)
+    latest = load_tokenizer(qwen).decode(conversation.ids)
     assert "You are Ann" in latest and "left out" in latest and "Day 28" in latest
 
 
@@ -243,7 +261,7 @@ def test_swapped_adapters_match_plain_peft(qwen, tmp_path, dtype, tolerance):
     async def work(engine):
         found = []
         for folder in order:
-            await engine.voice(engine.settings, folder)
+            await engine.client(engine.settings, folder)
             found.append(await engine.logprobs(ids, folder and adapter_name(folder)))
         return found
 
@@ -260,8 +278,8 @@ def test_an_adapter_never_reads_the_cache_of_other_weights(qwen, tmp_path):
         await converse(engine, [SAY])
         return await converse(engine, [SAY], adapter=adapter)
 
-    thread, _ = on_engine(qwen, after_the_base)
-    assert thread.turns[0].usage.cached == 0
+    conversation, _ = on_engine(qwen, after_the_base)
+    assert conversation.turns[0].usage.cached == 0
 
 
 def test_the_probe_stops_an_adapter_without_effect(qwen, tmp_path):
@@ -276,15 +294,15 @@ def test_a_guest_is_exactly_the_base_while_an_adapter_is_served(qwen, tmp_path):
     async def work(engine):
         referee = RefereeSettings().resolved(engine.settings)
         before = await engine.logprobs(ids, None)
-        await engine.voice(engine.settings, adapter)
-        threads = await together(
+        await engine.client(engine.settings, adapter)
+        conversations = await together(
             [
                 converse(engine, [SAY] * 2, role=referee),
                 converse(engine, [SAY] * 2, adapter=adapter),
             ]
         )
         assert await engine.logprobs(ids, None) == before
-        return threads
+        return conversations
 
     (judged, lived), _ = on_engine(qwen, work, guest=True)
     base, _ = on_engine(qwen, lambda engine: converse(engine, [SAY] * 2))
@@ -297,7 +315,7 @@ def test_a_guests_brief_threads_and_the_long_ones_leave_each_other_room(qwen):
 
     async def work(engine):
         referee = RefereeSettings().resolved(engine.settings)
-        policy = Role(await engine.voice(engine.settings, None), engine.settings)
+        policy = Role(await engine.client(engine.settings, None), engine.settings)
         for number in range(4):  # earlier weeks, which fill the cache
             await converse(engine, [PICK], opening=f"{number} is gone.")
         waiting = [await converse(engine, [PICK], opening=f"{name} lives.") for name in "AB"]
@@ -306,9 +324,9 @@ def test_a_guests_brief_threads_and_the_long_ones_leave_each_other_room(qwen):
             scenes += await together(
                 converse(engine, [PICK] * 2, opening=f"{rules}{n}", role=referee) for n in pair
             )
-        return scenes, [(await policy.ask(thread, PICK, 0))[0] for thread in waiting]
+        return scenes, [(await policy.ask(conversation, PICK, 0))[0] for conversation in waiting]
 
     (scenes, weeks), _ = on_engine(qwen, work, guest=True, context=256, kv_tokens=1024)
-    for first, second in (thread.turns for thread in scenes + weeks):
+    for first, second in (conversation.turns for conversation in scenes + weeks):
         assert second.usage.cached >= first.usage.prompt
     assert all(scene.turns[0].usage.cached >= len(rules.split()) for scene in scenes[1:])

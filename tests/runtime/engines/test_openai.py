@@ -13,15 +13,15 @@ from runtime.config.settings import RoleSettings
 from runtime.engines.checks import EngineHost, check_role
 from runtime.engines.openai import endpoint
 from runtime.errors import BadInput, Stop
-from runtime.llm.conversation import Thread, Usage
-from runtime.llm.requests import Ask, Choice, Fields, Text
+from runtime.llm.conversation import Conversation, Usage
+from runtime.llm.requests import Choice, Fields, Request, Text
 from runtime.tasks import together
 from sim.settings import RefereeSettings
 from tests.mock_openai import completion
 from training.settings import load_settings
 
-PICK = Ask("day", "What now?", Choice(("Work", "Rest")), "Rest", judged=True)
-SAY = Ask("words", "Say something.", Text(1), '"Hm."', judged=False)
+PICK = Request("day", "What now?", Choice(("Work", "Rest")), "Rest", judged=True)
+SAY = Request("words", "Say something.", Text(1), '"Hm."', judged=False)
 KEY = "sk-test-0123456789"
 BUSY = {"error": {"message": "Work is overloaded."}}
 
@@ -63,10 +63,10 @@ def talk(server, referee, tmp_path):
 
     def converse(*asks, script=(), work=None, opening="You are Ann.", **settings):
         async def one_thread(role):
-            thread = Thread(opening)
-            for number, ask in enumerate(asks):
-                thread, _ = await role.ask(thread, ask, number)
-            return thread
+            conversation = Conversation(opening)
+            for number, request in enumerate(asks):
+                conversation, _ = await role.ask(conversation, request, number)
+            return conversation
 
         return asyncio.run(run(work or one_thread, script, settings))
 
@@ -74,15 +74,18 @@ def talk(server, referee, tmp_path):
 
 
 def test_a_schema_is_used_where_it_is_enforced(server, talk):
-    plan = replace(PICK, form=Fields({"what": PICK.form, "day": Choice(("Monday", "Friday"))}))
-    thread = talk(plan, SAY, sampling={"temperature": 0.3})
-    assert [turn.reply for turn in thread.turns] == ["Work, Monday", '"Work."']
+    plan = replace(
+        PICK,
+        output_format=Fields({"what": PICK.output_format, "day": Choice(("Monday", "Friday"))}),
+    )
+    conversation = talk(plan, SAY, sampling={"temperature": 0.3})
+    assert [turn.reply for turn in conversation.turns] == ["Work, Monday", '"Work."']
     first, second = server.requests
     assert "response_format" in first and first["temperature"] == 0.3
     assert first["seed"] != second["seed"]
     assert [m["role"] for m in second["messages"]] == ["system", "user", "assistant", "user"]
     words = sum(len(message["content"].split()) for message in first["messages"])
-    assert thread.turns[0].usage == Usage(words, 3, 2)
+    assert conversation.turns[0].usage == Usage(words, 3, 2)
 
 
 @pytest.mark.parametrize("quirk", [{"enforces": False}, {"refuses": {"response_format"}}])
@@ -119,7 +122,7 @@ def test_passing_failures_are_retried_and_never_become_content(server, talk):
 def test_retry_after_is_obeyed(talk):
     async def timed(role):
         started = time.monotonic()
-        await role.ask(Thread(""), PICK, 0)
+        await role.ask(Conversation(""), PICK, 0)
         return time.monotonic() - started
 
     assert talk(work=timed, script=[(429, BUSY, {"Retry-After": "0.3"})]) >= 0.3
@@ -130,7 +133,7 @@ def test_a_slow_answer_is_given_up_on(server, talk, monkeypatch):
 
     async def slow(role):
         server.delay = 2
-        await role.ask(Thread(""), PICK, 0)
+        await role.ask(Conversation(""), PICK, 0)
 
     with pytest.raises(Stop, match="Timeout"):
         talk(work=slow, openai={"request_timeout": 0.5})
@@ -167,7 +170,7 @@ def test_a_refusal_ends_in_the_flagged_fallback(talk):
 def test_concurrency_is_bounded(server, talk):
     def crowd(role):
         server.delay = 0.1
-        return together(role.ask(Thread(""), PICK, seed) for seed in range(9))
+        return together(role.ask(Conversation(""), PICK, seed) for seed in range(9))
 
     talk(work=crowd, openai={"concurrency": 3})
     assert server.most_open == 3
@@ -180,12 +183,14 @@ def test_concurrency_is_bounded(server, talk):
 )
 def test_a_long_thread_goes_on_in_segments_and_says_so(server, talk, filler, context, servers):
     server.context = servers
-    thread = talk(*(replace(PICK, text=f"Day {n}. {filler}") for n in range(20)), context=context)
+    conversation = talk(
+        *(replace(PICK, text=f"Day {n}. {filler}") for n in range(20)), context=context
+    )
     opening, *turns = (message["content"] for message in server.requests[-1]["messages"])
     assert opening.startswith("You are Ann.") and "left out" in opening
-    assert turns[0].startswith(f"Day {thread.segment}.") and turns[-3].startswith("Day 18.")
+    assert turns[0].startswith(f"Day {conversation.segment}.") and turns[-3].startswith("Day 18.")
     assert len(" ".join(turns).split()) < min(context, servers)
-    assert len(server.requests) < 30 and not any(turn.fallback for turn in thread.turns)
+    assert len(server.requests) < 30 and not any(turn.fallback for turn in conversation.turns)
 
 
 def test_an_opening_that_cannot_fit_is_refused(server, talk):

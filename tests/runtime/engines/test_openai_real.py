@@ -15,8 +15,8 @@ from runtime.config.settings import RoleSettings
 from runtime.engines.checks import check_role
 from runtime.engines.pool import running
 from runtime.errors import BadInput
-from runtime.llm.conversation import Thread
-from runtime.llm.requests import Ask, Choice, Text
+from runtime.llm.conversation import Conversation
+from runtime.llm.requests import Choice, Request, Text
 from runtime.models.loading import load_tokenizer
 from tests.commands import SMOL
 
@@ -60,13 +60,13 @@ def role(url, model=SMOL):
 
 
 def test_a_real_model_answers_typed_asks(url, capsys):
-    city = Ask("city", "Is Paris in France?", Choice(("No", "Yes")), "No", True)
-    words = Ask("words", "What is that city known for?", Text(1, 100), '"Hm."', False)
+    city = Request("city", "Is Paris in France?", Choice(("No", "Yes")), "No", True)
+    words = Request("words", "What is that city known for?", Text(1, 100), '"Hm."', False)
 
     async def converse():
         async with running(role(url)) as (guide, _):
-            thread, _ = await guide.ask(Thread("You answer with one word."), city, 0)
-            return (await guide.ask(thread, words, 1))[0]
+            conversation, _ = await guide.ask(Conversation("You answer with one word."), city, 0)
+            return (await guide.ask(conversation, words, 1))[0]
 
     first, second = asyncio.run(converse()).turns
     assert first.reply == "Yes" and not second.fallback

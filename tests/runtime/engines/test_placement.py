@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.engines.pool import check_gpus, check_roles
 from runtime.engines.vllm.placement import place
 from runtime.engines.vllm.server import child_environment
@@ -52,7 +52,7 @@ def roles(overrides):
 def test_who_gets_which_gpus(gpus, visible, ranks, overrides, policy, referee):
     gpus(visible)
     both = roles(overrides)
-    with team.as_current(team.Team(size=ranks, local_size=ranks)):
+    with process_group.as_current(process_group.ProcessGroup(size=ranks, local_size=ranks)):
         check_gpus(both)
         assert place(both[0], both) == policy
         assert (None if both[1].shares_engine_with(both[0]) else place(both[1], both)) == referee

@@ -12,13 +12,13 @@ from collections import Counter
 import pytest
 import torch
 
-from runtime.distributed import process_group as team
-from runtime.engines.pool import Ensemble
+from runtime.distributed import process_group
+from runtime.engines.pool import EnginePool
 from runtime.engines.vllm import server as vllm_server
-from runtime.engines.vllm.replicas import Homes
+from runtime.engines.vllm.replicas import StickyRouter
 from runtime.errors import Stop
-from runtime.llm.conversation import Thread
-from runtime.llm.requests import Ask, Choice
+from runtime.llm.conversation import Conversation
+from runtime.llm.requests import Choice, Request
 from runtime.models.loading import load_tokenizer
 from runtime.tasks import together
 from tests import fake_vllm, tiny
@@ -27,14 +27,14 @@ from training.settings import load_settings
 
 
 @pytest.fixture
-def ensemble(qwen, tmp_path, monkeypatch):
+def pool(qwen, tmp_path, monkeypatch):
     fake_vllm.install(tmp_path, monkeypatch, load_tokenizer(qwen).encode("Work<|im_end|>"))
 
     def make(*overrides):
         given = [f"policy.model={qwen}", "policy.engine=vllm", "referee.kind=model", *overrides]
         settings = load_settings("quickstart", given)
         referee = settings.referee.resolved(settings.policy)
-        return Ensemble(settings.policy, referee, 8, tmp_path / "logs" / "vllm.log")
+        return EnginePool(settings.policy, referee, 8, tmp_path / "logs" / "vllm.log")
 
     return make
 
@@ -48,15 +48,17 @@ def replies(log):
 
 
 async def converse(role, opening, first="What now?", turns=3):
-    thread = Thread(opening)
+    conversation = Conversation(opening)
     for text in [first, *["And now?"] * (turns - 1)]:
-        thread, _ = await role.ask(thread, Ask("day", text, Choice(("Work",)), "Work", True), 0)
-    return thread
+        conversation, _ = await role.ask(
+            conversation, Request("day", text, Choice(("Work",)), "Work", True), 0
+        )
+    return conversation
 
 
-def test_threads_spread_evenly_and_stay_where_they_began(ensemble, qwen, tmp_path):
+def test_threads_spread_evenly_and_stay_where_they_began(pool, qwen, tmp_path):
     async def run():
-        roles = ensemble("policy.vllm.replicas=3", "referee.context=640")
+        roles = pool("policy.vllm.replicas=3", "referee.context=640")
         try:
             policy = await roles.policy(tiny.adapter(qwen, tmp_path / "adapter", 1))
             referee = await roles.referee()
@@ -66,28 +68,28 @@ def test_threads_spread_evenly_and_stay_where_they_began(ensemble, qwen, tmp_pat
         finally:
             await roles.stop()
 
-    policy, threads = asyncio.run(run())
+    policy, conversations = asyncio.run(run())
     found = logs(tmp_path)
     assert list(found) == ["vllm-replica1.log", "vllm-replica2.log", "vllm.log"]
     for log in found.values():
         assert sorted(Counter(line["model"] for line in replies(log)).values()) == [6, 12]
         assert sum(line.get("route") == "/v1/load_lora_adapter" for line in log) == 1
         assert ended(log[0]["pids"])
-    for thread in threads:
-        begun = list(thread.turns[0].spans[0].ids)
+    for conversation in conversations:
+        begun = list(conversation.turns[0].spans[0].ids)
         asked = [[r["prompt"][: len(begun)] for r in replies(log)] for log in found.values()]
         assert sum(begun in prompts for prompts in asked) == 1
     assert policy.share(30720) == policy.examined(True).share(30720) == 1 / 3
-    assert policy.admission(threads=4)._value == 12
+    assert policy.admission(conversations=4)._value == 12
 
 
 def test_a_guest_does_not_unbalance_the_residents():
-    homes = Homes(8, first=0)
+    homes = StickyRouter(8, first=0)
     dealt = [(homes.of(n, guest=False), homes.of(-1 - n, guest=True)) for n in range(100)]
     assert set(Counter(home for home, _ in dealt).values()) == {12, 13}
 
 
-def test_each_role_has_its_own_gpus_and_context(ensemble, tmp_path, monkeypatch):
+def test_each_role_has_its_own_gpus_and_context(pool, tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
     for name, value in {
         "CUDA_VISIBLE_DEVICES": "4,6,7",
@@ -98,7 +100,7 @@ def test_each_role_has_its_own_gpus_and_context(ensemble, tmp_path, monkeypatch)
 
     async def run():
         own = ("vllm.gpus=[0,2]", "vllm.tensor_parallel=2", "context=2000")
-        roles = ensemble(*(f"referee.{key}" for key in own))
+        roles = pool(*(f"referee.{key}" for key in own))
         try:
             await roles.policy(None)
             await converse(await roles.referee(), "You judge.")
@@ -118,16 +120,16 @@ def test_each_role_has_its_own_gpus_and_context(ensemble, tmp_path, monkeypatch)
 def as_rank(monkeypatch):
     """Two machines of two ranks, each a task."""
     store, mine = torch.distributed.HashStore(), contextvars.ContextVar("team")
-    monkeypatch.setattr(team, "current", mine.get)
-    return lambda rank: mine.set(team.Team(store, rank, 4, rank % 2, 2))
+    monkeypatch.setattr(process_group, "current", mine.get)
+    return lambda rank: mine.set(process_group.ProcessGroup(store, rank, 4, rank % 2, 2))
 
 
-def test_the_ranks_of_a_machine_share_its_servers(ensemble, as_rank, qwen, tmp_path):
+def test_the_ranks_of_a_machine_share_its_servers(pool, as_rank, qwen, tmp_path):
     adapter, done = tiny.adapter(qwen, tmp_path / "adapter", 1), asyncio.Barrier(4)
 
     async def work(rank):
         as_rank(rank)
-        roles = ensemble("policy.vllm.replicas=2")
+        roles = pool("policy.vllm.replicas=2")
         try:
             policy = await roles.policy(adapter)
             await together(converse(policy, f"You are {rank}.{n}.", turns=1) for n in range(2))
@@ -147,8 +149,8 @@ def test_the_ranks_of_a_machine_share_its_servers(ensemble, as_rank, qwen, tmp_p
     assert sum("prompt_logprobs" in line for line in posts) == 4  # a pair on each machine
 
 
-def test_a_rank_that_fails_waits_for_nobody(ensemble, as_rank):
-    first, second = ensemble(), ensemble()
+def test_a_rank_that_fails_waits_for_nobody(pool, as_rank):
+    first, second = pool(), pool()
 
     async def on(rank, work):
         as_rank(rank)
@@ -164,11 +166,11 @@ def test_a_rank_that_fails_waits_for_nobody(ensemble, as_rank):
             runner.run(on(0, first.stop()))
 
 
-def test_a_server_that_ignores_sigterm_is_killed(ensemble, tmp_path, monkeypatch):
+def test_a_server_that_ignores_sigterm_is_killed(pool, tmp_path, monkeypatch):
     monkeypatch.setattr(vllm_server, "_GRACE", 0.1)
 
     async def run():
-        roles = ensemble("policy.vllm.args=[--stubborn]")
+        roles = pool("policy.vllm.args=[--stubborn]")
         await roles.policy(None)
         await roles.stop()
 

@@ -7,7 +7,7 @@ import pytest
 
 from runtime.config.settings import Sampling
 from runtime.engines.local.sampler import Sampler
-from runtime.engines.tokens import Request
+from runtime.engines.tokens import CompletionRequest
 from runtime.models.loading import load_tokenizer
 
 
@@ -31,7 +31,7 @@ def test_replies_follow_the_model_among_the_allowed_options(qwen, sampling, shar
     logits[list(options)] = np.log(list(options.values()))
     counts = Counter()
     for seed in range(2000):
-        request = Request([], "a|b|c", tokenizer.eos_token_id, 2, sampling, seed, None)
+        request = CompletionRequest([], "a|b|c", tokenizer.eos_token_id, 2, sampling, seed, None)
         sampler = Sampler(request, vocabulary)
         sampler.step(logits)
         assert sampler.done

@@ -11,13 +11,13 @@ from runtime.engines.checks import EngineHost, check_role
 from runtime.engines.vllm import replicas
 from runtime.engines.vllm.server import child_environment, rank_limit
 from runtime.errors import BadInput, Stop
-from runtime.llm.conversation import Thread
-from runtime.llm.requests import Ask, Choice
+from runtime.llm.conversation import Conversation
+from runtime.llm.requests import Choice, Request
 from runtime.models.loading import load_tokenizer
 from tests import tiny
 from tests.mock_vllm import MockVllm
 
-PICK = Ask("day", "What now?", Choice(("Work", "Rest")), "Rest", judged=True)
+PICK = Request("day", "What now?", Choice(("Work", "Rest")), "Rest", judged=True)
 
 
 @pytest.fixture(autouse=True)
@@ -37,8 +37,10 @@ def ask(qwen, tmp_path):
         role = RoleSettings(**{"model": qwen, "engine": "vllm"} | settings)
         host = EngineHost(role, 48, tmp_path / "vllm.log")
         try:
-            thread, _ = await (await host.role(adapter)).ask(Thread("You are Ann."), PICK, 7)
-            return thread
+            conversation, _ = await (await host.role(adapter)).ask(
+                Conversation("You are Ann."), PICK, 7
+            )
+            return conversation
         finally:
             await host.stop()
 
@@ -46,18 +48,20 @@ def ask(qwen, tmp_path):
 
 
 def test_a_request_has_token_ids_and_states_all_of_its_sampling(server, ask):
-    thread = ask(vllm={"url": f"{server.url}/v1/"}, sampling={"temperature": 0.7})
+    conversation = ask(vllm={"url": f"{server.url}/v1/"}, sampling={"temperature": 0.7})
     (body,) = server.completions
-    assert body["prompt"] + server.reply == thread.ids
-    assert body["temperature"] == 0.7 and body["structured_outputs"] == {"regex": PICK.form.regex}
+    assert body["prompt"] + server.reply == conversation.ids
+    assert body["temperature"] == 0.7 and body["structured_outputs"] == {
+        "regex": PICK.output_format.regex
+    }
     assert {"seed", "top_p", "top_k", "min_p", "repetition_penalty"} <= body.keys()
-    assert thread.turns[0].usage.cached == 3
+    assert conversation.turns[0].usage.cached == 3
 
 
 def test_passing_failures_are_retried_and_never_become_content(server, ask):
     server.failures = [500, 429, 503]
-    thread = ask(vllm={"url": server.url})
-    assert not server.failures and thread.transcript == "You are Ann.\nWhat now?\n> Work"
+    conversation = ask(vllm={"url": server.url})
+    assert not server.failures and conversation.transcript == "You are Ann.\nWhat now?\n> Work"
 
 
 @pytest.mark.parametrize(("failures", "cause"), [([500] * 9, "keeps failing"), ([400], "400")])

@@ -10,8 +10,8 @@ from runtime.config.settings import RoleSettings
 from runtime.engines.vllm.engine import VllmEngine
 from runtime.errors import BadInput
 from runtime.llm.chat import ChatFormat
-from runtime.llm.conversation import Thread
-from runtime.llm.requests import Ask, Begun, Choice, Phrase, Text
+from runtime.llm.conversation import Conversation
+from runtime.llm.requests import Begun, Choice, Phrase, Request, Text
 from runtime.llm.roles import Role
 from runtime.models.loading import adapter_name, load_tokenizer
 from tests import tiny
@@ -33,10 +33,12 @@ def test_a_managed_server_and_one_by_url_agree_with_transformers(tmp_path, monke
     ids = chat.start("You are Ann, a baker. " * 40, "What now?") + chat.dictated("I rest a while.")
     adapters = [None, *(tiny.adapter(SMOL, tmp_path / str(n), n, rank=12) for n in (1, 2))]
     asks = [
-        Ask("day", "Work or rest?", Choice(("Work", "Rest (é)")), "Work", judged=True),
-        Ask("words", "What do you say?", Text(1), '"Hm."', judged=False),
-        Ask("title", "Name a fair.", Phrase(), '"Hm"', judged=False),
-        Ask("goal", "What do you want?", Begun("I want", Text(1)), '"I want Hm."', judged=False),
+        Request("day", "Work or rest?", Choice(("Work", "Rest (é)")), "Work", judged=True),
+        Request("words", "What do you say?", Text(1), '"Hm."', judged=False),
+        Request("title", "Name a fair.", Phrase(), '"Hm"', judged=False),
+        Request(
+            "goal", "What do you want?", Begun("I want", Text(1)), '"I want Hm."', judged=False
+        ),
     ]
 
     monkeypatch.setattr(secrets, "token_urlsafe", lambda: "the key")
@@ -53,22 +55,22 @@ def test_a_managed_server_and_one_by_url_agree_with_transformers(tmp_path, monke
             with pytest.raises(BadInput, match="--max-lora-rank 32"):
                 await too_wide.start()
             await too_wide.close()
-            found, thread = [], Thread("You are Ann, a baker. " * 40)
+            found, conversation = [], Conversation("You are Ann, a baker. " * 40)
             for engine, adapter in zip((managed, managed, by_url), adapters, strict=True):
-                voice = await engine.voice(role, adapter)
+                client = await engine.client(role, adapter)
                 found.append(await engine.logprobs(ids, adapter and adapter_name(adapter)))
-            for seed, ask in enumerate(asks):
-                thread, _ = await Role(voice, role).ask(thread, ask, seed)
+            for seed, request in enumerate(asks):
+                conversation, _ = await Role(client, role).ask(conversation, request, seed)
             await by_url.close()
-            return found, thread
+            return found, conversation
         finally:
             await managed.close()
 
-    found, thread = asyncio.run(run())
+    found, conversation = asyncio.run(run())
     for adapter, values in zip(adapters, found, strict=True):
         assert values == pytest.approx(tiny.logprobs(tiny.load(SMOL, adapter), ids), abs=2e-3)
-    assert not any(turn.fallback for turn in thread.turns)
-    assert thread.ids[-1] == chat.end and thread.turns[-1].usage.cached > 0
+    assert not any(turn.fallback for turn in conversation.turns)
+    assert conversation.ids[-1] == chat.end and conversation.turns[-1].usage.cached > 0
 
 
 def test_the_loop_runs_on_vllm(cli):

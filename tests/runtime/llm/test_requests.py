@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from runtime.config.settings import RoleSettings
 from runtime.errors import Stop
-from runtime.llm.conversation import Thread
-from runtime.llm.requests import Ask, Choice, Fields, Text
+from runtime.llm.conversation import Conversation
+from runtime.llm.requests import Choice, Fields, Request, Text
 from runtime.llm.roles import Role
 from tests.doubles import Scripted
 
@@ -17,7 +17,7 @@ options = st.lists(st.text(min_size=1, max_size=8), min_size=1, max_size=5, uniq
 choices = options.map(lambda found: Choice(tuple(found)))
 forms = choices | st.builds(Text, st.integers(1, 3), st.integers(10, 200))
 forms |= st.dictionaries(st.sampled_from("abc"), choices, min_size=1).map(Fields)
-YES_OR_NO = Ask("vote", "Well?", Choice(("Yes", "No")), "No", judged=True)
+YES_OR_NO = Request("vote", "Well?", Choice(("Yes", "No")), "No", judged=True)
 
 
 @given(forms, st.integers())
@@ -50,17 +50,17 @@ def test_text_that_ran_into_its_bound_is_cut_off():
 def test_a_malformed_reply_is_retried_and_leaves_no_trace():
     replies = iter(["I think that", "", "Yes"])
     role = Role(Scripted(vote=lambda *_: next(replies)), RoleSettings(retries=2))
-    thread, value = asyncio.run(role.ask(Thread("Hello."), YES_OR_NO, 0))
+    conversation, value = asyncio.run(role.ask(Conversation("Hello."), YES_OR_NO, 0))
     assert value == "Yes"
-    assert [(turn.reply, turn.fallback) for turn in thread.turns] == [("Yes", False)]
+    assert [(turn.reply, turn.fallback) for turn in conversation.turns] == [("Yes", False)]
 
 
 def test_after_the_retries_comes_a_flagged_fallback_and_then_a_stop():
-    voice = Scripted(vote="Error 500")
-    role = Role(voice, RoleSettings(retries=1))
-    thread, value = asyncio.run(role.ask(Thread("Hello."), YES_OR_NO, 0))
-    assert (value, voice.asked, thread.turns[0].fallback) == ("No", 2, True)
-    assert "Error" not in thread.transcript
+    client = Scripted(vote="Error 500")
+    role = Role(client, RoleSettings(retries=1))
+    conversation, value = asyncio.run(role.ask(Conversation("Hello."), YES_OR_NO, 0))
+    assert (value, client.asked, conversation.turns[0].fallback) == ("No", 2, True)
+    assert "Error" not in conversation.transcript
     with pytest.raises(Stop, match="failure_budget"):
         for seed in range(20):
-            asyncio.run(role.ask(thread, YES_OR_NO, seed))
+            asyncio.run(role.ask(conversation, YES_OR_NO, seed))

@@ -9,8 +9,8 @@ from runtime.config.settings import OptionalRole, RoleSettings
 from runtime.engines.checks import EngineHost, check_role
 from runtime.engines.pool import running
 from runtime.errors import BadInput
-from runtime.llm.conversation import Thread
-from runtime.llm.requests import Ask, Choice
+from runtime.llm.conversation import Conversation
+from runtime.llm.requests import Choice, Request
 from runtime.store.folder import RunFolder
 from sim.week.clock import Society
 from tests import tiny
@@ -22,7 +22,7 @@ from training.run.plan import make_plan
 from training.settings import load_settings
 from training.stages.rollout import Simulator
 
-PICK = Ask("verdict", "How was it?", Choice(("Work", "Rest")), "Rest", judged=True)
+PICK = Request("verdict", "How was it?", Choice(("Work", "Rest")), "Rest", judged=True)
 HERE, THERE = "http://127.0.0.1:1/v1", "http://127.0.0.1:2/v1"
 HOSTED = f"policy.engine=openai policy.openai.url={HERE} policy.openai.key_env=KEY"
 
@@ -110,7 +110,7 @@ def test_a_run_remembers_its_referee(change, resumes, tmp_path):
 def test_admission_keeps_room_for_a_guest(tmp_path):
     policy, referee = roles("policy.engine=random policy.kv_tokens=15360 referee.context=640")
     rooms = (EngineHost(policy, None, tmp_path, guest).role(None) for guest in (None, referee))
-    assert [asyncio.run(room).admission(threads=4)._value for room in rooms] == [3, 2]
+    assert [asyncio.run(room).admission(conversations=4)._value for room in rooms] == [3, 2]
 
 
 def test_a_shared_server_has_to_hold_the_longer_context(qwen, tmp_path):
@@ -125,7 +125,7 @@ def test_a_role_runs_outside_a_run_folder(chat_server):
     async def judge():
         _, referee = roles(hosted_referee(chat_server))
         async with running(referee) as (role, _):
-            return (await role.ask(Thread("You judge."), PICK, 0))[1]
+            return (await role.ask(Conversation("You judge."), PICK, 0))[1]
 
     assert asyncio.run(judge()) == "Work"
 
@@ -140,7 +140,7 @@ def verdicts(monkeypatch):
     found, live_week = [], Society.live_week
 
     async def judged_first(society, *arguments, **keywords):
-        found.append((await society.referee.ask(Thread("You judge."), PICK, 0))[0].turns[0])
+        found.append((await society.referee.ask(Conversation("You judge."), PICK, 0))[0].turns[0])
         return await live_week(society, *arguments, **keywords)
 
     monkeypatch.setattr(Society, "live_week", judged_first)

@@ -14,15 +14,15 @@ from tests.doubles import Scripted
 FREE = ("setting", "place", "job", "good", "occasion", "name", "past", "habit", "flaw", "goal")
 
 
-def write(voice):
-    writer = Writer(Role(voice, RoleSettings(failure_budget=1)), "A {{ moon }} base", 0)
+def write(client):
+    writer = Writer(Role(client, RoleSettings(failure_budget=1)), "A {{ moon }} base", 0)
     return asyncio.run(writer.world(8)), writer.failed
 
 
 def test_a_model_that_repeats_itself_gives_no_duplicates():
-    def same(thread, ask):
-        assert "A {{ moon }} base" in thread.opening
-        return ask.form.random(random.Random(0))
+    def same(conversation, request):
+        assert "A {{ moon }} base" in conversation.opening
+        return request.output_format.random(random.Random(0))
 
     world, failed = write(Scripted(**dict.fromkeys(FREE, same)))
     assert len(world.places) == len(world.jobs) == 1

@@ -6,7 +6,7 @@ import pytest
 
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput
-from runtime.llm.conversation import Span, Thread
+from runtime.llm.conversation import Conversation, Span
 from runtime.llm.roles import Role
 from sim.memory.recollection import Faculties, Recollection
 from sim.memory.settings import MindSettings
@@ -23,26 +23,26 @@ BRIEF = {"reflection": True, "questions": 1, "insights": 1, "evidence": 2, "thre
 ON = BRIEF | {"recall": 2}
 
 
-def recollection(voice, **settings):
-    role = Role(voice, RoleSettings(failure_budget=1))
-    mind = Mind("Ann", Thread(""), role, PROMPTS, 0, 0)
+def recollection(client, **settings):
+    role = Role(client, RoleSettings(failure_budget=1))
+    mind = Mind("Ann", Conversation(""), role, PROMPTS, 0, 0)
     return Recollection(mind, Stream(), Faculties(MindSettings(**settings)))
 
 
 def saying(*endings):
     left = iter(endings)
-    return lambda thread, ask: f'"{ask.form.start} {next(left)}"'
+    return lambda conversation, request: f'"{request.output_format.start} {next(left)}"'
 
 
 def test_reflections_come_past_the_threshold_and_build_on_each_other():
     insights = saying("Bob is generous.", "owing people a great deal.")
     asked = saying("Bob?", "generous?")
-    voice = Scripted(memory_question=asked, memory_insight=insights, memory_evidence="2, 1")
-    memory = recollection(voice, **BRIEF)
+    client = Scripted(memory_question=asked, memory_insight=insights, memory_evidence="2, 1")
+    memory = recollection(client, **BRIEF)
     memory.observe("Bob fed me.", 0, 6, about=["Bob"])
     memory.observe("Bob lent me nets.", 0, 4, about=["Bob"])
     memory.plan("I will fish.", 0)
-    assert asyncio.run(memory.reflect(0)) == [] and not voice.asked  # 10 is not past 10
+    assert asyncio.run(memory.reflect(0)) == [] and not client.asked  # 10 is not past 10
     memory.observe("It rained.", 0, 1)
     (first,) = asyncio.run(memory.reflect(0))
     assert (first.id, first.evidence, first.about, first.importance) == (4, (1, 0), ("Bob",), 6)
@@ -60,8 +60,16 @@ def test_reflections_come_past_the_threshold_and_build_on_each_other():
         {"memory_question": "HTTP 500"},
         {"memory_insight": "HTTP 500"},
         {"memory_evidence": "7, 8"},
-        {"memory_insight": lambda thread, ask: f'"{ask.form.start} {"x" * 160}."'},
-        {"memory_insight": lambda thread, ask: f'"{ask.form.start} {"so it is " * 9}."'},
+        {
+            "memory_insight": lambda conversation, request: (
+                f'"{request.output_format.start} {"x" * 160}."'
+            )
+        },
+        {
+            "memory_insight": lambda conversation, request: (
+                f'"{request.output_format.start} {"so it is " * 9}."'
+            )
+        },
     ],
 )
 def test_a_failed_reflection_leaves_no_memory_and_is_not_tried_again(replies):
@@ -73,8 +81,8 @@ def test_a_failed_reflection_leaves_no_memory_and_is_not_tried_again(replies):
 
 
 class Tokenised(Scripted):
-    async def reply(self, thread, ask, seed):
-        return replace(await super().reply(thread, ask, seed), spans=(Span((1,), True),))
+    async def reply(self, conversation, request, seed):
+        return replace(await super().reply(conversation, request, seed), spans=(Span((1,), True),))
 
 
 @pytest.mark.parametrize(("reply", "ratings"), [("10, 1", [10, 1]), ("11, 0", [3, 4])])
@@ -84,7 +92,7 @@ def test_the_model_rates_once_and_is_not_trained_on_it(reply, ratings):
     memory.observe("Two.", 0, 4)
     for _ in range(2):
         assert [m.importance for m in asyncio.run(memory.growth()).added] == ratings
-    assert list(memory.mind.thread.examples([True])) == []
+    assert list(memory.mind.conversation.examples([True])) == []
 
 
 def test_recalled_memories_are_appended_once_and_within_their_room():
@@ -94,7 +102,7 @@ def test_recalled_memories_are_appended_once_and_within_their_room():
     for _ in range(2):
         asyncio.run(memory.recall("storm", 9, 2, touch=False))
         asyncio.run(memory.mind.write("diary", 1))
-    first, second = (turn.asked for turn in memory.mind.thread.turns)
+    first, second = (turn.asked for turn in memory.mind.conversation.turns)
     assert first.startswith("You remember: Storm 8") and len(first.encode()) < 1280
     assert "Storm" not in second
 

@@ -17,13 +17,13 @@ BUSY |= {"town": {"cooldown": 60, "words": "actions"}, "dealings": True}
 
 
 def at_the_mill(**replies):
-    return timetabled(lambda thread, hour: "the mill", **replies)
+    return timetabled(lambda conversation, hour: "the mill", **replies)
 
 
 def test_the_order_of_replies_changes_nothing(tmp_path):
     lived = [
-        live_days(tmp_path / str(n), clock(voice, referee, **BUSY), crowded())
-        for n, (voice, referee) in enumerate([(RandomEngine(),) * 2, (Jittery(1), Jittery(2))])
+        live_days(tmp_path / str(n), clock(client, referee, **BUSY), crowded())
+        for n, (client, referee) in enumerate([(RandomEngine(),) * 2, (Jittery(1), Jittery(2))])
     ]
     assert lived[0] == lived[1]
     kinds = {event.kind for day in lived[0] for life in day.lives.values() for event in life.events}
@@ -34,9 +34,9 @@ def test_the_order_of_replies_changes_nothing(tmp_path):
 def test_a_resumed_town_turns_out_the_same(tmp_path):
     whole = live_days(tmp_path, clock(**BUSY), days=3)
     whole[1].node.path(tmp_path).unlink()
-    voice = Scripted()
-    assert live_days(tmp_path, clock(voice, **BUSY), days=3) == whole
-    assert voice.asked == sum(len(v.thread.turns) for day in whole[1:] for v in day.lives.values())
+    client = Scripted()
+    assert live_days(tmp_path, clock(client, **BUSY), days=3) == whole
+    assert client.asked == sum(len(v.thread.turns) for day in whole[1:] for v in day.lives.values())
     assert digest(whole) != digest(live_days(tmp_path / "other", clock(), days=3))
 
 
@@ -69,8 +69,8 @@ def test_an_unplanned_choice_is_acted_on_off_the_hour(tmp_path):
 
 
 def test_even_a_quiet_day_is_reflected_on_at_bedtime(tmp_path):
-    voice, mind = timetabled(lambda thread, hour: None), {"reflection": True, "questions": 1}
-    (day,) = live_days(tmp_path, clock(voice, mind=mind), days=1)
+    client, mind = timetabled(lambda conversation, hour: None), {"reflection": True, "questions": 1}
+    (day,) = live_days(tmp_path, clock(client, mind=mind), days=1)
     hours = {m.created for m in day.lives["Dot"].memory.added if m.kind == "reflection"}
     assert hours == {13}
 
@@ -78,32 +78,34 @@ def test_even_a_quiet_day_is_reflected_on_at_bedtime(tmp_path):
 def test_a_pair_cools_down_and_sleepers_are_left_alone(tmp_path):
     hours = [{"name": n, "home": "the mill", "sleeps": "13:00"} for n in ("Ann", "Ben")]
     hours += [{"name": n, "home": "the mill", "wakes": "20:00"} for n in ("Cy", "Dot")]
-    voice = timetabled(lambda thread, hour: None)
-    (day,) = live_days(tmp_path, clock(voice, town={"cooldown": 120}), hamlet(residents=hours), 1)
+    client = timetabled(lambda conversation, hour: None)
+    (day,) = live_days(tmp_path, clock(client, town={"cooldown": 120}), hamlet(residents=hours), 1)
     talks = [event for event in day.lives["Ann"].events if event.kind == "talk"]
     assert [(set(e.people), e.minute / 60) for e in talks] == [({"Ann", "Ben"}, h) for h in (7, 10)]
 
 
 def test_nobody_is_asked_who_has_nothing_to_decide(tmp_path):
-    voice = timetabled(lambda thread, hour: None)
-    (day,) = live_days(tmp_path, clock(voice, town={"step": 5, "action": 60}), days=1)
+    client = timetabled(lambda conversation, hour: None)
+    (day,) = live_days(tmp_path, clock(client, town={"step": 5, "action": 60}), days=1)
     asks = Counter(turn.kind for turn in day.lives["Dot"].thread.turns)
     assert (asks.pop("town_item"), asks.pop("town_object")) == (6, 6)
     assert asks.keys() <= {"town_state"}
 
 
 def test_objects_keep_their_state_and_pictures_go_stale(tmp_path):
-    def where(thread, hour):
+    def where(conversation, hour):
         return (
-            "the mill" if ("You are Ann" in thread.opening) == (hour > 10) and hour != 10 else None
+            "the mill"
+            if ("You are Ann" in conversation.opening) == (hour > 10) and hour != 10
+            else None
         )
 
-    def state(thread, ask):
-        turning = "You are Ann" in thread.opening and "wheel" in ask.text
-        return "Turning" if turning else options(ask)[0]
+    def state(conversation, request):
+        turning = "You are Ann" in conversation.opening and "wheel" in request.text
+        return "Turning" if turning else options(request)[0]
 
-    voice = timetabled(where, town_state=state, town_react="Carry on")
-    (day,) = live_days(tmp_path, clock(voice), days=1)
+    client = timetabled(where, town_state=state, town_react="Carry on")
+    (day,) = live_days(tmp_path, clock(client), days=1)
     wheel = "the mill:loft:wheel"
     assert [day.residents[name].seen[wheel][0] for name in ("Ann", "Ben")] == ["turning", "still"]
     assert object_states(Atlas(hamlet()), day.residents)[wheel] == "turning"

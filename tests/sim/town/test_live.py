@@ -31,11 +31,11 @@ class Flaky(RandomEngine):
     def __init__(self, failing):
         self.failing, self.asked = failing, 0
 
-    async def reply(self, thread, ask, seed):
+    async def reply(self, conversation, request, seed):
         self.asked += 1
         if self.asked in self.failing:
             raise Stop("the server is down")
-        return await super().reply(thread, ask, seed)
+        return await super().reply(conversation, request, seed)
 
 
 def steps(town, count):
@@ -69,10 +69,10 @@ def test_a_replay_shows_what_was_seen_live(tmp_path):
 
 
 def test_a_step_that_failed_can_be_tried_again():
-    voice = Flaky(range(5, 10_000, 83))
-    sound, flaky = Town(clock(**BUSY), crowded()), Town(clock(voice, **BUSY), crowded())
+    client = Flaky(range(5, 10_000, 83))
+    sound, flaky = Town(clock(**BUSY), crowded()), Town(clock(client, **BUSY), crowded())
     assert steps(flaky, 18) == steps(sound, 18)
-    assert everyone(flaky) == everyone(sound) and voice.asked > 200
+    assert everyone(flaky) == everyone(sound) and client.asked > 200
 
 
 def test_an_interview_leaves_no_trace_and_can_hide_memories():
@@ -80,8 +80,10 @@ def test_an_interview_leaves_no_trace_and_can_hide_memories():
     steps(asked, 3), steps(undisturbed, 3)
     full = asyncio.run(asked.interview("Ann", "Is there a supper?"))
     plans = asyncio.run(asked.interview("Ann", "Is there a supper?", hidden=["observation"]))
-    assert full.text and SUPPER in full.thread.transcript
-    assert {m.kind for m in plans.recalled} == {"plan"} and SUPPER not in plans.thread.transcript
+    assert full.text and SUPPER in full.conversation.transcript
+    assert {m.kind for m in plans.recalled} == {
+        "plan"
+    } and SUPPER not in plans.conversation.transcript
     assert steps(asked, 14) == steps(undisturbed, 14) and everyone(asked) == everyone(undisturbed)
 
 
@@ -97,11 +99,11 @@ def test_a_visitor_is_answered_and_remembered():
 
 
 def test_the_inner_voice_is_remembered_and_can_change_plans():
-    def where(thread, hour):
-        return "the inn" if "I need a drink" in thread.transcript else None
+    def where(conversation, hour):
+        return "the inn" if "I need a drink" in conversation.transcript else None
 
-    voice = timetabled(where, town_react=lambda _, ask: options(ask)[1])
-    town = Town(clock(voice), hamlet())
+    client = timetabled(where, town_react=lambda _, request: options(request)[1])
+    town = Town(clock(client), hamlet())
     steps(town, 2)
     asyncio.run(town.whisper("Dot", "I need a drink."))
     residents = steps(town, 1)[0]["residents"]
@@ -114,8 +116,10 @@ def test_the_inner_voice_is_remembered_and_can_change_plans():
 
 
 def test_a_changed_object_is_noticed_only_by_who_sees_it():
-    voice = timetabled(lambda thread, hour: "the mill" if name_of(thread) == "Cy" else None)
-    town = Town(clock(voice), hamlet())
+    client = timetabled(
+        lambda conversation, hour: "the mill" if name_of(conversation) == "Cy" else None
+    )
+    town = Town(clock(client), hamlet())
     asyncio.run(town.change(WHEEL, "on fire"))
     assert steps(town, 1)[0]["objects"][WHEEL] == "on fire" and not town.resident("Cy")["seen"].get(
         WHEEL

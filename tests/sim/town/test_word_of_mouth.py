@@ -19,28 +19,28 @@ MONDAY = {
 }
 
 
-def where(thread, hour):
-    if "Today is Monday" in thread.opening:
-        return MONDAY[name_of(thread)].get(hour)
-    return "the inn" if hour > 11 and reminded.get(name_of(thread)) else None
+def where(conversation, hour):
+    if "Today is Monday" in conversation.opening:
+        return MONDAY[name_of(conversation)].get(hour)
+    return "the inn" if hour > 11 and reminded.get(name_of(conversation)) else None
 
 
 reminded = {}
 
 
-def voice():
-    def words(thread, ask):
-        if SUPPER[:-1] in ask.text:
-            topic = "I give a supper" if name_of(thread) == "Ann" else "it may rain"
+def client():
+    def words(conversation, request):
+        if SUPPER[:-1] in request.text:
+            topic = "I give a supper" if name_of(conversation) == "Ann" else "it may rain"
             return f'"Have you heard that {topic}?"'
-        return f'"{name_of(thread)} remarks {len(thread.turns)}."'
+        return f'"{name_of(conversation)} remarks {len(conversation.turns)}."'
 
     scripted = timetabled(where, words=words)
     item = scripted.replies["town_item"]
 
-    def reading(thread, ask):
-        reminded[name_of(thread)] = SUPPER in thread.transcript + ask.text
-        return item(thread, ask)
+    def reading(conversation, request):
+        reminded[name_of(conversation)] = SUPPER in conversation.transcript + request.text
+        return item(conversation, request)
 
     scripted.replies["town_item"] = reading
     return scripted
@@ -48,7 +48,7 @@ def voice():
 
 @pytest.fixture(scope="module")
 def days(tmp_path_factory):
-    return live_days(tmp_path_factory.mktemp("hamlet"), clock(voice()))
+    return live_days(tmp_path_factory.mktemp("hamlet"), clock(client()))
 
 
 def test_the_news_goes_from_ann_to_ben_to_cy(days):
@@ -84,7 +84,7 @@ def test_a_memory_that_no_telling_explains_is_reported(days):
 
 
 def test_with_observation_off_nothing_spreads(tmp_path):
-    days = live_days(tmp_path, clock(voice(), mind={"observation": False}))
+    days = live_days(tmp_path, clock(client(), mind={"observation": False}))
     result = outcome(hamlet(), days, STEP)
     supper = result["facts"]["the supper"]
     assert supper["tellings"] and (supper["known_by"], supper["untraced"]) == (1, [])

@@ -2,6 +2,8 @@
 
 import pytest
 import torch
+from tests.runtime.test_embedded import PICK, SAY, converse, on_engine
+from tests.training.test_lora import fit
 
 from runtime.errors import BadInput
 from runtime.llm.conversation import NO_LABEL
@@ -9,8 +11,6 @@ from runtime.models.loading import load_tokenizer
 from runtime.store.files import write_jsonl
 from tests import tiny
 from tests.commands import rows
-from tests.runtime.test_embedded import PICK, SAY, converse, on_engine
-from tests.training.test_lora import fit
 from training.trainer.choices import Options
 from training.trainer.samples import SAMPLES_VERSION, labelled, read_examples
 
@@ -20,21 +20,26 @@ def test_the_loss_of_choices_is_the_surprisal_with_which_they_were_sampled(
     request, family, thinking
 ):
     model = request.getfixturevalue(family)
-    thread, _ = on_engine(model, lambda e: converse(e, [PICK, SAY, PICK]), thinking=thinking)
-    examples = [*thread.examples([True, False, True]), *thread.examples([True, False, False])]
-    first, _, last = (turn.surprisal for turn in thread.turns)
+    conversation, _ = on_engine(model, lambda e: converse(e, [PICK, SAY, PICK]), thinking=thinking)
+    examples = [
+        *conversation.examples([True, False, True]),
+        *conversation.examples([True, False, False]),
+    ]
+    first, _, last = (turn.surprisal for turn in conversation.turns)
     (among_options,) = fit(model, examples, None, loss="options")
     assert among_options * labelled(examples) == pytest.approx(2 * first + last, abs=2e-3)
     assert fit(model, examples, None, loss="vocabulary")[0] > 2 * among_options
 
 
 def test_free_text_keeps_the_whole_vocabulary(qwen):
-    thread, _ = on_engine(qwen, lambda e: converse(e, [PICK, SAY]))
-    (example,) = thread.examples([True, True])
-    words = thread.turns[1].spans[1].ids
+    conversation, _ = on_engine(qwen, lambda e: converse(e, [PICK, SAY]))
+    (example,) = conversation.examples([True, True])
+    words = conversation.turns[1].spans[1].ids
     nats = -sum(tiny.logprobs(tiny.load(qwen), example["input_ids"])[-len(words) :])
     (loss,) = fit(qwen, [example], None, loss="options")
-    assert loss * labelled([example]) == pytest.approx(thread.turns[0].surprisal + nats, abs=2e-3)
+    assert loss * labelled([example]) == pytest.approx(
+        conversation.turns[0].surprisal + nats, abs=2e-3
+    )
 
 
 def test_a_spelling_that_only_another_engine_allows_has_no_loss(qwen):

@@ -18,19 +18,27 @@ REPLAY = ("train.replay.share=0.75", "train.replay.tokens=16")
 
 
 def lines(make):
-    return "".join(json.dumps(make(ask), ensure_ascii=False) + "\r\n" for ask in ASKS)
+    return "".join(json.dumps(make(request), ensure_ascii=False) + "\r\n" for request in ASKS)
 
 
 @pytest.mark.parametrize(
     ("name", "text", "encoding"),
     [
         ("a.txt", "\r\n\r\n".join(ASKS), "utf-16"),
-        ("a.jsonl", lines(lambda ask: {"id": 1, "Prompt": ask}), "utf-8-sig"),
-        ("a.json", json.dumps([{"instruction": ask, "input": ""} for ask in ASKS]), "utf-8"),
-        ("a.CSV", "id;Question\r\n" + "".join(f"1;{ask}\r\n" for ask in ASKS), "cp1252"),
+        ("a.jsonl", lines(lambda request: {"id": 1, "Prompt": request}), "utf-8-sig"),
+        (
+            "a.json",
+            json.dumps([{"instruction": request, "input": ""} for request in ASKS]),
+            "utf-8",
+        ),
+        ("a.CSV", "id;Question\r\n" + "".join(f"1;{request}\r\n" for request in ASKS), "cp1252"),
         (
             "a.jsonl",
-            lines(lambda ask: {"messages": [{"role": r, "content": ask[:n]} for r, n in ROLES]}),
+            lines(
+                lambda request: {
+                    "messages": [{"role": r, "content": request[:n]} for r, n in ROLES]
+                }
+            ),
             "utf-8",
         ),
     ],

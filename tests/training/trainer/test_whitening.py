@@ -4,11 +4,11 @@ import pytest
 import torch
 from peft import LoraConfig, get_peft_model
 from safetensors.torch import load_file
+from tests.training.test_lora import fit, reply_loss
 
 from runtime.config.settings import RoleSettings
 from runtime.llm.conversation import NO_LABEL
 from tests import tiny
-from tests.training.test_lora import fit, reply_loss
 from training.settings import TrainSettings
 from training.trainer import trainer as lora
 from training.trainer.whitening import whitening

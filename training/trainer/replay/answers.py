@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from runtime.distributed import process_group as team
+from runtime.distributed import process_group
 from runtime.engines.pool import running
 from runtime.errors import BadInput
 from runtime.llm.conversation import NO_LABEL
@@ -22,7 +22,7 @@ from training.trainer.replay.prompts import OPENING, SOURCE, read_prompts
 from training.trainer.samples import SAMPLES_VERSION, Example, labelled
 
 if TYPE_CHECKING:
-    from runtime.engines.tokens import TokenVoice
+    from runtime.engines.tokens import TokenClient
 
 _AT_ONCE = 256
 
@@ -39,15 +39,15 @@ def replay_stage(
         return 0
 
     async def answer() -> tuple[list[dict[str, Any]], int]:
-        from runtime.engines.tokens import TokenVoice
+        from runtime.engines.tokens import TokenClient
 
         async with running(settings.policy) as (base, _):
-            assert isinstance(base.voice, TokenVoice), "no other engine can be trained"
-            answered = await _answers(base.voice, settings, iteration, prompts, wanted)
-            await team.current().meet()
+            assert isinstance(base.client, TokenClient), "no other engine can be trained"
+            answered = await _answers(base.client, settings, iteration, prompts, wanted)
+            await process_group.current().meet()
             return answered
 
-    with team.current().order("replay", *brief(settings, folder)):
+    with process_group.current().order("replay", *brief(settings, folder)):
         rows, computed = asyncio.run(answer())
     write_jsonl(path, ({"version": SAMPLES_VERSION, "key": key} | row for row in rows))
     return computed
@@ -58,32 +58,32 @@ def stand_by(settings: Settings) -> None:
 
     async def wait() -> None:
         async with running(settings.policy):
-            await team.current().meet()
+            await process_group.current().meet()
 
     asyncio.run(wait())
 
 
 async def _answers(
-    voice: "TokenVoice", settings: Settings, iteration: int, prompts: Sequence[str], wanted: int
+    client: "TokenClient", settings: Settings, iteration: int, prompts: Sequence[str], wanted: int
 ) -> tuple[list[dict[str, Any]], int]:
     """An answer that runs out of tokens is kept, and has no end token to learn."""
     room = settings.policy.context
     most = settings.train.replay.tokens + settings.policy.thinking
     seed = derive(settings.seed, iteration, "replay")
-    asks = enumerate(_fitting(voice, prompts, max(room - most, room // 4), seed))
+    asks = enumerate(_fitting(client, prompts, max(room - most, room // 4), seed))
     rows: list[dict[str, Any]] = []
     computed = 0
     with progress(f"Replay {iteration}", wanted) as advance:
         while wanted > 0:
             batch = [*itertools.islice(asks, min(_AT_ONCE, math.ceil(wanted / most)))]
             answers = await together(
-                voice.answer(ids, min(most, wanted, room - len(ids)), derive(seed, number))
+                client.answer(ids, min(most, wanted, room - len(ids)), derive(seed, number))
                 for number, (_, ids) in batch
             )
             for (_, (prompt, ids)), answer in zip(batch, answers, strict=True):
                 computed += answer.usage.computed
                 if said := list(answer.ids[:wanted]):
-                    texts = {"prompt": prompt, "answer": voice.chat.decode(said)}
+                    texts = {"prompt": prompt, "answer": client.chat.decode(said)}
                     labels = [NO_LABEL] * len(ids) + said
                     rows.append(texts | {"input_ids": ids + said, "labels": labels})
                     wanted -= len(said)
@@ -92,13 +92,13 @@ async def _answers(
 
 
 def _fitting(
-    voice: "TokenVoice", prompts: Sequence[str], room: int, seed: int
+    client: "TokenClient", prompts: Sequence[str], room: int, seed: int
 ) -> Iterator[tuple[str, list[int]]]:
     """Without end, and each once before any comes again. Those too long are passed over."""
     for lap in itertools.count():
         found = False
         for prompt in shuffled(prompts, seed, lap):
-            if len(ids := voice.chat.start(OPENING, prompt)) <= room:
+            if len(ids := client.chat.start(OPENING, prompt)) <= room:
                 found = True
                 yield prompt, ids
         if not found:
