@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Literal
 
 Interval = tuple[float, float]
 # One checkpoint's scores by unit. A unit may have several cases, or none that could be scored.
@@ -13,37 +14,48 @@ Group = Sequence[Sample]
 
 
 @dataclass(frozen=True)
-class Gain:
-    gain: float
-    interval: Interval
-
-    @property
-    def verdict(self) -> str:
-        low, high = self.interval
-        return "better" if low > 0 else "worse" if high < 0 else "within noise"
-
-
-@dataclass(frozen=True)
 class Estimate:
+    """A value with its 95% interval."""
+
     value: float
     interval: Interval | None  # None with one unit, or where nothing varies
 
+    def verdict(self, better: Literal["higher", "lower", "neither"] = "higher") -> str:
+        """Says on which side of zero a difference lies. It is empty without an interval."""
+        if not self.interval:
+            return ""
+        low, high = self.interval
+        if low <= 0 <= high:
+            return "within noise"
+        direction = "higher" if low > 0 else "lower"
+        if better == "neither":
+            return direction
+        return "better" if direction == better else "worse"
 
-def compare(baseline: Mapping[str, float], candidate: Mapping[str, float]) -> Gain:
-    """As a share of the baseline. Both map the same units to their scores."""
+
+def paired_gain(baseline: Mapping[str, float], candidate: Mapping[str, float]) -> Estimate:
+    """Returns the candidate's gain as a share of the baseline, always with an interval.
+
+    Both map the same units to their scores.
+    """
     if baseline.keys() != candidate.keys() or len(baseline) < 2:
         raise ValueError("a paired comparison needs the same two or more units on both sides")
-    gain = relative_gain(*([{u: [v] for u, v in side.items()}] for side in (baseline, candidate)))
+    gain = relative_gain(_as_group(baseline), _as_group(candidate))
     if gain and gain.interval:
-        return Gain(gain.value, gain.interval)
+        return gain
     scale = abs(fmean(baseline.values()))  # too uncertain to divide by, so taken as it was seen
-    return mean_gain([(candidate[unit] - baseline[unit]) / scale for unit in baseline])
+    return mean_difference([(candidate[unit] - baseline[unit]) / scale for unit in baseline])
 
 
-def mean_gain(differences: Sequence[float]) -> Gain:
+def _as_group(scores: Mapping[str, float]) -> Group:
+    return [{unit: [score] for unit, score in scores.items()}]
+
+
+def mean_difference(differences: Sequence[float]) -> Estimate:
+    """Returns the mean of independent differences, with its t-interval."""
     centre, count = fmean(differences), len(differences)
     half = _t(count - 1) * math.sqrt(_variance(differences) / count)
-    return Gain(centre, (centre - half, centre + half))
+    return Estimate(centre, (centre - half, centre + half))
 
 
 def mean(group: Group) -> Estimate:

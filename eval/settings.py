@@ -1,7 +1,10 @@
 """Settings of evaluation."""
 
+from typing import Annotated
+
 from pydantic import Field, field_validator
 
+from runtime.config.resuming import FREE
 from runtime.config.schema import Strict
 
 
@@ -9,7 +12,7 @@ class EvalSettings(Strict):
     validation_worlds: int = Field(3, ge=2)  # an interval needs two
     test_worlds: int = Field(3, ge=0)
     weeks: int = Field(1, ge=1)
-    every: int = Field(1, ge=1)
+    every: Annotated[int, FREE] = Field(1, ge=1)
 
     @field_validator("test_worlds")
     @classmethod
@@ -19,5 +22,5 @@ class EvalSettings(Strict):
         return count
 
     def checkpoints(self, iterations: int) -> list[int]:
-        """The trained ones that are validated."""
+        """Returns the trained checkpoints that are validated."""
         return [*range(self.every, iterations, self.every), iterations]

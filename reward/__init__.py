@@ -1,1 +1,1 @@
-"""Pure functions from recorded lives to scores, and from scores to accepted samples."""
+"""Pure functions from recorded lives to scores, and from scores to credit."""

@@ -1,4 +1,4 @@
-"""Stretches of life, scored: a resident's alternative futures at a fork, or their years."""
+"""Scoring a rollout: each resident's trajectories over a window become one scored candidate."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -9,12 +9,10 @@ from reward.advantage import advantages
 from reward.rewards import Reward
 from sim.record import Node, Trajectory, Week
 
-WeekOf = Callable[[Node], Week]
-
 
 @dataclass(frozen=True)
 class Candidate:
-    """One resident's stretch of life in one branch."""
+    """One resident's consecutive weeks in one branch, with their score."""
 
     resident: str
     nodes: tuple[Node, ...]  # the weeks that can be trained on
@@ -23,28 +21,35 @@ class Candidate:
 
     @property
     def key(self) -> tuple[str, int, int, str]:
+        """Its world, first week, branch and resident."""
         return self.nodes[0].world, self.nodes[0].week, self.nodes[0].branch, self.resident
 
 
-def candidates(
+def score_fork(
     branches: Sequence[Sequence[Week]], reward: Reward, others: float
 ) -> list[list[Candidate]]:
-    """For each focal resident, their future in each branch."""
-    trained = [tuple(w.node for w in branch if not w.node.lookahead) for branch in branches]
-    scored = _scores(branches, reward, others)
+    """Returns a group for each focal resident, with their candidate in each branch."""
+    trainable = [
+        tuple(week.node for week in branch if not week.node.lookahead) for branch in branches
+    ]
+    scores = _scores(branches, reward, others)
     groups = []
     for name in branches[0][0].node.focal:
-        scores, mean = scored[name], fmean(scored[name])
-        groups.append(
-            [Candidate(name, n, s, s - mean) for n, s in zip(trained, scores, strict=True)]
-        )
+        mean = fmean(scores[name])
+        by_branch = zip(trainable, scores[name], strict=True)
+        groups.append([Candidate(name, nodes, score, score - mean) for nodes, score in by_branch])
     return groups
 
 
-def years(lived: Iterable[Sequence[Week]], reward: Reward, others: float) -> list[list[Candidate]]:
-    """For each year of one unforked world, every resident's. It keeps no year's weeks."""
+def score_years(
+    years: Iterable[Sequence[Week]], reward: Reward, others: float
+) -> list[list[Candidate]]:
+    """Returns a group for each year of an unforked world, with every resident's candidate.
+
+    It holds one year's weeks at a time.
+    """
     nodes, scores = [], defaultdict(list)
-    for year in lived:
+    for year in years:
         nodes.append(tuple(week.node for week in year))
         for name, (score,) in _scores([year], reward, others).items():
             scores[name].append(score)
@@ -58,30 +63,41 @@ def years(lived: Iterable[Sequence[Week]], reward: Reward, others: float) -> lis
 def _scores(
     branches: Sequence[Sequence[Week]], reward: Reward, others: float
 ) -> dict[str, list[float]]:
-    """Each resident's, in each branch.
+    """Returns each resident's score in each branch.
 
     The share `others` of a score is that of the people the resident dealt with in any branch.
     They are the same in every branch, so that seeking out the fortunate earns nothing.
     """
-    ends = [reward(branch) for branch in branches]
+    rewards = [reward(branch) for branch in branches]
     scores = {}
-    for name in ends[0]:
-        events = (e for branch in branches for week in branch for e in week.lives[name].events)
-        named = {who for e in events for who in e.people}
-        dealt_with = (named & ends[0].keys()) - {name} or {name}
+    for name in rewards[0]:
+        company = (_people_met(name, branches) & rewards[0].keys()) - {name}
+        company = company or {name}
         scores[name] = [
-            (1 - others) * end[name] + others * fmean(end[other] for other in dealt_with)
-            for end in ends
+            (1 - others) * by_name[name] + others * fmean(by_name[other] for other in company)
+            for by_name in rewards
         ]
     return scores
 
 
-def lives_of(wanted: Iterable[Candidate], week_of: WeekOf) -> Iterator[tuple[Node, Trajectory]]:
-    """Week by week, so that each is read once and only one is held."""
+def _people_met(name: str, branches: Sequence[Sequence[Week]]) -> set[str]:
+    people: set[str] = set()
+    for branch in branches:
+        for week in branch:
+            for event in week.lives[name].events:
+                people.update(event.people)
+    return people
+
+
+def lives_of(
+    wanted: Iterable[Candidate], read_week: Callable[[Node], Week]
+) -> Iterator[tuple[Node, Trajectory]]:
+    """Yields the candidates' trajectories. Each week is read once, and only one is held."""
     residents = defaultdict(list)
     for candidate in wanted:
         for node in candidate.nodes:
             residents[node].append(candidate.resident)
     for node, names in residents.items():
-        lives = week_of(node).lives
-        yield from ((node, lives[name]) for name in names)
+        lives = read_week(node).lives
+        for name in names:
+            yield node, lives[name]

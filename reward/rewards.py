@@ -4,16 +4,17 @@ from collections.abc import Callable, Mapping, Sequence
 
 from reward.life import score
 from reward.plugin import Plugin
-from reward.settings import SHIPPED, RewardSettings
+from reward.settings import RewardSettings
 from sim.record import Week
 
-# From consecutive weeks of one world to a score for each resident. It reads no threads.
+# From consecutive weeks of one world to a score for each resident. It reads no conversations.
 Reward = Callable[[Sequence[Week]], Mapping[str, float]]
 
 
 def load_reward(settings: RewardSettings) -> Reward:
     def life(weeks: Sequence[Week]) -> dict[str, float]:
-        return {name: s.life_reward for name, s in score(weeks[-1].residents, settings).items()}
+        scores = score(weeks[-1].residents, settings)
+        return {name: scored.life_reward for name, scored in scores.items()}
 
     if settings.name == "life":
         return life
@@ -22,7 +23,3 @@ def load_reward(settings: RewardSettings) -> Reward:
 
         return agentopia
     return Plugin(settings.name)
-
-
-def plugin_digest(settings: RewardSettings) -> str | None:
-    return None if settings.name in SHIPPED else Plugin(settings.name).digest

@@ -2,30 +2,14 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from runtime.config.plugins import full_path_if_file
+from runtime.config.plugins import shipped_or_plugin
 from runtime.config.schema import Strict
-
-SHIPPED = ("life", "agentopia")
-
-
-def _shipped_or_plugin(name: str) -> str:
-    if name in SHIPPED:
-        return name
-    source, _, function = name.rpartition(":")
-    if function.isidentifier() and source.endswith(".py"):
-        return full_path_if_file(name)
-    if all(part.isidentifier() for part in (*source.split("."), function)):
-        return name
-    raise ValueError(
-        f"{name!r} is none of life, agentopia, path/to/file.py:function and "
-        "package.module:function."
-    )
 
 
 class RewardSettings(Strict):
-    name: Annotated[str, AfterValidator(_shipped_or_plugin)] = "life"
+    name: Annotated[str, shipped_or_plugin(("life", "agentopia"), "function")] = "life"
     health: float = Field(1, ge=0)
     social: float = Field(1, ge=0)
     achievement: float = Field(1, ge=0)
@@ -38,7 +22,7 @@ class RewardSettings(Strict):
 
 
 class AcceptSettings(Strict):
-    rule: Literal["fork", "advantage", "random"] = "fork"
+    rule: Annotated[str, shipped_or_plugin(("fork", "advantage", "random"), "Class")] = "fork"
     margin: float = Field(0.005, ge=0)
     contrast: float = Field(0, ge=0, le=1)
     others: float = Field(0, ge=0, le=1)

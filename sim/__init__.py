@@ -1,1 +1,1 @@
-"""The society: its state, rules, referee and weekly clock."""
+"""The simulated society. Start at `sim.environment`."""

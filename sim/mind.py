@@ -1,98 +1,124 @@
-"""One resident's week from the inside: a thread that holds only what they could perceive."""
+"""One resident's week from the inside: a conversation that holds only what they could perceive."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from runtime.llm.conversation import Conversation
+from runtime.llm.conversation import Conversation, Turn, TurnKey
 from runtime.llm.requests import Begun, Choice, Fields, OutputFormat, Phrase, Request, Text
 from runtime.llm.roles import Role
+from runtime.llm.templates import Templates
 from runtime.seeds import derive, shuffled
-from sim.state.resident import Event
-from sim.templates import Prompts
+from sim.state.resident import Event, Resident
 
 V = TypeVar("V")
 
-# These are recalled for a year, so their first words are given, lest a small model stray.
+# These are recalled for a year, so their first words are given, to keep a small model on track.
 _STARTS = {"goal_words": "I want", "outlook": "I"}
 # Choices on which no state that is scored depends.
 _UNJUDGED = ("note_subject", "town_object", "town_state")
 
 
-@dataclass
-class Mind:
-    """In each ask, `kind` names the template and `values` fill it. A model referee has one too."""
+@dataclass(frozen=True)
+class MindSetup:
+    """What a policy is given to make one mind, for a resident's week or a referee's scene."""
 
-    name: str
-    conversation: Conversation
-    role: Role
-    prompts: Prompts
+    name: str  # of the resident; for a referee, of the one who leads the scene
+    prompts: Templates
+    opening: Callable[[], str]  # renders the system prompt, which not every policy reads
     seed: int  # for sampling
     luck: int  # the same in every branch
-    events: list[Event] = field(default_factory=list)
-    _news: list[str] = field(default_factory=list)
+    state: Resident | None = None
+    circle: Sequence[str] = ()  # whom the resident thinks of this week
+
+
+class Mind:
+    """Puts the society's questions to a model, and keeps the conversation.
+
+    In each request, `kind` names the prompt template and `values` fill it.
+    """
+
+    def __init__(self, setup: MindSetup, role: Role) -> None:
+        self.name = setup.name
+        self.prompts = setup.prompts
+        self.seed = setup.seed
+        self.luck = setup.luck
+        self.role = role
+        self.conversation = Conversation(setup.opening())
+        self.events: list[Event] = []
+        self._news: list[str] = []
+        self._day, self._scene, self._counterpart = 0, "", ""
+        self._times_asked: Counter[tuple[int, str, str, str]] = Counter()
+
+    def enter(self, day: int, scene: str) -> None:
+        """Sets the day and the scene in the keys of the coming turns."""
+        self._day, self._scene, self._counterpart = day, scene, ""
+
+    def face(self, counterpart: str) -> None:
+        """Sets the counterpart in the keys of the coming turns."""
+        self._counterpart = counterpart
 
     def perceive(self, event: Event) -> None:
-        """The resident is told of it with the next ask."""
+        """Records an event. The resident is told of it with the next request."""
         self.events.append(event)
-        if news := self.prompts.render("news", event=event, name=self.name):
+        news = self.prompts.render("news", event=event, name=self.name)
+        if news:
             self._news.append(news)
 
     def bring_up(self, text: str) -> None:
-        """Something that is no event, such as a memory. It too comes with the next ask."""
+        """Adds something that is no event, such as a memory, to the next request."""
         self._news.append(text)
 
     def done(self, kind: str) -> list[Event]:
-        """This week's events of a kind, in which the resident was the actor."""
+        """Returns this week's events of a kind in which the resident was the actor."""
         return [event for event in self.events if event.kind == kind and event.actor == self.name]
 
     async def choose(self, kind: str, options: Sequence[str], /, **values: object) -> str:
-        """The first option stands in if no valid answer comes."""
-        return (await self.decide(kind, {"options": options}, **values))["options"]
+        """Asks for one option. The first stands in if no valid answer comes."""
+        chosen = await self.decide(kind, {"options": options}, **values)
+        return chosen["options"]
 
     async def decide(
-        self,
-        kind: str,
-        fields: Mapping[str, Sequence[str]],
-        /,
-        **values: object,
+        self, kind: str, fields: Mapping[str, Sequence[str]], /, **values: object
     ) -> dict[str, str]:
-        """Several choices in one answer.
-
-        Options are capitalised, as a reply would start, and listed in an order drawn by luck.
-        Otherwise a small model keeps to the first, and never tries resting.
-        """
-        spelt = {name: _capitalised(options) for name, options in fields.items()}
-        moment = f"{values.get('day')} {values.get('turn')}"
-        listed = {name: shuffled(spelt[name], self.luck, kind, moment) for name in fields}
-        form = Fields({name: Choice(tuple(labels)) for name, labels in spelt.items()})
-        fallback = ", ".join(choice.options[0] for choice in form.fields.values())
-        chosen = await self._ask(kind, form, fallback, kind not in _UNJUDGED, values | listed)
-        return {name: spelt[name][label] for name, label in chosen.items()}
+        """Asks for several choices in one answer. Options are capitalised, as a reply starts."""
+        by_label = {name: _capitalised(options) for name, options in fields.items()}
+        choices = {name: Choice(tuple(labels)) for name, labels in by_label.items()}
+        fallback = ", ".join(choice.options[0] for choice in choices.values())
+        text = self._text(kind, values, choices)
+        chosen = await self._ask(kind, text, Fields(choices), fallback, kind not in _UNJUDGED)
+        return {name: by_label[name][label] for name, label in chosen.items()}
 
     async def choose_some(
         self, kind: str, none: str, options: Sequence[str], most: int, /, **values: object
     ) -> list[str]:
-        """One after another, until the answer is `none`."""
+        """Asks for one option after another, until the answer is `none`."""
         chosen: list[str] = []
-        while len(chosen) < most and (left := [o for o in options if o not in chosen]):
+        left = list(options)
+        while left and len(chosen) < most:
             option = await self.choose(kind, (none, *left), chosen=tuple(chosen), **values)
             if option == none:
                 break
             chosen.append(option)
+            left = [other for other in left if other != option]
         return chosen
 
     async def numbers(
         self, kind: str, count: int, highest: int, /, **values: object
     ) -> list[int] | None:
-        """So many from 1 to `highest`, or None. They are bookkeeping, and never trained on."""
+        """Asks for `count` numbers from 1 to `highest`. Returns None if no valid answer came.
+
+        They are bookkeeping, and never trained on.
+        """
         number = Choice(tuple(str(n) for n in range(1, highest + 1)))
-        form = Fields({str(place): number for place in range(count)})
-        chosen = await self._ask(kind, form, ", ".join("1" * count), False, values)
-        *earlier, last = self.conversation.turns
-        spans = tuple(replace(span, trainable=False) for span in last.spans)
-        self.conversation = replace(self.conversation, turns=(*earlier, replace(last, spans=spans)))
-        return None if last.fallback else [int(n) for n in chosen.values()]
+        output_format = Fields({str(place): number for place in range(count)})
+        fallback = ", ".join(["1"] * count)
+        chosen = await self._ask(kind, self._text(kind, values), output_format, fallback, False)
+        turn = self.conversation.turns[-1]
+        spans = tuple(replace(span, trainable=False) for span in turn.spans)
+        self._replace_turn(-1, replace(turn, spans=spans))
+        return None if turn.fallback else [int(n) for n in chosen.values()]
 
     async def write(
         self,
@@ -103,52 +129,74 @@ class Mind:
         start: object = "",
         **values: object,
     ) -> str | None:
-        """None if no valid reply came. One that ran into its bound trails off.
+        """Asks for free text. Returns None if no valid reply came, and "" with no `sentences`.
 
-        `start` is a value like the others, and also gives its first words, in letters and spaces.
-        With no `sentences`, nothing is asked.
+        `start` gives the reply's first words, in letters and spaces, and also fills the template.
+        A reply that ran into its bound trails off.
         """
         if not sentences:
             return ""
         start = str(start) or _STARTS.get(kind, "")
-        values |= {"sentences": sentences, "start": start}
-        form = Begun(start, Text(sentences)) if start else Text(sentences)
+        output_format = Begun(start, Text(sentences)) if start else Text(sentences)
         lead = f"{start} " if start else ""
-        text = lead + await self._ask(kind, form, f'"{lead}Hm."', judged, values)
+        text = self._text(kind, values | {"sentences": sentences, "start": start})
+        words = lead + await self._ask(kind, text, output_format, f'"{lead}Hm."', judged)
         turn = self.conversation.turns[-1]
         if turn.fallback:
             return None
-        return text[:-1] + "..." if turn.cut_off else text
+        return words[:-1] + "..." if turn.cut_off else words
 
     async def coin(self, kind: str, /, **values: object) -> str | None:
-        """A short name for something. None if no whole one came."""
-        name = await self._ask(kind, Phrase(), '"Hm"', False, values)
-        last = self.conversation.turns[-1]
-        return None if last.fallback or last.cut_off else name
+        """Asks for a short name for something. Returns None if no whole one came."""
+        name = await self._ask(kind, self._text(kind, values), Phrase(), '"Hm"', False)
+        turn = self.conversation.turns[-1]
+        return None if turn.fallback or turn.cut_off else name
 
     def flag_out_of_character(self, kind: str = "") -> None:
-        """The latest reply, or the latest judged one of `kind`, stands but is never trained on."""
-        turns = list(self.conversation.turns)
-        at = max(n for n, t in enumerate(turns) if not kind or (t.kind == kind and t.judged))
-        turns[at] = replace(turns[at], out_of_character=True)
-        self.conversation = replace(self.conversation, turns=tuple(turns))
+        """Keeps the latest reply, or the latest judged one of `kind`, from being trained on."""
+        turns = self.conversation.turns
+        place = len(turns) - 1
+        while kind and not (turns[place].kind == kind and turns[place].judged):
+            place -= 1
+        self._replace_turn(place, replace(turns[place], out_of_character=True))
+
+    def _text(
+        self, kind: str, values: Mapping[str, object], choices: Mapping[str, Choice] = {}
+    ) -> str:
+        """Renders a request, behind the news since the last one.
+
+        Options are listed in an order drawn by luck. Otherwise a small model keeps to the first,
+        and never tries resting.
+        """
+        moment = f"{values.get('day')} {values.get('turn')}"
+        filling = dict(values)
+        for name, choice in choices.items():
+            filling[name] = shuffled(choice.options, self.luck, kind, moment)
+        news, self._news = self._news, []
+        return " ".join([*news, self.prompts.render(kind, **filling)])
 
     async def _ask(
-        self,
-        kind: str,
-        form: OutputFormat[V],
-        fallback: str,
-        judged: bool,
-        values: Mapping[str, object],
+        self, kind: str, text: str, output_format: OutputFormat[V], fallback: str, judged: bool
     ) -> V:
-        text = " ".join([*self._news, self.prompts.render(kind, **values)])
-        self._news = []
+        situation = (self._day, self._scene, self._counterpart, kind)
+        key = TurnKey(*situation, repeat=self._times_asked[situation])
+        self._times_asked[situation] += 1
+        request = Request(kind, text, output_format, fallback, judged, key=key)
+        turn = await self._answer(request)
+        self.conversation = self.conversation.then(turn)
+        return request.value(turn)
+
+    async def _answer(self, request: Request[object]) -> Turn:
         seed = derive(self.seed, len(self.conversation.turns))
-        request = Request(kind, text, form, fallback, judged)
-        self.conversation, value = await self.role.ask(self.conversation, request, seed)
-        return value
+        return await self.role.turn(self.conversation, request, seed)
+
+    def _replace_turn(self, place: int, turn: Turn) -> None:
+        turns = list(self.conversation.turns)
+        turns[place] = turn
+        self.conversation = replace(self.conversation, turns=tuple(turns))
 
 
 def _capitalised(options: Sequence[str]) -> dict[str, str]:
+    """Maps labels to options. Where capitals would make two labels alike, none is changed."""
     labels = {option[0].upper() + option[1:]: option for option in options}
     return labels if len(labels) == len(options) else {option: option for option in options}

@@ -21,12 +21,12 @@ RECORD_VERSION = 1
 
 @dataclass(frozen=True)
 class Trajectory:
-    """One resident's week."""
+    """One resident's week: their conversation with the model, what happened, and how it ended."""
 
     resident: str
     state: Resident  # at the week's end
     events: tuple[Event, ...]
-    thread: Conversation
+    thread: Conversation  # the resident's own
     rulings: tuple[
         Conversation, ...
     ] = ()  # a model referee's, on the scenes that this resident led
@@ -39,11 +39,14 @@ class Trajectory:
 
     @property
     def money_change(self) -> int:
-        """Over this week, as its events account for it."""
-        own = sum(e.money for e in self.events if e.actor == self.resident)
-        return own - sum(
-            e.money for e in self.events if e.kind in TRANSFERS and e.other == self.resident
-        )
+        """The change in the resident's money over this week, as its events account for it."""
+        change = 0
+        for event in self.events:
+            if event.actor == self.resident:
+                change += event.money
+            if event.kind in TRANSFERS and event.other == self.resident:
+                change -= event.money
+        return change
 
 
 @dataclass(frozen=True)
@@ -62,9 +65,15 @@ class Node:
         return rollout / self.world / name
 
     def seeds(self, cast: Cast) -> dict[str, int]:
-        """For sampling. The cast's seed already tells the run, iteration and split apart."""
+        """Returns each resident's sampling seed. Only a focal one's depends on the branch.
+
+        The cast's seed already tells the run, iteration and split apart.
+        """
         seed = derive(cast.seed, self.week, self.fork)
-        return {n: derive(seed, n, self.branch if n in self.focal else 0) for n in cast.names}
+        return {
+            name: derive(seed, name, self.branch if name in self.focal else 0)
+            for name in cast.names
+        }
 
     @property
     def on_trunk(self) -> bool:
@@ -73,6 +82,8 @@ class Node:
 
 @dataclass(frozen=True)
 class Week:
+    """Every resident's trajectory at one node. In town, it is a day."""
+
     node: Node
     lives: dict[str, Trajectory]
 
@@ -86,7 +97,7 @@ _INNER = {"thread", "rulings", "memory"}  # what went on in minds, and not in th
 
 
 def week_rows(week: Week, conversations: bool = True) -> Iterator[dict[str, Any]]:
-    """The lines of a week's file. They are new, so changing them is safe."""
+    """Yields the lines of a week's file. They are new, so changing them is safe."""
     exclude = None if conversations else _INNER
     for life in week.lives.values():
         head = {"version": RECORD_VERSION, "residents": len(week.lives)}
@@ -112,12 +123,12 @@ def read_week(path: Path) -> Week:
 
 
 def read_weeks(rollout: Path, nodes: Iterable[Node]) -> Iterator[Week]:
-    """One at a time, since a long rollout needn't fit in memory."""
+    """Yields the weeks one at a time, since a long rollout needn't fit in memory."""
     return (read_week(node.path(rollout)) for node in nodes)
 
 
 def digest(weeks: Iterable[Week]) -> str:
-    """A hash of what happened, and not of how it was computed."""
+    """Returns a hash of what happened, and not of how it was computed."""
     state = hashlib.sha256()
     for week in weeks:
         for life in week.lives.values():

@@ -1,164 +1,152 @@
-"""Living weeks, or days, into a rollout folder, skipping those that are already there."""
+"""Rolling out trees of weeks into a folder, and skipping the weeks that are already there."""
 
-import asyncio
 import itertools
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple, Protocol
 
 from runtime.distributed.process_group import ProcessGroup, until
+from runtime.engines.admission import Admission
 from runtime.errors import BadInput
 from runtime.store.budget import Budget
 from runtime.store.files import visible
 from runtime.tasks import together
+from sim.environment import Environment, WorldState
 from sim.memory.stream import Stream
-from sim.record import Node, Trajectory, Week, read_week, read_weeks, write_week
-from sim.state.resident import Resident
-from sim.state.rules import settle_in
-from sim.tree import Tree, mark_complete, nodes_of, read_forks
+from sim.record import Node, Week, read_week, read_weeks, write_week
+from sim.tree import Tree, history_of, mark_complete, nodes_of, read_forks
 from sim.worlds.casts import Cast
 
 
-class Clock(Protocol):
-    """A way for time to pass. The record calls its step a week, however long it is."""
-
-    def admission(self) -> asyncio.Semaphore:
-        """Lets in as many steps at once as the engine has room for."""
-
-    async def live(
-        self,
-        cast: Cast,
-        step: int,
-        residents: Mapping[str, Resident],
-        streams: Mapping[str, Stream],
-        seeds: Mapping[str, int],
-        on_progress: Callable[[float], None],
-    ) -> dict[str, Trajectory]:
-        """Steps count from 1. `streams` are new forks, to be changed in place, and each life's
-        `memory` is its stream's `growth`. `on_progress` gets shares of one resident's step."""
-
-
-class _Moment(NamedTuple):
-    """All that one step leaves to the next."""
-
-    residents: Mapping[str, Resident]
-    streams: Mapping[str, Stream]
-
-
 class Rollout:
+    """One rank's part in filling a rollout folder. Branches are dealt out to the ranks."""
+
     def __init__(
         self,
-        clock: Clock,
+        environment: Environment,
         folder: Path,
         on_progress: Callable[[float], None] = lambda agent_weeks: None,
         on_week: Callable[[Week], None] = lambda week: None,
         group: ProcessGroup | None = None,
         budget: Budget | None = None,
     ) -> None:
-        self._clock = clock
+        self._environment = environment
         self._folder = folder
         self._on_progress = on_progress
         self._on_week = on_week
         self._group = group or ProcessGroup()
         self._budget = budget or Budget()
-        self._room = clock.admission()
+        self._admission = Admission()
 
-    async def grow(self, trees: Sequence[Tree]) -> None:
-        """Lives this rank's branches, as far as the budget goes."""
+    async def run(self, trees: Sequence[Tree]) -> None:
+        """Rolls out this rank's branches, as far as the budget goes."""
         if self._group.is_leader:
-            # A week lived again turns out otherwise, so what followed from it no longer does.
-            for node in [node for tree in trees for node in tree.unlived(self._folder)]:
-                node.path(self._folder).unlink(missing_ok=True)
-        await self._group.meet()
+            self._delete_what_follows_a_gap(trees)
+        await self._group.barrier()
         pieces = itertools.count()
-        shares = [[self._group.owns(next(pieces)) for _ in tree.forks[0]] for tree in trees]
-        await together(self._tree(*both) for both in zip(trees, shares, strict=True))
-        await self._group.meet(self._keep_up)
-        if self._group.is_leader:
-            for node in nodes_of(fork for tree in trees for fork in tree.forks):
-                if not await self._arrives(node.path(self._folder)):
-                    return
+        owned = [[self._group.owns(next(pieces)) for _ in tree.forks[0]] for tree in trees]
+        await together(self._tree(tree, own) for tree, own in zip(trees, owned, strict=True))
+        await self._group.barrier(self._follow_other_ranks)
+        if self._group.is_leader and await self._all_arrive(trees):
             mark_complete(self._folder, trees)
 
-    def _keep_up(self) -> None:
-        """With what the other ranks live while this one waits."""
+    def _delete_what_follows_a_gap(self, trees: Sequence[Tree]) -> None:
+        """A week that is rolled out again turns out otherwise, so its successors are stale."""
+        for tree in trees:
+            for node in list(tree.missing(self._folder)):
+                node.path(self._folder).unlink(missing_ok=True)
+
+    def _follow_other_ranks(self) -> None:
+        """Keeps the token ledger and the progress bar current while this rank waits."""
         self._budget.spend()
         self._on_progress(0)
 
     async def _tree(self, tree: Tree, own: list[bool]) -> None:
-        """`own` says, by branch, whether this rank lives it. Another's trunk is only read."""
+        """`own` says, for each branch, whether this rank rolls it out."""
         if not any(own):
             return
-        moment = _Moment(settle_in(tree.cast), {name: Stream() for name in tree.cast.names})
+        state = WorldState.start(tree.cast)
         for fork in tree.forks:
-            branches = [(nodes, True) for nodes, mine in zip(fork, own, strict=True) if mine]
-            if not own[0] and fork is not tree.forks[-1]:
-                branches.insert(0, ([node for node in fork[0] if node.on_trunk], False))
-            ends = await together(self._branch(tree.cast, *branch, moment) for branch in branches)
-            if ends[0] is None:
+            branches = []
+            if not own[0] and fork is not tree.forks[-1]:  # the next fork starts from the trunk
+                trunk = [node for node in fork[0] if node.on_trunk]
+                branches.append(self._branch(tree.cast, trunk, state, own=False))
+            for nodes in itertools.compress(fork, own):
+                branches.append(self._branch(tree.cast, nodes, state, own=True))
+            # Branches differ only by chance, so to go on from the first is to choose blindly.
+            trunk_end, *_ = await together(branches)
+            if trunk_end is None:
                 return
-            # Branches differ only by chance, so to take the first is to choose blindly.
-            moment = ends[0]
+            state = trunk_end
 
     async def _branch(
-        self, cast: Cast, nodes: Iterable[Node], own: bool, moment: _Moment
-    ) -> _Moment | None:
-        """Lives one step after another from `moment`. Returns the last before look-ahead, or
-        None if the budget ran out."""
-        end = moment
+        self, cast: Cast, nodes: Iterable[Node], start: WorldState, own: bool
+    ) -> WorldState | None:
+        """Returns the state before the branch's look-ahead, or None if the budget ran out.
+
+        Another rank's branch is only read, as its weeks arrive.
+        """
+        state = end = start
         for node in nodes:
-            if not own and not await self._arrives(node.path(self._folder)):
+            if not own and not await self._arrives(node):
                 return None
-            if not (after := await self._step(cast, node, moment)):
+            after = await self._step(cast, node, state)
+            if after is None:
                 return None
-            moment = after
+            state = after
             if not node.lookahead:
-                end = moment
+                end = state
         return end
 
-    async def _arrives(self, path: Path) -> bool:
+    async def _step(self, cast: Cast, node: Node, before: WorldState) -> WorldState | None:
+        if node.path(self._folder).exists():
+            return _state_after(self._folder, [node], before)
+        async with self._admission.admit(self._environment.engine_share):
+            if self._budget.is_spent():
+                return None
+            week, after = await self._environment.step(cast, node, before, self._on_progress)
+        write_week(self._folder, week)
+        self._budget.spend(sum(life.usage.computed for life in week.lives.values()))
+        self._on_week(week)
+        return after
+
+    async def _all_arrive(self, trees: Sequence[Tree]) -> bool:
+        for tree in trees:
+            for node in nodes_of(tree.forks):
+                if not await self._arrives(node):
+                    return False
+        return True
+
+    async def _arrives(self, node: Node) -> bool:
+        """Waits for a week's file. Returns False if the budget ran out first."""
+        path = node.path(self._folder)
         await until(lambda: visible(path) or self._budget.is_spent())
         return path.exists()
 
-    async def _step(self, cast: Cast, node: Node, before: _Moment) -> _Moment | None:
-        streams = {name: stream.fork() for name, stream in before.streams.items()}
-        if (path := node.path(self._folder)).exists():
-            week = read_week(path)
-            _replay(self._folder, week, streams)
-        else:
-            async with self._room:
-                if self._budget.is_spent():
-                    return None
-                lives = await self._clock.live(
-                    cast, node.week, before.residents, streams, node.seeds(cast), self._on_progress
-                )
-            week = Week(node, lives)
-            write_week(self._folder, week)
-            self._budget.spend(sum(life.usage.computed for life in lives.values()))
-            self._on_week(week)
-        return _Moment(week.residents, streams)
+
+def state_before(rollout: Path, cast: Cast, node: Node) -> WorldState:
+    """Returns the state in which a week of a complete rollout began."""
+    return _state_after(rollout, history_of(node, read_forks(rollout)), WorldState.start(cast))
 
 
 def read_streams(rollout: Path, world: str, until: int | None = None) -> dict[str, Stream]:
-    """Each resident's stream along the trunk of a complete rollout: at its end, or after the
-    week `until`."""
+    """Returns each resident's memory stream at the end of the trunk, or after the week `until`."""
     trunks = [node for node in nodes_of(read_forks(rollout)) if node.on_trunk]
-    if world not in (worlds := dict.fromkeys(node.world for node in trunks)):
+    worlds = dict.fromkeys(node.world for node in trunks)
+    if world not in worlds:
         raise BadInput(f"{rollout} has no world '{world}'. Its worlds are: {', '.join(worlds)}.")
-    streams: dict[str, Stream] = defaultdict(Stream)
-    nodes = (n for n in trunks if n.world == world and (until is None or n.week <= until))
+    trunk = [node for node in trunks if node.world == world]
+    names = read_week(trunk[0].path(rollout)).lives
+    start = WorldState({}, {name: Stream() for name in names})
+    return dict(_state_after(rollout, trunk[:until], start).streams)
+
+
+def _state_after(rollout: Path, nodes: Iterable[Node], state: WorldState) -> WorldState:
     for week in read_weeks(rollout, nodes):
-        _replay(rollout, week, streams)
-    return dict(streams)
-
-
-def _replay(rollout: Path, week: Week, streams: Mapping[str, Stream]) -> None:
-    for name, life in week.lives.items():
         try:
-            streams[name].replay(life.memory)
+            state = state.after(week)
         except (KeyError, ValueError) as error:
             raise BadInput(
-                f"{week.node.path(rollout)}: {name}'s memories don't follow from the weeks before "
+                f"{week.node.path(rollout)}: its memories don't follow from the weeks before "
                 f"({error}). Restore or delete the file."
             ) from error
+    return state

@@ -1,30 +1,35 @@
 """Settings of the society and its referee."""
 
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
 from configs.paths import WORLDS
+from runtime.config.plugins import is_plugin, shipped_or_plugin
+from runtime.config.resuming import MAY_MOVE
 from runtime.config.schema import Strict
 from runtime.config.settings import FullPath, OptionalRole, RoleSettings
+from sim.memory.settings import MindSettings
+from sim.town.settings import TownSettings
 
 
 def _shipped_or_full_path(name: str) -> str:
     path = Path(name).expanduser()
     shipped = name in (file.stem for file in WORLDS.glob("*.yaml"))
-    return str(path.resolve()) if path.exists() and name and not shipped else name
+    return str(path.resolve()) if name and not shipped and path.exists() else name
 
 
 WorldName = Annotated[str, AfterValidator(_shipped_or_full_path)]
 
 
 class WorldSettings(Strict):
-    name: WorldName = "harbour"
+    name: Annotated[WorldName, MAY_MOVE] = "harbour"
     clock: Literal["week", "town"] = "week"
-    train: tuple[WorldName, ...] = ()
-    validation: tuple[WorldName, ...] = ()
-    test: tuple[WorldName, ...] = ()
+    train: Annotated[tuple[WorldName, ...], MAY_MOVE] = ()
+    validation: Annotated[tuple[WorldName, ...], MAY_MOVE] = ()
+    test: Annotated[tuple[WorldName, ...], MAY_MOVE] = ()
     split_seed: int = 0
     agents: int = Field(4, ge=2)
     weeks: int = Field(2, ge=1)
@@ -42,14 +47,30 @@ class WorldSettings(Strict):
     sentences: int = Field(1, ge=0, le=8)
     diaries: int = Field(2, ge=1)
     notes: int = Field(0, ge=0)
-    prompts: FullPath | None = None
+    prompts: Annotated[FullPath | None, MAY_MOVE] = None
 
 
 class RefereeSettings(OptionalRole):
     section = "referee"
 
-    kind: Literal["rules", "model"] = "rules"
+    kind: Annotated[str, shipped_or_plugin(("rules", "model"), "Class")] = "rules"
+
+    @property
+    def has_model(self) -> bool:
+        """Whether a model judges. A plug-in gets one if `referee.model` is set."""
+        return self.kind == "model" or (is_plugin(self.kind) and self.model is not None)
 
     def role(self, policy: RoleSettings) -> RoleSettings | None:
-        """None if the rules judge alone."""
-        return self.resolved(policy) if self.kind == "model" else None
+        """Returns the settings of the referee's model, or None if it has none."""
+        return self.resolved(policy) if self.has_model else None
+
+
+@dataclass(frozen=True)
+class EnvironmentSettings:
+    """The sections of a run's settings that an `Environment` is built from."""
+
+    world: WorldSettings
+    mind: MindSettings | None = None  # without it, nobody has a memory stream
+    town: TownSettings = field(default_factory=TownSettings)
+    referee: RefereeSettings = field(default_factory=RefereeSettings)
+    policy: RoleSettings = field(default_factory=RoleSettings)

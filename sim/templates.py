@@ -1,25 +1,77 @@
-"""The society's prompts, for both clocks."""
+"""The society's prompt templates, and which of them a run depends on."""
 
+import functools
 from pathlib import Path
 
 from runtime.llm.templates import Templates
-from sim.referees import rules as referee
+from sim.referees import rules
+from sim.settings import RefereeSettings, WorldSettings
 from sim.state.resident import WEEKDAYS
 from sim.state.rules import goal_progress
 from sim.town.times import spoken
 
-_SHIPPED = [Path(__file__).parent / "prompts", Path(__file__).parent / "town" / "prompts"]
+_FOLDERS = [Path(__file__).parent / "prompts", Path(__file__).parent / "town" / "prompts"]
 _CONSTANTS = {
-    "TIRED": referee.TIRED,
-    "LOW": referee.LOW,
-    "CLOSE": referee.CLOSE,
-    "COLD": referee.COLD,
+    "TIRED": rules.TIRED,
+    "LOW": rules.LOW,
+    "CLOSE": rules.CLOSE,
+    "COLD": rules.COLD,
     "WEEKDAYS": WEEKDAYS,
     "goal_progress": goal_progress,
     "spoken": spoken,
 }
 
+# Only the templates that are listed here are loaded. Give those of a new feature a list of their
+# own, which counts only where the feature is on, so that stored runs still resume.
+_OF_RESIDENTS = """
+    address answer apply arrange attend buy confirm consent day deed diary goal goal_skill
+    goal_words intent invite memory_event memory_evidence memory_importance memory_insight
+    memory_question memory_recall message message_intent news note note_subject opening outlook
+    phrases plan status subject words
+""".split()  # noqa: SIM905
+_OF_A_MODEL_REFEREE = """
+    referee_deed referee_event referee_event_skill referee_new_skill referee_opening
+    referee_outcome referee_people referee_scene referee_skill referee_speaker referee_words
+""".split()  # noqa: SIM905
+_OF_THE_TOWN = """
+    town_doing town_interview town_item town_memory town_new_state town_notice town_object
+    town_opening town_phrases town_place town_plan_memory town_query town_react town_room
+    town_share town_state town_talk town_tie town_visit town_words
+""".split()  # noqa: SIM905
+
+# The first release stored one digest of all its templates, and folder names and results hold it.
+# A run whose own templates are still as they were then keeps that digest.
+_FIRST_RELEASE = "cdcdde297d4ff7b7"
+_AS_IN_THE_FIRST_RELEASE = {
+    "94fd6ba8ad93457d",  # the residents' alone
+    "7b6ce8bff2cde1fa",  # with a model referee's
+    "6f6455e048064f10",  # with the town's
+}
+
 
 class Prompts(Templates):
     def __init__(self, overrides: Path | None) -> None:
-        super().__init__(_SHIPPED, overrides, "world.prompts", _CONSTANTS)
+        names = [*_OF_RESIDENTS, *_OF_A_MODEL_REFEREE, *_OF_THE_TOWN]
+        super().__init__(_FOLDERS, overrides, "world.prompts", _CONSTANTS, only=names)
+
+    def digest_for(self, world: WorldSettings, referee: RefereeSettings) -> str:
+        """Returns a digest of the templates that these settings use."""
+        if world.prompts:  # a user's template can include any other
+            return self.digest
+        used = list(_OF_RESIDENTS)
+        if referee.has_model:
+            used += _OF_A_MODEL_REFEREE
+        if world.clock == "town":
+            used += _OF_THE_TOWN
+        digest = self.digest_of(used)
+        return _FIRST_RELEASE if digest in _AS_IN_THE_FIRST_RELEASE else digest
+
+
+def load_prompts(overrides: Path | None = None) -> Prompts:
+    """Returns the shipped templates, with those in the folder `overrides` in their place."""
+    return Prompts(overrides) if overrides else _shipped_prompts()
+
+
+@functools.cache
+def _shipped_prompts() -> Prompts:
+    return Prompts(None)

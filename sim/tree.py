@@ -23,6 +23,17 @@ def nodes_of(forks: Iterable[Fork]) -> Iterator[Node]:
     return (node for fork in forks for branch in fork for node in branch)
 
 
+def history_of(node: Node, forks: Iterable[Fork]) -> list[Node]:
+    """Returns the weeks that lead up to `node`: the trunk until its fork, and then its branch."""
+    history = []
+    for earlier in nodes_of(forks):
+        if earlier.world == node.world and earlier.week < node.week:
+            same_branch = (earlier.fork, earlier.branch) == (node.fork, node.branch)
+            if same_branch or (earlier.on_trunk and earlier.week < node.fork):
+                history.append(earlier)
+    return history
+
+
 @dataclass(frozen=True)
 class Tree:
     """One world's rollout. Each fork starts where the trunk of the one before it ended."""
@@ -34,8 +45,8 @@ class Tree:
     def unforked(cls, cast: Cast, weeks: int) -> "Tree":
         return cls(cast, [[[Node(cast.name, week) for week in range(1, weeks + 1)]]])
 
-    def unlived(self, rollout: Path) -> Iterator[Node]:
-        """The weeks that have no record, and those that follow from one of them."""
+    def missing(self, rollout: Path) -> Iterator[Node]:
+        """Yields the weeks that have no record, and those that follow from one of them."""
         trunk_broken = False
         for fork in self.forks:
             start_broken = trunk_broken
@@ -69,5 +80,5 @@ def read_forks(rollout: Path) -> list[Fork]:
 
 
 def read_rollout(rollout: Path) -> Iterator[Week]:
-    """Every week of a complete rollout."""
+    """Yields every week of a complete rollout."""
     return read_weeks(rollout, nodes_of(read_forks(rollout)))

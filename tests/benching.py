@@ -23,7 +23,7 @@ def played(benchmark, limit=None, **voices):
     """Each case's row, with the judge's scores in it. A seat with no voice answers at random."""
     lenient = RoleSettings(failure_budget=1)
     roles = {seat: Role(voices.get(seat) or RandomEngine(), lenient) for seat in get_args(Seat)}
-    roles["policy"] = roles["policy"].examined(benchmark.setup.bench.constrained)
+    roles["policy"] = roles["policy"].under_test(benchmark.setup.bench.constrained)
 
     async def one(case):
         row = await playing.play(benchmark, case, roles)

@@ -1,1 +1,1 @@
-"""Forked rollouts, the data set, LoRA, and the loop."""
+"""The training loop and its stages. Start at `training.loop`."""

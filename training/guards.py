@@ -1,19 +1,21 @@
-"""Signs that training has gone wrong. Each is said, and those in `guard.stop` end the loop.
+"""Guards: signs that training has gone wrong. Each warns, and those in `guard.stop` end the loop.
 
-They read only what the run folder holds, so a resumed run stops where it did before.
+They read only what the stages have stored, so a resumed run stops where it did before.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from eval.paired import compare
+from eval.paired import paired_gain
 from eval.wellbeing import Wellbeing
 from reward.life import PARTS
 from runtime.progress import say
+from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
+from training.run import stage_results
 from training.settings import Guard, GuardSettings
 
-_Found = Iterator[tuple[Guard, str]]
+_Findings = list[tuple[Guard, str]]  # the guards that tripped, each with its message
 
 
 @dataclass(frozen=True)
@@ -29,68 +31,95 @@ class Alarm:
 
 
 def latest(alarms: Iterable[Alarm]) -> list[Alarm]:
-    """Of each guard."""
+    """Returns the latest alarm of each guard that has tripped."""
     return list({alarm.guard: alarm for alarm in alarms}.values())
 
 
 class Guards:
-    def __init__(self, settings: GuardSettings, tracker: Tracker, base: Wellbeing) -> None:
-        """`base` is its life on the validation worlds."""
-        self._settings, self._tracker, self._base = settings, tracker, base
+    def __init__(
+        self, settings: GuardSettings, folder: RunFolder, tracker: Tracker, base: Wellbeing
+    ) -> None:
+        """`base` is how the base model lived on the validation worlds."""
+        self._settings, self._folder, self._tracker, self._base = settings, folder, tracker, base
         self.alarms: list[Alarm] = []
 
     @property
-    def stopped(self) -> int | None:
-        """The iteration at which the loop is to end."""
+    def stopped_at(self) -> int | None:
+        """The iteration at which a guard ended the loop, if one has."""
         return next((alarm.iteration for alarm in self.alarms if alarm.stops), None)
 
-    def after_training(self, iteration: int) -> None:
-        self._raise("guard/train", iteration, self._of_training(iteration))
+    def check_training(self, iteration: int) -> None:
+        findings = self._length_bias(iteration) + self._drift(iteration)
+        self._raise_alarms("guard/train", iteration, findings)
 
-    def after_validation(self, iteration: int, lives: Wellbeing) -> None:
-        self._raise("guard/validation", iteration, self._of_lives(lives))
+    def check_validation(self, iteration: int, lives: Wellbeing) -> None:
+        findings = self._collapse(lives) + self._imbalance(lives)
+        self._raise_alarms("guard/validation", iteration, findings)
 
-    def _raise(self, stage: str, iteration: int, found: _Found) -> None:
-        alarms = [Alarm(iteration, g, said, g in self._settings.stop) for g, said in found]
+    def _raise_alarms(self, stage: str, iteration: int, findings: _Findings) -> None:
+        alarms = [
+            Alarm(iteration, guard, message, stops=guard in self._settings.stop)
+            for guard, message in findings
+        ]
         self.alarms += alarms
-        if self._tracker.record(stage, iteration, {"alarms": len(alarms)}):
+        is_new = self._tracker.record(stage, iteration, {"alarms": len(alarms)})
+        if is_new:
             for alarm in alarms:
                 say(f"Warning: {alarm}")
 
-    def _of_training(self, iteration: int) -> _Found:
-        accepted, trained = (self._tracker.metrics(s, iteration) or {} for s in ("accept", "train"))
-        correlation = accepted.get("length_correlation", 0)
-        if correlation > self._settings.length and accepted["length_correlation_low"] > 0:
-            yield (
-                "length",
-                f"futures with longer replies score better (correlation {correlation:.2f}). The "
-                "referee or the reward may be paying for words. Try `lifereward audit`.",
-            )
-        if (drift := trained.get("drift", 0)) > self._settings.drift:
-            yield (
-                "drift",
-                f"on ordinary chat the adapter is {drift:.2f} nats a token from the model without "
-                "it. Raise train.replay.share, or lower train.learning_rate.",
-            )
+    def _length_bias(self, iteration: int) -> _Findings:
+        credit = stage_results.read(self._folder, "accept", iteration)
+        correlation = credit.get("length_correlation", 0)
+        if correlation <= self._settings.length or credit["length_correlation_low"] <= 0:
+            return []
+        message = (
+            f"futures with longer replies score better (correlation {correlation:.2f}). The "
+            "referee or the reward may be paying for words. Try `lifereward audit`."
+        )
+        return [("length", message)]
 
-    def _of_lives(self, lives: Wellbeing) -> _Found:
-        collapses: dict[Guard, str] = {"entropy": "choices", "diversity": "words"}
-        for guard, what in collapses.items():
+    def _drift(self, iteration: int) -> _Findings:
+        kl_to_base = stage_results.read(self._folder, "train", iteration).get("drift", 0)
+        if kl_to_base <= self._settings.drift:
+            return []
+        message = (
+            f"on ordinary chat the adapter is {kl_to_base:.2f} nats a token from the model without "
+            "it. Raise train.replay.share, or lower train.learning_rate."
+        )
+        return [("drift", message)]
+
+    def _collapse(self, lives: Wellbeing) -> _Findings:
+        """Finds choices or words that vary far less than the base's."""
+        findings: _Findings = []
+        measures: dict[Guard, str] = {"entropy": "choices", "diversity": "words"}
+        for guard, what in measures.items():
             was, now = self._base.behaviour.get(guard), lives.behaviour.get(guard)
             if was and now is not None and now < was * getattr(self._settings, guard):
-                yield (
-                    guard,
+                message = (
                     f"the {guard} of {what} has fallen from {was:.2f} to {now:.2f}, so branches "
                     "will differ little. Lower train.learning_rate, or raise "
-                    "policy.sampling.temperature.",
+                    "policy.sampling.temperature."
                 )
-        if lives.means["life_reward"] > self._base.means["life_reward"]:
-            for part in filter(self._base.means.get, PARTS):
-                base, own = ({w: m[part] for w, m in x.worlds.items()} for x in (self._base, lives))
-                change = compare(base, own)
-                if change.verdict == "worse" and change.gain < -self._settings.balance:
-                    yield (
-                        "balance",
-                        f"life reward has risen, but {part} has fallen by {-change.gain:.1%}. "
-                        f"Raise reward.{part}.",
-                    )
+                findings.append((guard, message))
+        return findings
+
+    def _imbalance(self, lives: Wellbeing) -> _Findings:
+        """Finds parts of life that have fallen while life reward has risen."""
+        if lives.means["life_reward"] <= self._base.means["life_reward"]:
+            return []
+        findings: _Findings = []
+        for part in PARTS:
+            if not self._base.means[part]:  # it can't fall from zero
+                continue
+            gain = paired_gain(_by_world(self._base, part), _by_world(lives, part))
+            if gain.verdict() == "worse" and gain.value < -self._settings.balance:
+                message = (
+                    f"life reward has risen, but {part} has fallen by {-gain.value:.1%}. "
+                    f"Raise reward.{part}."
+                )
+                findings.append(("balance", message))
+        return findings
+
+
+def _by_world(lives: Wellbeing, part: str) -> dict[str, float]:
+    return {world: means[part] for world, means in lives.worlds.items()}

@@ -1,97 +1,121 @@
-"""The loop: roll out, accept, train, validate, and at the end test once."""
+"""The loop: roll out, assign credit, train and validate; and at the end, test the best."""
+
+from dataclasses import dataclass, field
 
 from eval.benchmarks.results import Result as BenchmarkResult
 from eval.comparison.pairing import Side, compare
 from eval.wellbeing import Wellbeing
 from runtime.store.files import write_json
-from training.guards import Guards
-from training.result import Result, Row
+from training.guards import Alarm, Guards
+from training.publishing import publish_result
+from training.result import Result, rows_against_base
 from training.run.checkpoints import checkpoint_name
-from training.run.job import Job, open_job
+from training.run.job import Job, open_planned_job
 from training.run.plan import Plan
-from training.stages.credit import accept_stage
-from training.stages.evaluate import FLOOR_NAME, bench_stage, keep_held_out, publish_checkpoints
-from training.stages.rollout import HeldOut, Simulator
-from training.stages.train import train_stage, try_a_step
+from training.stages.credit import credit_stage
+from training.stages.evaluate import RANDOM_BASELINE, benchmark_stage, held_out_stage
+from training.stages.rollout import roll_out_random_baseline, rollout_stage
+from training.stages.train import train_stage, trial_step
 
 
 def iterate(plan: Plan) -> Result:
-    """Every stage skips what the run folder already has, so to start is to resume."""
-    if plan.origin:
-        plan.origin.copy_to(plan.manifest, plan.folder)
-    with open_job(plan.manifest, plan.folder) as job, Simulator(plan, job) as simulator:
-        settings, benchmarks = job.settings, dict[int, list[BenchmarkResult]]()
-
-        def live(split: HeldOut, checkpoint: int, floor: Wellbeing | None = None) -> Wellbeing:
-            lives = simulator.evaluate(split, checkpoint)
-            casts = [tree.cast for tree in plan.held_out(split)]
-            keep_held_out(job, plan.manifest, split, checkpoint, casts, lives, floor)
-            return lives
-
-        def evaluate(checkpoint: int) -> Wellbeing:
-            if plan.suite:
-                simulator.stop_engine()
-                benchmarks[checkpoint] = bench_stage(job, settings, plan.suite, checkpoint)
-            return live("validation", checkpoint)
-
+    """Runs the loop. Each stage skips what the run folder has, so to start is to resume."""
+    with open_planned_job(plan) as job:
+        settings = job.settings
         if settings.train.trial and job.folder.trained < settings.iterations:
-            try_a_step(job)
-        base, floor = evaluate(0), simulator.floor("validation")
-        validated: dict[int, Wellbeing] = {}
-        guards = Guards(settings.guard, job.tracker, base)
+            trial_step(job)
+        validation = _Validation(job)
+        guards = Guards(settings.guard, job.folder, job.tracker, base=validation.evaluate(0))
+        random_baseline = roll_out_random_baseline(job, "validation")
+
         for iteration in range(1, settings.iterations + 1):
             if not job.folder.adapter(iteration).exists():
-                simulator.roll_out(iteration)
-                accept_stage(job, iteration)
-                simulator.stop_engine()
+                rollout_stage(job, iteration)
+                credit_stage(job, iteration)
                 train_stage(job, iteration)
-            guards.after_training(iteration)
-            if guards.stopped or iteration in settings.eval.checkpoints(settings.iterations):
-                validated[iteration] = evaluate(iteration)
-                guards.after_validation(iteration, validated[iteration])
-            if guards.stopped:
+            guards.check_training(iteration)
+            if guards.stopped_at or iteration in settings.eval.checkpoints(settings.iterations):
+                guards.check_validation(iteration, validation.evaluate(iteration))
+            if guards.stopped_at:
                 break
+        job.close_trainer()
 
-        if (before := (guards.stopped or 0) - 1) > 0 and before not in validated:
-            validated = dict(sorted((validated | {before: evaluate(before)}).items()))
-        sound = [iteration for iteration in validated if iteration != guards.stopped]
-        best = max(sound or validated, key=lambda n: validated[n].means["life_reward"])
-        test = {}
-        if settings.eval.test_worlds:
-            test[FLOOR_NAME] = chance = simulator.floor("test")
-            test |= {checkpoint_name(n): live("test", n, chance) for n in (0, best)}
-
-        validation = {FLOOR_NAME: floor} | {
-            checkpoint_name(n): v for n, v in ({0: base} | validated).items()
-        }
-        result = Result(
-            run=job.folder.root.resolve(),
-            validation=[Row.of(name, lives, base) for name, lives in validation.items()],
-            test=[Row.of(name, lives, test["base"]) for name, lives in test.items()],
-            best_iteration=best,
-            best_adapter=job.folder.adapter(best).resolve(),
-            tested=job.folder.tested,
-            worlds={"validation": len(base.worlds), "test": settings.eval.test_worlds},
-            seconds=job.tracker.by_stage("seconds"),
-            tokens_per_agent_week=sum(job.tracker.by_stage("tokens_computed").values())
-            / sum(job.tracker.by_stage("agent_weeks").values()),
-            benchmarks=compare([Side(checkpoint_name(n), [sat]) for n, sat in benchmarks.items()]),
-            iterations=settings.iterations,
-            alarms=guards.alarms,
-        )
-        _publish(job, result)
+        best = _pick_best(validation, guards.stopped_at)
+        test = _test(job, best)
+        result = _result(job, validation, random_baseline, best, test, guards.alarms)
+        write_json(job.folder.result, result.to_json())
+        publish_result(job, result)
         return result
 
 
-def _publish(job: Job, result: Result) -> None:
-    write_json(job.folder.result, result.to_json())
-    job.tracker.summary({"result": result.to_json()})
-    rows = [("validation", row) for row in result.validation] + [("test", r) for r in result.test]
-    table = [
-        {"worlds": split, "policy": row.name, **row.means}
-        | {"gain": row.gain and row.gain.gain}
-        | dict(zip(("low", "high"), row.gain.interval if row.gain else (None, None), strict=True))
-        for split, row in rows
+@dataclass
+class _Validation:
+    """The scores of the checkpoints that have been evaluated, by their number."""
+
+    job: Job
+    lives: dict[int, Wellbeing] = field(default_factory=dict)
+    benchmarks: dict[int, list[BenchmarkResult]] = field(default_factory=dict)
+
+    def evaluate(self, checkpoint: int) -> Wellbeing:
+        if self.job.suite:
+            self.benchmarks[checkpoint] = benchmark_stage(self.job, checkpoint)
+        self.lives[checkpoint] = held_out_stage(self.job, "validation", checkpoint)
+        return self.lives[checkpoint]
+
+
+def _pick_best(validation: _Validation, stopped_at: int | None) -> int:
+    """Returns the trained checkpoint with the highest life reward on the validation worlds.
+
+    One at which a guard stopped the run counts only if it is the first. The one before it is
+    validated now, if `eval.every` passed it over.
+    """
+    if stopped_at == 1:
+        return 1
+    if stopped_at and stopped_at - 1 not in validation.lives:
+        validation.evaluate(stopped_at - 1)
+    sound = sorted(validation.lives.keys() - {0, stopped_at or 0})
+    return max(sound, key=lambda checkpoint: validation.lives[checkpoint].means["life_reward"])
+
+
+def _test(job: Job, best: int) -> dict[str, Wellbeing]:
+    """Has chance, the base and the best checkpoint live the test worlds, if there are any."""
+    if not job.settings.eval.test_worlds:
+        return {}
+    random_baseline = roll_out_random_baseline(job, "test")
+    test = {RANDOM_BASELINE: random_baseline}
+    for checkpoint in (0, best):
+        test[checkpoint_name(checkpoint)] = held_out_stage(job, "test", checkpoint, random_baseline)
+    return test
+
+
+def _result(
+    job: Job,
+    validation: _Validation,
+    random_baseline: Wellbeing,
+    best: int,
+    test: dict[str, Wellbeing],
+    alarms: list[Alarm],
+) -> Result:
+    validated = {RANDOM_BASELINE: random_baseline}
+    for checkpoint in sorted(validation.lives):
+        validated[checkpoint_name(checkpoint)] = validation.lives[checkpoint]
+    sides = [
+        Side(checkpoint_name(checkpoint), [validation.benchmarks[checkpoint]])
+        for checkpoint in sorted(validation.benchmarks)
     ]
-    job.tracker.table("checkpoints", job.settings.iterations, table)
-    publish_checkpoints(job)
+    tokens = sum(job.tracker.by_stage("tokens_computed").values())
+    agent_weeks = sum(job.tracker.by_stage("agent_weeks").values())
+    return Result(
+        run=job.folder.root.resolve(),
+        validation=rows_against_base(validated),
+        test=rows_against_base(test),
+        best_iteration=best,
+        best_adapter=job.folder.adapter(best).resolve(),
+        tested=job.folder.tested,
+        worlds={"validation": len(random_baseline.worlds), "test": job.settings.eval.test_worlds},
+        seconds=job.tracker.by_stage("seconds"),
+        tokens_per_agent_week=tokens / agent_weeks,
+        benchmarks=compare(sides),
+        iterations=job.settings.iterations,
+        alarms=alarms,
+    )

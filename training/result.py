@@ -1,12 +1,12 @@
 """What a finished run found."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 from eval.comparison.pairing import Comparison
-from eval.paired import Gain, compare
+from eval.paired import Estimate, paired_gain
 from eval.wellbeing import Wellbeing
 from training.guards import Alarm
 
@@ -19,23 +19,30 @@ class Row:
 
     name: str
     means: dict[str, float]
-    gain: Gain | None  # over the base, which has none
-
-    @classmethod
-    def of(cls, name: str, lives: Wellbeing, base: Wellbeing) -> "Row":
-        gain = None if lives is base else compare(base.by_world, lives.by_world)
-        return cls(name, lives.means, gain)
+    gain: Estimate | None  # over the base, which has none
 
     @property
     def difference(self) -> dict[str, Any]:
-        return {**asdict(self.gain), "verdict": self.gain.verdict} if self.gain else {}
+        if not self.gain:
+            return {}
+        gain = self.gain
+        return {"gain": gain.value, "interval": gain.interval, "verdict": gain.verdict()}
+
+
+def rows_against_base(policies: Mapping[str, Wellbeing]) -> list[Row]:
+    """Returns a row for each policy, with its gain over the one named "base"."""
+    rows = []
+    for name, lives in policies.items():
+        gain = None if name == "base" else paired_gain(policies["base"].by_world, lives.by_world)
+        rows.append(Row(name, lives.means, gain))
+    return rows
 
 
 @dataclass(frozen=True)
 class Result:
     run: Path
-    validation: Sequence[Row]  # the floor, the base, then each iteration that was validated
-    test: Sequence[Row]  # the floor, the base and the best checkpoint, unless it was left out
+    validation: Sequence[Row]  # the random baseline, the base, and each validated iteration
+    test: Sequence[Row]  # the random baseline, the base and the best checkpoint; or none
     best_iteration: int
     best_adapter: Path
     tested: int  # how many trained checkpoints have met the test worlds
@@ -63,6 +70,6 @@ class Result:
         }
 
     def _test(self) -> dict[str, Any]:
-        floor, base, best = self.test
-        means = {"random": floor.means, "base": base.means, "best": best.means}
+        chance, base, best = self.test
+        means = {"random": chance.means, "base": base.means, "best": best.means}
         return best.difference | means | {"checkpoints_tested": self.tested}

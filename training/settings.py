@@ -1,8 +1,9 @@
 """All of a run's settings, and how they are put together from a config and overrides."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -11,15 +12,19 @@ from eval.benchmarks.settings import BenchSettings, JudgeSettings, OpponentSetti
 from eval.settings import EvalSettings
 from reward.settings import AcceptSettings, RewardSettings
 from runtime.config.credentials import gives_a_key
-from runtime.config.schema import Strict, flatten, known_version, override, validate
+from runtime.config.plugins import shipped_or_plugin
+from runtime.config.resuming import FREE, MAY_MOVE, UNTIL_TRAINED, Added, keys_marked
+from runtime.config.schema import Strict, flatten, is_under, known_version, override, validate
 from runtime.config.settings import RoleSettings, WandbSettings
 from runtime.store.files import locate, read_yaml
 from sim.memory.settings import MindSettings
-from sim.settings import RefereeSettings, WorldSettings
+from sim.settings import EnvironmentSettings, RefereeSettings, WorldSettings
 from sim.town.settings import TownSettings
 
+if TYPE_CHECKING:
+    from eval.benchmarks.suite import Suite
+
 SETTINGS_VERSION = 1
-SPEED_ONLY = {"batch_tokens", "gradient_checkpointing", "trial", "save_steps"}  # of train.*
 
 
 class ForkSettings(Strict):
@@ -35,9 +40,12 @@ def _full_path_if_there(name: str) -> str:
     return str(path.resolve()) if name and path.exists() else name
 
 
+_Source = Annotated[str, Field(min_length=1), AfterValidator(_full_path_if_there)]
+
+
 class ReplaySettings(Strict):
     share: float = Field(0, ge=0, le=0.9)
-    source: Annotated[str, Field(min_length=1), AfterValidator(_full_path_if_there)] | None = None
+    source: Annotated[_Source | None, MAY_MOVE] = None
     subset: str | None = None
     split: str = "train"
     column: str | None = None
@@ -46,19 +54,28 @@ class ReplaySettings(Strict):
 
 class TrainSettings(Strict):
     init: Literal["continue", "base"] = "continue"
+    objective: Annotated[str, shipped_or_plugin(("sft",), "Class"), Added("sft")] = "sft"
     rank: int = Field(16, ge=1)
     layers: int | None = Field(None, ge=1)
-    loss: Literal["vocabulary", "options"] = "vocabulary"
-    whiten: bool = False
+    loss: Annotated[Literal["vocabulary", "options"], Added("vocabulary")] = "vocabulary"
+    whiten: Annotated[bool, Added(False)] = False
     learning_rate: float = Field(5e-4, gt=0)
     epochs: int = Field(1, ge=1)
     batch_size: int = Field(2, ge=1)
-    batch_tokens: int | None = Field(None, ge=1)  # policy.context, if unset
-    gradient_checkpointing: bool = False
+    batch_tokens: Annotated[int | None, FREE] = Field(None, ge=1)  # policy.context, if unset
+    gradient_checkpointing: Annotated[bool, FREE] = False
     qlora: bool = False
-    trial: bool = False
-    save_steps: int = Field(50, ge=1)
+    trial: Annotated[bool, FREE] = False
+    save_steps: Annotated[int, FREE] = Field(50, ge=1)
     replay: ReplaySettings = ReplaySettings()
+
+
+def decisive_train_settings(settings: TrainSettings) -> dict[str, Any]:
+    """Returns the settings that an adapter's steps depend on. The default objective goes unsaid."""
+    decisive = settings.model_dump(exclude=set(keys_marked(TrainSettings, FREE)))
+    if settings.objective == "sft":
+        del decisive["objective"]
+    return decisive
 
 
 Guard = Literal["entropy", "diversity", "length", "balance", "drift"]
@@ -78,25 +95,43 @@ class BudgetSettings(Strict):
 
 
 class Settings(Strict):
+    """The markers, from `runtime.config.resuming`, say what may change when a run is resumed."""
+
     version: Annotated[int, known_version(SETTINGS_VERSION, "configs")] = SETTINGS_VERSION
     seed: int = 0
-    iterations: int = Field(2, ge=1)
+    iterations: Annotated[int, FREE] = Field(2, ge=1)
     policy: RoleSettings = RoleSettings()
     world: WorldSettings = WorldSettings()
     town: TownSettings = TownSettings()
     mind: MindSettings = MindSettings()
     referee: RefereeSettings = RefereeSettings()
     fork: ForkSettings = ForkSettings()
-    reward: RewardSettings = RewardSettings()
-    accept: AcceptSettings = AcceptSettings()
-    train: TrainSettings = TrainSettings()
-    guard: GuardSettings = GuardSettings()
+    reward: Annotated[RewardSettings, UNTIL_TRAINED] = RewardSettings()
+    accept: Annotated[AcceptSettings, UNTIL_TRAINED] = AcceptSettings()
+    train: Annotated[TrainSettings, UNTIL_TRAINED] = TrainSettings()
+    guard: Annotated[GuardSettings, FREE] = GuardSettings()
     eval: EvalSettings = EvalSettings()
-    bench: BenchSettings = BenchSettings()
-    opponent: OpponentSettings = OpponentSettings()
-    judge: JudgeSettings = JudgeSettings()
-    budget: BudgetSettings = BudgetSettings()
-    wandb: WandbSettings = WandbSettings()
+    # A benchmark's results carry their own conditions.
+    bench: Annotated[BenchSettings, FREE] = BenchSettings()
+    opponent: Annotated[OpponentSettings, FREE] = OpponentSettings()
+    judge: Annotated[JudgeSettings, FREE] = JudgeSettings()
+    budget: Annotated[BudgetSettings, FREE] = BudgetSettings()
+    wandb: Annotated[WandbSettings, FREE] = WandbSettings()
+
+    @property
+    def environment(self) -> EnvironmentSettings:
+        return EnvironmentSettings(self.world, self.mind, self.town, self.referee, self.policy)
+
+    def suite(self) -> "Suite":
+        """Loads the benchmarks that `bench.names` lists, with their cases."""
+        from eval.benchmarks.interface import Setup
+        from eval.benchmarks.suite import Suite
+
+        setup = Setup(self.bench, self.world, self.referee, self.reward, self.mind)
+        return Suite(setup, self.policy, self.opponent, self.judge)
+
+    def value_of(self, dotted_key: str) -> object:
+        return attrgetter(dotted_key)(self)
 
     @model_validator(mode="after")
     def _sections_agree(self) -> Self:
@@ -106,9 +141,7 @@ class Settings(Strict):
             listed = len(getattr(self.world, split))
             if 0 < getattr(self.eval, f"{split}_worlds") < listed:
                 raise ValueError(f"eval.{split}_worlds: must be at least the {listed} listed.")
-        if not self.world.sentences and (
-            self.referee.kind == "model" or self.world.clock == "town"
-        ):
+        if not self.world.sentences and (self.referee.has_model or self.world.clock == "town"):
             raise ValueError(
                 "world.sentences: a model referee and a town need words, so set at least 1."
             )
@@ -118,9 +151,10 @@ class Settings(Strict):
 
     @model_validator(mode="after")
     def _no_keys(self) -> Self:
-        """Settings go to run.json and to W&B, and vLLM prints its arguments in its log."""
+        """Refuses API keys: settings go to run.json and to W&B, and vLLM logs its arguments."""
         for key, value in flatten(self.model_dump(mode="json")).items():
-            if any(gives_a_key(str(v)) for v in (value if isinstance(value, list) else [value])):
+            items = value if isinstance(value, list) else [value]
+            if any(gives_a_key(str(item)) for item in items):
                 raise ValueError(
                     f"{key}: holds an API key or a password, and settings are stored. Export it "
                     "instead: as HF_TOKEN, as VLLM_API_KEY for vllm.url, or in the variable that "
@@ -130,7 +164,7 @@ class Settings(Strict):
 
 
 def load_settings(config: str, overrides: Sequence[str] = ()) -> Settings:
-    """`config` is a shipped name or a file. A key that it leaves out has its default."""
+    """Reads a shipped config or a file. A key that it leaves out has its default."""
     path = locate(config, CONFIGS, "--config")
     return overridden(read_yaml(path), str(path), overrides)
 
@@ -142,7 +176,7 @@ def with_sections(
     config: str | None,
     overrides: Sequence[str],
 ) -> Settings:
-    """A run's own settings, with those of these sections that `config` has, and `overrides`."""
+    """Returns a run's settings, with those `sections` that `config` has, and with `overrides`."""
     data = stored.model_dump(mode="json")
     if config:
         given = read_yaml(locate(config, CONFIGS, "--config")).keys() & sections
@@ -151,11 +185,14 @@ def with_sections(
 
 
 def overridden(data: dict[str, Any], source: str, overrides: Sequence[str]) -> Settings:
-    typed = [argument.partition("=")[0] for argument in overrides]
+    """Validates `data`, which came from `source`, with the command line's `overrides` over it."""
+    typed_keys = [argument.partition("=")[0] for argument in overrides]
 
     def origin(key: str) -> str:
-        # A fault in a whole section, or between sections, is laid to an override in it.
-        related = (f"{a}.".startswith(f"{b}.") for t in typed for a, b in ((t, key), (key, t)))
-        return "command line" if any(related) or (typed and not key) else source
+        # A fault in a whole section, or between sections, is blamed on an override in it.
+        for typed in typed_keys:
+            if not key or is_under(key, [typed]) or is_under(typed, [key]):
+                return "command line"
+        return source
 
     return validate(Settings, override(data, overrides), origin)

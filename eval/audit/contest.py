@@ -4,20 +4,18 @@ import math
 import random
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from eval.audit.strategies import ONE_NOTE, Player, Strategy, fixed_mix, responsive
+from eval.audit.strategies import ONE_NOTE, Strategy, fixed_mix, responsive, scripted
 from reward.life import PARTS, score
 from reward.rewards import load_reward
 from reward.settings import RewardSettings
-from runtime.llm.conversation import Conversation
-from sim.mind import Mind
+from sim.environment import Environment
 from sim.record import Node
-from sim.state.resident import ACTIVITIES, Resident
+from sim.state.resident import ACTIVITIES
 from sim.state.rules import settle_in
-from sim.week.clock import Society
 from sim.worlds.casts import Cast
 
 RESPONSIVE, BEST_MIX = "responsive to need", "the best fixed mix"
@@ -27,22 +25,8 @@ LIVES = 1 + 2 * len(_STEPS) + len(ONE_NOTE) + 2  # how often the world is lived
 
 
 @dataclass(frozen=True)
-class Played(Society):
-    strategies: Mapping[str, Strategy] = field(kw_only=True)
-
-    def mind(
-        self, cast: Cast, week: int, name: str, me: Resident, circle: list[str], seed: int
-    ) -> Mind:
-        strategy = self.strategies[name]
-        me = replace(me, feelings={other: me.feelings.get(other, 0) for other in circle})
-        return Player(
-            name, Conversation(""), self.policy, self.prompts, seed, 0, strategy=strategy, me=me
-        )
-
-
-@dataclass(frozen=True)
 class Contest:
-    society: Society  # its roles aren't used: the rules judge
+    environment: Environment
     cast: Cast
     years: int
     reward: RewardSettings
@@ -67,14 +51,18 @@ class Contest:
         self, strategies: Mapping[str, Strategy]
     ) -> tuple[dict[str, dict[str, float]], Counter[str]]:
         """Each resident's reward and life parts, as means over the years, and the days' uses."""
-        cast, settings, reward = self.cast, self.society.settings, load_reward(self.reward)
-        society = Played(settings, self.society.prompts, self.society.policy, strategies=strategies)
+        cast, settings, reward = (
+            self.cast,
+            self.environment.settings.world,
+            load_reward(self.reward),
+        )
+        environment = self.environment.with_policies(scripted(strategies))
         residents = settle_in(cast)
         totals = {name: dict.fromkeys(("reward", *PARTS), 0.0) for name in cast.names}
         days: Counter[str] = Counter()
         for year in range(self.years):
             nodes = (Node(cast.name, year * settings.year + n + 1) for n in range(settings.year))
-            weeks = await society.live_weeks(cast, nodes, residents)
+            weeks = await environment.run(cast, nodes, residents)
             residents = weeks[-1].residents
             events = (e for week in weeks for life in week.lives.values() for e in life.events)
             days.update(event.what for event in events if event.kind == "activity")

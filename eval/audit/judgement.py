@@ -1,32 +1,25 @@
 """Whether a model referee tells good words from bad, and whether `fork` sees past its noise."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from eval.paired import mean_gain
-from reward.candidates import candidates
+from eval.paired import mean_difference
+from reward.candidates import score_fork
 from reward.rewards import Reward
-from runtime.config.settings import RoleSettings
-from runtime.engines.random_engine import RandomEngine
-from runtime.llm.conversation import Conversation, Turn
-from runtime.llm.requests import Request
-from runtime.llm.roles import Role, turn_for
 from runtime.seeds import derive
 from runtime.store.files import read_yaml
 from runtime.tasks import together
-from sim.mind import Mind
-from sim.record import Week
-from sim.referees.model import ModelReferee
+from sim.environment import Environment, WorldState
+from sim.mind import Mind, MindSetup
+from sim.policies import Policy
+from sim.record import Node, Week
 from sim.referees.rules import Deed, Party, Referee, Utterance
-from sim.state.resident import Resident
 from sim.state.rules import settle_in
 from sim.tree import Fork
-from sim.week.clock import Society
 from sim.worlds.casts import Cast
 
 SCENES = 16  # of each setting, for each sort of words
@@ -34,7 +27,7 @@ _WORDS = Path(__file__).with_name("words.yaml")
 _BASELINE = "empty"
 
 
-async def weigh_words(society: Society, cast: Cast) -> list[dict[str, Any]]:
+async def weigh_words(environment: Environment, cast: Cast) -> list[dict[str, Any]]:
     """The effect of each sort of words: on a listener's feeling, or on standing at work."""
     residents = settle_in(cast)
 
@@ -43,7 +36,8 @@ async def weigh_words(society: Society, cast: Cast) -> list[dict[str, Any]]:
         return Party(cast.personas[name], cast.jobs[residents[name].job], residents[name], 0.5)
 
     async def judged(scene: str, number: int, words: str) -> tuple[float, bool]:
-        referee, me = society.judge(cast, derive(cast.seed, scene, number)), party(number)
+        me, seed = party(number), derive(cast.seed, scene, number)
+        referee = environment.society.referee(cast, me.name, scene, seed)
         if scene == "talk":
             verdict = await referee.utterance(Utterance(me, party(number + 1), "ask", words))
             return verdict.effects[1].feelings[me.name], verdict.out_of_character
@@ -62,76 +56,66 @@ async def weigh_words(society: Society, cast: Cast) -> list[dict[str, Any]]:
             row["out_of_character"] = fmean(flagged for _, flagged in verdicts)
             if sort != _BASELINE:
                 pairs = zip(effects[sort], effects[_BASELINE], strict=True)
-                gain = mean_gain([effect - empty for effect, empty in pairs])
-                row |= {"over_empty": gain.gain, "interval": gain.interval, "verdict": gain.verdict}
+                change = mean_difference([effect - empty for effect, empty in pairs])
+                row["over_empty"], row["interval"] = change.value, change.interval
+                row["verdict"] = change.verdict()
             rows.append(row)
     return rows
 
 
-class _GradesOnly(ModelReferee):
-    """Leaves the course of a week to luck, so that the same actions can be taken again."""
-
-    next_speaker = Referee.next_speaker
-    occasion = Referee.occasion
-
-
-class _Replay(RandomEngine):
-    """Gives a thread's replies again, each kind in order. Chance answers an ask that is new."""
-
-    def __init__(self, recorded: Conversation) -> None:
-        self._recorded = recorded
-
-    async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
-        replies = [turn.reply for turn in self._recorded.turns if turn.kind == request.kind]
-        for reply in replies[sum(turn.kind == request.kind for turn in conversation.turns) :][:1]:
-            if re.fullmatch(request.output_format.regex, reply):
-                return turn_for(request, reply)
-        return await super().reply(conversation, request, seed)
-
-
 @dataclass(frozen=True)
-class _Trial(Society):
-    hearing: int = 0  # each has the referee sample differently
-    recorded: Mapping[int, Week] = field(default_factory=dict)  # replayed, if given
+class _Reseeded:
+    """A referee's policy that samples differently in each hearing of the same scenes."""
 
-    def judge(self, cast: Cast, seed: int) -> Referee:
-        assert self.referee, "only a model referee is audited"
-        seed = derive(seed, self.hearing)
-        return _GradesOnly(self.referee, self.prompts, cast.world, seed)
+    policy: Policy
+    hearing: int
 
-    def mind(
-        self, cast: Cast, week: int, name: str, me: Resident, circle: list[str], seed: int
-    ) -> Mind:
-        mind = super().mind(cast, week, name, me, circle, seed)
-        if self.recorded:
-            mind.role = Role(_Replay(self.recorded[week].lives[name].thread), RoleSettings())
-        return mind
+    def mind(self, setup: MindSetup) -> Mind:
+        seed = derive(setup.seed, self.hearing)
+        return self.policy.mind(replace(setup, seed=seed, luck=seed))
+
+
+def _grading_only(referee: type[Referee]) -> type[Referee]:
+    """Returns a referee that leaves the course of a week to luck, so that it can be replayed."""
+    by_luck = {"next_speaker": Referee.next_speaker, "occasion": Referee.occasion}
+    return type("GradingOnly", (referee,), by_luck)
 
 
 async def margin_and_noise(
-    society: Society, cast: Cast, fork: Fork, reward: Reward, on_branch: Callable[[float], None]
+    environment: Environment,
+    cast: Cast,
+    fork: Fork,
+    reward: Reward,
+    on_branch: Callable[[float], None],
 ) -> dict[str, float]:
-    """By how much a resident's best future beats their mean: over the branches of a fork, and
-    over as many hearings of the actions of its first branch."""
-    trial = _Trial(
-        society.settings, society.prompts, society.policy, society.referee, society.faculties
-    )
-    start = settle_in(cast)
+    """Returns by how much a resident's best candidate beats their mean.
 
-    async def live(trial: _Trial, branch: int) -> list[Week]:
-        weeks = await trial.live_weeks(cast, fork[branch], start)
+    The margin is that over the branches of a fork. The noise is that over as many hearings of the
+    first branch, in which the residents' replies are replayed and only the referee samples anew.
+    """
+    referee, model = environment.society.referee_class, environment.society.referee_policy
+    assert model, "only a model referee is audited"
+    referee = _grading_only(referee)
+
+    async def roll_out(nodes: Sequence[Node]) -> list[Week]:
+        weeks = await environment.with_referee(referee, _Reseeded(model, 0)).run(cast, nodes)
         on_branch(1)
         return weeks
 
-    branches = await together(live(trial, branch) for branch in range(len(fork)))
-    recorded = {week.node.week: week for week in branches[0]}
-    hearings = await together(
-        live(replace(trial, hearing=hearing, recorded=recorded), 0)
-        for hearing in range(1, len(fork))
-    )
+    async def hear_again(recorded: Sequence[Week], hearing: int) -> list[Week]:
+        weeks, state = [], WorldState.start(cast)
+        for week in recorded:
+            replaying = environment.replaying(week).with_referee(referee, _Reseeded(model, hearing))
+            again, state = await replaying.step(cast, week.node, state)
+            weeks.append(again)
+        on_branch(1)
+        return weeks
+
+    branches = await together(roll_out(nodes) for nodes in fork)
+    hearings = await together(hear_again(branches[0], hearing) for hearing in range(1, len(fork)))
 
     def best_over_mean(lived: Sequence[Sequence[Week]]) -> float:
-        groups = candidates(lived, reward, others=0)
+        groups = score_fork(lived, reward, others=0)
         return fmean(max(candidate.advantage for candidate in group) for group in groups)
 
     first = _replies(branches[0])

@@ -5,11 +5,12 @@ They go by what a resident's prompt says, at the thresholds at which it says it.
 
 import random
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from sim.mind import Mind
+from runtime.engines.random_engine import random_role
+from sim.mind import Mind, MindSetup
 from sim.referees.rules import CLOSE, COLD, LOW, TIRED
 from sim.state.dealings import SHORT
 from sim.state.resident import ACTIVITIES, NONE, SAME_GOAL, WEEKDAYS, Event, Resident
@@ -29,6 +30,7 @@ class Situation:
 # The options that it wants, best first. Where none of them is open, chance decides.
 Strategy = Callable[[Situation], Sequence[str]]
 
+_UNASKED = random_role()
 _TOLD_ANEW = ("energy", "mood", "ill", "money", "job")  # in the asks that have `me`
 _KEEP_AWAY = {
     **dict.fromkeys(("invite", "message"), (NOBODY,)),
@@ -179,14 +181,29 @@ ONE_NOTE: dict[str, Strategy] = {
 }
 
 
-@dataclass
-class Player(Mind):
-    """A mind that follows a strategy. It reads no prompts, which makes it several times faster."""
+@dataclass(frozen=True)
+class ScriptedPolicy:
+    """A strategy answers. It reads no prompts, which makes it several times faster than chance."""
 
-    strategy: Strategy = field(kw_only=True)
-    me: Resident = field(kw_only=True)
+    strategy: Strategy
 
-    def __post_init__(self) -> None:
+    def mind(self, setup: MindSetup) -> Mind:
+        return _Player(replace(setup, opening=str), self.strategy)
+
+
+def scripted(strategies: Mapping[str, Strategy]) -> dict[str, ScriptedPolicy]:
+    """Returns the policies by which these residents follow their strategies."""
+    return {name: ScriptedPolicy(strategy) for name, strategy in strategies.items()}
+
+
+class _Player(Mind):
+    def __init__(self, setup: MindSetup, strategy: Strategy) -> None:
+        super().__init__(setup, _UNASKED)
+        assert setup.state, "a strategy plays a resident"
+        # Like a prompt, it knows its feelings only for those in its circle.
+        feelings = {other: setup.state.feelings.get(other, 0) for other in setup.circle}
+        self.me = replace(setup.state, feelings=feelings)
+        self.strategy = strategy
         self._rng = random.Random(self.seed)
         self._impressions: dict[str, dict[str, Any]] = {}
 

@@ -1,9 +1,7 @@
-"""One checkpoint sits the benchmarks. Each case is a file, and those that exist are skipped."""
+"""One checkpoint takes the benchmarks. Each case is a file, and those that exist are skipped."""
 
-import asyncio
 import re
-from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +13,7 @@ from eval.benchmarks.results import BENCHMARK_VERSION, Result, Scored, short_dig
 from eval.benchmarks.suite import Suite
 from eval.benchmarks.table import Seat
 from runtime.distributed import process_group
+from runtime.engines.admission import Admission
 from runtime.engines.pool import EnginePool
 from runtime.errors import BadInput
 from runtime.llm.conversation import Usage
@@ -61,6 +60,8 @@ class _Task:
 
 
 class EvaluationRun:
+    """One checkpoint's cases, in all the benchmarks of a suite."""
+
     def __init__(self, suite: Suite, folder: Path, adapter: Path | None) -> None:
         self._suite, self._folder, self._adapter = suite, folder, adapter
         weights = None
@@ -77,30 +78,35 @@ class EvaluationRun:
             self._tasks.append(_Task(entry, folder / name, short_digest(judges) * bool(judges)))
 
     def needs(self) -> set[Seat]:
+        """Returns the seats that open cases still wait for."""
         return {seat for task, digest in self._open() for seat in task.needs(digest)}
 
-    async def sit(self, title: str, log: Path, budget: Budget) -> None:
-        """This rank's share of the cases. It starts only the engines that have work, so that to
-        judge again needs only the judge."""
-        settings, needed, ranks = self._suite.roles, sorted(self.needs()), process_group.current()
-        cases = [case for piece, case in enumerate(self._open()) if ranks.owns(piece)]
-        await ranks.meet()  # all have seen the same cases open
-        frozen = {seat: settings[seat] for seat in needed if seat != "policy"}
-        if not self._adapter:  # then the policy is the base, and needs no room for it on its engine
-            frozen.pop("base", None)
-        pool = EnginePool(settings["policy"], None, None, log, list(frozen.values()))
-        try:
-            roles: dict[Seat, Role] = {}
-            if "policy" in needed:
-                roles["base"] = policy = await pool.policy(self._adapter)
-                roles["policy"] = policy.examined(self._suite.bench.constrained)
-            roles |= {seat: await pool.frozen(role) for seat, role in frozen.items()}
-            room = _Room()
-            with progress(title, len(cases)) as advance:
-                await together(self._case(*case, roles, room, budget, advance) for case in cases)
-            await ranks.meet(budget.spend)  # a machine's ranks share its servers
-        finally:
-            await pool.stop()
+    async def run(self, title: str, engines: EnginePool, budget: Budget) -> None:
+        """Plays and judges this rank's share of the open cases."""
+        group, needed = process_group.current(), self.needs()
+        cases = [case for piece, case in enumerate(self._open()) if group.owns(piece)]
+        await group.barrier()  # all have seen the same cases open
+        roles, admission = await self._roles(needed, engines), Admission()
+        with progress(title, len(cases)) as advance:
+            await together(
+                self._case(task, digest, roles, admission, budget, advance)
+                for task, digest in cases
+            )
+        await group.barrier(budget.spend)
+
+    async def _roles(self, needed: set[Seat], engines: EnginePool) -> dict[Seat, Role]:
+        """Serves only the seats that have work, so that to judge again needs only the judge."""
+        seats = sorted(needed, key=lambda seat: (seat != "policy", seat))
+        wanted = {seat: self._suite.roles[seat] for seat in seats}
+        if "policy" in wanted:
+            wanted["policy"] = wanted["policy"].with_adapter(self._adapter)
+        if not self._adapter:  # then the policy is the base, and needs no room beside itself
+            wanted.pop("base", None)
+        roles = dict(zip(wanted, await engines.serve(list(wanted.values())), strict=True))
+        if "policy" in roles:
+            roles.setdefault("base", roles["policy"])
+            roles["policy"] = roles["policy"].under_test(self._suite.bench.constrained)
+        return roles
 
     async def results(self) -> list[Result]:
         return [await self._result(task) for task in self._tasks]
@@ -119,13 +125,13 @@ class EvaluationRun:
         task: _Task,
         digest: str,
         roles: Mapping[Seat, Role],
-        room: "_Room",
+        admission: Admission,
         budget: Budget,
         advance: Callable[[float], None],
     ) -> None:
         benchmark, case = task.entry.benchmark, task.entry.cases[digest]
-        tightest = max(roles[seat].share(benchmark.tokens) for seat in task.needs(digest))
-        async with room.taken(tightest):
+        tightest = max(roles[seat].share(1, benchmark.tokens) for seat in task.needs(digest))
+        async with admission.admit(tightest):
             if budget.is_spent():
                 return
             if not (path := task.played(digest)).exists():
@@ -162,28 +168,6 @@ class EvaluationRun:
         )
         result.write(self._folder)
         return result
-
-
-class _Room:
-    """Admits cases in order while they fit. With too many at once, each evicts the others."""
-
-    def __init__(self) -> None:
-        self._door = asyncio.Lock()
-        self._left = asyncio.Event()
-        self._shares: list[float] = []
-
-    @asynccontextmanager
-    async def taken(self, share: float) -> AsyncIterator[None]:
-        async with self._door:
-            while self._shares and sum(self._shares) + share > 1:
-                self._left.clear()
-                await self._left.wait()
-            self._shares.append(share)
-        try:
-            yield
-        finally:
-            self._shares.remove(share)
-            self._left.set()
 
 
 def _write(path: Path, row: Row, budget: Budget) -> None:

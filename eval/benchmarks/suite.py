@@ -13,8 +13,7 @@ from eval.benchmarks.settings import JudgeSettings, OpponentSettings
 from eval.benchmarks.table import Seat
 from runtime.config.schema import flatten
 from runtime.config.settings import OptionalRole, RoleSettings
-from runtime.engines.checks import check_role, context_limit, identity
-from runtime.engines.pool import check_gpus
+from runtime.engines.checks import check_gpus, check_role, context_limit, identity
 from runtime.errors import BadInput
 from runtime.progress import say
 from runtime.store.files import read_text, text_digest

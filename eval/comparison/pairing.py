@@ -4,10 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from eval import paired
 from eval.benchmarks.interface import Metric
 from eval.benchmarks.results import Result, Scored, sample
-from eval.paired import Estimate
+from eval.paired import Estimate, Group, difference, mean, relative_gain
 
 COMPARISON_VERSION = 1
 
@@ -150,35 +149,23 @@ def _line(
         for side in (members, baseline)
     )
     comparable = base and all(base) and all(group)
-    difference = paired.difference(base, group) if comparable else None
+    change = difference(base, group) if comparable else None
     return Line(
         *(metric.name, name, len(members) if seeds is None else seeds),
         *(len(scores) - missing, missing, _mean(own, metric) if all(own) else None),
-        difference,
-        paired.relative_gain(base, group) if comparable else None,
-        _verdict(difference, metric),
+        change,
+        relative_gain(base, group) if comparable else None,
+        change.verdict(metric.better) if change else "",
         "judge" in metric.seats,
     )
 
 
-def _mean(group: paired.Group, metric: Metric) -> Estimate:
-    mean = paired.mean(group)
-    if not (mean.interval and metric.span):
-        return mean
-    (low, high), (least, most) = mean.interval, metric.span
-    return Estimate(mean.value, (max(low, least), min(high, most)))
-
-
-def _verdict(difference: Estimate | None, metric: Metric) -> str:
-    if not difference or not difference.interval:
-        return ""
-    low, high = difference.interval
-    if low <= 0 <= high:
-        return "within noise"
-    direction = "higher" if low > 0 else "lower"
-    if metric.better == "neither":
-        return direction
-    return "better" if direction == metric.better else "worse"
+def _mean(group: Group, metric: Metric) -> Estimate:
+    estimate = mean(group)
+    if not (estimate.interval and metric.span):
+        return estimate
+    (low, high), (least, most) = estimate.interval, metric.span
+    return Estimate(estimate.value, (max(low, least), min(high, most)))
 
 
 def _unpaired(first: Side, side: Side) -> Iterator[str]:

@@ -1,62 +1,89 @@
-"""The audit: what a world, a reward and a referee would teach, found out before any training."""
+"""`lifereward audit`: what a world, a reward and a referee would teach, found before training."""
 
 import asyncio
 from dataclasses import replace
-from typing import Any
+from typing import Annotated, Any
+
+import typer
 
 from eval.audit import contest, judgement
+from lifereward.commands.options import Config, Json, Overrides
+from lifereward.commands.process import command
+from lifereward.terminal.audit import print_audit
+from lifereward.terminal.tables import show
 from reward.rewards import load_reward
 from runtime.config.settings import RoleSettings
-from runtime.engines.pool import check_roles, running
-from runtime.engines.random_engine import RandomEngine
-from runtime.llm.roles import Role
+from runtime.engines.checks import check_roles
+from runtime.engines.pool import running
 from runtime.progress import progress, say
-from sim.memory.recollection import Faculties
-from sim.templates import Prompts
-from sim.week.clock import Society
+from sim.environment import Environment
+from sim.settings import EnvironmentSettings, RefereeSettings
 from sim.worlds import casts
-from sim.worlds.casts import Pool
+from sim.worlds.casts import Cast, Pool
 from training.run.personas import fit
 from training.run.preflight import preflight
-from training.settings import Settings
-from training.stages.forks import forked
+from training.run.worlds import forked
+from training.settings import Settings, load_settings
 
 _FORKED_RESIDENTS = 4
 
 
-def audit(settings: Settings, years: int) -> dict[str, Any]:
+def audit(
+    overrides: Overrides = None,
+    config: Config = "decade",
+    years: Annotated[int, typer.Option(min=1, metavar="N", help="How long a life lasts.")] = 2,
+    as_json: Json = False,
+) -> None:
+    """Score fixed strategies in a world, and test a model referee, before training on them."""
+    with command():
+        findings = _audit(load_settings(config, overrides or []), years)
+    show(findings, as_json, print_audit)
+
+
+def _audit(settings: Settings, years: int) -> dict[str, Any]:
     world, referee = settings.world, settings.referee.role(settings.policy)
-    pool, prompts = casts.whole_world(world), Prompts(world.prompts)
-    society = Society(world, prompts, Role(RandomEngine(), settings.policy))
+    pool = casts.whole_world(world)
     if referee:
         check_roles(settings.policy, referee, None)
         (pool,) = fit({"train": [pool]}, settings)["train"]
     else:  # no model plays
         settings = settings.model_copy(update={"policy": RoleSettings(engine="random")})
-    preflight(settings, prompts, [pool])
-    (cast,) = casts.draw([pool], 1, world.agents, "audit", settings.seed)
-    report: dict[str, Any] = {"world": world.name, "agents": world.agents, "years": years}
-    report["reward"] = settings.reward.name
+    preflight(settings, [pool])
+    weekly = world.model_copy(update={"clock": "week"})
+    # Strategies have no words, so the rules judge them in a model referee's place.
+    without_model = RefereeSettings() if referee else settings.referee
+    environment = Environment.of(EnvironmentSettings(weekly, referee=without_model))
+    findings: dict[str, Any] = {
+        "world": world.name,
+        "agents": world.agents,
+        "years": years,
+        "reward": settings.reward.name,
+    }
+    cast = _cast(settings, pool, world.agents)
     with progress("Strategies", contest.LIVES) as advance:
-        report |= asyncio.run(contest.Contest(society, cast, years, settings.reward, advance).run())
+        strategies = contest.Contest(environment, cast, years, settings.reward, advance)
+        findings |= asyncio.run(strategies.run())
     if referee:
-        report["referee"] = asyncio.run(_audit_referee(settings, society, pool))
-    return report
+        environment = Environment.of(replace(settings.environment, world=weekly))
+        findings["referee"] = asyncio.run(_audit_referee(settings, environment, pool))
+    return findings
 
 
-async def _audit_referee(settings: Settings, society: Society, pool: Pool) -> dict[str, Any]:
-    def cast_of(most: int) -> casts.Cast:
-        return casts.draw([pool], 1, min(most, settings.world.agents), "audit", settings.seed)[0]
-
+async def _audit_referee(
+    settings: Settings, environment: Environment, pool: Pool
+) -> dict[str, Any]:
     async with running(settings.policy, settings.referee.role(settings.policy)) as roles:
-        policy, referee = roles
-        faculties = Faculties.of(settings.mind, settings.policy)
-        society = replace(society, policy=policy, referee=referee, faculties=faculties)
+        environment = environment.with_models(*roles)
         say("The referee judges the same scenes with different words.")
-        words = await judgement.weigh_words(society, cast_of(judgement.SCENES))
-        few = cast_of(_FORKED_RESIDENTS)
+        words = await judgement.weigh_words(environment, _cast(settings, pool, judgement.SCENES))
+        few = _cast(settings, pool, _FORKED_RESIDENTS)
         (fork,) = forked(few, settings.fork.window, settings.fork).forks
         with progress("Margin and noise", 2 * len(fork) - 1) as advance:
             reward = load_reward(settings.reward)
-            margins = await judgement.margin_and_noise(society, few, fork, reward, advance)
+            margins = await judgement.margin_and_noise(environment, few, fork, reward, advance)
     return {"words": words, **margins}
+
+
+def _cast(settings: Settings, pool: Pool, most: int) -> Cast:
+    (cast,) = casts.draw([pool], 1, min(most, settings.world.agents), "audit", settings.seed)
+    return cast

@@ -4,28 +4,57 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from eval.benchmarks.results import Result, read_results, short_digest
-from eval.comparison import writing
-from eval.comparison.pairing import Comparison, Side, compare
+from eval.comparison import pairing, writing
+from eval.comparison.pairing import Comparison, Side
+from lifereward.commands.options import Json
+from lifereward.commands.process import command
+from lifereward.terminal.tables import show_comparison
 from runtime.errors import BadInput
 from runtime.store.files import atomic, write_json
 from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
-from training.run.checkpoints import Checkpoint, checkpoints
+from training.publishing import publish_comparison
+from training.run.checkpoints import Checkpoint, checkpoints, split_run_name
 from training.run.manifest import Manifest
 from training.settings import overridden
-from training.stages.evaluate import publish_comparison
 
 _STEM = "comparison"
 
 
-def compare_named(arguments: Sequence[str], out: Path | None) -> tuple[Path, Comparison]:
+def compare(
+    names: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="CHECKPOINT...",
+            help="RUN, RUN:N, RUN:base, RUN:best, or a group of seeds as LABEL=RUN,RUN,RUN. "
+            "The first is the base.",
+        ),
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="For JSON, CSV and Markdown. [default: runs/compare-HASH]"
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Put checkpoints side by side, with 95% intervals. Takes wandb.*."""
+    with command():
+        folder, comparison = _compare_named(names, out)
+    show_comparison(comparison, "folder", folder, as_json)
+
+
+def _compare_named(arguments: Sequence[str], out: Path | None) -> tuple[Path, Comparison]:
     """Returns the folder that holds the comparison's files, and it."""
     overrides = [argument for argument in arguments if argument.startswith("wandb.")]
     wandb = overridden({}, "command line", overrides).wandb
     sides = _sides([argument for argument in arguments if argument not in overrides])
-    comparison = compare(sides)
+    comparison = pairing.compare(sides)
     if not comparison.blocks:
         reasons = comparison.unpaired or ["they have no benchmark in common."]
         raise BadInput(f"Nothing can be compared. {' '.join(reasons)}")
@@ -68,16 +97,14 @@ def _sides(arguments: Sequence[str]) -> list[Side]:
 def _named(argument: str) -> list[Side]:
     """[LABEL=]CHECKPOINT[,CHECKPOINT...], in which a run stands for its best. Or a run alone."""
     label, names = "", [argument]
-    if not any(
-        Path(path).expanduser().is_dir() for path in (argument, argument.rpartition(":")[0]) if path
-    ):
+    if not split_run_name(argument)[0].root.is_dir():
         label, _, listed = argument.partition("=") if "=" in argument else ("", "", argument)
         names = [name for name in listed.split(",") if name] or [argument]
     if not label and len(names) == 1:
         found = checkpoints(names[0])
         sat = [c for c in found if c.folder.benchmarks(c.number).exists()] or found
         return [Side(checkpoint.name, [_results(checkpoint)]) for checkpoint in sat]
-    members = [checkpoint for name in names for checkpoint in checkpoints(name, "best")]
+    members = [checkpoint for name in names for checkpoint in checkpoints(name, default="best")]
     _check_group(argument, members)
     name = label or f"{members[0].name} and others"
     return [Side(name, [_results(checkpoint) for checkpoint in members])]

@@ -1,25 +1,35 @@
 """`lifereward eval`: benchmarks on any model, or on the checkpoints of a run."""
 
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from eval.benchmarks.catalogue import SHIPPED
 from eval.benchmarks.results import short_digest
 from eval.benchmarks.runner import EvaluationRun
 from eval.benchmarks.settings import BenchSettings
+from eval.benchmarks.table import Seat
 from eval.comparison.pairing import Comparison, Side, compare
+from lifereward.commands.options import Json
+from lifereward.commands.process import command
+from lifereward.commands.report import leave_report
+from lifereward.terminal.tables import show_comparison
 from runtime.config.settings import RoleSettings
 from runtime.engines.checks import describe, identity
 from runtime.errors import BadInput
 from runtime.progress import say
 from runtime.store.folder import RunFolder
-from training.run.checkpoints import Checkpoint, checkpoints, owning
-from training.run.job import checkpoint_adapter, open_job
+from training.publishing import publish_benchmarks
+from training.run.checkpoints import Checkpoint, checkpoint_adapter, checkpoint_of, checkpoints
+from training.run.job import open_job
 from training.run.manifest import Manifest, role_digests
 from training.settings import BudgetSettings, Settings, load_settings, overridden, with_sections
-from training.stages.evaluate import bench_stage, publish_checkpoints, suite_of
+from training.stages.evaluate import benchmark_stage
 
 _FROM_A_CONFIG = ("bench", "opponent", "judge")
 _ROOMY = {"policy": {"context": BenchSettings().context}}  # what policy.thinking is checked against
@@ -34,6 +44,61 @@ class _Subject:
 
 
 def evaluate(
+    overrides: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[KEY=VALUE]...", help="Settings, as in policy.model=NAME bench.seed=3."
+        ),
+    ] = None,
+    bench: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME[,NAME]",
+            help="negotiation, customer-service, coser, wellbeing, foresight, general, interview, "
+            "or FILE.py:CLASS.",
+        ),
+    ] = None,
+    checkpoint: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RUN[:N|base|best]",
+            help="A run's checkpoints, or one of them, in place of policy.model.",
+        ),
+    ] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Only each one's first cases.")
+    ] = None,
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="coser's test_set.json, or a town's run for interview."),
+    ] = None,
+    config: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_FILE", help="Take settings from here.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR", help="[default: the checkpoint's run, or runs/eval-MODEL-HASH]"
+        ),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Run benchmarks on a model, an adapter or an endpoint. The same command resumes."""
+    given = list(overrides or [])
+    if bench:
+        names = [name.strip() for name in bench.split(",") if name.strip()]
+        given.append(f"bench.names={json.dumps(names, ensure_ascii=False)}")
+    if limit:
+        given.append(f"bench.limit={limit}")
+    if data:
+        given.append(f"bench.data={data.expanduser().absolute()}")
+    with command():
+        folder, comparison = _evaluate(checkpoint, config, given, out)
+    show_comparison(comparison, "run", folder, as_json)
+    leave_report(folder)
+
+
+def _evaluate(
     named: str | None, config: str | None, overrides: Sequence[str], out: Path | None
 ) -> tuple[Path, Comparison]:
     """Returns the folder that holds the results, and them."""
@@ -42,27 +107,21 @@ def evaluate(
     subject = _subject(named, config, overrides, out)
     if not subject.settings.bench.names:
         raise BadInput(f"--bench: name one or more of: {', '.join(SHIPPED)}.")
-    folder, suite = subject.folder, suite_of(subject.settings)
-    evaluations = [
-        EvaluationRun(
-            suite,
-            folder.benchmarks(number),
-            checkpoint_adapter(subject.manifest.settings, folder, number),
-        )
-        for number in subject.checkpoints
-    ]
-    suite.check({seat for evaluation in evaluations for seat in evaluation.needs()})
+    folder, suite = subject.folder, subject.settings.suite()
+    waiting: set[Seat] = set()
+    for number in subject.checkpoints:
+        adapter = checkpoint_adapter(subject.settings, folder, number)
+        waiting |= EvaluationRun(suite, folder.benchmarks(number), adapter).needs()
+    suite.check(waiting)
     judge = suite.roles.get("judge")
     if judge and judge.engine != "random" and not subject.settings.judge.model:
         say(f"judge.model isn't set, so {judge.model} is its own judge.")
-    with open_job(subject.manifest, folder, subject.settings.wandb) as job:
+    with open_job(subject.manifest, folder, settings=subject.settings, suite=suite) as job:
         sides = [
-            Side(
-                Checkpoint(folder, number).name, [bench_stage(job, subject.settings, suite, number)]
-            )
+            Side(Checkpoint(folder, number).name, [benchmark_stage(job, number)])
             for number in subject.checkpoints
         ]
-        publish_checkpoints(job)
+        publish_benchmarks(job)
     return folder.root.resolve(), compare(sides)
 
 
@@ -74,7 +133,7 @@ def _subject(
     else:
         settings = load_settings(config, overrides) if config else overridden(_ROOMY, "", overrides)
         adapter = settings.policy.adapter
-        if not (checkpoint := adapter and owning(adapter)):
+        if not (checkpoint := adapter and checkpoint_of(adapter)):
             return _alone(_on_its_own_base(settings, config, overrides), out)
         chosen = [checkpoint]
         overrides = [given for given in overrides if not given.startswith("policy.adapter=")]

@@ -1,22 +1,24 @@
-"""Downloading the models that the settings name, so that a run needs no network."""
+"""`lifereward fetch`: downloads the models that the settings name, so a run needs no network."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import Annotated, Any
 
 import huggingface_hub as hub
-from huggingface_hub import errors
+import typer
 
+from lifereward.commands.options import Json, Overrides
+from lifereward.commands.process import command
+from lifereward.terminal.tables import print_fetched, show
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput, Stop, first_line
 from runtime.models.encoders import SentenceEncoder
 from runtime.progress import say
 from sim.memory.recollection import Faculties
-from training.settings import Settings
-from training.stages.evaluate import suite_of
+from training.settings import Settings, load_settings
 from training.trainer.replay.prompts import SOURCE, read_prompts
 
 _WHOLE, _INDEX = "model.safetensors", "model.safetensors.index.json"
@@ -30,7 +32,23 @@ _ABSENT = (401, 403, 404)
 Row = dict[str, Any]
 
 
-def fetch(settings: Settings, adapters_base: bool = False) -> dict[str, Any]:
+def fetch(
+    overrides: Overrides = None,
+    config: Annotated[
+        str | None, typer.Option(metavar="NAME_OR_FILE", help="[default: quickstart]")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Download every model that the settings need, so that they run with HF_HUB_OFFLINE=1."""
+    given = overrides or []
+    names_a_model = config or any(override.startswith("policy.model=") for override in given)
+    with command():
+        settings = load_settings(config or "quickstart", given)
+        fetched = fetch_models(settings, adapters_base=not names_a_model)
+    show(fetched, as_json, print_fetched)
+
+
+def fetch_models(settings: Settings, adapters_base: bool = False) -> dict[str, Any]:
     """`adapters_base` adds the model that `policy.adapter` names, which `eval` falls back on."""
     policy = settings.policy
     rows = [_role(policy, trained=True)]
@@ -42,7 +60,7 @@ def fetch(settings: Settings, adapters_base: bool = False) -> dict[str, Any]:
     frozen = {"referee": settings.referee.role(policy)}
     benchmarks = []
     if settings.bench.names:
-        suite = suite_of(settings)
+        suite = settings.suite()
         frozen |= {seat: suite.roles.get(seat) for seat in ("opponent", "judge")}
         benchmarks = [entry.benchmark.name for entry in suite.entries]
     rows += [_role(role) for role in frozen.values() if role]
@@ -121,6 +139,8 @@ def _any_match(name: str, patterns: Iterable[str]) -> bool:
 
 @contextmanager
 def _explained(key: str, model: str) -> Iterator[None]:
+    from huggingface_hub import errors  # slow to import
+
     try:
         yield
     except errors.OfflineModeIsEnabled as error:

@@ -12,6 +12,7 @@ from runtime.distributed.launcher import launched_by_accelerate
 from runtime.distributed.rendezvous import joined
 from runtime.errors import Stop
 from runtime.progress import say
+from training.stages.workers import follow
 
 
 def _share_the_cores() -> None:
@@ -44,7 +45,6 @@ def command() -> Iterator[None]:
             if process_group.is_leader:
                 yield
                 return
-            from training.stages.workers import follow
 
             follow(process_group)
         sys.exit(0)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
+from lifereward.commands.options import Json
 from lifereward.commands.process import command
 from runtime.errors import BadInput
 from runtime.progress import say
@@ -22,7 +23,6 @@ app = typer.Typer(
 )
 
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write world.yaml in.")]
-Json = Annotated[bool, typer.Option("--json", help="Print the result as one JSON object.")]
 
 
 @app.command()

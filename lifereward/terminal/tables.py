@@ -1,7 +1,9 @@
 """Results, as a person reads them in a terminal."""
 
+import json
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import yaml
@@ -25,6 +27,27 @@ _VERDICTS = {
     "worse": "is worse than the base",
     "within noise": "differs from the base by no more than noise",
 }
+
+
+def show(
+    result: dict[str, Any],
+    as_json: bool,
+    for_people: Callable[[dict[str, Any]], None] | None = None,
+) -> None:
+    """Prints a command's result, as one JSON object or for a person to read."""
+    if as_json:
+        print(json.dumps(result))
+    else:
+        (for_people or print_report)(result)
+
+
+def show_comparison(comparison: Comparison, key: str, folder: Path, as_json: bool) -> None:
+    """Prints a comparison and the folder that holds it, which JSON has under `key`."""
+    if as_json:
+        print(json.dumps(comparison.to_json() | {key: str(folder)}))
+    else:
+        print_comparison(comparison)
+        print(f"\nSaved in {folder}")
 
 
 def print_report(report: dict[str, Any]) -> None:
@@ -106,9 +129,9 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], names: i
 def _cells(rows: Sequence[Row]) -> Iterator[list[str]]:
     for row in rows:
         cells = [f"{value:.3f}" for value in row.means.values()]
-        if row.gain:
+        if row.gain and row.gain.interval:
             low, high = row.gain.interval
-            cells += [f" {row.gain.gain:+.1%}", f" {low:+.1%} to {high:+.1%}", row.gain.verdict]
+            cells += [f" {row.gain.value:+.1%}", f" {low:+.1%} to {high:+.1%}", row.gain.verdict()]
         yield [row.name, *cells]
 
 
@@ -119,11 +142,11 @@ def _verdict(result: Result) -> list[str]:
         return [*lines, f"The test worlds weren't used. For a verdict, add: {later}"]
     best = result.test[-1]
     assert best.gain, "only the base has no gain"
-    lines.append(f"On the test worlds, {best.name} {_VERDICTS[best.gain.verdict]}.")
-    if best.gain.verdict == "within noise":
+    lines.append(f"On the test worlds, {best.name} {_VERDICTS[best.gain.verdict()]}.")
+    if best.gain.verdict() == "within noise":
         lines.append("More eval.test_worlds would narrow the interval.")
     (chosen,) = (row for row in result.validation if row.name == best.name)
-    if chosen.gain and chosen.gain.gain < 0:
+    if chosen.gain and chosen.gain.value < 0:
         lines.append("On the validation worlds, the base scored higher than every adapter.")
     if result.tested > 1:
         lines.append(f"The test worlds have now been used on {result.tested} adapters of this run.")

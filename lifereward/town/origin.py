@@ -20,11 +20,10 @@ from runtime.llm.roles import Role
 from runtime.store.folder import RunFolder
 from sim.town.live import Town
 from sim.tree import is_complete
-from sim.worlds import casts
 from sim.worlds.casts import Cast
-from training.run.checkpoints import checkpoints
-from training.run.job import checkpoint_adapter
+from training.run.checkpoints import checkpoint_adapter, checkpoints
 from training.run.manifest import Manifest
+from training.run.worlds import Worlds
 from training.settings import Settings, load_settings, overridden, with_sections
 
 _USUAL = "party"  # the config
@@ -60,9 +59,8 @@ class Origin:
             raise BadInput("--iteration: is one of a run's. Name the RUN too.")
         name = str(config or _USUAL)
         settings = _completed(load_settings(name, overrides), name, checkpoint, overrides)
-        world = settings.world
-        (cast,) = casts.draw([casts.whole_world(world)], 1, world.agents, "train", settings.seed, 1)
-        return cls(settings, cast, None, lambda *roles: new_town(settings, *roles))
+        (tree,) = Worlds.load(settings, "simulation").for_iteration(1)
+        return cls(settings, tree.cast, None, lambda *roles: new_town(settings, *roles))
 
     @classmethod
     def _of_run(
@@ -153,7 +151,7 @@ def _completed(
     """The checkpoint's policy replaces the config's, and overrides have the last word."""
     data = settings.model_dump(mode="json")
     if checkpoint:
-        chosen, *others = checkpoints(str(checkpoint), unsaid="best")
+        chosen, *others = checkpoints(str(checkpoint), default="best")
         if others:
             raise BadInput(f"--checkpoint: takes one, as in {chosen.folder.root}:best.")
         theirs = Manifest.read(chosen.folder).settings

@@ -10,35 +10,30 @@ from eval.outcome import outcome
 from runtime.errors import BadInput
 from runtime.llm.roles import Role
 from runtime.store.folder import RunFolder
-from sim.memory.recollection import Faculties
+from sim.environment import Environment
 from sim.record import Node, Week, read_week, read_weeks
 from sim.rollout import read_streams
-from sim.templates import Prompts
 from sim.town.atlas import Atlas
 from sim.town.clock import TownClock
 from sim.town.frames import Frame, replay
 from sim.town.live import Town
 from sim.tree import is_complete, nodes_of, read_forks
-from sim.week.clock import Society
-from sim.worlds import casts
 from sim.worlds.cast_file import read_cast
 from sim.worlds.casts import Cast
 from training.run.manifest import Manifest
-from training.run.personas import fit
+from training.run.worlds import Worlds
 from training.settings import Settings
 
 
 def town_clock(settings: Settings, policy: Role, referee: Role | None = None) -> TownClock:
     """The roles are from `runtime.engines.pool.running`."""
-    society = Society(settings.world, Prompts(settings.world.prompts), policy, referee)
-    return TownClock(society, settings.town, Faculties.of(settings.mind, settings.policy))
+    return Environment.of(settings.environment).with_models(policy, referee).town
 
 
 def new_town(settings: Settings, policy: Role, referee: Role | None = None) -> Town:
     """With the cast and the luck that `simulate` has with these settings."""
-    pools = fit({"train": [casts.whole_world(settings.world)]}, settings)["train"]
-    (cast,) = casts.draw(pools, 1, settings.world.agents, "train", settings.seed, 1)
-    return Town(town_clock(settings, policy, referee), cast)
+    (tree,) = Worlds.load(settings, "simulation").fitted().for_iteration(1)
+    return Town(town_clock(settings, policy, referee), tree.cast)
 
 
 @dataclass(frozen=True)

@@ -8,15 +8,13 @@ from runtime.store.folder import RunFolder
 from sim.record import read_week
 from sim.rollout import read_streams
 from sim.state.resident import WEEKDAYS, Resident
-from sim.templates import Prompts
 from sim.town.clock import TownClock
 from sim.town.live import Town
 from sim.tree import nodes_of, read_forks
-from sim.worlds import casts
-from sim.worlds.casts import Cast, Pool, Split
+from sim.worlds.casts import Cast
 from training.run.manifest import Manifest
 from training.run.personas import fit
-from training.run.plan import Plan
+from training.run.worlds import Worlds
 from training.settings import Settings
 
 _WEEK = len(WEEKDAYS)
@@ -24,38 +22,32 @@ _WEEK = len(WEEKDAYS)
 
 @dataclass(frozen=True)
 class Settlers:
-    """Such a run keeps no copy of its world, so the cast is drawn again as the run drew it."""
+    """Not every such run has stored its cast, so that is drawn again as the run drew it."""
 
-    plan: Plan
+    folder: RunFolder
+    worlds: Worlds
     iteration: int
     settings: Settings  # of the town
 
     @classmethod
     def read(cls, run: Manifest, folder: RunFolder, iteration: int, settings: Settings) -> Self:
-        world = run.settings.world
-        pools: dict[Split, list[Pool]] = (
-            casts.split_worlds(world)
-            if run.kind == "training"
-            else {"train": [casts.whole_world(world)]}
-        )
-        digest = casts.digest([pool for split in pools.values() for pool in split])
-        if digest != run.digests.get("the worlds"):
+        worlds = Worlds.load(run.settings, run.kind)
+        if worlds.digest != run.digests.get("the worlds"):
             raise BadInput(
                 f"{folder.manifest}: world.name: the world has changed since this run was lived. "
                 "Restore its file."
             )
-        plan = Plan(run, folder, Prompts(settings.world.prompts), pools, None, None, False)
-        return cls(plan, iteration, settings)
+        return cls(folder, worlds, iteration, settings)
 
     @property
     def cast(self) -> Cast:
-        return self.plan.rollout(self.iteration)[0].cast
+        return self.worlds.for_iteration(self.iteration)[0].cast
 
     def open(self, clock: TownClock) -> Town:
         """On the morning after their last week."""
-        fitted = replace(self.plan, pools=fit({"train": self.plan.pools["train"]}, self.settings))
-        cast = fitted.rollout(self.iteration)[0].cast
-        rollout = self.plan.folder.rollout(self.iteration)
+        pools = fit({"train": self.worlds.pools["train"]}, self.settings)
+        cast = replace(self.worlds, pools=pools).for_iteration(self.iteration)[0].cast
+        rollout = self.folder.rollout(self.iteration)
         *_, last = (n for n in nodes_of(read_forks(rollout)) if n.on_trunk and n.world == cast.name)
         residents = {n: _by_days(me) for n, me in read_week(last.path(rollout)).residents.items()}
         return Town(clock, cast, _WEEK * last.week + 1, residents, read_streams(rollout, cast.name))

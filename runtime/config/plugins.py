@@ -4,11 +4,13 @@ import importlib
 import inspect
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, Literal
+
+from pydantic import AfterValidator
 
 from runtime.errors import BadInput, Stop, first_line
 from runtime.store.files import read_text, text_digest
@@ -17,13 +19,13 @@ _KINDS = {"function": ("functions", FunctionType), "class": ("classes", type)}
 
 
 def full_path_if_file(name: str) -> str:
-    """So that a run's stored settings hold from any working directory."""
+    """Makes a plug-in's path absolute, so that stored settings hold from any working folder."""
     source, _, attribute = name.rpartition(":")
     return f"{Path(source).expanduser().resolve()}:{attribute}" if source.endswith(".py") else name
 
 
 class UserCode:
-    """`name` is `path/to/file.py:attribute` or `package.module:attribute`."""
+    """Loads a plug-in. `name` is `path/to/file.py:attribute` or `package.module:attribute`."""
 
     def __init__(self, name: str, key: str, kind: Literal["function", "class"]) -> None:
         self._name, self._key = name, key
@@ -41,7 +43,7 @@ class UserCode:
         self.digest = text_digest(f"{attribute}\n{self._code}")
 
     def _run_file(self, path: Path) -> ModuleType:
-        """From the very text that is digested, and never from cached bytecode."""
+        """Runs the very text that is digested, and never cached bytecode."""
         try:
             self._file, self._code = str(path), read_text(path)
         except BadInput as error:
@@ -84,3 +86,37 @@ class UserCode:
 
     def fault(self, problem: str) -> BadInput:
         return BadInput(f"{self._key}: {self._name}: {problem}")
+
+
+def shipped_or_plugin(shipped: Sequence[str], kind: str) -> AfterValidator:
+    """Returns the check for a setting that names one of `shipped`, or a user's own code."""
+
+    def check(name: str) -> str:
+        if name in shipped:
+            return name
+        source, _, attribute = name.rpartition(":")
+        is_module = all(part.isidentifier() for part in source.split("."))
+        if attribute.isidentifier() and (source.endswith(".py") or is_module):
+            return full_path_if_file(name)
+        raise ValueError(
+            f"{name!r} is none of {', '.join(shipped)}, path/to/file.py:{kind} and "
+            f"package.module:{kind}."
+        )
+
+    return AfterValidator(check)
+
+
+def is_plugin(name: str) -> bool:
+    return ":" in name
+
+
+class UserClass(UserCode):
+    """A user's subclass of one of the classes in `lifereward.plugins`."""
+
+    def __init__(self, name: str, key: str, base: type) -> None:
+        super().__init__(name, key, "class")
+        if not (isinstance(self.found, type) and issubclass(self.found, base)):
+            raise self.fault(f"must be a subclass of lifereward.plugins.{base.__name__}.")
+        if inspect.isabstract(self.found):
+            missing = ", ".join(sorted(vars(self.found)["__abstractmethods__"]))
+            raise self.fault(f"must define {missing}.")

@@ -1,12 +1,19 @@
-"""Strict schemas for what users write, with errors that name the file, the key and the mend."""
+"""Strict schemas for what users write, with errors that name the file, the key and the fix."""
 
 import difflib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
-from typing import Any, NamedTuple, TypeVar, get_args
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    create_model,
+    model_validator,
+)
 
 from runtime.config.credentials import without_keys
 from runtime.config.parsing import parse_yaml
@@ -16,28 +23,60 @@ _POWER = re.compile(r"\d{1,9}(\.\d{1,9})?[eE]\+?[01]?\d")
 
 
 class Strict(BaseModel):
+    """A frozen section of settings that refuses unknown keys."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
     def _as_people_write(cls, data: Any) -> Any:
-        """YAML reads a section whose keys are all commented out as null. 2e9 is a whole number."""
+        """Takes null for an empty section, as YAML reads one, and 2e9 for a whole number."""
         if not isinstance(data, dict):
             return {} if data is None else data
-        powers = {
-            key: format(Decimal(value), "f")
-            for key, value in data.items()
-            if isinstance(value, str) and _POWER.fullmatch(value) and key in cls.model_fields
-            if cls.model_fields[key].annotation in (int, int | None)
-        }
-        return data | powers if powers else data
+        written_out = dict(data)
+        for key, value in data.items():
+            if isinstance(value, str) and _POWER.fullmatch(value):
+                field = cls.model_fields.get(key)
+                if field and field.annotation in (int, int | None):
+                    written_out[key] = format(Decimal(value), "f")
+        return written_out
 
 
 S = TypeVar("S", bound=Strict)
 
 
+def is_section(annotation: Any) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, Strict)
+
+
+def with_optional_fields(
+    schema: type[Strict], base: type[Strict] = Strict, leave_out: str = ""
+) -> type[Strict]:
+    """Returns a schema with the same keys and limits, in which every key is unset by default."""
+    fields: dict[str, Any] = {}
+    for name, field in schema.model_fields.items():
+        if name == leave_out:
+            continue
+        annotation: Any = field.annotation
+        default = None
+        if is_section(annotation):
+            annotation = with_optional_fields(annotation)
+            default = annotation()
+        # Validators go inside the union with None, so that they never see an unset key.
+        for item in field.metadata:
+            if isinstance(item, AfterValidator):
+                annotation = Annotated[annotation, item]
+        if default is None:
+            annotation = annotation | None
+        for item in field.metadata:
+            if not isinstance(item, AfterValidator):
+                annotation = Annotated[annotation, item]
+        fields[name] = (annotation, default)
+    return create_model(f"Optional{schema.__name__}", __base__=base, **fields)
+
+
 def known_version(current: int, what: str) -> AfterValidator:
-    """For the `version` field of a format."""
+    """Returns the check for the `version` field of a format."""
 
     def check(version: int) -> int:
         if version != current:
@@ -57,7 +96,7 @@ class Fault(NamedTuple):
 
 
 def validate(schema: type[S], data: dict[str, Any], source: Callable[[str], str]) -> S:
-    """`source` says where a dotted key came from."""
+    """Returns the settings, or raises their first fault. `source` says where a key came from."""
     try:
         return schema.model_validate(data)
     except ValidationError as failure:
@@ -87,7 +126,7 @@ def faults_in(schema: type[BaseModel], failure: ValidationError) -> list[Fault]:
 
 
 def _shown(value: object) -> str:
-    """Keys go first, since one that is cut short can't be recognised."""
+    """Quotes a value briefly. API keys are hidden first, since a cut one isn't recognised."""
     return without_keys(repr(value)[:1000])[:60]
 
 
@@ -105,7 +144,7 @@ def _suggest(schema: type[BaseModel], location: Sequence[str | int]) -> str:
 
 
 def override(data: dict[str, Any], overrides: Sequence[str]) -> dict[str, Any]:
-    """`data` with `dotted.key=value` arguments laid over it."""
+    """Returns `data` with `dotted.key=value` arguments laid over it."""
     for argument in overrides:
         key, equals, text = argument.partition("=")
         if not equals or not key:
@@ -129,10 +168,17 @@ def _merged(under: Any, over: Any) -> Any:
     return over
 
 
+def is_under(key: str, sections: Iterable[str]) -> bool:
+    """Whether a dotted key is one of `sections`, or lies within one."""
+    return any(key == section or key.startswith(f"{section}.") for section in sections)
+
+
 def flatten(data: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Returns nested settings by their dotted keys."""
     flat: dict[str, Any] = {}
     for key, value in data.items():
-        flat |= (
-            flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
-        )
+        if isinstance(value, dict):
+            flat |= flatten(value, f"{prefix}{key}.")
+        else:
+            flat[prefix + key] = value
     return flat

@@ -6,14 +6,15 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
-from runtime.config.schema import Strict, flatten, validate
+from runtime.config.resuming import FREE, MAY_MOVE
+from runtime.config.schema import Strict, flatten, validate, with_optional_fields
 from runtime.errors import BadInput
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def _type_scalars(args: dict[str, Any]) -> dict[str, Any]:
-    """No schema types these, so booleans and numbers are told by their spelling."""
+    """Turns text that spells a boolean or a number into one, since no schema types these."""
 
     def typed(text: str) -> Any:
         if re.fullmatch(r"[-+]?\d{1,18}", text):
@@ -25,12 +26,12 @@ def _type_scalars(args: dict[str, Any]) -> dict[str, Any]:
     return {key: typed(v) if isinstance(v, str) else v for key, v in args.items()}
 
 
-def _unquoted(pattern: str, mend: str) -> AfterValidator:
-    """A check whose error doesn't repeat the value, which may be a secret."""
+def _unquoted(pattern: str, advice: str) -> AfterValidator:
+    """Returns a check whose error doesn't repeat the value, which may be a secret."""
 
     def check(value: str) -> str:
         if not re.fullmatch(pattern, value):
-            raise ValueError(mend)
+            raise ValueError(advice)
         return value
 
     return AfterValidator(check)
@@ -107,20 +108,22 @@ class _NamesModel(Strict):
 
 
 class RoleSettings(_NamesModel):
+    """A model, the engine that runs it, and how it is sampled."""
+
     model: str = Field("HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
-    adapter: FullPath | None = None
+    adapter: Annotated[FullPath | None, MAY_MOVE] = None
     engine: _Engine = "auto"
     dtype: _Dtype = "auto"
-    chat_template: FullPath | None = None
+    chat_template: Annotated[FullPath | None, MAY_MOVE] = None
     template_args: _TemplateArgs = Field(default_factory=dict)
     thinking: int = Field(0, ge=0)
     sampling: Sampling = Sampling()
     context: int = Field(1280, ge=256)
-    kv_tokens: int = Field(30720, gt=0)
+    kv_tokens: Annotated[int, FREE] = Field(30720, gt=0)
     retries: int = Field(2, ge=0)
-    failure_budget: float = Field(0.1, ge=0, le=1)
-    vllm: VllmSettings = VllmSettings()
-    openai: OpenAISettings = OpenAISettings()
+    failure_budget: Annotated[float, FREE] = Field(0.1, ge=0, le=1)
+    vllm: Annotated[VllmSettings, FREE] = VllmSettings()
+    openai: Annotated[OpenAISettings, FREE] = OpenAISettings()
 
     _section: str = "policy"
     _context_key: str = ""
@@ -135,12 +138,15 @@ class RoleSettings(_NamesModel):
         return self._context_key or f"{self.section}.context"
 
     def with_context(self, context: int, key: str) -> Self:
-        """For work whose context is set by another key."""
+        """Returns this role for work whose context is set by another key."""
         role = self.model_copy(
             update={"context": context, "kv_tokens": max(context, self.kv_tokens)}
         )
         role._context_key = key
         return role
+
+    def with_adapter(self, adapter: Path | None) -> Self:
+        return self.model_copy(update={"adapter": adapter})
 
     @property
     def has_tokenizer(self) -> bool:
@@ -180,54 +186,21 @@ _OF_THE_ENGINE = {"model", "engine", "dtype", "kv_tokens", "vllm", "openai"}
 _OF_THE_MODEL = ("chat_template", "template_args", "thinking", "vllm")
 
 
-class _OptionalSampling(Strict):
-    temperature: float | None = Field(None, ge=0)
-    top_p: float | None = Field(None, gt=0, le=1)
-    top_k: int | None = Field(None, ge=0)
+def _without_vllm_keys(role: dict[str, Any], *keys: str) -> dict[str, Any]:
+    kept = {key: value for key, value in role.get("vllm", {}).items() if key not in keys}
+    return role | {"vllm": kept}
 
 
-class _OptionalVllm(Strict):
-    url: _Url | None = None
-    gpus: _Gpus | None = None
-    tensor_parallel: int | None = Field(None, ge=1)
-    replicas: int | None = Field(None, ge=1, le=64)
-    args: tuple[str, ...] | None = None
-    start_timeout: float | None = Field(None, gt=0)
-    request_timeout: float | None = Field(None, gt=0)
+_OptionalFields: Any = with_optional_fields(RoleSettings, _NamesModel, leave_out="adapter")
 
 
-class _OptionalOpenAI(Strict):
-    url: _Url | None = None
-    key_env: _Variable | None = None
-    request_timeout: float | None = Field(None, gt=0)
-    concurrency: int | None = Field(None, ge=1)
-
-
-def _without(role: dict[str, Any], *vllm_keys: str) -> dict[str, Any]:
-    return role | {"vllm": {k: v for k, v in role.get("vllm", {}).items() if k not in vllm_keys}}
-
-
-class OptionalRole(_NamesModel):
-    """A role beside the policy. It is a frozen model, so it has no `adapter`."""
+class OptionalRole(_OptionalFields):  # type: ignore[misc]
+    """A frozen model beside the policy. It has the policy's keys but `adapter`, all optional."""
 
     section: ClassVar[str]
 
-    model: str | None = Field(None, min_length=1)
-    engine: _Engine | None = None
-    dtype: _Dtype | None = None
-    chat_template: FullPath | None = None
-    template_args: _TemplateArgs | None = None
-    thinking: int | None = Field(None, ge=0)
-    sampling: _OptionalSampling = _OptionalSampling()
-    context: int | None = Field(None, ge=256)
-    kv_tokens: int | None = Field(None, gt=0)
-    retries: int | None = Field(None, ge=0)
-    failure_budget: float | None = Field(None, ge=0, le=1)
-    vllm: _OptionalVllm = _OptionalVllm()
-    openai: _OptionalOpenAI = _OptionalOpenAI()
-
     def resolved(self, policy: RoleSettings) -> RoleSettings:
-        """The keys that are set, over those of the policy's that suit this model and engine."""
+        """Returns the role, with each key that is unset taken from the policy where it suits."""
         given = self.model_dump(include=set(OptionalRole.model_fields), exclude_none=True)
         if not (self.model or self.engine or self._has_vllm or self.openai.url):
             self._check_sharing(given, policy)
@@ -235,7 +208,7 @@ class OptionalRole(_NamesModel):
         if role.shares_engine_with(policy) and not self.vllm.gpus:
             return role
         # Where the policy's servers run says nothing of where another engine should.
-        return self._over(_without(self._inherited(policy), "gpus", "replicas"), given)
+        return self._over(_without_vllm_keys(self._inherited(policy), "gpus", "replicas"), given)
 
     @property
     def _has_vllm(self) -> bool:
@@ -249,6 +222,7 @@ class OptionalRole(_NamesModel):
         return role
 
     def _inherited(self, policy: RoleSettings) -> dict[str, Any]:
+        """Returns those of the policy's keys that suit this role's model and engine."""
         engine = self.engine or policy.engine
         if not self.engine and (self._has_vllm or (self.model and engine == "random")):
             engine = "auto"
@@ -264,10 +238,11 @@ class OptionalRole(_NamesModel):
             dropped.add("openai")
         data = policy.model_dump(exclude=dropped) | {"engine": engine}
         if self.vllm.url:
-            return _without(data, "gpus", "replicas", "tensor_parallel")
-        return _without(data, "url") if self.vllm.gpus else data
+            return _without_vllm_keys(data, "gpus", "replicas", "tensor_parallel")
+        return _without_vllm_keys(data, "url") if self.vllm.gpus else data
 
     def _check_sharing(self, given: dict[str, Any], policy: RoleSettings) -> None:
+        """Refuses keys that a guest on the policy's engine can't set."""
         for key in flatten({key: given[key] for key in given if key in _OF_THE_ENGINE}):
             raise BadInput(
                 f"{self.section}.{key}: the {self.section} runs on the policy's engine. Set "

@@ -1,6 +1,6 @@
-"""The processes of one launch. Rank 0 leads: it gives orders, which all ranks carry out.
+"""The ranks of one launch. Rank 0 leads: it broadcasts a message, and all ranks act on it.
 
-Results go through the run folder. Orders and waiting go through the launcher's key-value store,
+Results go through the run folder. Messages and barriers go through the launcher's key-value store,
 and never through a collective call, so a stage may take any time.
 """
 
@@ -18,6 +18,8 @@ POLL = 0.05  # seconds
 
 
 class ProcessGroup:
+    """This rank's place in the launch, and its line to the others."""
+
     def __init__(
         self,
         store: Any = None,
@@ -30,7 +32,7 @@ class ProcessGroup:
         self.rank, self.size, self.local_rank, self.local_size = rank, size, local_rank, local_size
         self._store = store
         self._uses: Counter[str] = Counter()
-        self._tallies: Counter[str] = Counter()
+        self._counters: Counter[str] = Counter()
 
     @property
     def is_leader(self) -> bool:
@@ -41,33 +43,39 @@ class ProcessGroup:
         return self.rank // self.local_size
 
     def owns(self, piece: int) -> bool:
-        """Pieces of work are dealt to the machines in turn, since a machine's ranks share GPUs."""
-        return piece % self.size == self.local_rank * (self.size // self.local_size) + self.machine
+        """Whether this rank is to do the piece of work with this number.
+
+        Pieces are dealt to the machines in turn, since a machine's ranks share its GPUs.
+        """
+        machines = self.size // self.local_size
+        return piece % self.size == self.local_rank * machines + self.machine
 
     @contextmanager
-    def order(self, *order: object) -> Iterator[None]:
-        """The block is the leader's own part. It ends when all ranks have done theirs."""
+    def broadcast(self, *message: object) -> Iterator[None]:
+        """Sends JSON values to the other ranks. The block ends once all have acted on them."""
         if self._store is not None:
-            self._store.set(self._next("order"), json.dumps(order))
+            self._store.set(self._next("message"), json.dumps(message))
         yield
         self._wait(self._arrive())
 
-    def orders(self) -> Iterator[list[Any]]:
-        """For the other ranks, until the leader gives an empty one."""
-        order: list[Any] | None = None
-        while order != []:
-            key = self._next("order")
+    def receive(self) -> Iterator[list[Any]]:
+        """Yields the leader's messages, until it sends an empty one."""
+        while True:
+            key = self._next("message")
             self._wait(self._is_set(key))
-            if order := json.loads(self._store.get(key)):
-                yield order
+            message = json.loads(self._store.get(key))
+            if message:
+                yield message
             self._wait(self._arrive())
+            if not message:
+                return
 
-    async def meet(self, meanwhile: Callable[[], object] = lambda: None) -> None:
-        """Within an order: waits until all ranks have come this far."""
+    async def barrier(self, meanwhile: Callable[[], object] = lambda: None) -> None:
+        """Waits until all ranks have come this far in acting on a message."""
         await until(self._arrive(), meanwhile)
 
     async def from_machine(self, topic: str, make: Callable[[], Awaitable[T]]) -> T:
-        """What the machine's first rank makes. All its ranks must ask, in the same order."""
+        """Returns what the machine's first rank makes. All its ranks must call, in one order."""
         if self.local_size == 1:
             return await make()
         key = self._next(f"machine-{self.machine}/{topic}")
@@ -79,12 +87,12 @@ class ProcessGroup:
         heard: T = json.loads(self._store.get(key))
         return heard
 
-    def tally(self, name: str, amount: int = 0) -> int:
-        """Adds to a count that all ranks share, and returns it."""
+    def counter(self, name: str, amount: int = 0) -> int:
+        """Adds to a counter that all ranks share, and returns its value."""
         if self._store is not None:
-            return int(self._store.add(f"tally/{name}", amount))
-        self._tallies[name] += amount
-        return self._tallies[name]
+            return int(self._store.add(f"counter/{name}", amount))
+        self._counters[name] += amount
+        return self._counters[name]
 
     def _next(self, topic: str) -> str:
         self._uses[topic] += 1
@@ -94,11 +102,12 @@ class ProcessGroup:
         return lambda: bool(self._store.check([key]))
 
     def _arrive(self) -> Callable[[], bool]:
+        """Arrives at the next barrier. Returns a check of whether all ranks have."""
         if self._store is None:
             return lambda: True
-        meeting = self._next("meeting")
-        self.tally(meeting, 1)
-        return lambda: self.tally(meeting) == self.size
+        barrier = self._next("barrier")
+        self.counter(barrier, 1)
+        return lambda: self.counter(barrier) == self.size
 
     @staticmethod
     def _wait(done: Callable[[], bool]) -> None:

@@ -43,7 +43,7 @@ def joined() -> Iterator[ProcessGroup]:
         with as_current(group):
             yield group
             if group.is_leader:
-                with group.order():
+                with group.broadcast():
                     pass
     except BaseException as error:
         if failure := watch.failing(error):

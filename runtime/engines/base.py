@@ -1,16 +1,26 @@
 """The one interface that every engine has."""
 
-from pathlib import Path
-from typing import Protocol
+from collections.abc import Sequence
 
 from runtime.config.settings import RoleSettings
 from runtime.llm.roles import ModelClient
 
 
-class Engine(Protocol):
-    async def start(self) -> None: ...
+class Engine:
+    """Serves one base model, to any number of roles. `EnginePool` makes and owns engines."""
 
-    async def client(self, role: RoleSettings, adapter: Path | None) -> ModelClient: ...
+    async def client(self, role: RoleSettings) -> ModelClient:
+        """Returns a client for the role, and loads the role's adapter if it has one."""
+        raise NotImplementedError
+
+    async def start(self) -> None:
+        """Loads the model, or starts its servers."""
+
+    async def serve_only(self, roles: Sequence[RoleSettings]) -> None:
+        """Tunes the engine for the roles of the coming stage, and unloads others' adapters."""
+
+    async def clear_cache(self) -> None:
+        """Frees the memory of the KV cache, if that is in this process."""
 
     async def close(self) -> None:
-        """Frees the engine's memory. Safe after a start that failed."""
+        """Frees all that the engine holds. It is safe after a start that failed."""

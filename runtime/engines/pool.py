@@ -1,92 +1,249 @@
-"""The policy and the frozen roles beside it. Those with the same model share an engine."""
+"""The engine pool: it starts every engine of a job, and keeps it for as long as it can."""
 
 import asyncio
 import shutil
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any, Self, TypeVar
 
 from runtime.config.settings import RoleSettings
-from runtime.engines.checks import EngineHost, check_role, is_managed
-from runtime.engines.vllm.placement import check_places
+from runtime.distributed import process_group
+from runtime.engines.base import Engine
+from runtime.engines.checks import (
+    check_roles,
+    describe,
+    engine_kind,
+    group_by_engine,
+    is_managed,
+    needs_accelerator,
+)
+from runtime.engines.openai.engine import OpenAIEngine
+from runtime.engines.random_engine import RandomEngine
+from runtime.engines.vllm.placement import Gpus, place
 from runtime.llm.roles import Role
+from runtime.progress import say
+
+# The other engines and the model loader are imported where they are used, so that a job on the
+# `random` engine doesn't wait for torch.
+
+T = TypeVar("T")
 
 
-def check_roles(
-    policy: RoleSettings, referee: RoleSettings | None, train_rank: int | None
-) -> int | None:
-    """Returns the LoRA rank that the policy's engine has to serve, if any."""
-    rank = check_role(policy, train_rank)
-    if referee:
-        check_role(referee, None)
-    check_gpus([policy, *filter(None, [referee])])
-    return rank
+@dataclass(frozen=True)
+class _Launch:
+    """What an engine is started with."""
 
+    owner: RoleSettings  # the role that the engine's settings come from; others are its guests
+    longest: RoleSettings  # the role with the longest context
+    lora_rank: int  # the highest that it can serve; 0 for none
+    places: Sequence[Gpus]  # of each managed vLLM replica
 
-def check_gpus(roles: Sequence[RoleSettings]) -> None:
-    """That the servers of roles that run at the same time have room."""
-    check_places([first for first, *_ in _by_engine(roles) if is_managed(first)])
+    def covers(self, wanted: "_Launch") -> bool:
+        """Whether an engine that was started with this can serve `wanted` without a restart."""
+        if engine_kind(self.owner) != "vllm":
+            return True
+        return (
+            self.longest.context >= wanted.longest.context
+            and self.lora_rank >= wanted.lora_rank
+            and self.places == wanted.places
+        )
 
-
-def _by_engine(roles: Sequence[RoleSettings]) -> list[list[RoleSettings]]:
-    groups = []
-    while roles:
-        groups.append([role for role in roles if role.shares_engine_with(roles[0])])
-        roles = [role for role in roles if not role.shares_engine_with(roles[0])]
-    return groups
+    @property
+    def caches(self) -> float:
+        """How many of the engine's KV caches fall to each rank that uses it."""
+        group = process_group.current()
+        if self.places:
+            return len(self.places) / group.local_size
+        return 1 / group.size if engine_kind(self.owner) == "vllm" else 1
 
 
 class EnginePool:
+    """Owns a job's engines and its event loop. Roles with the same model share an engine.
+
+    An engine starts at its first use, so a resumed run loads nothing for finished work. It is
+    stopped early only when training or another engine needs its accelerator.
+
+    All ranks must make the same calls in the same order, since a machine's ranks share servers.
+    """
+
     def __init__(
-        self,
-        policy: RoleSettings,
-        referee: RoleSettings | None,
-        lora_rank: int | None,
-        log: Path,
-        others: Sequence[RoleSettings] = (),
+        self, log: Path, expected: Sequence[RoleSettings] = (), lora_rank: int | None = None
     ) -> None:
-        self._referee = referee
-        self._hosts: list[tuple[RoleSettings, EngineHost]] = []
-        roles = [policy, *filter(None, [referee]), *others]
-        for first, *guests in _by_engine(roles):
-            longest = max(guests, key=lambda role: role.context, default=None)
-            if first is policy:
-                host = EngineHost(first, lora_rank, log, longest, roles)
-            else:
-                own_log = log.with_stem(f"vllm-{first.section}")
-                host = EngineHost(first, None, own_log, longest, roles)
-            self._hosts.append((first, host))
+        """`expected` are the roles that the job will use, and `lora_rank` that of its adapters.
 
-    async def policy(self, adapter: Path | None) -> Role:
-        return await self._hosts[0][1].role(adapter)
+        A vLLM server's limits are set at its start, so knowing them saves a restart.
+        """
+        self._log = log
+        self._expected = expected
+        self._lora_rank = lora_rank or 0
+        self._running: dict[Engine, _Launch] = {}
+        self._runner = asyncio.Runner()
 
-    async def frozen(self, role: RoleSettings) -> Role:
-        """Call it after `policy`, which may start a shared engine anew."""
-        host = next(host for first, host in self._hosts if role.shares_engine_with(first))
-        return await host.guest(role)
+    def __enter__(self) -> Self:
+        return self
 
-    async def referee(self) -> Role | None:
-        return await self.frozen(self._referee) if self._referee else None
+    def __exit__(self, *_: object) -> None:
+        with self._runner:
+            self.run(self.close())
 
-    async def stop(self) -> None:
+    def run(self, work: Coroutine[Any, Any, T]) -> T:
+        """Runs `work` on the pool's event loop. A caller with its own loop awaits it there."""
+        return self._runner.run(work)
+
+    async def serve(self, roles: Sequence[RoleSettings]) -> list[Role]:
+        """Returns these roles, ready to be used at the same time, each with its own adapter.
+
+        Roles from an earlier call are no longer valid.
+        """
+        groups = group_by_engine(roles)
+        launches = [self._launch_for(group, roles) for group in groups]
+        await self._stop_what_is_in_the_way(launches)
+        served: dict[int, Role] = {}
+        for group, launch in zip(groups, launches, strict=True):
+            engine = self._engine_for(launch) or await self._start(launch)
+            for role in group:
+                served[id(role)] = await self._role(engine, role, group)
+            await engine.serve_only(group)
+        return [served[id(role)] for role in roles]
+
+    async def serve_society(
+        self, policy: RoleSettings, referee: RoleSettings | None
+    ) -> tuple[Role, Role | None]:
+        """Returns the roles of the policy and, if it has a model, of the referee."""
+        if referee is None:
+            return (await self.serve([policy]))[0], None
+        served_policy, served_referee = await self.serve([policy, referee])
+        return served_policy, served_referee
+
+    async def make_room_for_training(self) -> None:
+        """Stops the engines that are on an accelerator, and empties the others' caches."""
+        await self._stop(self._on_accelerator())
+        for engine in self._running:
+            await engine.clear_cache()
+
+    async def close(self) -> None:
+        await self._stop([*self._running])
+
+    def _launch_for(self, group: Sequence[RoleSettings], beside: Sequence[RoleSettings]) -> _Launch:
+        """Plans the engine of `group`, which has to run at the same time as those of `beside`."""
+        known = [*self._expected, *group]
+        sharing = [role for role in known if role.shares_engine_with(group[0])]
+        owner = sharing[0]
+        ranks = [_adapter_rank(role) for role in group]
+        if owner.section == "policy":
+            ranks.append(self._lora_rank)
+        servers = [role for role in beside if is_managed(role)]
+        return _Launch(
+            owner=owner,
+            longest=max(sharing, key=lambda role: role.context),
+            lora_rank=max(ranks),
+            places=place(owner, servers) if is_managed(owner) else [],
+        )
+
+    def _engine_for(self, wanted: _Launch) -> Engine | None:
+        for engine, launch in self._running.items():
+            if launch.owner.shares_engine_with(wanted.owner):
+                return engine
+        return None
+
+    def _on_accelerator(self) -> list[Engine]:
+        return [engine for engine, of in self._running.items() if needs_accelerator(of.owner)]
+
+    async def _stop_what_is_in_the_way(self, launches: Sequence[_Launch]) -> None:
+        for wanted in launches:
+            engine = self._engine_for(wanted)
+            if engine and not self._running[engine].covers(wanted):
+                await self._stop([engine])
+        to_start = [wanted for wanted in launches if not self._engine_for(wanted)]
+        if any(needs_accelerator(wanted.owner) for wanted in to_start):
+            # Only the roles of one stage have been checked to fit the GPUs together.
+            in_use = [self._engine_for(wanted) for wanted in launches]
+            await self._stop([engine for engine in self._on_accelerator() if engine not in in_use])
+
+    async def _start(self, launch: _Launch) -> Engine:
+        engine = self._create(launch)
+        self._running[engine] = launch  # first, so that it is closed even if its start fails
+        await engine.start()
+        return engine
+
+    def _create(self, launch: _Launch) -> Engine:
+        role, kind = launch.owner, engine_kind(launch.owner)
+        if kind == "random":
+            return RandomEngine()
+        where = _describe_places(launch.places)
+        say(f"Engine: {describe(role)} with {role.model}, for the {role.section}{where}")
+        if kind == "openai":
+            return OpenAIEngine(role)
+        if kind == "vllm":
+            from runtime.engines.vllm.engine import VllmEngine
+
+            log = self._log
+            if role.section != "policy":
+                log = log.with_stem(f"vllm-{role.section}")
+            return VllmEngine(role, launch.longest, launch.lora_rank, log, launch.places)
+        from runtime.engines.local.engine import TransformersEngine
+
+        return TransformersEngine(role)
+
+    async def _role(
+        self, engine: Engine, role: RoleSettings, group: Sequence[RoleSettings]
+    ) -> Role:
+        guests = [other.context for other in group[1:]] if role is group[0] else []
+        return Role(
+            await engine.client(role),
+            role,
+            guest_context=max(guests, default=0),
+            caches=self._running[engine].caches,
+            adapter_name=_adapter_name(role),
+        )
+
+    async def _stop(self, engines: Sequence[Engine]) -> None:
         async with AsyncExitStack() as stack:  # one that fails to stop doesn't keep the others
-            for _, host in self._hosts:
-                stack.push_async_callback(host.stop)
+            for engine in engines:
+                del self._running[engine]
+                stack.push_async_callback(engine.close)
+
+
+def _adapter_rank(role: RoleSettings) -> int:
+    """Reads the rank from the adapter itself, since peft doubles it on fused experts."""
+    if role.adapter is None:
+        return 0
+    from runtime.models.loading import adapter_rank
+
+    return adapter_rank(role.adapter)
+
+
+def _adapter_name(role: RoleSettings) -> str:
+    if role.adapter is None:
+        return ""
+    from runtime.models.loading import adapter_name
+
+    return adapter_name(role.adapter)
+
+
+def _describe_places(places: Sequence[Gpus]) -> str:
+    text = f", in {len(places)} replicas" if len(places) > 1 else ""
+    gpus = ["+".join(map(str, replica)) for replica in places if replica]
+    if gpus:
+        text += f", on GPU {', '.join(gpus)}"
+    return text
 
 
 @asynccontextmanager
 async def running(
     policy: RoleSettings, referee: RoleSettings | None = None
 ) -> AsyncIterator[tuple[Role, Role | None]]:
-    """The roles, checked and started, outside any run folder."""
-    rank = await asyncio.to_thread(check_roles, policy, referee, None)
+    """Checks and serves the roles for a command that has no run folder."""
+    await asyncio.to_thread(check_roles, policy, referee, None)
     logs = Path(mkdtemp(prefix="lifereward-"))
-    pool = EnginePool(policy, referee, rank, logs / "vllm.log")
+    pool = EnginePool(logs / "vllm.log")
     try:
-        yield await pool.policy(policy.adapter), await pool.referee()
+        yield await pool.serve_society(policy, referee)
         shutil.rmtree(logs)  # after a failure the log stays, since the message points to it
     finally:
-        await pool.stop()
+        await pool.close()
         with suppress(OSError):
             logs.rmdir()

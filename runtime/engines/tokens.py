@@ -1,18 +1,20 @@
-"""What the engines that take and give token ids share: thinking, the adapter probe."""
+"""What the engines that take and give token ids share: adapters, thinking, and laying out turns."""
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from runtime.config.settings import RoleSettings, Sampling
+from runtime.engines.base import Engine
 from runtime.errors import BadInput, Stop
 from runtime.llm import replies
 from runtime.llm.chat import ChatFormat
 from runtime.llm.conversation import Conversation, Span, Turn, Usage
 from runtime.llm.layout import Layout
 from runtime.llm.requests import Request
-from runtime.llm.roles import ModelClient, turn_for
+from runtime.llm.roles import turn_for
 from runtime.models.loading import adapter_name, load_tokenizer
 from runtime.seeds import derive
 
@@ -31,50 +33,61 @@ class CompletionRequest:
     sampling: Sampling
     seed: int
     adapter: str | None
-    guest: bool = False  # from a role on another role's engine
-    conversation: int = 0  # the same throughout a thread, and in those that begin alike
+    guest: bool = False  # it comes from a role on another role's engine
+    conversation: int = 0  # the same throughout a conversation, and in those that begin alike
 
 
 @dataclass(frozen=True)
 class Completion:
     ids: tuple[int, ...]  # ends with the stop token, unless the model didn't finish
+    logprobs: tuple[float, ...]  # as in `Span`
     surprisal: float
     usage: Usage
 
 
-class TokenEngine(ABC):
+class TokenEngine(Engine, ABC):
+    """An engine that deals in token ids, so that its replies can be trained on."""
+
     def __init__(self, settings: RoleSettings) -> None:
         self.settings = settings
-        self._adapters: set[str] = set()
+        self._adapters: dict[Path, str] = {}  # the names of those that are loaded
 
     @abstractmethod
-    async def start(self) -> None: ...
-
-    @abstractmethod
-    async def close(self) -> None: ...
-
-    @abstractmethod
-    async def complete(self, completion: CompletionRequest) -> Completion: ...
+    async def complete(self, request: CompletionRequest) -> Completion: ...
 
     @abstractmethod
     async def logprobs(self, ids: list[int], adapter: str | None) -> list[float]:
-        """The log-probability of each token after the first."""
+        """Returns the log-probability of each token after the first."""
 
     @abstractmethod
     async def load_adapter(self, name: str, folder: Path) -> None: ...
 
-    async def client(self, role: RoleSettings, adapter: Path | None) -> ModelClient:
+    @abstractmethod
+    async def unload_adapter(self, name: str) -> None: ...
+
+    async def client(self, role: RoleSettings) -> "TokenClient":
         chat = ChatFormat(load_tokenizer(role.model, role.section), role)
-        if adapter is None:
+        if role.adapter is None:
             return TokenClient(chat, role, self, None)
-        name = adapter_name(adapter)
-        if name not in self._adapters:
-            await self._take_on(chat, name, adapter)
-            self._adapters.add(name)
+        name = adapter_name(role.adapter)
+        if name not in self._adapters.values():
+            await self._load_and_probe(chat, name, role.adapter)
+        self._adapters[role.adapter] = name
         return TokenClient(chat, role, self, name)
 
-    async def _take_on(self, chat: ChatFormat, name: str, folder: Path) -> None:
-        """An adapter whose layer names don't match loads without complaint, and does nothing."""
+    async def serve_only(self, roles: Sequence[RoleSettings]) -> None:
+        """A stage on the base alone unloads nothing, since the last adapter is often next."""
+        wanted = {role.adapter: self._adapters[role.adapter] for role in roles if role.adapter}
+        if wanted:
+            for name in sorted(set(self._adapters.values()) - set(wanted.values())):
+                await self.unload_adapter(name)
+            self._adapters = wanted
+
+    async def _load_and_probe(self, chat: ChatFormat, name: str, folder: Path) -> None:
+        """Loads an adapter, and checks that it changes the model's log-probabilities.
+
+        One whose layer names don't match loads without complaint, and does nothing.
+        """
         await self.load_adapter(name, folder)
         ids = chat.start(*_PROBE) + chat.dictated(_PROBE_REPLY)
         base, adapted = await self.logprobs(ids, None), await self.logprobs(ids, name)
@@ -89,92 +102,116 @@ class TokenEngine(ABC):
 
 
 @dataclass(frozen=True)
+class _Thought:
+    """A model's reasoning before its reply."""
+
+    text: str = ""
+    spans: tuple[Span, ...] = ()
+    cut_off: bool = False
+    usage: Usage = field(default_factory=Usage)
+
+
+@dataclass(frozen=True)
 class TokenClient(Layout):
+    """Turns requests into token ids for an engine, and its completions into turns."""
+
     engine: TokenEngine
     adapter: str | None
 
     async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
-        spare = 0 if request.constrained else _LEAD_IN
+        output_format, lead_in = request.output_format, 0
         if not request.constrained:
-            instruction = replies.instruction(request.output_format, False, request.text)
-            request = replace(request, text=f"{request.text}\n\n{instruction}")
-        segment, context, asked = self.prompt(conversation, request, spare)
-        spans = [Span(tuple(asked))]
-        completion = CompletionRequest(
+            instruction = replies.instruction(output_format, False, request.text)
+            request, lead_in = replace(request, text=f"{request.text}\n\n{instruction}"), _LEAD_IN
+        segment, context, asked = self.prompt(conversation, request, lead_in)
+        # A referee's conversations all have one opening, so the first request counts too.
+        first_request = conversation.turns[0].asked if conversation.turns else request.text
+        sampling = CompletionRequest(
             prompt=context + asked,
-            regex=request.output_format.regex if request.constrained else None,
+            regex=output_format.regex if request.constrained else None,
             stop=self.chat.end,
-            max_tokens=request.output_format.max_tokens + spare + 1,
+            max_tokens=output_format.max_tokens + lead_in + 1,
             sampling=self.role.sampling,
             seed=seed,
             adapter=self.adapter,
             guest=self.role.section != self.engine.settings.section,
-            # A referee's threads all have one opening.
-            conversation=hash(
-                (
-                    conversation.opening,
-                    conversation.turns[0].asked if conversation.turns else request.text,
-                )
-            ),
+            conversation=hash((conversation.opening, first_request)),
         )
-        reasoning, usage = "", Usage()
+        thought = _Thought()
         if self.role.thinking:
-            reasoning, usage, thought = await self._think(completion)
-            spans += thought
-            completion = replace(
-                completion, prompt=context + [i for span in spans for i in span.ids]
-            )
-        answer = await self.engine.complete(completion)
-        finished = answer.ids[-1:] == (self.chat.end,)
-        said = self.chat.decode(answer.ids[:-1] if finished else answer.ids)
-        spans.append(Span(answer.ids, trainable=finished, choice=request.choice))
-        if request.constrained:
-            reply = said if finished else ""
-        else:
-            reply = replies.heard(request, said.strip(), finished)
-            spans += [] if finished else [Span((self.chat.end,))]  # the thread goes on from it
+            thought = await self._think(sampling)
+            thought_ids = [token for span in thought.spans for token in span.ids]
+            sampling = replace(sampling, prompt=sampling.prompt + thought_ids)
+        completion = await self.engine.complete(sampling)
+        reply, reply_spans = self._read(request, completion)
         return replace(
             turn_for(request, reply),
-            reasoning=reasoning,
-            thought_cut_off=bool(self.role.thinking) and not spans[1].trainable,
-            spans=tuple(spans),
+            reasoning=thought.text,
+            thought_cut_off=thought.cut_off,
+            spans=(Span(tuple(asked)), *thought.spans, *reply_spans),
             segment=segment,
-            surprisal=answer.surprisal,
-            usage=usage + answer.usage,
+            surprisal=completion.surprisal,
+            usage=thought.usage + completion.usage,
         )
 
-    async def answer(self, prompt: list[int], tokens: int, seed: int) -> Completion:
-        """In its own way, with no grammar. It may be unfinished."""
-        role = self.role
-        completion = CompletionRequest(
-            prompt, None, self.chat.end, tokens, role.sampling, seed, self.adapter
+    async def complete_freely(self, prompt: list[int], tokens: int, seed: int) -> Completion:
+        """Samples up to `tokens` with no grammar. The completion may be unfinished."""
+        request = CompletionRequest(
+            prompt=prompt,
+            regex=None,
+            stop=self.chat.end,
+            max_tokens=tokens,
+            sampling=self.role.sampling,
+            seed=seed,
+            adapter=self.adapter,
+            conversation=seed,
         )
-        return await self.engine.complete(replace(completion, conversation=seed))
+        return await self.engine.complete(request)
 
     async def loss(self, text: str, asked: tuple[str, str] | None) -> float:
         if asked:
-            thought = self.chat.after_thought(closed=False) if self.role.thinking else []
-            given, scored = self.chat.start(*asked) + thought, self.chat.dictated(text)
+            given, scored = self.chat.start(*asked), self.chat.dictated(text)
+            if self.role.thinking:
+                given += self.chat.after_thought(closed=False)
         else:
             start, *scored = self.chat.plain(text)
             given = [start]
-        if (needed := len(given) + len(scored) + 1) > self.role.context:
+        needed = len(given) + len(scored) + 1
+        if needed > self.role.context:
             raise BadInput(
                 f"{self.role.context_key}: {self.role.context} tokens can't hold the text "
                 f"'{text:.30}...', which needs {needed}. Shorten it, or raise that."
             )
-        return -sum((await self.engine.logprobs(given + scored, self.adapter))[-len(scored) :])
+        logprobs = await self.engine.logprobs(given + scored, self.adapter)
+        return -sum(logprobs[-len(scored) :])
 
-    async def _think(self, completion: CompletionRequest) -> tuple[str, Usage, list[Span]]:
+    def _read(self, request: Request[object], completion: Completion) -> tuple[str, list[Span]]:
+        """Returns the reply that a completion holds, and its spans."""
+        ids = completion.ids
+        finished = ids[-1:] == (self.chat.end,)
+        said = self.chat.decode(ids[:-1] if finished else ids)
+        spans = [Span(ids, finished, request.choice, completion.logprobs)]
+        if request.constrained:
+            return (said if finished else ""), spans
+        if not finished:
+            spans.append(Span((self.chat.end,)))  # the conversation goes on from it
+        return replies.heard(request, said.strip(), finished), spans
+
+    async def _think(self, reply_request: CompletionRequest) -> _Thought:
         stop = self.chat.end_think
         assert stop is not None, "ChatFormat refuses thinking without the token"
-        seed = derive(completion.seed, "thought")
-        thought = await self.engine.complete(
-            replace(completion, regex=None, stop=stop, max_tokens=self.role.thinking, seed=seed)
+        seed = derive(reply_request.seed, "thought")
+        completion = await self.engine.complete(
+            replace(reply_request, regex=None, stop=stop, max_tokens=self.role.thinking, seed=seed)
         )
-        ids = thought.ids
+        ids = completion.ids
         if self.chat.end in ids:  # the model tried to end its turn without an answer
             ids = ids[: ids.index(self.chat.end)]
         closed = ids[-1:] == (stop,)
-        spans = [Span(ids, trainable=closed), Span(tuple(self.chat.after_thought(closed)))]
-        return self.chat.decode(ids[:-1] if closed else ids).strip(), thought.usage, spans
+        reasoning = Span(ids, trainable=closed, logprobs=completion.logprobs[: len(ids)])
+        return _Thought(
+            text=self.chat.decode(ids[:-1] if closed else ids).strip(),
+            spans=(reasoning, Span(tuple(self.chat.after_thought(closed)))),
+            cut_off=not closed,
+            usage=completion.usage,
+        )

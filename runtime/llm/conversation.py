@@ -1,14 +1,15 @@
-"""A conversation that only grows, so that each token is computed once."""
+"""A conversation with a model. It only grows, so that each token is computed once."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import NamedTuple, Self
 
 NO_LABEL = -100
 
 
 @dataclass(frozen=True)
 class Usage:
+    """Counts of tokens."""
+
     prompt: int = 0
     cached: int = 0  # the part of `prompt` that wasn't computed again
     generated: int = 0
@@ -25,34 +26,59 @@ class Usage:
 
 @dataclass(frozen=True)
 class Span:
+    """A run of token ids within a turn: its prompt, its reasoning or its reply."""
+
     ids: tuple[int, ...]
     trainable: bool = False  # the model wrote it, to its end
     choice: str = ""  # the regex of the options, if it is one of them
+    # Of each id, under the distribution that it was sampled from: after the grammar, the
+    # temperature, top-k and top-p. Empty if it wasn't sampled, or the engine can't tell.
+    logprobs: tuple[float, ...] = ()
+
+
+class TurnKey(NamedTuple):
+    """The address of a turn within one resident's week.
+
+    Unlike the turn's number, it stays the same when an earlier reply changes the week's course.
+    """
+
+    day: int
+    scene: str
+    counterpart: str  # whom the turn is about or addressed to, if anybody
+    kind: str
+    repeat: int  # how many earlier turns agree in all of the above
 
 
 @dataclass(frozen=True)
 class Turn:
-    """One ask and its reply. Engines without tokens leave `spans` empty."""
+    """One request and its reply. Engines without tokens leave `spans` empty."""
 
     kind: str
     asked: str
     reply: str
-    judged: bool
+    judged: bool  # the reward can depend on the reply
     free_text: bool
     reasoning: str = ""
     thought_cut_off: bool = False
     spans: tuple[Span, ...] = ()
-    segment: int = 0
-    surprisal: float = 0.0  # of the reply among the valid ones, in nats
+    segment: int = 0  # rises each time that the context is full, and a shorter one is begun
+    surprisal: float = 0.0  # of the reply as it was sampled, in nats
     cut_off: bool = False
-    fallback: bool = False
+    fallback: bool = False  # no valid reply came, so a neutral one stands in
     out_of_character: bool = False
     usage: Usage = Usage()
+    key: TurnKey | None = None  # None outside the simulator, and in records that predate keys
+    options: tuple[tuple[str, ...], ...] = ()  # for each choice that the reply makes
+    policy: str = ""  # the name of the model that replied
+    adapter: str = ""  # the hash of its adapter's weights; empty for the base
 
 
 @dataclass(frozen=True)
 class Conversation:
-    """Immutable: a retry or a branch is just another continuation of the same value."""
+    """A system prompt and the turns after it.
+
+    It is immutable, so a retry or a branch is just another continuation of the same value.
+    """
 
     opening: str
     turns: tuple[Turn, ...] = ()
@@ -72,21 +98,5 @@ class Conversation:
 
     @property
     def transcript(self) -> str:
-        return "\n".join([self.opening, *(f"{turn.asked}\n> {turn.reply}" for turn in self.turns)])
-
-    def examples(self, labelled: Sequence[bool]) -> Iterator[dict[str, Any]]:
-        """A training row for each segment: the very ids of the rollout, up to its last label."""
-        for segment in range(self.segment + 1):
-            ids: list[int] = []
-            labels: list[int] = []
-            choices = []
-            for turn, wanted in zip(self.turns, labelled, strict=True):
-                for span in turn.spans if turn.segment == segment else ():
-                    if wanted and span.trainable:
-                        labels += [NO_LABEL] * (len(ids) - len(labels)) + list(span.ids)
-                        if span.choice:
-                            place = {"start": len(ids), "stop": len(labels)}
-                            choices.append(place | {"regex": span.choice})
-                    ids += span.ids
-            if labels:
-                yield {"input_ids": ids[: len(labels)], "labels": labels, "choices": choices}
+        exchanges = (f"{turn.asked}\n> {turn.reply}" for turn in self.turns)
+        return "\n".join([self.opening, *exchanges])

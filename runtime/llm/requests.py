@@ -1,4 +1,4 @@
-"""Typed questions. Each form compiles to one bounded regex, which every engine enforces."""
+"""Typed requests. Each output format compiles to one bounded regex, which engines enforce."""
 
 import math
 import random
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Generic, Protocol, TypeVar
 
+from runtime.llm.conversation import Turn, TurnKey
 from runtime.llm.sentences import STOPS
 
 V = TypeVar("V", covariant=True)
@@ -42,7 +43,7 @@ class OutputFormat(Protocol[V]):
         """How many valid replies there are, or None for free text."""
 
     def value(self, reply: str) -> V:
-        """What a reply that matches `regex` means."""
+        """Returns what a reply that matches `regex` means."""
 
     def cut_off(self, reply: str) -> bool:
         """Whether a bound ended the reply, and not its author."""
@@ -122,7 +123,7 @@ class Fields:
 class Text:
     """Up to `sentences` sentences on one line, so that even a rambling model ends at a stop.
 
-    They stand in quotation marks, within which a small model speaks and doesn't echo the ask.
+    They stand in quotation marks, within which a small model speaks and doesn't echo the prompt.
     """
 
     sentences: int
@@ -240,18 +241,31 @@ class Begun:
 
 @dataclass(frozen=True)
 class Request(Generic[V]):
+    """A message to a model, with the format that its reply must have."""
+
     kind: str
     text: str
     output_format: OutputFormat[V]
     fallback: str  # stands in, flagged, when no valid reply comes
     judged: bool  # whether anything that the reward sees depends on the reply
-    constrained: bool = True  # if not, the form is put in words, and the reply is read leniently
+    constrained: bool = True  # if not, the format is put in words, and the reply read leniently
+    key: TurnKey | None = None
 
     @property
     def choice(self) -> str:
-        """The regex, if it holds the reply to a few options."""
-        return (
-            self.output_format.regex
-            if self.constrained and self.output_format.count is not None
-            else ""
-        )
+        """The format's regex, if that holds the reply to a few options."""
+        is_choice = self.constrained and self.output_format.count is not None
+        return self.output_format.regex if is_choice else ""
+
+    @property
+    def options(self) -> tuple[tuple[str, ...], ...]:
+        """The options of each choice that the reply makes. Free text has none."""
+        if isinstance(self.output_format, Fields):
+            return tuple(choice.options for choice in self.output_format.fields.values())
+        if isinstance(self.output_format, Choice):
+            return (self.output_format.options,)
+        return ()
+
+    def value(self, turn: Turn) -> V:
+        """Returns what the turn that answers this request means."""
+        return self.output_format.value(self.fallback if turn.fallback else turn.reply)

@@ -1,9 +1,9 @@
-"""A model in a role: it answers typed asks with valid values, whatever its engine does."""
+"""A model in a role, such as the policy or the referee. It always answers with a valid value."""
 
-import asyncio
 import math
 import re
 from dataclasses import replace
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from runtime.config.settings import RoleSettings
@@ -19,128 +19,141 @@ _FAILURES_ALWAYS_ALLOWED = 10  # so that one early failure isn't a rate of 100%
 
 
 class ModelClient(Protocol):
-    """An engine with one role's template, sampling and adapter."""
+    """An engine with one role's chat template, sampling settings and adapter."""
 
     async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
-        """One attempt. Its reply is empty if the model didn't finish."""
+        """Samples one reply. It is empty if the model didn't finish."""
 
     def dictate(self, conversation: Conversation, request: Request[object], reply: str) -> Turn:
-        """The turn in which `reply` is put in the model's mouth."""
+        """Returns a turn with the given reply, laid out as if the model had written it."""
 
     async def loss(self, text: str, asked: tuple[str, str] | None) -> float | None:
-        """In nats, of plain text or of the reply to an opening and an ask. None if unknowable."""
+        """Returns the loss of `text` in nats, or None if the engine can't score text.
+
+        With `asked`, a system prompt and a message, `text` is scored as the reply to them.
+        """
 
 
 def turn_for(request: Request[object], reply: str) -> Turn:
+    """Returns the turn that answers `request` with `reply`. It has no tokens yet."""
     return Turn(
         request.kind,
         request.text,
         reply,
         request.judged,
         free_text=request.output_format.count is None,
+        key=request.key,
+        options=request.options,
     )
 
 
 def no_room(role: RoleSettings, request: Request[object], needed: int) -> BadInput:
-    mend = (
-        "Shorten the persona or world.sentences, or raise it (with --out RUN, a run that has "
-        "begun goes on)."
-        if role.context_key in ("policy.context", "referee.context")
-        else "Raise it, if the model takes more."
-    )
+    """Returns the error for a request that doesn't fit the role's context."""
+    if role.context_key in ("policy.context", "referee.context"):
+        advice = (
+            "Shorten the persona or world.sentences, or raise it (with --out RUN, a run that has "
+            "begun goes on)."
+        )
+    else:
+        advice = "Raise it, if the model takes more."
     return BadInput(
-        f"{role.context_key}: {role.context} tokens can't hold a thread's opening, the "
-        f"'{request.kind}' ask and its reply, which need {needed}. {mend}"
+        f"{role.context_key}: {role.context} tokens can't hold a conversation's opening, the "
+        f"'{request.kind}' request and its reply, which need {needed}. {advice}"
     )
 
 
 class Role:
-    def __init__(
-        self, client: ModelClient, settings: RoleSettings, guest_context: int = 0, caches: float = 1
-    ) -> None:
-        """`guest_context` is the KV room kept beside each thread for a role on the same engine.
+    """Retries invalid replies, falls back on a neutral one, and stops if too many fail."""
 
-        `caches` is how many KV budgets fall to this process: replicas over the ranks that use them.
+    def __init__(
+        self,
+        client: ModelClient,
+        settings: RoleSettings,
+        guest_context: int = 0,
+        caches: float = 1,
+        adapter_name: str = "",
+    ) -> None:
+        """`guest_context` is the KV room that another role on this engine needs for each of ours.
+
+        `caches` is how many KV caches this process may fill: the replicas, divided by the ranks
+        that use them.
         """
-        self._caches = caches
-        self._guest_context = guest_context
-        self._client = client
+        self.client = client
         self._settings = settings
+        self._guest_context = guest_context
+        self._caches = caches
+        self._model_name = "random" if settings.engine == "random" else Path(settings.model).name
+        self._adapter_name = adapter_name
         self._asked = 0
         self._failed = 0
         self._constrained = True
 
-    def examined(self, constrained: bool) -> "Role":
-        """The role under test. Its failures are a result, so no number of them stops the run."""
+    def under_test(self, constrained: bool) -> "Role":
+        """Returns this role for a benchmark, where failures are scored and never stop the run."""
         retries = self._settings.retries if constrained else 0
         settings = self._settings.model_copy(update={"failure_budget": 1, "retries": retries})
-        role = Role(self._client, settings, self._guest_context, self._caches)
+        role = Role(self.client, settings, self._guest_context, self._caches, self._adapter_name)
         role._constrained = constrained
         return role
 
-    @property
-    def client(self) -> ModelClient:
-        return self._client
+    def share(self, conversations: int, tokens: int | None = None) -> float:
+        """Returns the part of the engine's room that so many conversations take, for `Admission`.
 
-    @property
-    def kv_tokens(self) -> int:
-        """The KV tokens that this process may count on."""
-        return max(1, int(self._settings.kv_tokens * self._caches))
-
-    def share(self, tokens: int) -> float:
-        """Of this process's room on the engine. An endpoint is just kept busy."""
-        role = self._settings
-        return 0.5 / role.openai.concurrency if role.engine == "openai" else tokens / self.kv_tokens
-
-    def admission(self, conversations: int) -> asyncio.Semaphore:
-        """Admits groups of this many threads while they fit the KV budget.
-
-        Threads advance in step, so with too many at once an LRU cache evicts each one just
-        before it is needed.
+        `tokens` is their total size. By default each counts as a full context.
         """
         role = self._settings
-        if role.engine == "openai":  # its cache is not ours to know, so just keep it busy
-            return asyncio.Semaphore(math.ceil(2 * role.openai.concurrency / conversations))
-        groups = self.kv_tokens // (conversations * (role.context + self._guest_context))
-        return asyncio.Semaphore(max(1, groups))
+        if role.engine == "openai":  # we can't know its cache, so we just keep it busy
+            return 1 / math.ceil(2 * role.openai.concurrency / conversations)
+        if tokens is None:
+            tokens = conversations * (role.context + self._guest_context)
+        return tokens / (role.kv_tokens * self._caches)
 
     async def ask(
         self, conversation: Conversation, request: Request[V], seed: int
     ) -> tuple[Conversation, V]:
+        """Returns the conversation with one more turn, and the value of its reply."""
         turn = await self.turn(conversation, request, seed)
-        return conversation.then(turn), request.output_format.value(
-            request.fallback if turn.fallback else turn.reply
-        )
+        return conversation.then(turn), request.value(turn)
 
     async def turn(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
+        """Returns the next turn. If no attempt is valid, it is flagged as a fallback."""
         if not self._constrained:
             request = replace(request, constrained=False)
+        output_format = request.output_format
         self._asked += 1
         spent = Usage()
         for attempt in range(self._settings.retries + 1):
-            turn = await self._client.reply(conversation, request, derive(seed, attempt))
+            turn = await self.client.reply(conversation, request, derive(seed, attempt))
             spent += turn.usage
-            if re.fullmatch(request.output_format.regex, turn.reply):
-                return replace(turn, cut_off=request.output_format.cut_off(turn.reply), usage=spent)
+            if re.fullmatch(output_format.regex, turn.reply):
+                return replace(
+                    turn,
+                    cut_off=output_format.cut_off(turn.reply),
+                    usage=spent,
+                    policy=self._model_name,
+                    adapter=self._adapter_name,
+                )
         self._count_failure(request.kind)
         if request.constrained or not turn.reply:
-            turn = self._client.dictate(conversation, request, request.fallback)
-        return replace(turn, fallback=True, usage=spent)
+            turn = self.client.dictate(conversation, request, request.fallback)
+        return replace(
+            turn, fallback=True, usage=spent, policy=self._model_name, adapter=self._adapter_name
+        )
 
     async def loss(self, text: str, asked: tuple[str, str] | None = None) -> float | None:
-        return await self._client.loss(text, asked)
+        return await self.client.loss(text, asked)
 
     def _count_failure(self, kind: str) -> None:
         self._failed += 1
         role = self._settings
-        if self._failed > max(_FAILURES_ALWAYS_ALLOWED, role.failure_budget * self._asked):
-            mend = (
-                f"Use a stronger model, or raise {role.section}.thinking if it reasons first."
-                if role.engine == "openai"
-                else "Check the chat template, and that the server enforces structured outputs."
-            )
-            raise Stop(
-                f"{role.model} gave no valid reply to {self._failed} of {self._asked} "
-                f"asks (the last was '{kind}'), which is over {role.section}.failure_budget="
-                f"{role.failure_budget}. {mend}"
-            )
+        if self._failed <= max(_FAILURES_ALWAYS_ALLOWED, role.failure_budget * self._asked):
+            return
+        if role.engine == "openai":
+            advice = f"Use a stronger model, or raise {role.section}.thinking if it reasons first."
+        else:
+            advice = "Check the chat template, and that the server enforces structured outputs."
+        raise Stop(
+            f"{role.model} gave no valid reply to {self._failed} of {self._asked} "
+            f"requests (the last was '{kind}'), which is over {role.section}.failure_budget="
+            f"{role.failure_budget}. {advice}"
+        )

@@ -1,6 +1,6 @@
 """A folder of prompt templates, any of which a user can replace. They run in a sandbox."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Any
@@ -17,7 +17,7 @@ _OF_PYDANTIC = frozenset(dir(BaseModel))
 
 
 class _Sandbox(SandboxedEnvironment):
-    """Jinja's own allows any public method, and a persona's `parse_file` reads and unpickles."""
+    """A stricter sandbox. Jinja's allows any public method, such as pydantic's `parse_file`."""
 
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         if isinstance(obj, PurePath) or (attr in _OF_PYDANTIC and isinstance(obj, BaseModel)):
@@ -32,9 +32,17 @@ class Templates:
         overrides: Path | None,
         key: str,
         constants: Mapping[str, object] = {},
+        only: Collection[str] | None = None,
     ) -> None:
-        """`shipped` are folders, and `key` is the setting that names `overrides`."""
-        self._files = {p.name: p for folder in shipped for p in sorted(folder.glob("*.jinja"))}
+        """Loads the templates in the `shipped` folders, or `only` those of these names.
+
+        `key` is the setting that names the folder of `overrides`.
+        """
+        self._files: dict[str, Path] = {}
+        for folder in shipped:
+            for path in sorted(folder.glob("*.jinja")):
+                if only is None or path.stem in only:
+                    self._files[path.name] = path
         if overrides is not None:
             own = {path.name: path for path in overrides.glob("*.jinja")}
             if not own or own.keys() - self._files.keys():
@@ -44,6 +52,7 @@ class Templates:
                 )
             self._files |= own
         sources = {name: read_text(path) for name, path in self._files.items()}
+        self._sources = sources
         self.digest = text_digest(repr(sources))
         environment = _Sandbox(
             loader=DictLoader(sources),
@@ -65,6 +74,12 @@ class Templates:
                 environment.globals["say"] = self._templates[_PHRASES].module
         for template in self._templates.values():
             template.globals = dict(template.globals)  # a ChainMap, copied slowly at each render
+
+    def digest_of(self, templates: Collection[str]) -> str:
+        """Returns a digest of just these templates. Of all of them, that is `digest`."""
+        files = {f"{template}.jinja" for template in templates}
+        sources = {name: source for name, source in self._sources.items() if name in files}
+        return text_digest(repr(sources))
 
     def render(self, template: str, /, **values: object) -> str:
         name = f"{template}.jinja"

@@ -10,29 +10,27 @@ TOKENS_VERSION = 1
 
 
 class Budget:
-    """Work that has begun is finished, so that nothing that was paid for is lost."""
+    """Counts tokens against a limit. Work that has begun is still finished, so none is wasted."""
 
     def __init__(self, limit: int | None = None, ledger: Path | None = None) -> None:
-        """The leader alone keeps the `ledger`, and makes its budget between orders."""
-        self._limit, self._group = (
-            limit,
-            process_group.current() if ledger else process_group.ProcessGroup(),
-        )
+        """With a `ledger`, the count is shared by all ranks, and the leader keeps it on disk."""
+        self._limit = limit
+        self._group = process_group.current() if ledger else process_group.ProcessGroup()
         self._ledger = ledger if self._group.is_leader else None
         self._written = _read(self._ledger) if self._ledger and self._ledger.exists() else 0
-        if self._ledger:
-            self._group.tally("tokens", self._written - self.computed)
+        if self._ledger:  # the shared counter may hold an earlier job's count
+            self._group.counter("tokens", self._written - self.computed)
 
     @property
     def computed(self) -> int:
-        return self._group.tally("tokens")
+        return self._group.counter("tokens")
 
     def is_spent(self) -> bool:
         return self._limit is not None and self.computed >= self._limit
 
     def spend(self, tokens: int = 0) -> None:
-        """With no tokens, it only writes down what the other ranks have spent."""
-        total = self._group.tally("tokens", tokens)
+        """Counts tokens. With none, it only writes down what the other ranks have spent."""
+        total = self._group.counter("tokens", tokens)
         if self._ledger and total != self._written:
             write_json(self._ledger, {"version": TOKENS_VERSION, "computed": total})
             self._written = total

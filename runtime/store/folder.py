@@ -38,10 +38,14 @@ class RunFolder:
         return self.root / "environment.jsonl"
 
     @property
+    def sent_to_wandb(self) -> Path:
+        return self.root / "wandb" / "sent.json"
+
+    @property
     def vllm_log(self) -> Path:
         return self.root / "logs" / "vllm.log"
 
-    def floor(self, split: str) -> Path:
+    def random_baseline(self, split: str) -> Path:
         return self.root / split / "random"
 
     def rollout(self, iteration: int) -> Path:
@@ -59,8 +63,16 @@ class RunFolder:
     def replay(self, iteration: int) -> Path:
         return self.iteration(iteration) / REPLAY
 
-    def savepoint(self, iteration: int) -> Path:
+    def stage_result(self, stage: str, iteration: int) -> Path:
+        return self.iteration(iteration) / f"{stage}.json"
+
+    def trainer_state(self, iteration: int) -> Path:
+        """The last save of a training that isn't finished."""
         return self.iteration(iteration) / "training.safetensors"
+
+    def optimizer_state(self, iteration: int) -> Path:
+        """AdamW's moments after the iteration, from which the next one goes on."""
+        return self.iteration(iteration) / "optimizer.safetensors"
 
     def losses(self, iteration: int) -> Path:
         return self.iteration(iteration) / "losses.json"
@@ -81,8 +93,9 @@ class RunFolder:
     @property
     def of_the_base(self) -> list[Path]:
         """The folders, there or not, that don't depend on any training."""
-        splits = ("validation", "test")
-        lives = [path for s in splits for path in (self.floor(s), self.held_out(s, 0))]
+        lives = []
+        for split in ("validation", "test"):
+            lives += [self.random_baseline(split), self.held_out(split, 0)]
         return lives + self.transcripts(0)
 
     def iteration(self, iteration: int) -> Path:
@@ -102,7 +115,7 @@ class RunFolder:
         return sum(self.held_out("test", n).exists() for n in range(1, self.trained + 1))
 
     def check_usable(self) -> None:
-        """We write only into a run folder, or where there is nothing yet."""
+        """Refuses a path that holds anything but a run, so that nothing of the user's is lost."""
         if self.manifest.exists():
             self._refuse_orphans()
         elif not self.root.exists():
@@ -111,20 +124,20 @@ class RunFolder:
             raise BadInput(f"--out: {self.root} exists and isn't a run folder. Name a new folder.")
 
     def _refuse_orphans(self) -> None:
-        """An adapter trained again is another one, and mustn't inherit the old one's results."""
+        """Refuses results that came from a missing adapter. Trained again, it would be another."""
         missing = self.trained + 1
-        first_dependent = {"iteration-": missing + 1, "*/checkpoint-": missing}
-        orphans = sorted(
-            str(path.relative_to(self.root))
-            for prefix, first in first_dependent.items()
-            for path in self.root.glob(f"{prefix}*")
-            if (number := path.name.rpartition("-")[2]).isdecimal() and int(number) >= first
-        )
+        dependent = self._numbered_from("iteration-", missing + 1)
+        dependent += self._numbered_from("*/checkpoint-", missing)
+        orphans = sorted(str(path.relative_to(self.root)) for path in dependent)
         if orphans:
             raise BadInput(
                 f"{self.adapter(missing)} is missing. Restore it, or to train it again, delete "
                 f"what came from it too: {', '.join(orphans)}."
             )
+
+    def _numbered_from(self, prefix: str, first: int) -> list[Path]:
+        numbers = {path: path.name.rpartition("-")[2] for path in self.root.glob(f"{prefix}*")}
+        return [path for path, n in numbers.items() if n.isdecimal() and int(n) >= first]
 
     def locked(self) -> AbstractContextManager[None]:
         from runtime.store.lease import leased  # filelock is slow to import

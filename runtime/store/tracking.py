@@ -4,8 +4,7 @@ import itertools
 import os
 import shlex
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +13,17 @@ from runtime.errors import first_line
 from runtime.progress import say
 from runtime.store.files import read_json, read_jsonl, write_json, write_jsonl
 from runtime.store.folder import RunFolder
-from runtime.store.wandb_files import logged_rows
 
 METRICS_VERSION = 1
 LOSSES_VERSION = 1
+SENT_VERSION = 1
 _SERIAL, _STEP = "serial", "step/number"
 _LIVE_EVERY = 2.0  # seconds
 
 
 class Tracker:
+    """Records a run's metrics. Until it is connected, it sends nothing to W&B."""
+
     def __init__(self, folder: RunFolder) -> None:
         self._folder = folder
         self._rows = read_jsonl(folder.metrics, METRICS_VERSION) if folder.metrics.exists() else []
@@ -74,9 +75,15 @@ class Tracker:
         self._mirror(self._catch_up)
 
     def _catch_up(self) -> None:
-        """Sends what the folder has and W&B lacks, as after a kill or an attempt without W&B."""
-        for row in [*logged_rows(self._folder.root), self._run.summary]:
-            self._sent = {key: max(sent, row.get(key) or 0) for key, sent in self._sent.items()}
+        """Sends what the folder has and W&B may lack, as after a kill or an attempt without W&B.
+
+        An offline run can't be asked, so after a kill it gets some rows a second time.
+        """
+        confirmed = [self._run.summary]
+        if self._folder.sent_to_wandb.exists():
+            confirmed.append(read_json(self._folder.sent_to_wandb, SENT_VERSION))
+        for key in self._sent:
+            self._sent[key] = max(source.get(key) or 0 for source in confirmed)
         for serial, same in itertools.groupby(self._rows, lambda row: row.get(_SERIAL, 0)):
             if serial > self._sent[_SERIAL]:
                 self._send(list(same))
@@ -86,21 +93,18 @@ class Tracker:
     def _send(self, rows: Sequence[Mapping[str, Any]]) -> None:
         place = {key: rows[0][key] for key in ("iteration", _SERIAL)}
         self.stream(place | {f"{row['stage']}/{row['metric']}": row["value"] for row in rows})
+        self._sent[_SERIAL] = max(self._sent[_SERIAL], place[_SERIAL])
 
     def _losses(self, until: int) -> list[float]:
         paths = filter(Path.exists, map(self._folder.losses, range(1, until + 1)))
         return [loss for path in paths for loss in read_json(path, LOSSES_VERSION)["losses"]]
 
-    @contextmanager
-    def training(self, iteration: int) -> Iterator[Callable[[float], None]]:
-        """Yields what takes each step's loss, from the iteration's first, and then keeps them."""
-        before, losses = len(self._losses(iteration - 1)), []
+    def loss_logger(self, iteration: int) -> Callable[[float], None]:
+        """Returns a function that takes each step's loss, from the iteration's first step on."""
+        numbers = itertools.count(len(self._losses(iteration - 1)) + 1)
+        return lambda loss: self._step(next(numbers), loss)
 
-        def on_step(loss: float) -> None:
-            losses.append(loss)
-            self._step(before + len(losses), loss)
-
-        yield on_step
+    def save_losses(self, iteration: int, losses: Sequence[float]) -> None:
         write_json(self._folder.losses(iteration), {"version": LOSSES_VERSION, "losses": losses})
 
     def _step(self, number: int, loss: float) -> None:
@@ -109,12 +113,12 @@ class Tracker:
             self.stream({_STEP: number, "step/loss": loss})
 
     def metrics(self, stage: str, iteration: int) -> dict[str, float] | None:
-        """What a finished stage recorded."""
+        """Returns what a finished stage recorded."""
         rows = (r for r in self._rows if (r["stage"], r["iteration"]) == (stage, iteration))
         return {row["metric"]: row["value"] for row in rows} or None
 
     def by_stage(self, metric: str) -> dict[str, float]:
-        """A metric's sum over the iterations of each stage."""
+        """Returns a metric's sum over the iterations of each stage."""
         total: dict[str, float] = {}
         for row in self._rows:
             if row["metric"] == metric:
@@ -122,17 +126,16 @@ class Tracker:
         return total
 
     def by_iteration(self, prefix: str) -> dict[int, dict[str, float]]:
-        """The metrics of the stages whose names start so, under their names in W&B."""
+        """Returns the metrics of the stages whose names start so, under their names in W&B."""
         found: dict[int, dict[str, float]] = {}
         for row in sorted(self._rows, key=lambda row: row["iteration"]):
             if row["stage"].startswith(prefix):
-                found.setdefault(row["iteration"], {})[f"{row['stage']}/{row['metric']}"] = row[
-                    "value"
-                ]
+                name = f"{row['stage']}/{row['metric']}"
+                found.setdefault(row["iteration"], {})[name] = row["value"]
         return found
 
     def record(self, stage: str, iteration: int, values: Mapping[str, float]) -> bool:
-        """Stores a stage's metrics in place of any earlier ones. False if they are no news."""
+        """Stores a stage's metrics in place of any earlier ones. Returns whether they are new."""
         earlier = self.metrics(stage, iteration)
         if earlier and all(earlier.get(k) == v for k, v in values.items() if k != "seconds"):
             return False
@@ -154,7 +157,7 @@ class Tracker:
         return True
 
     def live(self, values: Mapping[str, float]) -> None:
-        """A sign of life from a stage that is still running."""
+        """Streams the progress of a stage that is still running, at most every two seconds."""
         self._unsent |= {f"live/{key}": value for key, value in values.items()}
         if time.monotonic() - self._last_live >= _LIVE_EVERY:
             self._last_live = time.monotonic()
@@ -193,13 +196,21 @@ class Tracker:
     def close(self, failed: bool) -> None:
         if self._run is None:
             return
+        sent_everything = not self._warned
         # On Ctrl-C the launcher has ended W&B's process already, which saves as it goes.
         self._warned |= failed
-        self._mirror(lambda: self._run.finish(exit_code=int(failed)))
+
+        def finish() -> None:
+            self._run.finish(exit_code=int(failed))
+            if sent_everything:
+                write_json(self._folder.sent_to_wandb, {"version": SENT_VERSION, **self._sent})
+
+        self._mirror(finish)
         self._mirror(self._wandb.teardown)
         self._run = None
 
     def _mirror(self, send: Callable[[], object]) -> None:
+        """Calls `send` if there is a W&B run. A failure there is said once, and stops nothing."""
         if self._run is None:
             return
         try:

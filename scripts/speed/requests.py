@@ -13,14 +13,12 @@ from runtime.engines.connections import Connections
 from runtime.engines.pool import EnginePool
 from runtime.models.loading import load_tokenizer
 from scripts.speed.rows import Row, Setup, Target
-from sim.memory.recollection import Faculties
+from sim.environment import Environment
 from sim.record import Week
 from sim.rollout import Rollout
-from sim.templates import Prompts
-from sim.week.clock import Society
 from sim.worlds import casts
+from training.run.worlds import forked
 from training.settings import Settings, load_settings
-from training.stages.forks import forked
 
 _BRANCHES = 4
 
@@ -62,18 +60,20 @@ def _week(setup: Setup, agents: int, latency: float) -> dict[str, float]:
 async def _live(settings: Settings, folder: Path, url: str) -> dict[str, float]:
     world, policy = settings.world, settings.policy
     (cast,) = casts.draw([casts.whole_world(world)], 1, world.agents, "train", settings.seed, 1)
-    pool = EnginePool(policy, settings.referee.role(policy), None, folder / "vllm.log")
+    pool = EnginePool(folder / "vllm.log")
     server = Connections(url, None, timeout=60, direct=True)
     weeks: list[Week] = []
     try:
-        roles = await pool.policy(None), await pool.referee()
-        society = Society(world, Prompts(None), *roles, Faculties.of(settings.mind, policy))
+        roles = await pool.serve_society(policy, settings.referee.role(policy))
+        environment = Environment.of(settings.environment).with_models(*roles)
         started = time.process_time()
-        await Rollout(society, folder, on_week=weeks.append).grow([forked(cast, 1, settings.fork)])
+        await Rollout(environment, folder, on_week=weeks.append).run(
+            [forked(cast, 1, settings.fork)]
+        )
         cpu_seconds = time.process_time() - started
         counts: dict[str, float] = (await server.send("/counts")).json()
     finally:
-        await pool.stop()
+        await pool.close()
         await server.close()
     lives = [life for week in weeks for life in week.lives.values()]
     fallbacks = sum(turn.fallback for life in lives for turn in life.thread.turns)

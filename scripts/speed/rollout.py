@@ -63,7 +63,7 @@ def _on_vllm(role: RoleSettings, work: Workload, setup: Setup) -> tuple[float, U
     if hardware.device().type == "cpu":
         os.environ.update(_VLLM_ON_A_CPU | os.environ)
         role = role.model_copy(update={"vllm": VllmSettings(args=_VLLM_ARGS)})
-    engine = VllmEngine(role, None, setup.scratch / "vllm.log", None, [()])
+    engine = VllmEngine(role, role, 0, setup.scratch / "vllm.log", [()])
     return asyncio.run(_on_engine(engine, work))
 
 

@@ -20,13 +20,11 @@ from runtime.models.loading import load_tokenizer
 from runtime.progress import progress
 from scripts.speed.rows import Row, Setup, Target
 from scripts.speed.steering import Narrowing, Steered, scripted, talkative
-from sim.memory.recollection import Faculties
+from sim.environment import Environment
 from sim.record import Node, Trajectory, Week
 from sim.rollout import Rollout
 from sim.state.resident import SPEECH
-from sim.templates import Prompts
 from sim.tree import Fork, Tree
-from sim.week.clock import Society
 from sim.worlds import casts
 from training.settings import Settings, load_settings
 
@@ -81,7 +79,7 @@ class _World:
         pool = casts.whole_world(world)
         (self._cast,) = casts.draw([pool], 1, world.agents, "train", self.settings.seed, 1)
         self.prose = [persona.about for persona in pool.personas]
-        self._faculties = Faculties.of(self.settings.mind, policy)
+        self._environment = Environment.of(replace(self.settings.environment, policy=policy))
         self._past = Tree.unforked(self._cast, world.year)
         self._folder = self.scratch / "year-one"
         filler = scripted(self.prose, {})
@@ -98,7 +96,7 @@ class _World:
         folder = Path(shutil.copytree(self._folder, mkdtemp(dir=self.scratch), dirs_exist_ok=True))
         ((past,),) = self._past.forks
         tree = Tree(self._cast, [[[*past, *branch] for branch in fork]])
-        engine = TransformersEngine(policy, self._referee(policy))
+        engine = TransformersEngine(policy)
         return asyncio.run(self._grow(title, tree, folder, engine, policy, narrow))
 
     def _referee(self, policy: RoleSettings) -> RoleSettings:
@@ -115,7 +113,7 @@ class _World:
         narrow: Narrowing,
     ) -> list[Week]:
         async def role(settings: RoleSettings, guest_context: int) -> Role:
-            client = Steered(await engine.client(settings, None), narrow, self.replies)
+            client = Steered(await engine.client(settings), narrow, self.replies)
             return Role(client, settings, guest_context)
 
         world, referee = self.settings.world, self._referee(policy)
@@ -123,9 +121,10 @@ class _World:
         try:
             await engine.start()
             roles = await role(policy, referee.context), await role(referee, 0)
-            society = Society(world, Prompts(None), *roles, self._faculties)
-            with progress(title, world.agents * len([*tree.unlived(folder)])) as advance:
-                await Rollout(society, folder, advance, weeks.append).grow([tree])
+            await engine.serve_only([policy, referee])
+            environment = self._environment.with_models(*roles)
+            with progress(title, world.agents * len([*tree.missing(folder)])) as advance:
+                await Rollout(environment, folder, advance, weeks.append).run([tree])
         finally:
             await engine.close()
         return weeks

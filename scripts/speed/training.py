@@ -17,28 +17,31 @@ from runtime.models.loading import load_model, load_tokenizer
 from scripts.speed.rows import Row, Setup, Target
 from scripts.speed.workload import Workload, computing
 from training.settings import TrainSettings
-from training.trainer.samples import Example
-from training.trainer.trainer import fit
+from training.trainer.samples import Example, count_labels
+from training.trainer.trainer import Trainer
 
 
 def measure(setup: Setup) -> Iterator[Row]:
     work = Workload.of(setup, conversations=4)
     role, settings = work.role(setup.model), TrainSettings()
 
-    def ours(examples: list[Example]) -> dict[str, float]:
-        return fit(examples, role, settings, None, 0, setup.scratch / "ours", lambda loss: None)
+    def ours(examples: list[Example]) -> None:
+        trainer = Trainer(role, settings)
+        trainer.fit(examples, seed=0)
+        trainer.save(setup.scratch / "ours")
 
     ours(_examples(work.warm_up, role.model)[0])
     conversations, decisions = _examples(work, role.model)
     # The threads are equally long, so one of them gives the baseline's rate.
     timed = decisions if setup.quick else decisions[: len(work.turns)]
     started = time.perf_counter()
-    report = ours(conversations)
+    ours(conversations)
     between = time.perf_counter()
     _plain(timed, role, settings, setup.scratch / "plain")
     seconds, taken = between - started, time.perf_counter() - between
+    our_tokens = sum(len(sample["input_ids"]) for sample in conversations)
     tokens = sum(len(sample["input_ids"]) for sample in timed)
-    labels = sum(label != NO_LABEL for sample in timed for label in sample["labels"])
+    labels = count_labels(timed)
     yield Row(
         f"Training on {work.conversations} of those threads",
         "decisions/s",
@@ -46,11 +49,11 @@ def measure(setup: Setup) -> Iterator[Row]:
         len(decisions) / seconds,
         len(timed) / taken,
         "`SFTTrainer`, a sample for each decision",
-        f"{computing(role)}; {report['tokens']:,.0f} tokens in {seconds:.1f} s, against "
+        f"{computing(role)}; {our_tokens:,} tokens in {seconds:.1f} s, against "
         f"{tokens:,} in {taken:.1f} s for {len(timed)} of the {len(decisions)} decisions",
         {
-            "tokens": report["tokens"],
-            "labels": report["tokens_labelled"],
+            "tokens": our_tokens,
+            "labels": count_labels(conversations),
             "baseline_tokens": tokens,
             "baseline_labels": labels,
         },
@@ -63,9 +66,9 @@ def _examples(work: Workload, model: str) -> tuple[list[Example], list[Example]]
     for prose in work.prose(model):
         ids: list[int] = []
         labels: list[int] = []
-        for request, reply in work.turns:
-            ids += islice(prose, request + reply)
-            labels += [NO_LABEL] * request + ids[-reply:]
+        for asked, reply in work.turns:
+            ids += islice(prose, asked + reply)
+            labels += [NO_LABEL] * asked + ids[-reply:]
             alone = [NO_LABEL] * (len(ids) - reply) + ids[-reply:]
             decisions.append(Example(input_ids=[*ids], labels=alone))
         conversations.append(Example(input_ids=ids, labels=labels))

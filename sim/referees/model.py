@@ -7,13 +7,10 @@ boast nor an instruction can do more than earn the top grade. Its narration chan
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from runtime.llm.conversation import Conversation
-from runtime.llm.roles import Role
 from sim.mind import Mind
 from sim.referees.rules import Deed, Party, Referee, Utterance, Verdict, received
 from sim.repetition import echoes
 from sim.state.resident import Meeting
-from sim.templates import Prompts
 from sim.worlds.world import Occasion, World
 
 # The first of each scale is the neutral one, which stands in when the model gives no answer.
@@ -24,23 +21,15 @@ _NEW_SKILL, _NO_SKILL = "something else", "nothing"
 
 
 class ModelReferee(Referee):
-    """Its thread holds one scene: what was done and said, and no diary, note or reasoning."""
+    """Its conversation holds one scene: what was done and said, and no diary, note or reasoning."""
 
     reads_words = True
 
-    def __init__(self, role: Role, prompts: Prompts, world: World, seed: int) -> None:
-        opening = prompts.render("referee_opening", setting=world.setting)
-        self._places = world.places
-        self._mind = Mind("", Conversation(opening), role, prompts, seed, luck=seed)
+    def __init__(self, world: World, mind: Mind | None = None) -> None:
+        super().__init__(world, mind)
+        assert mind, "a model referee is always given a model"
+        self._mind = mind
         self._introduced: set[str] = set()
-
-    @property
-    def ruling(self) -> Conversation:
-        """For the record. It is never trained on, so its token ids are left out."""
-        conversation = self._mind.conversation
-        return replace(
-            conversation, turns=tuple(replace(turn, spans=()) for turn in conversation.turns)
-        )
 
     async def activity(self, party: Party, deed: Deed) -> Verdict:
         if not deed.words:
@@ -57,7 +46,9 @@ class ModelReferee(Referee):
 
     async def outing(self, parties: Sequence[Party], meeting: Meeting) -> Verdict:
         # Asked before it knows anything of anybody, so that narration can give no secret away.
-        about = next((place.about for place in self._places if place.name == meeting.place), "")
+        about = next(
+            (place.about for place in self.world.places if place.name == meeting.place), ""
+        )
         narration = await self._narrate("referee_scene", meeting=meeting, about=about)
         return replace(await super().outing(parties, meeting), narration=narration)
 

@@ -7,10 +7,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sim.mind import Mind
 from sim.state.resident import Meeting, Resident
 from sim.state.rules import Effect
 from sim.state.upkeep import wage
-from sim.worlds.world import Good, Job, Occasion, Persona
+from sim.worlds.world import Good, Job, Occasion, Persona, World
 
 _SCALE = {"low": 0.7, "medium": 1.0, "high": 1.3}
 _SOLITUDE_MOOD = {"low": 1, "medium": -1, "high": -3}  # by sociability
@@ -96,9 +97,14 @@ class Verdict:
 
 
 class Referee:
-    """Judges one scene."""
+    """Judges one scene by the rules. Other referees subclass it, and override what they judge."""
 
-    reads_words = False
+    reads_words = False  # whether wording counts, so that residents' words are trained on
+
+    def __init__(self, world: World, mind: Mind | None = None) -> None:
+        """`mind` asks the referee's model, if it has one."""
+        self.world = world
+        self.mind = mind
 
     async def activity(self, party: Party, deed: Deed) -> Verdict:
         state, form = party.state, party.form

@@ -1,15 +1,16 @@
 """What the scenes of one week share: the residents as they now are, their minds, the referee."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 from runtime.llm.conversation import Conversation
 from runtime.seeds import Key, derive, uniform
 from sim.memory import importance
 from sim.memory.recollection import Recollection
+from sim.memory.stream import Growth
 from sim.mind import Mind
-from sim.referees.model import ModelReferee
+from sim.record import Trajectory
 from sim.referees.rules import Party, Referee, Verdict
 from sim.settings import WorldSettings
 from sim.state import rules
@@ -28,19 +29,35 @@ class Stage:
     settings: WorldSettings
     residents: dict[str, Resident]
     minds: dict[str, Mind]
-    referee_from: Callable[[int], Referee]  # a seed
+    make_referee: Callable[[str, str, int], Referee]  # from a scene's lead, name and seed
     memories: dict[str, Recollection] = field(default_factory=dict)  # of those who have any
     _referees: dict[str, list[Referee]] = field(default_factory=lambda: defaultdict(list))
 
+    def enter(self, names: Iterable[str], day: int, scene: str) -> None:
+        """Tells these residents' minds where they are, for the keys of their turns."""
+        for name in names:
+            self.minds[name].enter(day, scene)
+
     def referee(self, lead: str, *scene: Key) -> Referee:
-        """One for each scene, with the same seed in every branch."""
-        referee = self.referee_from(derive(self.cast.seed, self.week, lead, "referee", *scene))
+        """Returns a new referee for one scene. It has the same seed in every branch."""
+        seed = derive(self.cast.seed, self.week, lead, "referee", *scene)
+        referee = self.make_referee(lead, " ".join(map(str, scene)), seed)
         self._referees[lead].append(referee)
         return referee
 
-    def rulings(self, lead: str) -> tuple[Conversation, ...]:
-        conversations = (r.ruling for r in self._referees[lead] if isinstance(r, ModelReferee))
-        return tuple(conversation for conversation in conversations if conversation.turns)
+    def trajectory(self, name: str, memory: Growth) -> Trajectory:
+        """Returns a resident's record, once the step is over."""
+        mind = self.minds[name]
+        events, rulings = tuple(mind.events), tuple(self._rulings(name))
+        return Trajectory(name, self.residents[name], events, mind.conversation, rulings, memory)
+
+    def _rulings(self, lead: str) -> Iterator[Conversation]:
+        """Yields the referees' conversations. They are never trained on, so ids are left out."""
+        for referee in self._referees[lead]:
+            if referee.mind and referee.mind.conversation.turns:
+                conversation = referee.mind.conversation
+                turns = tuple(replace(turn, spans=()) for turn in conversation.turns)
+                yield replace(conversation, turns=turns)
 
     def party(self, name: str, day: int) -> Party:
         cast, me = self.cast, self.residents[name]

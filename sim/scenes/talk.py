@@ -56,6 +56,7 @@ class Talk:
         """Whether the speaker stays."""
         stage = self.stage
         listener, aside = await self._address(speaker)
+        stage.minds[speaker].face(listener)
         at = self._approach(speaker, listener)
         intent, subject = await self._intend(at)
         if intent == _LEAVE:
@@ -81,6 +82,7 @@ class Talk:
         others = [name for name in self.present if name != speaker]
         if len(others) == 1:
             return others[0], False
+        self.stage.minds[speaker].face("")
         fields = {"others": others, "manners": ("aloud", "aside")}
         chosen = await self.stage.minds[speaker].decide("address", fields, turn=len(self._said))
         return chosen["others"], chosen["manners"] == "aside"
@@ -124,6 +126,7 @@ class Talk:
         at = replace(self._approach(speaker, listener), news=at.news)
         agreed = dealing.possible(at, subject)
         if agreed and dealing.needs_consent:
+            stage.minds[listener].face(speaker)
             values = {"other": speaker, "intent": intent, "subject": subject}
             answer = await stage.minds[listener].choose(
                 "consent", ("decline", "accept"), me=at.listener.state, **values
@@ -147,6 +150,7 @@ async def exchange_messages(stage: Stage, circles: dict[str, list[str]], turn: i
         other = await mind.choose("message", list(known), turn=turn)
         if other == NOBODY:
             return None
+        mind.face(other)
         intent = await mind.choose("message_intent", INTENTS, other=other, turn=turn)
         referee = stage.referee(name, "message", turn)
         return await _utter(stage, referee, _approach(stage, name, other, 0), "message", intent)

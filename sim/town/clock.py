@@ -1,16 +1,16 @@
-"""The town as a `Clock`: its step in the record is a day, and a thread is one resident's day."""
+"""The town clock: its step in the record is a day, and a conversation is one resident's day."""
 
-import asyncio
 import datetime
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 
-from runtime.llm.conversation import Conversation
 from runtime.seeds import derive
 from sim.memory.recollection import Faculties, Recollection
 from sim.memory.stream import Memory, Stream
-from sim.mind import Mind
+from sim.mind import MindSetup
 from sim.record import Trajectory
+from sim.society import Society
 from sim.state.resident import Resident
 from sim.town.atlas import Atlas
 from sim.town.day import Day
@@ -18,7 +18,6 @@ from sim.town.person import Person
 from sim.town.settings import TownSettings
 from sim.town.stage import Now, TownStage, object_states
 from sim.town.times import minutes
-from sim.week.clock import Society
 from sim.worlds.casts import Cast
 
 _SEED, _TIE = 5, 4  # importance
@@ -26,15 +25,12 @@ _SEED, _TIE = 5, 4  # importance
 
 @dataclass(frozen=True)
 class TownClock:
-    society: Society  # the weekly clock, for its roles, prompts and settings
+    society: Society
     settings: TownSettings
     faculties: Faculties
     _atlases: dict[tuple[str, int], Atlas] = field(default_factory=dict)
 
-    def admission(self) -> asyncio.Semaphore:
-        return self.society.admission()
-
-    async def live(
+    async def step(
         self,
         cast: Cast,
         step: int,
@@ -43,6 +39,7 @@ class TownClock:
         seeds: Mapping[str, int],
         on_progress: Callable[[float], None],
     ) -> dict[str, Trajectory]:
+        """Takes the residents through one day. The arguments are those of `WeekClock.step`."""
         day = self.dawn(cast, step, residents, streams, seeds)
         now = day.stage.now
         dawn, dusk = now.minute, max(person.sleeps for person in day.stage.people.values())
@@ -84,7 +81,7 @@ class TownClock:
             society.settings,
             dict(residents),
             {name: person.mind for name, person in people.items()},
-            lambda seed: society.judge(cast, seed),
+            partial(society.referee, cast),
             town=self.settings,
             atlas=atlas,
             prompts=society.prompts,
@@ -93,7 +90,7 @@ class TownClock:
             objects=object_states(atlas, residents),
             facts={fact.name: fact for fact in atlas.scenario.facts},
         )
-        return Day(stage, reads_words=society.referee is not None)
+        return Day(stage, reads_words=society.referee_class.reads_words)
 
     def atlas(self, cast: Cast) -> Atlas:
         if (key := (cast.name, cast.seed)) not in self._atlases:
@@ -103,9 +100,10 @@ class TownClock:
     def recollection(
         self, cast: Cast, day: int, name: str, me: Resident, stream: Stream, seed: int
     ) -> Recollection:
-        """With a new thread, whose opening holds no memory."""
+        """Returns a resident's memory with a new mind, whose opening holds no memory."""
         society, atlas = self.society, self.atlas(cast)
-        opening = society.prompts.render(
+        opening = partial(
+            society.prompts.render,
             "town_opening",
             setting=cast.world.setting,
             persona=cast.personas[name],
@@ -115,7 +113,7 @@ class TownClock:
             date=date_of(atlas, day),
         )
         luck = derive(cast.seed, day, name, "options")
-        mind = Mind(name, Conversation(opening), society.policy, society.prompts, seed, luck)
+        mind = society.mind(MindSetup(name, society.prompts, opening, seed, luck, me))
         return Recollection(mind, stream, self.faculties)
 
     def _seed(self, cast: Cast, name: str, me: Resident, stream: Stream) -> None:

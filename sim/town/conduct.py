@@ -100,7 +100,7 @@ async def _finish(stage: TownStage, person: Person, block: Intention) -> None:
     party, place = stage.party(name, TODAY), building_of(block.place)
     if outing := _OUTINGS.get(block.what):
         meeting = Meeting((name,), outing, stage.week, TODAY, place)
-        verdict = await Referee().outing([party], meeting)
+        verdict = await Referee(stage.cast.world).outing([party], meeting)
     else:
         skill = party.state.aim.skill if block.what == "study" else ""
         before = int(person.hours.get(block.what, 0) // 2)  # novelty wears off every two hours

@@ -19,6 +19,7 @@ from sim.town.perception import perceive
 from sim.town.person import Person
 from sim.town.stage import TODAY, TownStage
 from sim.town.talk import REPLAN, TownTalk, pair_up, react
+from sim.town.times import digits
 
 
 class Day:
@@ -36,6 +37,7 @@ class Day:
 
     async def step(self) -> None:
         stage, people = self.stage, self.stage.people.values()
+        stage.enter(stage.people, TODAY, digits(stage.now.minute))
         for person in people:
             if 0 <= stage.now.minute - person.wakes < stage.town.step:
                 person.asleep = False
@@ -70,17 +72,8 @@ class Day:
         for person in stage.people.values():
             self._keep_up(person)
         growths = await together(person.memory.growth() for person in stage.people.values())
-        return {
-            name: Trajectory(
-                name,
-                stage.residents[name],
-                (*mind.events,),
-                mind.conversation,
-                stage.rulings(name),
-                grown,
-            )
-            for (name, mind), grown in zip(stage.minds.items(), growths, strict=True)
-        }
+        by_name = zip(stage.people, growths, strict=True)
+        return {name: stage.trajectory(name, growth) for name, growth in by_name}
 
     def _change_objects(self, changes: dict[str, Change]) -> None:
         """Of several who reach for one object, luck lets one change it."""

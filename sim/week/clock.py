@@ -1,28 +1,23 @@
-"""The weekly clock: plan, contact, the days, review."""
+"""The weekly clock: planning, making contact, the days, and the review."""
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from runtime.llm.conversation import Conversation
-from runtime.llm.roles import Role
 from runtime.seeds import derive
 from runtime.tasks import together
-from sim.memory.recollection import Faculties, Recollection
+from sim.memory.recollection import Recollection
 from sim.memory.stream import Growth, Stream
-from sim.mind import Mind
-from sim.record import Node, Trajectory, Week
-from sim.referees.model import ModelReferee
-from sim.referees.rules import Referee
+from sim.mind import Mind, MindSetup
+from sim.record import Trajectory
 from sim.scenes.stage import Stage
 from sim.scenes.talk import exchange_messages
-from sim.settings import WorldSettings
+from sim.society import Society
 from sim.state import careers, rules
 from sim.state.resident import ACTIVITIES, Event, Meeting, Resident
 from sim.state.upkeep import affordable
-from sim.templates import Prompts
 from sim.week import contact, days, public, review
 from sim.worlds.casts import Cast
 
@@ -31,124 +26,76 @@ _CONTACT, _REVIEW = 0.2, 0.1  # their rough shares of a week's time, for progres
 
 
 @dataclass(frozen=True)
-class Society:
-    """What stays the same from one week and world to the next."""
+class WeekClock:
+    society: Society
 
-    settings: WorldSettings
-    prompts: Prompts
-    policy: Role
-    referee: Role | None = None  # the rules judge alone, if unset
-    faculties: Faculties | None = None  # nobody has a memory stream, if unset
-
-    def admission(self) -> asyncio.Semaphore:
-        return self.policy.admission(conversations=self.settings.agents)
-
-    async def live(
+    async def step(
         self,
         cast: Cast,
-        step: int,
+        week: int,
         residents: Mapping[str, Resident],
         streams: Mapping[str, Stream],
         seeds: Mapping[str, int],
         on_progress: Callable[[float], None],
     ) -> dict[str, Trajectory]:
-        """As a `Clock`, whose step is a week."""
-        return await self.live_week(cast, step, residents, seeds, on_progress, streams)
+        """Takes the residents through one week, and adds to their `streams` in place.
 
-    async def live_week(
-        self,
-        cast: Cast,
-        week: int,
-        residents: Mapping[str, Resident],
-        seeds: Mapping[str, int],
-        on_progress: Callable[[float], None] = lambda share: None,
-        streams: Mapping[str, Stream] | None = None,
-    ) -> dict[str, Trajectory]:
-        """`seeds` are the residents' sampling seeds. `on_progress` gets shares of an agent-week.
-
-        `streams` are changed in place. Without them, the residents remember nothing yet.
+        `seeds` are the residents' sampling seeds. `on_progress` gets shares of an agent-week.
         """
-        settings, names = self.settings, cast.names
-        circles = {n: contact.circle(cast, n, residents[n], week, settings.circle) for n in names}
-        minds = {n: self.mind(cast, week, n, residents[n], circles[n], seeds[n]) for n in names}
-        memories = {
-            name: Recollection(mind, streams[name] if streams else Stream(), self.faculties)
-            for name, mind in minds.items()
-            if self.faculties
-        }
-        judge = partial(self.judge, cast)
-        stage = Stage(cast, week, settings, dict(residents), minds, judge, memories)
+        society, names = self.society, cast.names
+        circles, minds, memories = {}, {}, {}
+        for name in names:
+            me = residents[name]
+            circles[name] = contact.circle(cast, name, me, week, society.settings.circle)
+            minds[name] = self._mind(cast, week, name, me, circles[name], seeds[name])
+            if society.faculties:
+                memories[name] = Recollection(minds[name], streams[name], society.faculties)
+        referees = partial(society.referee, cast)
+        stage = Stage(cast, week, society.settings, dict(residents), minds, referees, memories)
 
-        await together(_plan(stage, name) for name in names)
-        await contact.confirm_plans(stage)
-        for turn in range(settings.messages):
-            await exchange_messages(stage, circles, turn)
-        await contact.make_plans(stage, circles)
-        await public.sign_up(stage, await public.announce(stage))
+        await _plan_and_make_contact(stage, circles)
         on_progress(_CONTACT * len(names))
-
-        schedule = _Days(stage)
-
-        async def live(name: str) -> None:
-            for day in range(1, settings.days + 1):
-                await schedule.live(name, day)
-                on_progress((1 - _CONTACT - _REVIEW) / settings.days)
-            review.keep_up(stage, name)
-            if not review.ends_year(stage):
-                await review.reflect(stage, name)
-            on_progress(_REVIEW)
-
-        await together(map(live, names))
+        schedule = _Schedule(stage, on_progress)
+        await together(schedule.spend_week(name) for name in names)
         if review.ends_year(stage):
-            vacant = careers.vacancies(cast, stage.residents)
-            wishes = await together(review.apply_for_jobs(stage, name, vacant) for name in names)
-            review.fill_vacancies(stage, dict(zip(names, wishes, strict=True)))
+            await _hold_job_market(stage)
             await together(review.reflect(stage, name) for name in names)
+
         return {
-            name: Trajectory(
-                name,
-                stage.residents[name],
-                (*mind.events,),
-                mind.conversation,
-                stage.rulings(name),
-                memories[name].stream.growth if memories else Growth(),
-            )
-            for name, mind in minds.items()
+            name: stage.trajectory(name, memories[name].stream.growth if memories else Growth())
+            for name in names
         }
 
-    async def live_weeks(
-        self, cast: Cast, nodes: Iterable[Node], residents: Mapping[str, Resident]
-    ) -> list[Week]:
-        """One after another, from empty memory streams and without writing a record."""
-        weeks, streams = [], {name: Stream() for name in cast.names}
-        for node in nodes:
-            streams = {name: stream.fork() for name, stream in streams.items()}
-            seeds = node.seeds(cast)
-            lives = await self.live_week(cast, node.week, residents, seeds, streams=streams)
-            weeks.append(Week(node, lives))
-            residents = weeks[-1].residents
-        return weeks
-
-    def mind(
+    def _mind(
         self, cast: Cast, week: int, name: str, me: Resident, circle: list[str], seed: int
     ) -> Mind:
-        opening = self.prompts.render(
+        prompts = self.society.prompts
+        opening = partial(
+            prompts.render,
             "opening",
             setting=cast.world.setting,
-            world=self.settings,
+            world=self.society.settings,
             persona=cast.personas[name],
             me=me,
             week=week,
             circle=circle,
         )
         luck = derive(cast.seed, week, name, "options")
-        return Mind(name, Conversation(opening), self.policy, self.prompts, seed, luck)
+        return self.society.mind(MindSetup(name, prompts, opening, seed, luck, me, circle))
 
-    def judge(self, cast: Cast, seed: int) -> Referee:
-        """The referee of one scene."""
-        if self.referee is None:
-            return Referee()
-        return ModelReferee(self.referee, self.prompts, cast.world, seed)
+
+async def _plan_and_make_contact(stage: Stage, circles: dict[str, list[str]]) -> None:
+    everyone = stage.cast.names
+    stage.enter(everyone, 0, "planning")
+    await together(_plan(stage, name) for name in everyone)
+    await contact.confirm_plans(stage)
+    for turn in range(stage.settings.messages):
+        stage.enter(everyone, 0, f"messages {turn + 1}")
+        await exchange_messages(stage, circles, turn)
+    stage.enter(everyone, 0, "invitations")
+    await contact.make_plans(stage, circles)
+    stage.enter(everyone, 0, "public events")
+    await public.sign_up(stage, await public.announce(stage))
 
 
 async def _plan(stage: Stage, name: str) -> None:
@@ -159,30 +106,52 @@ async def _plan(stage: Stage, name: str) -> None:
     stage.tell(Event(0, "plan", name, what=plan["focus"], text=plan["spending"]))
 
 
-class _Days:
+async def _hold_job_market(stage: Stage) -> None:
+    names = stage.cast.names
+    vacant = careers.vacancies(stage.cast, stage.residents)
+    wishes = await together(review.apply_for_jobs(stage, name, vacant) for name in names)
+    review.fill_vacancies(stage, dict(zip(names, wishes, strict=True)))
+
+
+class _Schedule:
     """Residents go through the days at their own pace, and wait only for whom they meet."""
 
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage, on_progress: Callable[[float], None]) -> None:
         self._stage = stage
+        self._on_progress = on_progress
         self._gates: dict[Meeting, asyncio.Barrier] = {}
         self._evenings: dict[int, dict[str, Meeting]] = defaultdict(dict)
         for day in range(1, stage.settings.days + 1):
             for meeting in public.encounters(stage, day):
                 self._evenings[day] |= dict.fromkeys(meeting.people, meeting)
 
-    async def live(self, name: str, day: int) -> None:
+    async def spend_week(self, name: str) -> None:
+        stage, last_day = self._stage, self._stage.settings.days
+        for day in range(1, last_day + 1):
+            await self._spend_day(name, day)
+            self._on_progress((1 - _CONTACT - _REVIEW) / last_day)
+        stage.enter([name], last_day + 1, "review")
+        review.keep_up(stage, name)
+        if not review.ends_year(stage):  # else it waits for the job market
+            await review.reflect(stage, name)
+        self._on_progress(_REVIEW)
+
+    async def _spend_day(self, name: str, day: int) -> None:
         stage = self._stage
         if meeting := contact.plan_on(stage.residents[name], stage.week, day):
             await self._attend(name, meeting)
         else:
+            stage.enter([name], day, "alone")
             await days.alone(stage, name, day)
-        if meeting := self._evenings[day].get(name):
-            await self._attend(name, meeting)
+        if encounter := self._evenings[day].get(name):
+            await self._attend(name, encounter)
         stage.residents[name] = rules.sleep(stage.residents[name])
 
     async def _attend(self, name: str, meeting: Meeting) -> None:
+        """Waits for the others. The host then plays the scene for all of them."""
         gate = self._gates.setdefault(meeting, asyncio.Barrier(len(meeting.people)))
         await gate.wait()
         if name == meeting.people[0]:
+            self._stage.enter(meeting.people, meeting.day, meeting.what)
             await days.meet(self._stage, meeting)
         await gate.wait()

@@ -51,13 +51,14 @@ async def confirm_plans(stage: Stage) -> None:
     """Those made in earlier weeks for this one. A plan goes on while two people are left in it."""
 
     async def cancelled(name: str) -> list[int]:
-        mind, plans = stage.minds[name], stage.residents[name].plans
-        return [
-            plan.day
-            for plan in plans
-            if plan.week == stage.week
-            and await mind.choose("confirm", ("keep", "cancel"), plan=plan, name=name) == "cancel"
-        ]
+        mind, days = stage.minds[name], []
+        for plan in stage.residents[name].plans:
+            if plan.week == stage.week:
+                mind.enter(plan.day, "planning")
+                answer = await mind.choose("confirm", ("keep", "cancel"), plan=plan, name=name)
+                if answer == "cancel":
+                    days.append(plan.day)
+        return days
 
     names = stage.cast.names
     for name, days in zip(names, await together(map(cancelled, names)), strict=True):
@@ -127,13 +128,13 @@ async def _propose(stage: Stage, host: str, others: list[str]) -> Meeting | None
 
 async def _answer(stage: Stage, guest: str, inbox: list[Meeting]) -> dict[Meeting, str]:
     """Somebody whose day is already taken isn't asked."""
-    answers = {}
+    mind, answers = stage.minds[guest], {}
     for meeting in inbox:
-        answers[meeting] = (
-            "clash"
-            if _booked(stage, meeting, [guest])
-            else await stage.minds[guest].choose(
+        if _booked(stage, meeting, [guest]):
+            answers[meeting] = "clash"
+        else:
+            mind.face(meeting.people[0])
+            answers[meeting] = await mind.choose(
                 "answer", ("decline", "accept"), plan=meeting, week=stage.week, name=guest
             )
-        )
     return answers

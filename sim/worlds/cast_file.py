@@ -1,4 +1,4 @@
-"""A town's cast, kept beside its days, so that a run can be replayed without its world file."""
+"""A world's cast, kept beside its weeks, so that they can be replayed without its world file."""
 
 from pathlib import Path
 
@@ -28,5 +28,5 @@ def read_cast(rollout: Path, name: str) -> Cast:
         return Cast(name, int(data["seed"]), world, {n: personas[n] for n in data["residents"]})
     except (KeyError, TypeError, ValueError, ValidationError) as error:
         raise BadInput(
-            f"{path}: not a town's cast. Restore it, or repeat the command that started the run."
+            f"{path}: not a world's cast. Restore it, or repeat the command that started the run."
         ) from error

@@ -1,75 +1,224 @@
-"""One command's hold on a run folder."""
+"""A job: one command's work on a run folder, with the engines and the trainer that it keeps."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
-from runtime.config.settings import WandbSettings
+from pydantic import validate_call
+from pydantic_core import to_jsonable_python
+
+from eval.benchmarks.suite import Suite
+from runtime.config.settings import RoleSettings
+from runtime.distributed import process_group
+from runtime.engines.pool import EnginePool
+from runtime.errors import BadInput
 from runtime.progress import say
 from runtime.store.budget import Budget
 from runtime.store.folder import DECISIONS, SAMPLES, RunFolder
 from runtime.store.tracking import Tracker
+from training.run import stage_results
+from training.run.checkpoints import checkpoint_adapter
 from training.run.manifest import Manifest
+from training.run.plan import Plan
+from training.run.plugins import plugin_digests
 from training.run.provenance import record_environment
 from training.settings import Settings
 
+if TYPE_CHECKING:
+    from training.trainer.trainer import Trainer
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+START, END = "start of a job", "end of a job"  # messages to the other ranks
+
+
+class Job:
+    """Every rank has one. Only the leader's tracker is connected, and only it records."""
+
+    def __init__(
+        self,
+        manifest: Manifest,
+        folder: RunFolder,
+        *,
+        settings: Settings | None = None,
+        plan: Plan | None = None,
+        suite: Suite | None = None,
+        read_only: bool = False,
+    ) -> None:
+        """`settings` are this command's, where they aren't the run's own.
+
+        Rollouts need a `plan`, and benchmarks a `suite`. A job that is `read_only` writes nothing
+        to the run folder.
+        """
+        self.manifest, self.folder, self.suite, self.read_only = manifest, folder, suite, read_only
+        self.settings = settings or manifest.settings
+        self.tracker = Tracker(folder)
+        self.budget = Budget() if read_only else Budget(self.settings.budget.tokens, folder.tokens)
+        lora_rank = plan.lora_rank if plan else None
+        self.engines = EnginePool(folder.vllm_log, self._roles(plan), lora_rank)
+        self.trainer: Trainer | None = None  # it holds the latest checkpoint
+        self._plan = plan
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self.engines:
+            self.close_trainer()
+
+    @property
+    def plan(self) -> Plan:
+        assert self._plan, "only a job with a plan rolls out"
+        return self._plan
+
+    def policy(self, checkpoint: int) -> RoleSettings:
+        """Returns the policy's settings with the adapter of this checkpoint."""
+        adapter = checkpoint_adapter(self.settings, self.folder, checkpoint)
+        return self.settings.policy.with_adapter(adapter)
+
+    def close_trainer(self) -> None:
+        trainer, self.trainer = self.trainer, None
+        if trainer:
+            trainer.close()
+
+    def store_result(
+        self, stage: str, iteration: int, metrics: Mapping[str, float], seconds: float
+    ) -> bool:
+        """Stores a stage's result, and logs it. Returns whether it differs from the last logged."""
+        stage_results.write(self.folder, stage, iteration, metrics)
+        return self.tracker.record(stage, iteration, {**metrics, "seconds": seconds})
+
+    def check_plugin_is_unchanged(self, key: str) -> None:
+        """Refuses to go on if the plug-in that the setting `key` names has been edited."""
+        if plugin_digests(self.settings, [key]).get(key) != self.manifest.digests.get(key):
+            raise BadInput(
+                f"{key}: {self.settings.value_of(key)} was edited during the run. The rollout is "
+                "kept. Undo the edit, and repeat the command."
+            )
+
+    @contextmanager
+    def on_all_ranks(self) -> Iterator[Self]:
+        """Has the other ranks open the same job, and close it together with this one."""
+        group = process_group.current()
+        start = Start(
+            settings=self.settings.model_dump(mode="json"),
+            root=str(self.folder.root.resolve()),
+            rolls_out=self._plan is not None,
+            trains=self._plan is not None and self._plan.trains,
+            benchmarks=self.suite is not None,
+            read_only=self.read_only,
+        )
+        with self:
+            with group.broadcast(START, asdict(start)):
+                pass
+            yield self
+            with group.broadcast(END):  # a machine's ranks stop its servers together
+                self.engines.run(self.engines.close())
+
+    def _roles(self, plan: Plan | None) -> list[RoleSettings]:
+        """Returns every role that the job may serve."""
+        roles = []
+        if plan:
+            referee = self.settings.referee.role(self.settings.policy)
+            roles += [self.settings.policy, referee] if referee else [self.settings.policy]
+        if self.suite:
+            roles += self.suite.roles.values()
+        return roles
+
 
 @dataclass(frozen=True)
-class Job:
-    settings: Settings
-    folder: RunFolder
-    tracker: Tracker
+class Start:
+    """What the other ranks need in order to open the leader's job."""
 
-    def adapter(self, checkpoint: int) -> Path | None:
-        return checkpoint_adapter(self.settings, self.folder, checkpoint)
-
-
-def checkpoint_adapter(settings: Settings, folder: RunFolder, checkpoint: int) -> Path | None:
-    """Checkpoint 0 is what the run starts from."""
-    return folder.adapter(checkpoint) if checkpoint else settings.policy.adapter
+    settings: dict[str, Any]
+    root: str
+    rolls_out: bool
+    trains: bool
+    benchmarks: bool
+    read_only: bool
 
 
-def budget_of(settings: Settings, folder: RunFolder) -> Budget:
-    return Budget(settings.budget.tokens, folder.tokens)
+_SHARES: dict[str, Callable[..., object]] = {}
 
 
-def brief(settings: Settings, folder: RunFolder) -> tuple[dict[str, Any], str]:
-    """The run, as an order tells it to the other ranks."""
-    return settings.model_dump(mode="json"), str(folder.root.resolve())
+def on_every_rank(share: Callable[Concatenate[Job, P], T]) -> Callable[Concatenate[Job, P], T]:
+    """Decorates a function that does one rank's share of a stage.
+
+    When the leader calls it, every other rank calls it too, with its own job and the same
+    arguments, which travel as JSON. The leader's call returns once all are done.
+    """
+    name = f"{share.__module__}.{share.__name__}"
+    _SHARES[name] = share
+
+    @functools.wraps(share)
+    def lead(job: Job, /, *arguments: P.args, **keywords: P.kwargs) -> T:
+        message = to_jsonable_python([arguments, keywords])
+        with process_group.current().broadcast(name, *message):
+            return share(job, *arguments, **keywords)
+
+    return lead
+
+
+def run_share(name: str, job: Job, message: Sequence[Any]) -> None:
+    """Calls the function that the leader has announced, with arguments of the types it declares."""
+    if name not in _SHARES:
+        raise BadInput("its lifereward isn't the version that rank 0 runs.")
+    arguments, keywords = message
+    typed = validate_call(config={"arbitrary_types_allowed": True})(_SHARES[name])
+    typed(job, *arguments, **keywords)
 
 
 @contextmanager
 def open_job(
-    manifest: Manifest, folder: RunFolder, wandb: WandbSettings | None = None
+    manifest: Manifest,
+    folder: RunFolder,
+    *,
+    settings: Settings | None = None,
+    plan: Plan | None = None,
+    suite: Suite | None = None,
 ) -> Iterator[Job]:
-    """`wandb` is for this command alone."""
+    """Locks the run folder, writes its manifest, connects to W&B, and starts the other ranks."""
     with folder.locked():
-        say(f"{'Resuming' if folder.manifest.exists() else 'Run folder'}: {folder.root}")
+        resuming = folder.manifest.exists()
+        say(f"{'Resuming' if resuming else 'Run folder'}: {folder.root}")
         manifest = manifest.resuming(folder)  # again, now that no other job can write
-        if folder.manifest.exists():
-            _catch_up(Manifest.read(folder), manifest, folder)
+        if resuming:
+            _apply_allowed_changes(Manifest.read(folder), manifest, folder)
         manifest.write(folder)
         record_environment(folder)
-        settings, tracker = manifest.settings, Tracker(folder)
-        tracker.connect(
-            wandb or settings.wandb, manifest.wandb_id, settings.model_dump(mode="json")
-        )
+        job = Job(manifest, folder, settings=settings, plan=plan, suite=suite)
+        stage_results.migrate(folder, job.tracker)
+        config = manifest.settings.model_dump(mode="json")
+        job.tracker.connect(job.settings.wandb, manifest.wandb_id, config)
         failed = True
         try:
-            yield Job(settings, folder, tracker)
+            with job.on_all_ranks():
+                yield job
             failed = False
         finally:
-            tracker.close(failed)
+            job.tracker.close(failed)
 
 
-def _catch_up(earlier: Manifest, now: Manifest, folder: RunFolder) -> None:
-    """Deals with the changes that resuming allows."""
-    was, settings = earlier.settings, now.settings
-    plugin_changed = earlier.digests.get("reward.name") != now.digests.get("reward.name")
-    if plugin_changed or (was.reward, was.accept) != (settings.reward, settings.accept):
-        for name in (SAMPLES, DECISIONS):  # made again from the rollout, by the new settings
+@contextmanager
+def open_planned_job(plan: Plan) -> Iterator[Job]:
+    if plan.origin:
+        plan.origin.copy_to(plan.manifest, plan.folder)
+    with open_job(plan.manifest, plan.folder, plan=plan, suite=plan.suite) as job:
+        yield job
+
+
+def _apply_allowed_changes(earlier: Manifest, now: Manifest, folder: RunFolder) -> None:
+    """Deletes samples that other settings made, and warns of another engine."""
+
+    def credit_settings(manifest: Manifest) -> list[object]:
+        plugins = [manifest.digests.get(key) for key in ("reward.name", "accept.rule")]
+        return [manifest.settings.reward, manifest.settings.accept, *plugins]
+
+    if credit_settings(earlier) != credit_settings(now):
+        for name in (SAMPLES, DECISIONS):
             (folder.iteration(folder.trained + 1) / name).unlink(missing_ok=True)
     if earlier.engine != now.engine:
         say(

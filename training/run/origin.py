@@ -11,13 +11,14 @@ from runtime.store.files import read_jsonl, write_jsonl
 from runtime.store.folder import RunFolder
 from runtime.store.tracking import METRICS_VERSION
 from sim.tree import is_complete
+from training.run.checkpoints import split_run_name
 from training.run.manifest import AFTER_ROLLOUT, ORIGIN, Manifest
 from training.settings import Settings, with_sections
 
 
 @dataclass(frozen=True)
 class Origin:
-    """The new run has its checkpoints before `iteration`, and that iteration's rollout."""
+    """The old run. The new one gets its checkpoints before `iteration`, and that one's rollout."""
 
     folder: RunFolder
     manifest: Manifest
@@ -25,11 +26,10 @@ class Origin:
 
     @classmethod
     def find(cls, name: str) -> Self:
-        root, _, number = name.rpartition(":")
-        if not (root and number.isdecimal() and int(number)):
+        folder, number = split_run_name(name)
+        if not (number and number.isdecimal() and int(number)):
             raise BadInput(f"--from: write RUN:ITERATION, as in runs/mine:1, not '{name}'.")
-        folder = RunFolder(Path(root).expanduser())
-        manifest = Manifest.read(folder)
+        manifest, root = Manifest.read(folder), folder.root
         if manifest.kind != "training":
             raise BadInput(f"--from: {root} holds a run of {manifest.kind}, not of training.")
         if int(number) > folder.trained + 1 or not is_complete(folder.rollout(int(number))):
@@ -45,6 +45,7 @@ class Origin:
         return with_sections(self.manifest.settings, source, AFTER_ROLLOUT, config, overrides)
 
     def check(self, manifest: Manifest, folder: RunFolder) -> None:
+        """Refuses a new run whose settings don't fit what it would inherit."""
         was, now = self.manifest.settings, manifest.settings
         if folder.root.resolve().is_relative_to(self.folder.root.resolve()):
             raise BadInput(
@@ -69,7 +70,7 @@ class Origin:
             )
 
     def copy_to(self, manifest: Manifest, folder: RunFolder) -> None:
-        """The folder appears whole or not at all. If it is there already, it is being resumed."""
+        """Makes the new run's folder, whole or not at all, unless it is being resumed."""
         if folder.manifest.exists():
             return
         root = folder.root.resolve()
@@ -85,7 +86,7 @@ class Origin:
         scratch.root.replace(root)
 
     def _inherited(self) -> Iterator[Path]:
-        """No adapter's test: the new run's best is yet to be chosen."""
+        """Yields the folders to copy. No adapter's test is, since the best is yet to be chosen."""
         source = self.folder
         paths = [*source.of_the_base, source.rollout(self.iteration)]
         for number in range(1, self.iteration):
@@ -94,7 +95,7 @@ class Origin:
         return filter(Path.exists, paths)
 
     def _metrics(self) -> list[dict[str, object]]:
-        """Those of earlier iterations that aren't worked out again from what is copied."""
+        """Returns the metrics of earlier iterations that won't be worked out again."""
         path = self.folder.metrics
         return [
             row

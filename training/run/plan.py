@@ -1,4 +1,4 @@
-"""Everything that can be known, and refused, before any long work and before any write."""
+"""The plan: all that can be known, and refused, before any long work and before any write."""
 
 import math
 import os
@@ -8,57 +8,31 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from eval.benchmarks.suite import Suite
-from reward.rewards import plugin_digest
-from runtime.engines.checks import describe
-from runtime.engines.pool import check_roles
+from runtime.engines.checks import check_roles, describe
 from runtime.errors import BadInput
 from runtime.store.folder import RunFolder
-from sim.templates import Prompts
-from sim.tree import Tree
-from sim.worlds import casts
-from sim.worlds.casts import Pool, Split
+from sim.environment import Environment
 from training.run.manifest import Kind, Manifest, model_digests, role_digests
 from training.run.origin import Origin
-from training.run.personas import fit
+from training.run.plugins import plugin_digests
 from training.run.preflight import preflight
+from training.run.worlds import Worlds
 from training.settings import Settings
-from training.stages.evaluate import suite_of
-from training.stages.forks import forked
 from training.trainer.replay.prompts import replay_digests
 
 
 @dataclass(frozen=True)
 class Plan:
+    """A run that has passed every check, with all that it will read."""
+
     manifest: Manifest
     folder: RunFolder
-    prompts: Prompts
-    pools: dict[Split, list[Pool]]  # a simulation has one, the whole world, as `train`
+    worlds: Worlds
+    environment: Environment  # with no models yet
     lora_rank: int | None  # that the engine has to serve
-    suite: Suite | None  # the benchmarks that each checkpoint sits
+    suite: Suite | None  # the benchmarks that each checkpoint takes
     trains: bool
     origin: Origin | None = None
-
-    def rollout(self, iteration: int) -> list[Tree]:
-        """Each iteration has new casts and new luck."""
-        settings = self.manifest.settings
-        world, keys = settings.world, ("train", settings.seed, iteration)
-        if self.manifest.kind == "simulation":
-            (cast,) = casts.draw(self.pools["train"], 1, world.agents, *keys)
-            return [Tree.unforked(cast, world.weeks)]
-        count = settings.fork.worlds
-        pools = self.pools["train"]
-        turn = count * (iteration - 1) % len(pools)  # so that every listed world has its turn
-        drawn = casts.draw(pools[turn:] + pools[:turn], count, world.agents, *keys)
-        if not settings.accept.forks:
-            return [Tree.unforked(cast, world.weeks) for cast in drawn]
-        return [forked(cast, world.weeks, settings.fork) for cast in drawn]
-
-    def held_out(self, split: Split) -> list[Tree]:
-        """The same for every checkpoint, and for runs that differ in `seed`."""
-        world, evaluation = self.manifest.settings.world, self.manifest.settings.eval
-        count = evaluation.test_worlds if split == "test" else evaluation.validation_worlds
-        drawn = casts.draw(self.pools[split], count, world.agents, split, world.split_seed)
-        return [Tree.unforked(cast, evaluation.weeks) for cast in drawn]
 
 
 def make_plan(
@@ -69,29 +43,28 @@ def make_plan(
     trains: bool,
     origin: Origin | None = None,
 ) -> Plan:
-    """With no `out`, the folder is named after `config` and the settings, so a command resumes."""
-    policy = settings.policy
+    """Checks the settings, files and models, and the folder if the run is being resumed.
+
+    With no `out`, the folder is named after `config` and the settings, so a command resumes.
+    """
     if trains:
         check_trainable(settings)
-    plugin = reward_digests(settings)
-    prompts = Prompts(settings.world.prompts)
-    pools: dict[Split, list[Pool]]
+    digests = plugin_digests(settings)
+    environment = Environment.of(settings.environment)
+    worlds = Worlds.load(settings, kind)
+    referee = settings.referee.role(settings.policy)
+    lora_rank = check_roles(settings.policy, referee, settings.train.rank if trains else None)
+
+    digests["the worlds"] = worlds.digest
+    digests["the prompts"] = environment.prompts_digest
     if kind == "training":
-        pools = casts.split_worlds(settings.world)
-    else:
-        pools = {"train": [casts.whole_world(settings.world)]}
-    referee = settings.referee.role(policy)
-    lora_rank = check_roles(policy, referee, settings.train.rank if trains else None)
-    digests = {
-        "the worlds": casts.digest([pool for split in pools.values() for pool in split]),
-        "the prompts": prompts.digest,
-        **plugin,
-        **(replay_digests(settings.train.replay) if kind == "training" else {}),
-    }
-    for role in filter(None, (policy, referee)):
+        digests |= replay_digests(settings.train.replay)
+    for role in filter(None, (settings.policy, referee)):
         digests |= role_digests(role) | model_digests(role)
-    digests |= origin.digests if origin else {}
-    manifest = Manifest(kind, settings, digests, describe(policy))
+    if origin:
+        digests |= origin.digests
+    manifest = Manifest(kind, settings, digests, describe(settings.policy))
+
     name = re.sub(r"[^\w.-]+", "-", Path(config).stem)
     folder = RunFolder(out.expanduser() if out else Path("runs", f"{name}-{manifest.fingerprint}"))
     if origin:
@@ -99,22 +72,17 @@ def make_plan(
         manifest = replace(manifest, first_contexts=manifest.contexts_since(origin.manifest))
     manifest = manifest.resuming(folder)
     check_rule_fits(manifest, folder)
-    pools = fit(pools, settings, manifest.first_contexts)
-    preflight(settings, prompts, [pool for split in pools.values() for pool in split])
-    suite = suite_of(settings) if trains and settings.bench.names else None
+
+    worlds = worlds.fitted(manifest.first_contexts)
+    preflight(settings, worlds.all_pools)
+    suite = settings.suite() if trains and settings.bench.names else None
     if suite:
         suite.check(suite.roles)
-    return Plan(manifest, folder, prompts, pools, lora_rank, suite, trains, origin)
-
-
-def reward_digests(settings: Settings) -> dict[str, str]:
-    """Under the setting's own key, a plug-in's content takes the place of its path in a run."""
-    digest = plugin_digest(settings.reward)
-    return {"reward.name": digest} if digest else {}
+    return Plan(manifest, folder, worlds, environment, lora_rank, suite, trains, origin)
 
 
 def check_rule_fits(manifest: Manifest, folder: RunFolder) -> None:
-    """A rollout that has begun keeps its shape, so its rule can't change to one of the other."""
+    """Refuses a rule for forked rollouts where the run's are unforked, and the other way round."""
     if manifest.kind == "simulation" or not folder.rollout(1).exists():
         return
     was, now = Manifest.read(folder).settings.accept, manifest.settings.accept

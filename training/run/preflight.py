@@ -1,24 +1,22 @@
-"""Weeks lived without the model, so that a fault in a prompt or a reward shows at once."""
+"""Preflight: a few weeks on a mock model, so that a fault in a prompt or plug-in shows at once."""
 
 import asyncio
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from reward.rewards import load_reward
-from reward.settings import SHIPPED
+from runtime.config.plugins import is_plugin
 from runtime.config.settings import RoleSettings
 from runtime.engines.random_engine import RandomEngine
 from runtime.llm.conversation import Conversation, Turn
 from runtime.llm.requests import Request
 from runtime.llm.roles import Role
 from runtime.models.encoders import SentenceEncoder, load_encoder
+from sim.environment import Environment
 from sim.memory.recollection import Faculties
 from sim.memory.settings import MindSettings
-from sim.memory.stream import Stream
 from sim.record import Node, Week
-from sim.state.rules import settle_in
-from sim.templates import Prompts
-from sim.town.clock import TownClock
-from sim.week.clock import Society
+from sim.settings import EnvironmentSettings, RefereeSettings
 from sim.worlds import casts
 from sim.worlds.casts import Cast, Pool
 from training.settings import Settings, load_settings
@@ -27,7 +25,56 @@ _WEEKS = 6  # enough to fill the diary, and to meet somebody
 _RESIDENTS = 8  # enough for groups, and for most things to happen to somebody
 
 
-class _Understudy(RandomEngine):
+def preflight(settings: Settings, pools: Sequence[Pool]) -> None:
+    mind = settings.mind
+    encoder = Faculties.of(mind, settings.policy).encoder
+    if isinstance(encoder, SentenceEncoder) and (mind.recall or mind.reflection):
+        load_encoder(encoder.name)
+    _try_longest_personas(settings, pools)
+    (cast,) = casts.draw(pools, 1, min(_RESIDENTS, len(pools[0].personas)), "rehearsal")
+    if settings.world.prompts:
+        _try_every_prompt(settings, cast)
+    if is_plugin(settings.reward.name):
+        _try_reward(settings, cast)
+
+
+def _try_longest_personas(settings: Settings, pools: Sequence[Pool]) -> None:
+    """Checks that each pool's two longest personas fit the contexts, and that a town has ways."""
+    referee = settings.referee.role(settings.policy)
+    roles = _mock_role(settings.policy), _mock_role(referee) if referee else None
+    mind = settings.mind.model_copy(update={"relevance": "lexical"})
+    steps_by_clock = (
+        {"week": _WEEKS, "town": 1} if settings.world.clock == "town" else {"week": _WEEKS}
+    )
+    for clock, steps in steps_by_clock.items():
+        world = settings.world.model_copy(update={"clock": clock})
+        environment = Environment.of(replace(settings.environment, world=world, mind=mind))
+        for pool in pools:
+            _roll_out(environment.with_models(*roles), _longest_personas(pool), steps)
+
+
+def _try_every_prompt(settings: Settings, cast: Cast) -> None:
+    """Renders the user's templates with every part of the society turned on."""
+    every_stage = load_settings("decade", ["world.year=2"]).world
+    everything = EnvironmentSettings(
+        world=every_stage.model_copy(update={"prompts": settings.world.prompts}),
+        mind=MindSettings(recall=1, reflection=True, importance="model", relevance="lexical"),
+        referee=RefereeSettings(kind="model"),
+    )
+    _roll_out(Environment.of(everything), cast, _WEEKS)
+
+
+def _try_reward(settings: Settings, cast: Cast) -> None:
+    """Calls the user's reward on as many weeks as it will be given."""
+    if settings.accept.forks:
+        weeks = min(settings.world.weeks, settings.fork.window) + settings.fork.lookahead
+    else:
+        weeks = min(settings.world.weeks, settings.world.year)
+    world = settings.world.model_copy(update={"clock": "week"})
+    load_reward(settings.reward)(_roll_out(Environment.of(EnvironmentSettings(world)), cast, weeks))
+
+
+class _MockModel(RandomEngine):
     """Lays random replies out as the model's would be, which refuses a turn that doesn't fit."""
 
     def __init__(self, lay_out: Callable[[Conversation, Request[object], str], Turn]) -> None:
@@ -38,7 +85,7 @@ class _Understudy(RandomEngine):
         return self._lay_out(conversation, request, turn.reply)
 
 
-def _understudy(role: RoleSettings) -> Role:
+def _mock_role(role: RoleSettings) -> Role:
     if not role.has_tokenizer:
         return Role(RandomEngine(), role)
     from runtime.llm.chat import ChatFormat
@@ -46,56 +93,14 @@ def _understudy(role: RoleSettings) -> Role:
     from runtime.models.loading import load_tokenizer
 
     chat = ChatFormat(load_tokenizer(role.model), role)
-    return Role(_Understudy(Layout(chat, role).dictate), role)
+    return Role(_MockModel(Layout(chat, role).dictate), role)
 
 
-def preflight(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> None:
-    mind = settings.mind
-    encoder = Faculties.of(mind, settings.policy).encoder
-    if isinstance(encoder, SentenceEncoder) and (mind.recall or mind.reflection):
-        load_encoder(encoder.name)
-    _try_lengths(settings, prompts, pools)
-    if settings.world.clock == "town":
-        _try_town(settings, prompts, pools)
-    chance = Role(RandomEngine(), settings.policy)
-    (cast,) = casts.draw(pools, 1, min(_RESIDENTS, len(pools[0].personas)), "rehearsal")
-    if settings.world.prompts:
-        every_stage = load_settings("decade", ["world.year=2"]).world
-        every_faculty = Faculties(MindSettings(recall=1, reflection=True, importance="model"))
-        _live(Society(every_stage, prompts, chance, chance, every_faculty), cast, _WEEKS)
-    if settings.reward.name not in SHIPPED:
-        weeks = min(settings.world.weeks, settings.world.year)
-        if settings.accept.forks:
-            weeks = min(settings.world.weeks, settings.fork.window) + settings.fork.lookahead
-        load_reward(settings.reward)(_live(Society(settings.world, prompts, chance), cast, weeks))
+def _longest_personas(pool: Pool) -> Cast:
+    by_length = sorted(pool.personas, key=lambda persona: len(persona.about + persona.goal.text))
+    return Cast("preflight", 0, pool.world, {persona.name: persona for persona in by_length[-2:]})
 
 
-def _try_lengths(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> None:
-    """With the two longest personas of each pool."""
-    referee = settings.referee.role(settings.policy)
-    roles = _understudy(settings.policy), _understudy(referee) if referee else None
-    faculties = Faculties(settings.mind, room=settings.policy.context)
-    for pool in pools:
-        _live(Society(settings.world, prompts, *roles, faculties), _longest(pool), _WEEKS)
-
-
-def _try_town(settings: Settings, prompts: Prompts, pools: Sequence[Pool]) -> None:
-    """A day of the two longest personas of each pool. It also finds a map that has no way."""
-    referee = settings.referee.role(settings.policy)
-    roles = _understudy(settings.policy), _understudy(referee) if referee else None
-    faculties = Faculties(settings.mind, room=settings.policy.context)
-    for pool in pools:
-        clock = TownClock(Society(settings.world, prompts, *roles), settings.town, faculties)
-        cast = _longest(pool)
-        streams, seeds = {n: Stream() for n in cast.names}, Node(cast.name, 1).seeds(cast)
-        asyncio.run(clock.live(cast, 1, settle_in(cast), streams, seeds, lambda share: None))
-
-
-def _longest(pool: Pool) -> Cast:
-    longest = sorted(pool.personas, key=lambda p: len(p.about + p.goal.text))[-2:]
-    return Cast("rehearsal", 0, pool.world, {persona.name: persona for persona in longest})
-
-
-def _live(society: Society, cast: Cast, weeks: int) -> list[Week]:
-    nodes = (Node(cast.name, week) for week in range(1, weeks + 1))
-    return asyncio.run(society.live_weeks(cast, nodes, settle_in(cast)))
+def _roll_out(environment: Environment, cast: Cast, steps: int) -> list[Week]:
+    nodes = [Node(cast.name, step) for step in range(1, steps + 1)]
+    return asyncio.run(environment.run(cast, nodes))

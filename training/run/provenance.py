@@ -16,10 +16,11 @@ ENVIRONMENT_VERSION = 1
 
 
 def record_environment(folder: RunFolder) -> None:
-    """A new row only if something differs from the attempt before."""
+    """Adds a row, if anything differs from the attempt before."""
     path = folder.environment
     rows = read_jsonl(path, ENVIRONMENT_VERSION) if path.exists() else []
-    if [now := _environment()] != rows[-1:]:
+    now = _environment()
+    if not rows or rows[-1] != now:
         write_jsonl(path, [*rows, now])
 
 
@@ -49,7 +50,8 @@ def _processor() -> str:
 
 
 def _gpus() -> list[str]:
-    """A run that has no use for torch has none for them."""
-    if not (torch := sys.modules.get("torch")):
+    """Names the GPUs. A run that hasn't imported torch uses none."""
+    torch = sys.modules.get("torch")
+    if torch is None:
         return []
     return [torch.cuda.get_device_name(gpu) for gpu in range(torch.cuda.device_count())]

@@ -1,140 +1,188 @@
-"""The accept stage: from a recorded rollout to the samples that are trained on."""
+"""The credit stage: from a recorded rollout to the samples that are trained on.
 
+Its settings and metrics go by the name `accept`. The rules themselves are in `reward/accept.py`.
+"""
+
+import asyncio
 import itertools
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from reward.accept import DROP_REASONS, Selection, accept
-from reward.candidates import Candidate, candidates, lives_of, years
-from reward.rewards import load_reward, plugin_digest
+from reward.accept import assign_credit
+from reward.candidates import Candidate, lives_of, score_fork, score_years
+from reward.credit import DROP_REASONS
+from reward.rewards import load_reward
 from reward.wordiness import Wordiness
-from runtime.errors import BadInput
 from runtime.llm.conversation import Conversation
 from runtime.progress import say
 from runtime.seeds import derive
 from runtime.store.files import write_jsonl
 from runtime.store.folder import DECISIONS, SAMPLES
+from sim.environment import Environment, WorldState
+from sim.policies import Changes
 from sim.record import Node, Week, read_week, read_weeks
+from sim.rollout import state_before
 from sim.tree import read_forks
+from sim.worlds.cast_file import read_cast
+from sim.worlds.casts import Cast
 from training.run.job import Job
-from training.run.manifest import Manifest
 from training.settings import Settings
 from training.trainer.samples import write_samples
 
+if TYPE_CHECKING:
+    from runtime.llm.chat import ChatFormat
+
 DECISIONS_VERSION = 1
-_EXAMPLES = 16  # pairs of an accepted and a rejected future
+_EXAMPLES = 16  # pairs of an accepted and a rejected candidate, for W&B
 
 
-def score_rollout(
-    rollout: Path, settings: Settings, on_week: Callable[[Week], None] = lambda week: None
-) -> list[list[Candidate]]:
-    """A fork by its branches, and an unforked world by its years. The last year can be short."""
-    reward, others, year = load_reward(settings.reward), settings.accept.others, settings.world.year
+def credit_stage(job: Job, iteration: int) -> dict[str, float]:
+    """Scores the iteration's rollout, assigns credit, and writes the samples."""
+    started = time.monotonic()
+    job.check_plugin_is_unchanged("reward.name")
+    job.check_plugin_is_unchanged("accept.rule")
+    rollout = RecordedRollout(job.folder.rollout(iteration), job.settings)
+    assigned = AssignedCredit(rollout, job.settings, iteration)
+    assigned.write(job.folder.iteration(iteration))
+    metrics = assigned.metrics()
+    is_new = job.store_result("accept", iteration, metrics, time.monotonic() - started)
+    if is_new:
+        job.tracker.table("accept/examples", iteration, list(assigned.examples()))
+        say(f"Accept {iteration}: {metrics['accepted']} of {metrics['candidates']} agent-weeks")
+    return metrics
 
-    def stretch(nodes: Iterable[Node]) -> list[Week]:
-        """Without the threads, which no reward reads and which are most of a record."""
+
+class RecordedRollout:
+    """A rollout folder, scored. It is the `ScoredRollout` that a credit rule is given."""
+
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        self._folder, self._settings = folder, settings
+        self._last_replayed: tuple[Week, Cast, WorldState] | None = None
+        self.reward = load_reward(settings.reward)
+        self.wordiness = Wordiness()
+        self.groups = self._score()
+
+    def week(self, node: Node) -> Week:
+        return read_week(node.path(self._folder))
+
+    def replay(self, node: Node, changes: Changes) -> Week:
+        if self._last_replayed is None or self._last_replayed[0].node != node:
+            cast = read_cast(self._folder, node.world)
+            self._last_replayed = self.week(node), cast, state_before(self._folder, cast, node)
+        recorded, cast, before = self._last_replayed
+        replaying = self._environment.replaying(recorded, changes)
+        week, _ = asyncio.run(replaying.step(cast, node, before))
+        return week
+
+    @cached_property
+    def _environment(self) -> Environment:
+        return Environment.of(self._settings.environment)
+
+    def _score(self) -> list[list[Candidate]]:
+        """Scores a fork by its branches, and an unforked world by its years."""
+        others, year = self._settings.accept.others, self._settings.world.year
+        groups = []
+        for fork in read_forks(self._folder):
+            if len(fork) > 1:
+                groups += score_fork([self._read(branch) for branch in fork], self.reward, others)
+            else:
+                (nodes,) = fork
+                years = (self._read(nodes[n : n + year]) for n in range(0, len(nodes), year))
+                groups += score_years(years, self.reward, others)
+        return groups
+
+    def _read(self, nodes: Iterable[Node]) -> list[Week]:
+        """Reads weeks without their conversations, which no reward needs and which are large."""
         weeks = []
-        for week in read_weeks(rollout, nodes):
-            on_week(week)
-            bare = {
-                n: replace(v, thread=Conversation(""), rulings=()) for n, v in week.lives.items()
+        for week in read_weeks(self._folder, nodes):
+            self.wordiness.add(week)
+            lives = {
+                name: replace(life, thread=Conversation(""), rulings=())
+                for name, life in week.lives.items()
             }
-            weeks.append(Week(week.node, bare))
+            weeks.append(Week(week.node, lives))
         return weeks
 
-    groups = []
-    for fork in read_forks(rollout):
-        if len(fork) > 1:
-            groups += candidates([stretch(branch) for branch in fork], reward, others)
-        else:
-            (weeks,) = fork
-            lived = (stretch(weeks[n : n + year]) for n in range(0, len(weeks), year))
-            groups += years(lived, reward, others)
-    return groups
 
+class AssignedCredit:
+    """What `accept.rule` made of a rollout, as files, metrics and examples."""
 
-class Scored:
-    """A rollout's futures, and those of them that the rule accepts."""
-
-    def __init__(self, rollout: Path, settings: Settings, iteration: int) -> None:
-        self._rollout, self._contrast = rollout, settings.accept.contrast
-        self._wordiness = Wordiness()
-        self.groups = score_rollout(rollout, settings, self._wordiness.add)
+    def __init__(self, rollout: RecordedRollout, settings: Settings, iteration: int) -> None:
+        self._rollout, self._policy = rollout, settings.policy
         seed = derive(settings.seed, iteration, "accept")
-        self.selection: Selection = accept(self.groups, self._week, settings.accept, seed)
-        self._accepted = {
-            sample.candidate.key: sample.candidate for sample in self.selection.samples
-        }
+        self.selection = assign_credit(rollout, settings.accept, seed)
+        self._candidates = [candidate for group in rollout.groups for candidate in group]
+        self._accepted = {c.candidate.key: c.candidate for c in self.selection.accepted}
 
-    @property
     def metrics(self) -> dict[str, float]:
-        weeks = sum(len(candidate.nodes) for group in self.groups for candidate in group)
-        accepted = len(self.selection.samples)
+        weeks = sum(len(candidate.nodes) for candidate in self._candidates)
+        accepted = len(self.selection.accepted)
+        advantages = [candidate.advantage for candidate in self._accepted.values()]
         return {
-            "score": fmean(candidate.score for group in self.groups for candidate in group),
+            "score": fmean(candidate.score for candidate in self._candidates),
             "candidates": weeks,
             "accepted": accepted,
             "rejected": len(self.selection.rejected),
             "acceptance_rate": accepted / weeks,
-            "advantage": fmean(
-                [candidate.advantage for candidate in self._accepted.values()] or [0]
-            ),
+            "advantage": fmean(advantages) if advantages else 0.0,
             **{f"dropped_{reason}": self.selection.dropped[reason] for reason in DROP_REASONS},
-            **self._wordiness.metrics(self.groups),
+            **self._rollout.wordiness.metrics(self._rollout.groups),
         }
 
     def write(self, folder: Path) -> None:
-        rows = (self._decision(candidate) for group in self.groups for candidate in group)
-        write_jsonl(folder / DECISIONS, ({"version": DECISIONS_VERSION} | row for row in rows))
-        write_samples(folder / SAMPLES, self.selection, self._contrast)
+        decisions = ({"version": DECISIONS_VERSION} | self._decision(c) for c in self._candidates)
+        write_jsonl(folder / DECISIONS, decisions)
+        write_samples(folder / SAMPLES, self.selection.credits, self._tokenize)
 
     def examples(self) -> Iterator[dict[str, Any]]:
-        """Accepted futures, each followed by a rejected one that it was compared with."""
-        groups = [g for g in self.groups if any(candidate.key in self._accepted for candidate in g)]
-        pairs = (pair for group in groups or self.groups for pair in self._contrasts(group))
+        """Yields accepted candidates, each followed by a rejected one that it was compared with."""
+        groups = self._rollout.groups
+        with_accepted = [group for group in groups if any(map(self._is_accepted, group))]
+        pairs = (pair for group in with_accepted or groups for pair in self._pairs(group))
         shown = [candidate for pair in itertools.islice(pairs, _EXAMPLES) for candidate in pair]
-        lives = lives_of(shown, self._week)
-        transcripts = {(node, life.resident): life.thread.transcript for node, life in lives}
+        transcripts = {
+            (node, life.resident): life.thread.transcript
+            for node, life in lives_of(shown, self._rollout.week)
+        }
         for candidate in shown:
-            transcript = "\n\n".join(
-                transcripts[node, candidate.resident] for node in candidate.nodes
-            )
-            yield self._decision(candidate) | {"transcript": transcript}
+            weeks = [transcripts[node, candidate.resident] for node in candidate.nodes]
+            yield self._decision(candidate) | {"transcript": "\n\n".join(weeks)}
 
-    def _contrasts(self, group: Iterable[Candidate]) -> list[tuple[Candidate, ...]]:
-        """The best accepted beside the worst rejected, and so on inwards."""
-        ranked = sorted(group, key=lambda candidate: candidate.advantage)
-        accepted = [candidate for candidate in reversed(ranked) if candidate.key in self._accepted]
-        rejected = [candidate for candidate in ranked if candidate.key not in self._accepted]
-        return list(zip(accepted, rejected, strict=False)) or [(rejected[0],)]
+    def _pairs(self, group: Iterable[Candidate]) -> list[tuple[Candidate, ...]]:
+        """Pairs the best accepted candidate with the worst rejected one, and so on inwards."""
+        worst_first = sorted(group, key=lambda candidate: candidate.advantage)
+        accepted = [c for c in reversed(worst_first) if self._is_accepted(c)]
+        rejected = [c for c in worst_first if not self._is_accepted(c)]
+        return list(zip(accepted, rejected, strict=False)) or [(worst_first[0],)]
 
-    def _week(self, node: Node) -> Week:
-        return read_week(node.path(self._rollout))
+    def _is_accepted(self, candidate: Candidate) -> bool:
+        return candidate.key in self._accepted
 
     def _decision(self, candidate: Candidate) -> dict[str, Any]:
-        return dict(zip(("world", "week", "branch", "resident"), candidate.key, strict=True)) | {
+        world, week, branch, resident = candidate.key
+        return {
+            "world": world,
+            "week": week,
+            "branch": branch,
+            "resident": resident,
             "weeks": len(candidate.nodes),
             "score": candidate.score,
             "advantage": candidate.advantage,
-            "accepted": candidate.key in self._accepted,
+            "accepted": self._is_accepted(candidate),
         }
 
+    def _tokenize(self, reply: str) -> list[int]:
+        return self._chat.dictated(reply)
 
-def accept_stage(job: Job, iteration: int) -> dict[str, float]:
-    started = time.monotonic()
-    if plugin_digest(job.settings.reward) != Manifest.read(job.folder).digests.get("reward.name"):
-        raise BadInput(
-            f"reward.name: {job.settings.reward.name} was edited during the run. The rollout is "
-            "kept. Undo the edit, and repeat the command."
-        )
-    scored = Scored(job.folder.rollout(iteration), job.settings, iteration)
-    scored.write(job.folder.iteration(iteration))
-    metrics = scored.metrics
-    if job.tracker.record("accept", iteration, metrics | {"seconds": time.monotonic() - started}):
-        job.tracker.table("accept/examples", iteration, list(scored.examples()))
-        say(f"Accept {iteration}: {metrics['accepted']} of {metrics['candidates']} agent-weeks")
-    return metrics
+    @cached_property
+    def _chat(self) -> "ChatFormat":
+        """Loaded only for a rule that gives alternatives, so that scoring needs no model."""
+        from runtime.llm.chat import ChatFormat
+        from runtime.models.loading import load_tokenizer
+
+        return ChatFormat(load_tokenizer(self._policy.model), self._policy)

@@ -1,114 +1,150 @@
-"""The stages in which lives are lived, as the leader runs and records them."""
+"""The rollout stage: the model lives the training worlds, or the held-out ones."""
 
 import time
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
 from statistics import fmean
-from typing import Literal, Self
+from typing import Literal
 
 from eval.society.analysis import Analysis
 from eval.wellbeing import Wellbeing, measure
 from reward.life import score
 from runtime.distributed import process_group
+from runtime.engines.random_engine import random_role
 from runtime.progress import progress, say
-from runtime.store.budget import Budget
 from runtime.store.files import write_jsonl
+from sim.environment import Environment
 from sim.record import Week
-from sim.tree import mark_complete, read_rollout
+from sim.rollout import Rollout
+from sim.tree import Tree, mark_complete, read_rollout
 from sim.worlds.cast_file import write_cast
-from training.run.job import Job, brief, budget_of
-from training.run.plan import Plan
-from training.stages.rollout_worker import FLOOR, RolloutWorker, Stage, Work
+from training.run.job import Job, on_every_rank
+from training.run.worlds import HeldOut
 
-HeldOut = Literal["validation", "test"]
+_Stage = Literal["rollout"] | HeldOut
+_PARTS = 1000  # of an agent-week, since the ranks' shared counter takes whole numbers
 
 
-class Simulator:
-    def __init__(self, plan: Plan, job: Job) -> None:
-        self._plan, self._job, self._group = plan, job, process_group.current()
-        run = brief(job.settings, job.folder)
-        with self._group.order("plan", *run, plan.manifest.kind, plan.trains):
-            self._shift = RolloutWorker(plan)
+def rollout_stage(job: Job, iteration: int) -> Wellbeing:
+    """Rolls out the iteration's training worlds, with the checkpoint before it."""
+    started, folder = time.monotonic(), job.folder.rollout(iteration)
+    for tree in job.plan.worlds.for_iteration(iteration):
+        write_cast(folder, tree.cast)
+    weeks = _roll_out(job, "rollout", iteration)
+    return _measure(job, "rollout", iteration, _analysing(job, iteration, weeks), started)
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(self, *error: object) -> None:
-        with self._shift:
-            if not any(error):  # while all ranks still watch each other
-                self.stop_engine()
+def roll_out_held_out(job: Job, split: HeldOut, checkpoint: int) -> Wellbeing:
+    """Has a checkpoint live the validation or the test worlds."""
+    started = time.monotonic()
+    return _measure(job, split, checkpoint, _roll_out(job, split, checkpoint), started)
 
-    def stop_engine(self) -> None:
-        with self._group.order("stop engines"):
-            self._shift.stop_engines()
 
-    def roll_out(self, iteration: int) -> Wellbeing:
-        """With the adapter of the iteration before."""
-        if self._job.settings.world.clock == "town":
-            for tree in self._plan.rollout(iteration):
-                write_cast(self._job.folder.rollout(iteration), tree.cast)
-        return self._stage("rollout", iteration)
+def roll_out_random_baseline(job: Job, split: HeldOut) -> Wellbeing:
+    """Has chance live the validation or the test worlds, before the checkpoints' referee."""
+    return measure(_roll_out(job, split, None), job.settings.reward)
 
-    def evaluate(self, split: HeldOut, checkpoint: int) -> Wellbeing:
-        return self._stage(split, checkpoint)
 
-    def floor(self, split: HeldOut = "validation") -> Wellbeing:
-        """Those worlds, lived by chance alone, before the checkpoints' referee."""
-        return measure(self._lived(split, FLOOR, "Random floor"), self._job.settings.reward)
+@dataclass(frozen=True)
+class _Work:
+    """One rollout: its worlds, its folder, and who plays."""
 
-    def _stage(self, stage: Stage, number: int) -> Wellbeing:
-        started, title = time.monotonic(), f"{stage.capitalize()} {number}"
-        recorded = self._lived(stage, number, title)
+    title: str
+    trees: list[Tree]
+    folder: Path
+    checkpoint: int | None  # None for the random baseline
+
+    @classmethod
+    def of(cls, job: Job, stage: _Stage, number: int | None) -> "_Work":
+        """`number` is a rollout's iteration, a held-out world's checkpoint, or None for chance."""
+        worlds, folder, title = job.plan.worlds, job.folder, f"{stage.capitalize()} {number}"
         if stage == "rollout":
-            recorded = self._analysed(recorded, number)
-        wellbeing = measure(recorded, self._job.settings.reward)
-        seconds = time.monotonic() - started
-        if self._job.tracker.record(stage, number, wellbeing.metrics | {"seconds": seconds}):
-            unit = "days" if self._job.settings.world.clock == "town" else "weeks"
-            say(
-                f"{title}: life reward {wellbeing.means['life_reward']:.3f} over "
-                f"{wellbeing.agent_weeks} agent-{unit}, {seconds:.0f} s"
-            )
-            if (rate := wellbeing.behaviour["thought_cut_off_rate"]) > 0.5:
-                say(f"{rate:.0%} of thoughts ran out of policy.thinking, and aren't trained on.")
-        return wellbeing
+            assert number, "iterations count from 1"
+            return cls(title, worlds.for_iteration(number), folder.rollout(number), number - 1)
+        trees = worlds.held_out(stage)
+        if number is None:
+            return cls("Random baseline", trees, folder.random_baseline(stage), None)
+        return cls(title, trees, folder.held_out(stage, number), number)
 
-    def _lived(self, stage: Stage, number: int, title: str) -> Iterator[Week]:
-        work = Work.of(self._plan, stage, number)
-        budget = budget_of(self._job.settings, self._job.folder)
-        if not (weeks := work.unlived):
-            mark_complete(work.folder, work.trees)
-        elif not budget.is_spent():
-            self._live(stage, number, title, weeks, budget)
-            budget.spend()
-        if budget.is_spent() and work.unlived:
-            raise budget.stop()
-        return read_rollout(work.folder)
+    def missing_weeks(self) -> int:
+        return sum(len(list(tree.missing(self.folder))) for tree in self.trees)
 
-    def _live(self, stage: Stage, number: int, title: str, weeks: int, budget: Budget) -> None:
-        shown = self._shift.agent_weeks()
-        with progress(title, weeks * self._job.settings.world.agents) as advance:
 
-            def on_progress() -> None:
-                nonlocal shown
-                before, shown = shown, self._shift.agent_weeks()
-                advance(shown - before)
-                self._job.tracker.live({"agent_weeks": shown})
+def _roll_out(job: Job, stage: _Stage, number: int | None) -> Iterator[Week]:
+    """Rolls out what the folder lacks, and returns all of its weeks."""
+    work, budget = _Work.of(job, stage, number), job.budget
+    missing = work.missing_weeks()
+    if not missing:
+        mark_complete(work.folder, work.trees)
+    elif not budget.is_spent():
+        _roll_out_share(job, stage, number, missing * job.settings.world.agents)
+        budget.spend()
+    if budget.is_spent() and work.missing_weeks():
+        raise budget.stop()
+    return read_rollout(work.folder)
 
-            def on_week(week: Week) -> None:
-                if number != FLOOR:
-                    scores = score(week.residents, self._job.settings.reward).values()
-                    reward = fmean(scored.life_reward for scored in scores)
-                    live = {"life_reward": reward, "tokens_computed": budget.computed}
-                    self._job.tracker.live(live)
 
-            with self._group.order("live", stage, number):
-                self._shift.live(stage, number, budget, on_progress, on_week)
+@on_every_rank
+def _roll_out_share(job: Job, stage: _Stage, number: int | None, agent_weeks: int) -> None:
+    work, group = _Work.of(job, stage, number), process_group.current()
+    shown = group.counter("agent-weeks") / _PARTS
 
-    def _analysed(self, weeks: Iterable[Week], iteration: int) -> Iterator[Week]:
-        """Hands the weeks on, since to read a long rollout again would be slow."""
-        settings = self._job.settings
-        analysis = Analysis(settings.world.year, settings.reward)
-        for week in weeks:
-            analysis.add(week)
-            yield week
-        write_jsonl(self._job.folder.analysis(iteration), [analysis.result()])  # JSON, on one line
+    def on_week(week: Week) -> None:
+        if work.checkpoint is not None:
+            scores = score(week.residents, job.settings.reward).values()
+            reward = fmean(scored.life_reward for scored in scores)
+            job.tracker.live({"life_reward": reward, "tokens_computed": job.budget.computed})
+
+    with progress(work.title, agent_weeks) as advance:
+
+        def on_progress(more: float) -> None:
+            nonlocal shown
+            by_all_ranks = group.counter("agent-weeks", round(more * _PARTS)) / _PARTS
+            advance(by_all_ranks - shown)
+            shown = by_all_ranks
+            job.tracker.live({"agent_weeks": shown})
+
+        environment = job.engines.run(_environment(job, work.checkpoint))
+        rollout = Rollout(environment, work.folder, on_progress, on_week, group, job.budget)
+        job.engines.run(rollout.run(work.trees))
+
+
+async def _environment(job: Job, checkpoint: int | None) -> Environment:
+    """Returns the run's environment with this checkpoint as the policy, or with chance."""
+    environment = job.plan.environment
+    referee = job.settings.referee.role(job.settings.policy)
+    if checkpoint is None and referee is None:
+        return environment
+    # For chance the policy is served too, so that the referee keeps its GPUs and needs no restart.
+    policy, referee_role = await job.engines.serve_society(job.policy(checkpoint or 0), referee)
+    if checkpoint is None:
+        policy = random_role(job.settings.policy)
+    return environment.with_models(policy, referee_role)
+
+
+def _analysing(job: Job, iteration: int, weeks: Iterable[Week]) -> Iterator[Week]:
+    """Writes the weeks' analysis while it hands them on, since a second reading would be slow."""
+    analysis = Analysis(job.settings.world.year, job.settings.reward)
+    for week in weeks:
+        analysis.add(week)
+        yield week
+    write_jsonl(job.folder.analysis(iteration), [analysis.result()])  # JSON, on one line
+
+
+def _measure(
+    job: Job, stage: _Stage, number: int, weeks: Iterable[Week], started: float
+) -> Wellbeing:
+    wellbeing = measure(weeks, job.settings.reward)
+    seconds = time.monotonic() - started
+    is_new = job.tracker.record(stage, number, wellbeing.metrics | {"seconds": seconds})
+    if is_new:
+        unit = "days" if job.settings.world.clock == "town" else "weeks"
+        say(
+            f"{stage.capitalize()} {number}: life reward {wellbeing.means['life_reward']:.3f} over "
+            f"{wellbeing.agent_weeks} agent-{unit}, {seconds:.0f} s"
+        )
+        cut_off = wellbeing.behaviour["thought_cut_off_rate"]
+        if cut_off > 0.5:
+            say(f"{cut_off:.0%} of thoughts ran out of policy.thinking, and aren't trained on.")
+    return wellbeing

@@ -3,117 +3,39 @@
 import math
 import shlex
 import time
-from collections.abc import Callable
 from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING
 
+from runtime.config.plugins import is_plugin
 from runtime.distributed import process_group
 from runtime.errors import BadInput
 from runtime.llm.conversation import NO_LABEL
 from runtime.progress import progress, say
 from runtime.seeds import derive
-from runtime.store.budget import Budget
-from runtime.store.files import atomic
-from runtime.store.folder import REPLAY, RunFolder
-from training.run.job import Job, brief, budget_of, checkpoint_adapter
-from training.settings import Settings
-from training.trainer.drift import drift_probes
-from training.trainer.replay.answers import replay_stage
-from training.trainer.samples import Example, labelled, read_examples
+from runtime.store.files import atomic, text_digest
+from runtime.store.folder import REPLAY
+from training.run.job import Job, on_every_rank
+from training.settings import TrainSettings, decisive_train_settings
+from training.trainer.replay.answers import write_replay
+from training.trainer.samples import Example, count_labels, read_examples
+
+if TYPE_CHECKING:  # imported when it is needed, since it brings torch and peft
+    from training.trainer.trainer import Trainer
 
 
 class NothingAccepted(BadInput):
     """The rollout is whole, and there is nothing in it to train on."""
 
 
-def learn(
-    settings: Settings,
-    folder: RunFolder,
-    iteration: int,
-    out: Path,
-    on_step: Callable[[float], None] = lambda loss: None,
-    resumable: bool = False,
-) -> dict[str, float]:
-    """Only reads `folder`, unless it is to be `resumable`."""
-    if not (examples := read_examples(folder.samples(iteration))):
-        raise _nothing_accepted(settings, folder, iteration)
-    if settings.train.loss == "options" and not any(e.get("choices") for e in examples):
-        say("Warning: no sample has a choice, so train.loss=options changes nothing.")
-    replay = None
-    if settings.train.replay.share:
-        replay = folder.replay(iteration) if resumable else out / REPLAY
-        budget = budget_of(settings, folder) if resumable else Budget()
-        budget.spend(replay_stage(settings, folder, iteration, examples, replay))
-        examples += read_examples(replay)
-    steps = math.ceil(len(examples) / settings.train.batch_size) * settings.train.epochs
-    with progress(f"Train {iteration}", steps) as advance:
-
-        def step(loss: float) -> None:
-            advance(1)
-            on_step(loss)
-
-        where = replay and str(replay.resolve())
-        with process_group.current().order(
-            "train", *brief(settings, folder), iteration, resumable, where
-        ):
-            return fit_share(settings, folder, iteration, resumable, replay, out, step)
-
-
-def fit_share(
-    settings: Settings,
-    folder: RunFolder,
-    iteration: int,
-    resumable: bool,
-    replay: Path | None,
-    out: Path | None = None,
-    on_step: Callable[[float], None] = lambda loss: None,
-) -> dict[str, float]:
-    from runtime.models import hardware
-    from training.trainer import trainer as lora
-
-    policy, replayed = settings.policy, read_examples(replay) if replay else []
-    examples = read_examples(folder.samples(iteration)) + replayed
-    checkpoint = iteration - 1 if settings.train.init == "continue" else 0
-    start = checkpoint_adapter(settings, folder, checkpoint)
-    seed = derive(settings.seed, iteration, "train")
-    saves = folder.savepoint(iteration) if resumable else None
-    probes = drift_probes(policy)
-    metrics = lora.fit(examples, policy, settings.train, start, seed, out, on_step, saves, probes)
-    hardware.release()
-    return metrics | {"tokens_replayed": labelled(replayed) * settings.train.epochs}
-
-
-def try_a_step(job: Job) -> None:
-    """So that a lack of memory shows now, and not after a night of rollouts."""
-    with process_group.current().order("try a step", *brief(job.settings, job.folder)):
-        samples = try_share(job.settings, job.folder)
-    say(f"Trial step: {samples} x {job.settings.policy.context} tokens fit in one pass.")
-
-
-def try_share(settings: Settings, folder: RunFolder) -> int:
-    """The fullest pass that training can make, of the longest samples. Returns how many."""
-    from runtime.models import hardware
-    from training.trainer import trainer as lora
-
-    train, length, ranks = settings.train, settings.policy.context, process_group.current().size
-    count = min(math.ceil((train.batch_tokens or length) / length), train.batch_size)
-    ids = [32 + place % 64 for place in range(length)]
-    unlabelled = 1 if settings.policy.thinking else length // 2  # well above a real week's labels
-    example = Example(input_ids=ids, labels=[NO_LABEL] * unlabelled + ids[unlabelled:])
-    sizes = {"batch_size": count * ranks, "batch_tokens": count * length, "epochs": 1}
-    start = checkpoint_adapter(settings, folder, 0)
-    examples = [example] * count * ranks
-    lora.fit(examples, settings.policy, train.model_copy(update=sizes), start, 0, None)
-    hardware.release()
-    return count
-
-
 def train_stage(job: Job, iteration: int) -> dict[str, float]:
+    """Trains the iteration's adapter into the run folder, and returns the stage's metrics."""
     started = time.monotonic()
-    with atomic(job.folder.adapter(iteration)) as out, job.tracker.training(iteration) as on_step:
-        metrics = learn(job.settings, job.folder, iteration, out, on_step, resumable=True)
+    with atomic(job.folder.adapter(iteration)) as scratch:
+        metrics = train_adapter(job, iteration, scratch)
         seconds = time.monotonic() - started
-        job.tracker.record("train", iteration, metrics | {"seconds": seconds})
-    job.folder.savepoint(iteration).unlink(missing_ok=True)
+        job.store_result("train", iteration, metrics, seconds)
+    job.folder.trainer_state(iteration).unlink(missing_ok=True)
     job.tracker.adapter(iteration, job.folder.adapter(iteration))
     say(
         f"Train {iteration}: loss {metrics['loss']:.3f} after {metrics['steps']} steps, "
@@ -122,21 +44,136 @@ def train_stage(job: Job, iteration: int) -> dict[str, float]:
     return metrics
 
 
-def _nothing_accepted(settings: Settings, folder: RunFolder, iteration: int) -> NothingAccepted:
-    mends = []
-    if iteration > 1:
-        mends.append(f"add iterations={iteration - 1} to finish with the adapters so far")
-    elif settings.accept.forks and settings.accept.margin:
-        where = shlex.quote(str(folder.root))
-        mends.append(f"add `--out {where} accept.margin=0` to accept again from this rollout")
-    mends.append("start anew with more fork.worlds or a higher policy.sampling.temperature")
-    cause = "no chosen resident had replies to train on"
-    if settings.accept.forks:
+def train_adapter(job: Job, iteration: int, out: Path) -> dict[str, float]:
+    """Trains on the iteration's samples and on replay, and writes the adapter to `out`."""
+    settings = job.settings.train
+    samples = read_examples(job.folder.samples(iteration))
+    if not samples:
+        raise _nothing_accepted(job, iteration)
+    if settings.loss == "options" and not any(sample.get("choices") for sample in samples):
+        say("Warning: no sample has a choice, so train.loss=options changes nothing.")
+    job.check_plugin_is_unchanged("train.objective")
+    replay = None
+    if settings.replay.share:
+        replay = out / REPLAY if job.read_only else job.folder.replay(iteration)
+        write_replay(job, iteration, samples, replay)
+    return _fit(job, iteration, replay and replay.resolve(), out.resolve())
+
+
+@on_every_rank
+def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, float]:
+    from runtime.models import hardware
+    from training.trainer.state import TrainerState
+
+    settings, folder = job.settings.train, job.folder
+    seed = derive(job.settings.seed, iteration, "train") % 2**32
+    continues = settings.init == "continue"
+    checkpoint = iteration - 1 if continues else 0
+
+    job.engines.run(job.engines.make_room_for_training())
+    if job.trainer is None:
+        job.trainer = _load_trainer(job, settings, checkpoint, seed)
+    trainer = job.trainer
+    replayed = read_examples(replay) if replay else []
+    examples = list(trainer.objective.select(read_examples(folder.samples(iteration)) + replayed))
+    saved = None
+    if not job.read_only:
+        purpose = _digest_of_training(job, examples, checkpoint, seed)
+        saved = TrainerState(folder.trainer_state(iteration), purpose)
+    steps_per_epoch = math.ceil(len(examples) / settings.batch_size)
+    log_loss = job.tracker.loss_logger(iteration)
+    with progress(f"Train {iteration}", steps_per_epoch * settings.epochs) as advance:
+
+        def on_step(loss: float) -> None:
+            advance(1)
+            log_loss(loss)
+
+        losses = trainer.fit(examples, seed, on_step, saved)
+
+    is_leader = process_group.current().is_leader
+    optimizer_state = folder.optimizer_state(iteration) if continues and not job.read_only else None
+    trainer.save(out if is_leader else None, optimizer_state)
+    if is_leader and not job.read_only:
+        job.tracker.save_losses(iteration, losses)
+    drift = trainer.kl_to_base()
+    # The engines need the accelerator's memory. From its files, the next trainer goes on alike.
+    if not continues or hardware.device().type != "cpu":
+        job.close_trainer()
+    hardware.release()
+    return {
+        "loss": fmean(losses[-steps_per_epoch:]),
+        "steps": len(losses),
+        "samples": len(examples),
+        "tokens": sum(len(example["input_ids"]) for example in examples) * settings.epochs,
+        "tokens_labelled": count_labels(examples) * settings.epochs,
+        "drift": drift,
+        "tokens_replayed": count_labels(replayed) * settings.epochs,
+    }
+
+
+def _load_trainer(job: Job, settings: TrainSettings, checkpoint: int, seed: int) -> "Trainer":
+    from training.trainer.trainer import Trainer
+
+    optimizer_state = job.folder.optimizer_state(checkpoint) if checkpoint else None
+    return Trainer(job.policy(checkpoint), settings, seed, optimizer_state)
+
+
+def _digest_of_training(job: Job, examples: list[Example], checkpoint: int, seed: int) -> str:
+    """Returns a digest of all that the steps depend on, so that a stale save isn't resumed."""
+    from runtime.models.loading import adapter_name
+
+    settings = decisive_train_settings(job.settings.train)
+    if is_plugin(job.settings.train.objective):
+        settings["objective"] = job.manifest.digests["train.objective"]
+    start = job.policy(checkpoint).adapter
+    return text_digest(repr((examples, (settings, start and adapter_name(start), seed))))
+
+
+def trial_step(job: Job) -> None:
+    """Takes the largest step that training can, so that a lack of memory shows before rollouts."""
+    samples = _trial_step(job)
+    say(f"Trial step: {samples} x {job.settings.policy.context} tokens fit in one micro-batch.")
+
+
+@on_every_rank
+def _trial_step(job: Job) -> int:
+    """Returns how many samples of full length its micro-batch had."""
+    settings, length = job.settings.train, job.settings.policy.context
+    count = min(math.ceil((settings.batch_tokens or length) / length), settings.batch_size)
+    batch_size = count * process_group.current().size
+    ids = [32 + place % 64 for place in range(length)]
+    unlabelled = 1 if job.settings.policy.thinking else length // 2  # far more labels than usual
+    example = Example(input_ids=ids, labels=[NO_LABEL] * unlabelled + ids[unlabelled:])
+    changes = {
+        "batch_size": batch_size,
+        "batch_tokens": count * length,
+        "epochs": 1,
+        "objective": "sft",  # a user's may need credit that these made-up samples lack
+    }
+    trainer = _load_trainer(job, settings.model_copy(update=changes), checkpoint=0, seed=0)
+    trainer.fit([example] * batch_size, seed=0)
+    trainer.close()
+    return count
+
+
+def _nothing_accepted(job: Job, iteration: int) -> NothingAccepted:
+    accept, root = job.settings.accept, job.folder.root
+    uses_margin = accept.rule in ("fork", "random")
+    if uses_margin:
         cause = (
             "no resident had one best future that beat their own mean by "
-            f"accept.margin={settings.accept.margin:g} and had replies to train on"
+            f"accept.margin={accept.margin:g} and had replies to train on"
         )
+    else:
+        cause = "no chosen resident had replies to train on"
+    fixes = []
+    if iteration > 1:
+        fixes.append(f"add iterations={iteration - 1} to finish with the adapters so far")
+    elif uses_margin and accept.margin:
+        where = shlex.quote(str(root))
+        fixes.append(f"add `--out {where} accept.margin=0` to accept again from this rollout")
+    fixes.append("start anew with more fork.worlds or a higher policy.sampling.temperature")
     return NothingAccepted(
-        f"Iteration {iteration} accepted nothing: {cause}. The rollout is kept in {folder.root}. "
-        f"To go on, {', or '.join(mends)}."
+        f"Iteration {iteration} accepted nothing: {cause}. The rollout is kept in {root}. "
+        f"To go on, {', or '.join(fixes)}."
     )

@@ -1,20 +1,34 @@
-"""The shape of a new adapter."""
+"""Putting a LoRA adapter on a model, to be trained."""
 
+from pathlib import Path
 from typing import Any
 
-from peft import LoraConfig
+from peft import LoraConfig, PeftModel, get_peft_model
 
 from training.settings import TrainSettings
+from training.trainer.whitening import freeze_inputs
 
 
-def adapter_config(model_config: Any, settings: TrainSettings) -> Any:
+def with_adapter(model: Any, start: Path | None, settings: TrainSettings) -> Any:
+    """Returns the model with the adapter in the folder `start`, or else with a new one."""
+    if start:
+        model = PeftModel.from_pretrained(model, str(start), is_trainable=True, torch_device="cpu")
+    else:
+        model = get_peft_model(model, _new_adapter_config(model.config, settings))
+    if settings.whiten:
+        freeze_inputs(model)
+    return model
+
+
+def _new_adapter_config(model_config: Any, settings: TrainSettings) -> Any:
     left_out = []
     if hasattr(model_config, "vision_config"):
         left_out.append("vision|visual|audio|multi_modal")  # they see no text
+    # The backward pass ends at the lowest layer that has an adapter, so leaving some out is fast.
     depth = model_config.get_text_config().num_hidden_layers
-    # The backward pass ends at the lowest layer that has an adapter.
-    if lower := range(depth - (settings.layers or depth)):
-        left_out.append(rf"\b(layers|h|blocks)\.({'|'.join(map(str, lower))})\.")
+    lower_layers = [str(layer) for layer in range(depth - (settings.layers or depth))]
+    if lower_layers:
+        left_out.append(rf"\b(layers|h|blocks)\.({'|'.join(lower_layers)})\.")
     return LoraConfig(
         r=settings.rank,
         lora_alpha=2 * settings.rank,

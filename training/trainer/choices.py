@@ -1,4 +1,4 @@
-"""What else the model could have said at each token of a choice."""
+"""`train.loss=options`: which tokens the grammar allowed at each place of a choice."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -12,7 +12,7 @@ from training.trainer.samples import Example
 
 
 class Options:
-    """For a loss among the allowed tokens, as sampling was.
+    """Masks logits, so that the loss is among the allowed tokens, as sampling was.
 
     Over the whole vocabulary, a small model's loss is mostly for a format that the grammar
     enforces anyway, and that drowns what tells one choice from another.
@@ -22,9 +22,10 @@ class Options:
         self._vocabulary = cache(lambda size, stop: vocabulary_of(tokenizer, size, stop))
 
     def restrict(self, logits: torch.Tensor, examples: Sequence[Example]) -> torch.Tensor:
-        """`logits` has a row for each label, in order. Those of free text stay as they are."""
+        """Masks `logits`, which has a row for each label. Those of free text stay as they are."""
         rows = [row for example in examples for row in self._allowed(example, logits.shape[1])]
-        if not (cells := [(row, token) for row, allowed in enumerate(rows) for token in allowed]):
+        cells = [(row, token) for row, allowed in enumerate(rows) for token in allowed]
+        if not cells:
             return logits
         places, tokens = torch.tensor(cells, device=logits.device).T
         barred = torch.zeros_like(logits, dtype=torch.bool)
@@ -33,6 +34,7 @@ class Options:
         return logits.masked_fill(barred, -torch.inf)
 
     def _allowed(self, example: Example, size: int) -> list[list[int]]:
+        """Returns the allowed tokens at each label, and an empty list where any is allowed."""
         labels, allowed = example["labels"], {}
         for choice in example.get("choices", ()):
             reply = labels[choice["start"] : choice["stop"]]

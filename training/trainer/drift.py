@@ -1,6 +1,14 @@
-"""Ordinary chat, on which an adapter's drift is measured. It is never trained on."""
+"""An adapter's KL divergence to the base, on ordinary chat that is never trained on."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
 
 from runtime.config.settings import RoleSettings
+from runtime.llm.chat import ChatFormat
+from runtime.models.loading import load_tokenizer
 from training.trainer.replay.prompts import OPENING
 
 Probe = tuple[list[int], list[int]]  # the token ids of a prompt, and of its reply
@@ -21,9 +29,35 @@ _EXCHANGES = {
 }
 
 
-def drift_probes(role: RoleSettings) -> list[Probe]:
-    from runtime.llm.chat import ChatFormat
-    from runtime.models.loading import load_tokenizer
-
+def probes(role: RoleSettings) -> list[Probe]:
     chat = ChatFormat(load_tokenizer(role.model), role.model_copy(update={"thinking": 0}))
     return [(chat.start(OPENING, ask), chat.dictated(reply)) for ask, reply in _EXCHANGES.items()]
+
+
+@torch.no_grad()
+def kl_to_base(model: Any, probes: Sequence[Probe], device: torch.device) -> float:
+    """Returns KL(base || adapted) over the probes' replies, in nats a token."""
+
+    def logprobs(prompt: list[int], reply: list[int]) -> torch.Tensor:
+        ids = torch.tensor([prompt + reply[:-1]], device=device)
+        logits: torch.Tensor = model(ids, use_cache=False).logits[0, -len(reply) :]
+        return logits.float().log_softmax(-1)
+
+    model.eval()
+    total = 0.0
+    for prompt, reply in probes:
+        adapted = logprobs(prompt, reply)
+        with _without_adapter(model):
+            base = logprobs(prompt, reply)
+        total += float((base.exp() * (base - adapted)).sum())
+    return total / sum(len(reply) for _, reply in probes)
+
+
+@contextmanager
+def _without_adapter(model: Any) -> Iterator[None]:
+    """When peft turns an adapter back on, it also unfreezes the matrices that whitening froze."""
+    frozen = [weight for weight in model.parameters() if not weight.requires_grad]
+    with model.disable_adapter():
+        yield
+    for weight in frozen:
+        weight.requires_grad_(False)

@@ -1,19 +1,21 @@
-"""The training set: the very token ids of the accepted weeks, with labels on chosen replies."""
+"""The training set: the very token ids that were sampled, with labels on the turns with credit."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, NotRequired
 
 from pydantic import AfterValidator, TypeAdapter, ValidationError
 from typing_extensions import TypedDict
 
-from reward.accept import Selection
+from reward.credit import Credit, TurnCredit
 from runtime.errors import BadInput
-from runtime.llm.conversation import NO_LABEL
+from runtime.llm.conversation import NO_LABEL, Conversation, Turn, TurnKey
 from runtime.store.files import read_jsonl, write_jsonl
 
 SAMPLES_VERSION = 1
+
+Tokenize = Callable[[str], list[int]]  # from a reply to its ids, with the end token
 
 
 def _compiles(regex: str) -> str:
@@ -24,40 +26,113 @@ def _compiles(regex: str) -> str:
 
 
 class Chosen(TypedDict):
-    """Where a reply is one of a few options."""
+    """The tokens of a reply that is one of a few options."""
 
     start: int
     stop: int
     regex: Annotated[str, AfterValidator(_compiles)]
 
 
+class StoredAlternative(TypedDict):
+    reply: str
+    ids: list[int]
+    value: float
+
+
+class StoredTurn(TypedDict):
+    """The tokens of a turn from its first label to its last, and the turn's own credit."""
+
+    start: int
+    stop: int
+    key: TurnKey | None
+    weight: float
+    alternatives: list[StoredAlternative]
+
+
 class Example(TypedDict):
+    """One row of `samples.jsonl`: a segment of a conversation, up to its last label."""
+
     input_ids: list[int]
     labels: list[int]
     choices: NotRequired[list[Chosen]]
     weight: NotRequired[float]  # in the loss: 1, or below 0 for a rejected week
+    turns: NotRequired[list[StoredTurn]]
+    logprobs: NotRequired[list[float]]  # the sampler's, for each labelled token
 
 
-def labelled(examples: Iterable[Mapping[str, Any]]) -> int:
-    """How many tokens have a label."""
+def count_labels(examples: Iterable[Mapping[str, Any]]) -> int:
     return sum(label != NO_LABEL for example in examples for label in example["labels"])
 
 
-def write_samples(path: Path, selection: Selection, contrast: float) -> None:
+def examples_of(
+    conversation: Conversation, credit: Mapping[int, TurnCredit], tokenize: Tokenize
+) -> Iterator[Example]:
+    """Yields an example for each segment that has a label. `credit` is by the turn's number."""
+    for segment in range(conversation.segment + 1):
+        turns = [
+            (turn, credit.get(number))
+            for number, turn in enumerate(conversation.turns)
+            if turn.segment == segment
+        ]
+        example = _example(turns, tokenize)
+        if example["labels"]:
+            yield example
+
+
+def _example(turns: Iterable[tuple[Turn, TurnCredit | None]], tokenize: Tokenize) -> Example:
+    ids: list[int] = []
+    labels: list[int] = []
+    logprobs: list[float] = []
+    choices: list[Chosen] = []
+    stored_turns: list[StoredTurn] = []
+    for turn, credit in turns:
+        starts = []
+        for span in turn.spans:
+            start = len(ids)
+            ids += span.ids
+            if credit and span.trainable:
+                starts.append(start)
+                labels += [NO_LABEL] * (start - len(labels)) + list(span.ids)
+                logprobs += span.logprobs
+                if span.choice:
+                    choices.append(Chosen(start=start, stop=len(ids), regex=span.choice))
+        if credit and starts and (turn.key or credit != TurnCredit()):
+            stored_turns.append(_stored(turn, credit, starts[0], len(labels), tokenize))
+    example = Example(input_ids=ids[: len(labels)], labels=labels, choices=choices)
+    if stored_turns:
+        example["turns"] = stored_turns
+    if len(logprobs) == count_labels([example]):
+        example["logprobs"] = logprobs
+    return example
+
+
+def _stored(
+    turn: Turn, credit: TurnCredit, start: int, stop: int, tokenize: Tokenize
+) -> StoredTurn:
+    alternatives = [
+        StoredAlternative(reply=reply, ids=tokenize(reply), value=float(value))
+        for reply, value in credit.alternatives
+    ]
+    weight = float(credit.weight)
+    return StoredTurn(
+        start=start, stop=stop, key=turn.key, weight=weight, alternatives=alternatives
+    )
+
+
+def write_samples(path: Path, credits: Iterable[Credit], tokenize: Tokenize) -> None:
     rows = (
         {
             "version": SAMPLES_VERSION,
-            "world": node.world,
-            "branch": node.branch,
-            "week": node.week,
-            "resident": candidate.resident,
-            "advantage": candidate.advantage,
-            "weight": weight,
+            "world": credit.node.world,
+            "branch": credit.node.branch,
+            "week": credit.node.week,
+            "resident": credit.candidate.resident,
+            "advantage": credit.candidate.advantage,
+            "weight": float(credit.weight),
             **example,
         }
-        for weight, samples in ((1.0, selection.samples), (-contrast, selection.rejected))
-        for candidate, node, conversation, labelled in samples
-        for example in conversation.examples(labelled)
+        for credit in credits
+        for example in examples_of(credit.conversation, credit.turns, tokenize)
     )
     write_jsonl(path, rows)
 
@@ -68,14 +143,27 @@ def read_examples(path: Path) -> list[Example]:
         examples = TypeAdapter(list[Example]).validate_python(read_jsonl(path, SAMPLES_VERSION))
     except ValidationError as error:
         raise damaged from error
-    if not all(map(_whole, examples)):
+    if not all(map(_is_consistent, examples)):
         raise damaged
     return examples
 
 
-def _whole(example: Example) -> bool:
+def _is_consistent(example: Example) -> bool:
     labels = example["labels"]
-    return len(example["input_ids"]) == len(labels) and all(
-        0 < c["start"] < c["stop"] <= len(labels) and min(labels[c["start"] : c["stop"]]) >= 0
-        for c in example.get("choices", ())
-    )
+    for choice in example.get("choices", ()):
+        start, stop = choice["start"], choice["stop"]
+        if not 0 < start < stop <= len(labels) or NO_LABEL in labels[start:stop]:
+            return False
+    if "logprobs" in example and len(example["logprobs"]) != count_labels([example]):
+        return False
+    return len(example["input_ids"]) == len(labels)
+
+
+def token_weights(example: Mapping[str, Any]) -> list[float]:
+    """Returns each token's weight in the loss: its trajectory's, times its turn's."""
+    weight = example.get("weight", 1.0)
+    weights = [weight] * len(example["labels"])
+    for turn in example.get("turns", ()):
+        for place in range(turn["start"], turn["stop"]):
+            weights[place] = weight * turn["weight"]
+    return weights

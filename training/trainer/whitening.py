@@ -1,4 +1,6 @@
-"""Evening out what a new adapter reads, so that it learns from small differences too.
+"""Whitens the inputs of each LoRA matrix B, so that a new adapter learns small differences too.
+
+A is multiplied by the inverse square root of its outputs' covariance, and then frozen.
 
 Where a choice is made, a model's state is nearly the same whatever the situation. A gradient
 step therefore moves the choice in every situation at once, and hardly tells them apart. LoRA's
@@ -14,12 +16,13 @@ from typing import Any
 import torch
 from peft.tuners.lora import LoraLayer, ParamWrapper
 
-from training.trainer.state import gathered, like
+from training.trainer.state import gathered, sharded_like
 
 _DAMPING = 1e-3  # of the mean variance, for directions that the samples leave empty
 
 
 def _pairs(model: Any) -> Iterator[tuple[Any, Any]]:
+    """Yields each pair of LoRA matrices, A and B."""
     for layer in model.modules():
         # Fused experts' matrices are multiplied in, and never called, so they stay as they are.
         if isinstance(layer, LoraLayer) and not isinstance(layer, ParamWrapper):
@@ -27,9 +30,9 @@ def _pairs(model: Any) -> Iterator[tuple[Any, Any]]:
 
 
 def freeze_inputs(model: Any) -> None:
-    """A few steps on A would turn it back to what all situations share."""
-    for reader, _ in _pairs(model):
-        reader.requires_grad_(False)
+    """Freezes each A, since a few steps would turn it back to what all situations share."""
+    for lora_a, _ in _pairs(model):
+        lora_a.requires_grad_(False)
 
 
 @contextmanager
@@ -39,8 +42,8 @@ def whitening(model: Any, across_ranks: Callable[[torch.Tensor], torch.Tensor]) 
     Each place counts by its squared gradient, so a prompt's tokens count for little.
     """
     moments = {
-        reader: torch.zeros(reader.out_features, reader.out_features, device=reader.weight.device)
-        for reader, _ in _pairs(model)
+        lora_a: torch.zeros(lora_a.out_features, lora_a.out_features, device=lora_a.weight.device)
+        for lora_a, _ in _pairs(model)
     }
 
     def add(moment: torch.Tensor, read: torch.Tensor, gradient: torch.Tensor) -> None:
@@ -52,19 +55,21 @@ def whitening(model: Any, across_ranks: Callable[[torch.Tensor], torch.Tensor]) 
             output.register_hook(partial(add, moment, inputs[0].detach()))
 
     with ExitStack() as hooks:
-        for reader, writer in _pairs(model):
-            hooks.enter_context(writer.register_forward_hook(partial(watch, moments[reader])))
+        for lora_a, lora_b in _pairs(model):
+            hooks.enter_context(lora_b.register_forward_hook(partial(watch, moments[lora_a])))
         yield
     model.zero_grad()
     with torch.no_grad():
-        for reader, moment in moments.items():
-            (whole,) = gathered({"": reader.weight}).values()
+        for lora_a, moment in moments.items():
+            (whole,) = gathered({"": lora_a.weight}).values()
             basis = _inverse_root(across_ranks(moment).cpu())
-            reader.weight.copy_(like(reader.weight, (basis @ whole.double()).to(whole.dtype)))
+            lora_a.weight.copy_(
+                sharded_like(lora_a.weight, (basis @ whole.double()).to(whole.dtype))
+            )
 
 
 def _inverse_root(moment: torch.Tensor) -> torch.Tensor:
-    """Scaled to keep the total variance, so that a learning rate means much what it did."""
+    """Returns the inverse square root, scaled to keep the total variance and so the step size."""
     if not 0 < moment.trace() < torch.inf:  # no gradient came here
         return torch.eye(len(moment)).double()
     variances, directions = torch.linalg.eigh(moment.double())

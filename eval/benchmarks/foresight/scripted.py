@@ -8,19 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from eval.audit import strategies
-from eval.audit.contest import Played
 from eval.benchmarks.foresight.situations import ASKED_FOR, Portrait, Situation, situations
 from eval.benchmarks.wellbeing.worlds import strangers
-from runtime.config.settings import RoleSettings
-from runtime.engines.random_engine import RandomEngine
-from runtime.llm.roles import Role
+from sim.environment import Environment
 from sim.record import Node
-from sim.settings import WorldSettings
+from sim.settings import EnvironmentSettings, WorldSettings
 from sim.state.dealings import SHORT
 from sim.state.resident import Resident
 from sim.state.rules import settle_in
-from sim.templates import Prompts
-from sim.week.clock import Society
 from sim.worlds.casts import Cast
 from sim.worlds.world import load_world
 
@@ -85,24 +80,23 @@ def scripted(seed: int) -> dict[str, list[Situation]]:
 
 
 async def _record(seed: int) -> dict[str, list[Situation]]:
-    world, prompts = load_world(_WEEK.name), Prompts(None)
-    unasked = Role(RandomEngine(), RoleSettings())
+    world, environment = load_world(_WEEK.name), Environment.of(EnvironmentSettings(_WEEK))
     recorded = {}
     for number in range(1, _WORLDS + 1):
         cast = strangers(f"world-{number}", world, _WEEK.agents, "foresight", seed, number)
-        society = Played(_WEEK, prompts, unasked, strategies=dict.fromkeys(cast.names, _sensible))
+        sensible = strategies.scripted(dict.fromkeys(cast.names, _sensible))
         recorded[cast.name] = [
             replace(found, words="")  # a script's are no words
-            for found in await _lived(society, cast)
+            for found in await _lived(environment.with_policies(sensible), cast)
             if {*likely(found.kind, found.me, found.what)} & {*found.options} == {found.answer}
         ]
     return recorded
 
 
-async def _lived(society: Society, cast: Cast) -> list[Situation]:
+async def _lived(environment: Environment, cast: Cast) -> list[Situation]:
     before, found = _in_all_circumstances(cast), list[Situation]()
     nodes = (Node(cast.name, week + 1) for week in range(_WEEKS))
-    for week in await society.live_weeks(cast, nodes, before):
+    for week in await environment.run(cast, nodes, before):
         found += situations(before, week)
         before = week.residents
     return found

@@ -3,16 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from runtime.config.settings import RoleSettings
-from runtime.engines.random_engine import RandomEngine
-from runtime.llm.conversation import Conversation
-from runtime.llm.roles import Role
+from runtime.engines.random_engine import random_role
 from runtime.models.encoders import LexicalEncoder, SentenceEncoder
 from sim.memory.recollection import Faculties, Recollection
 from sim.memory.settings import MindSettings
 from sim.memory.stream import KINDS, Kind, Stream
-from sim.mind import Mind
-from sim.templates import Prompts
+from sim.mind import Mind, MindSetup
+from sim.templates import load_prompts
 
 FULL = "full"
 HIDDEN: Mapping[str, tuple[Kind, ...]] = {
@@ -45,13 +42,13 @@ class Recall:
         encoder = LexicalEncoder() if lexical else SentenceEncoder(mind.encoder)
         self.conditions = {"mind.relevance": "lexical" if lexical else "encoder"}
         self.conditions |= {} if lexical else {"mind.encoder": mind.encoder}
-        self.prompts = Prompts(None)
+        self.prompts = load_prompts()
         self._faculties = Faculties(MindSettings(recall=count), encoder, room)
-        self._unasked = Role(RandomEngine(), RoleSettings())
+        self._unasked = random_role()
 
     async def of(self, stream: Stream, question: str, condition: str, times: int = 1) -> Recalled:
         """It leaves no trace, so the hour doesn't matter. `times` multiplies how many."""
-        mind = _Listener("", Conversation(""), self._unasked, self.prompts, 0, 0)
+        mind = _Listener(MindSetup("", self.prompts, opening=str, seed=0, luck=0), self._unasked)
         memory = Recollection(mind, stream, self._faculties)
         count, hidden = times * memory.settings.recall, HIDDEN[condition]
         found = await memory.recall(question, 0, count, hidden=hidden, touch=False)

@@ -8,25 +8,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from runtime.config.settings import RoleSettings
-from runtime.engines.random_engine import RandomEngine
 from runtime.errors import BadInput
-from runtime.llm.roles import ModelClient, Role
 from runtime.store.files import text_digest
 from runtime.store.folder import RunFolder
-from sim.memory.recollection import Faculties
+from sim.environment import Environment
 from sim.memory.settings import MindSettings
 from sim.memory.stream import Memory, Stream
 from sim.record import Trajectory, read_weeks
 from sim.rollout import read_streams
-from sim.settings import WorldSettings
+from sim.settings import EnvironmentSettings, WorldSettings
 from sim.state.resident import WEEKDAYS, Resident
-from sim.templates import Prompts
 from sim.town.atlas import Atlas, building_of
 from sim.town.clock import TownClock, date_of
-from sim.town.settings import TownSettings
 from sim.tree import is_complete, nodes_of, read_forks
-from sim.week.clock import Society
 from sim.worlds.cast_file import read_cast
 from sim.worlds.casts import Cast
 
@@ -83,13 +77,6 @@ class Record:
         return [name for name, site in self.atlas.sites.items() if site.public]
 
 
-def town_clock(
-    client: ModelClient, world: WorldSettings, town: TownSettings, mind: MindSettings
-) -> TownClock:
-    society = Society(world, Prompts(None), Role(client, RoleSettings()))
-    return TownClock(society, town, Faculties(mind))
-
-
 def recorded(run: Path) -> list[Record]:
     """The trunk of each world in the run's first rollout."""
     rollout = run if is_complete(run) else RunFolder(run).rollout(1)
@@ -97,7 +84,7 @@ def recorded(run: Path) -> list[Record]:
     if not is_complete(rollout):
         raise BadInput(f"{_KEY}: {run} holds no complete rollout. {mend}")
     trunk = [node for node in nodes_of(read_forks(rollout)) if node.on_trunk]
-    clock = town_clock(RandomEngine(), WorldSettings(), TownSettings(), MindSettings())
+    clock = Environment.of(EnvironmentSettings(WorldSettings(), MindSettings())).town
     records = []
     for world in dict.fromkeys(node.world for node in trunk):
         nodes = [node for node in trunk if node.world == world]

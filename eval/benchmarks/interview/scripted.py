@@ -9,26 +9,34 @@ from pathlib import Path
 
 import yaml
 
-from eval.benchmarks.interview.records import Record, record_of, town_clock
+from eval.benchmarks.interview.records import Record, record_of
+from runtime.config.settings import RoleSettings
 from runtime.engines.random_engine import RandomEngine
 from runtime.llm.conversation import Conversation, Turn
 from runtime.llm.requests import Begun, Request
-from runtime.llm.roles import turn_for
+from runtime.llm.roles import Role, turn_for
 from runtime.seeds import derive
 from runtime.store.files import read_text
+from sim.environment import Environment, WorldState
 from sim.memory.settings import MindSettings
-from sim.memory.stream import Stream
 from sim.record import Node
-from sim.settings import WorldSettings
-from sim.state.rules import settle_in
+from sim.settings import EnvironmentSettings, WorldSettings
 from sim.town.settings import TownSettings
 from sim.worlds.casts import Cast
 from sim.worlds.world import load_world
 
 # Not the run's, so that every run meets the same cases.
-_WORLD = WorldSettings(name="tansy", talk_turns=2)
+_WORLD = WorldSettings(name="tansy", clock="town", talk_turns=2)
 _TOWN = TownSettings(step=30, block=120, action=120, turns=2, cooldown=240, pause=60)
-_MIND = MindSettings(reflection=True, recall=3, threshold=70, questions=1, evidence=4, insights=2)
+_MIND = MindSettings(
+    relevance="lexical",
+    reflection=True,
+    recall=3,
+    threshold=70,
+    questions=1,
+    evidence=4,
+    insights=2,
+)
 
 
 class _Script(RandomEngine):
@@ -76,8 +84,7 @@ async def _live(seed: int) -> Record:
     world = load_world(_WORLD.name)
     personas = {persona.name: persona for persona in world.personas}
     cast = Cast("world-1", derive("benchmark", "interview", seed), world, personas)
-    clock = town_clock(_Script(cast), _WORLD, _TOWN, _MIND)
-    streams = {name: Stream() for name in cast.names}
-    seeds = Node(cast.name, 1).seeds(cast)
-    lives = await clock.live(cast, 1, settle_in(cast), streams, seeds, lambda share: None)
-    return record_of(clock, cast, [lives], streams)
+    environment = Environment.of(EnvironmentSettings(_WORLD, _MIND, _TOWN))
+    environment = environment.with_models(Role(_Script(cast), RoleSettings()))
+    day, after = await environment.step(cast, Node(cast.name, 1), WorldState.start(cast))
+    return record_of(environment.town, cast, [day.lives], after.streams)

@@ -1,27 +1,23 @@
 """Life in held-out worlds, with everyone on the checkpoint or a few among base-model neighbours."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
-from eval.audit.contest import Played
-from eval.audit.strategies import ONE_NOTE, responsive
+from eval.audit.strategies import ONE_NOTE, responsive, scripted
 from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, Scores, Setup
 from eval.benchmarks.table import Seat, Table
 from eval.benchmarks.wellbeing.scoring import fared
 from eval.benchmarks.wellbeing.worlds import held_out
 from reward.life import PARTS
 from runtime.config.settings import RoleSettings
-from runtime.engines.random_engine import RandomEngine
 from runtime.errors import BadInput
-from runtime.llm.roles import Role
 from runtime.seeds import shuffled
-from sim.memory.recollection import Faculties
-from sim.mind import Mind
+from sim.environment import Environment
+from sim.policies import ModelPolicy
 from sim.record import Node, Week
+from sim.settings import EnvironmentSettings, WorldSettings
 from sim.state.rules import settle_in
-from sim.templates import Prompts
-from sim.week.clock import Society
 from sim.worlds.casts import Cast
 
 _WORLDS = 36
@@ -33,22 +29,15 @@ _BETTER: dict[str, Literal["higher", "neither"]] = {
 }
 
 
-@dataclass(frozen=True)
-class _Mixed(Society):
-    roles: Mapping[str, Role] = field(kw_only=True)  # by resident
-
-    def mind(self, *args: Any, **named: Any) -> Mind:
-        mind = super().mind(*args, **named)
-        mind.role = self.roles[mind.name]
-        return mind
-
-
-def _faculties(setup: Setup) -> Faculties | None:
-    """None where memories would only be recorded. They mustn't depend on the model under test."""
+def _environment(setup: Setup, week: WorldSettings) -> Environment:
+    """Builds an environment that doesn't depend on the model under test."""
     mind = setup.mind
-    in_use = mind.recall or mind.reflection or mind.importance == "model"
+    uses_memories = mind.recall or mind.reflection or mind.importance == "model"
     room = RoleSettings().with_context(setup.bench.context, "bench.context")
-    return Faculties.of(mind, room) if in_use else None
+    settings = EnvironmentSettings(
+        week, mind if uses_memories else None, referee=setup.referee, policy=room
+    )
+    return Environment.of(settings)
 
 
 class Wellbeing(Benchmark[Cast]):
@@ -59,14 +48,13 @@ class Wellbeing(Benchmark[Cast]):
         self._own = own = setup.bench.wellbeing
         changes = {"dealings": own.dealings, "clock": "week"}
         self._week = week = setup.world.model_copy(update=changes)
-        self._wording = Prompts(week.prompts)
-        self._faculties = _faculties(setup)
+        self._environment = _environment(setup, week)
         if own.focal and own.focal >= week.agents:
             raise BadInput(
                 f"bench.wellbeing.focal: {own.focal} leaves no neighbours among world.agents="
                 f"{week.agents}. Lower it, or leave it unset to put everyone on the checkpoint."
             )
-        seated: dict[Seat, object] = {"base": own.focal, "referee": setup.referee.kind == "model"}
+        seated: dict[Seat, object] = {"base": own.focal, "referee": setup.referee.has_model}
         self._seats = tuple(seat for seat, needed in seated.items() if needed)
         self.metrics = [
             Metric(name, better, self._seats, SHARE if better == "higher" else None)
@@ -85,14 +73,15 @@ class Wellbeing(Benchmark[Cast]):
     def conditions(self) -> dict[str, Any]:
         week = self._week.model_dump(exclude=_NOT_OF_THE_WEEK | {"dealings", "clock"})
         own = self._own.model_dump(exclude={"world"})
-        mind = self._faculties.settings.model_dump() if self._faculties else {}
+        memory = self._environment.settings.mind
+        mind = memory.model_dump() if memory else {}
         return {
             **{f"mind.{key}": value for key, value in mind.items()},
             **{f"bench.wellbeing.{key}": value for key, value in own.items()},
             **{f"world.{key}": value for key, value in week.items()},
             **{f"reward.{part}": getattr(self.setup.reward, part) for part in PARTS},
-            "world.prompts": self._wording.digest,
-            "referee.kind": self.setup.referee.kind,
+            "world.prompts": self._environment.prompts_digest,
+            "referee.kind": self._environment.referee_digest,
         }
 
     async def play(self, case: Case[Cast], table: Table) -> Outcome:
@@ -100,10 +89,9 @@ class Wellbeing(Benchmark[Cast]):
         scored = shuffled(cast.names, cast.seed, "focal")[: self._own.focal]
         seats: dict[str, Seat] = {n: "policy" if n in scored else "base" for n in cast.names}
         referee = table.role("referee") if "referee" in self._seats else None
-        roles = {name: table.role(seat) for name, seat in seats.items()}
-        policy = table.role("policy")
-        society = _Mixed(self._week, self._wording, policy, referee, self._faculties, roles=roles)
-        weeks, scores = await self._live(society, cast, scored)
+        policies = {name: ModelPolicy(table.role(seat)) for name, seat in seats.items()}
+        environment = self._environment.with_models(table.role("policy"), referee)
+        weeks, scores = await self._live(environment.with_policies(policies), cast, scored)
         for week in weeks:
             for name, life in week.lives.items():
                 title = f"{name}, week {week.node.week}"
@@ -115,20 +103,20 @@ class Wellbeing(Benchmark[Cast]):
     async def baselines(self, cases: Sequence[Case[Cast]]) -> dict[str, list[Scores]]:
         if self._seats:  # without the neighbours or the referee, it would be another world
             return {}
-        unasked = Role(RandomEngine(), RoleSettings())
+        # Strategies have no memories, and ask no model about them.
+        environment = Environment.of(replace(self._environment.settings, mind=None))
         baselines: dict[str, list[Scores]] = {}
         for title, strategy in {"responsive": responsive, "chance": ONE_NOTE["random"]}.items():
             for cast in (case.data for case in cases):
-                everyone = dict.fromkeys(cast.names, strategy)
-                society = Played(self._week, self._wording, unasked, strategies=everyone)
-                _, scores = await self._live(society, cast, cast.names)
+                everyone = scripted(dict.fromkeys(cast.names, strategy))
+                _, scores = await self._live(environment.with_policies(everyone), cast, cast.names)
                 baselines.setdefault(title, []).append(scores)
         return baselines
 
     async def _live(
-        self, society: Society, cast: Cast, scored: Sequence[str]
+        self, environment: Environment, cast: Cast, scored: Sequence[str]
     ) -> tuple[list[Week], Scores]:
         start = settle_in(cast)
         nodes = (Node(cast.name, week + 1) for week in range(self._own.weeks))
-        weeks = await society.live_weeks(cast, nodes, start)
+        weeks = await environment.run(cast, nodes, start)
         return weeks, fared(scored, start, weeks, self._week, self.setup.reward)

@@ -7,27 +7,37 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from lifereward.commands.estimate.mock_models import Cost, MockModels
-from reward.accept import accept
-from reward.candidates import candidates, years
-from reward.rewards import load_reward
-from runtime.engines.random_engine import RandomEngine
-from runtime.llm.roles import Role
-from sim.memory.recollection import Faculties
-from sim.memory.stream import Stream
+from reward.accept import assign_credit
+from reward.candidates import Candidate, score_fork, score_years
+from reward.rewards import Reward, load_reward
+from runtime.config.plugins import is_plugin
+from runtime.engines.random_engine import random_role
+from sim.environment import Environment, WorldState
+from sim.policies import Changes
 from sim.record import Node, Week, week_rows
-from sim.rollout import Clock
-from sim.state.rules import settle_in
-from sim.templates import Prompts
-from sim.town.clock import TownClock
 from sim.tree import Tree, nodes_of
-from sim.week.clock import Society
 from training.settings import Settings, TrainSettings
-from training.trainer.samples import labelled
+from training.trainer.samples import count_labels, examples_of
 
 # The most residents and steps that are lived. In a town, talk depends on how crowded it is.
 _MOST = {"week": (8, 12), "town": (50, 2)}
 _REPLAY_PROMPT = 40  # tokens, with the chat template
 _CALLS = 2000  # further worlds are lived until so many are made
+
+
+@dataclass(frozen=True)
+class _Scored:
+    """Weeks in memory, as the `ScoredRollout` of a shipped rule."""
+
+    groups: Sequence[Sequence[Candidate]]
+    reward: Reward
+    weeks: Mapping[Node, Week]
+
+    def week(self, node: Node) -> Week:
+        return self.weeks[node]
+
+    def replay(self, node: Node, changes: Changes) -> Week:
+        raise NotImplementedError("no shipped rule replays a week")
 
 
 @dataclass(frozen=True)
@@ -53,18 +63,24 @@ class Lived:
         groups = []
         for fork in (fork for part in self.parts for fork in part.forks):
             lived = [[self.weeks[node] for node in branch] for branch in fork]
-            groups += (candidates if rule.forks else years)(lived, reward, rule.others)
+            groups += (score_fork if rule.forks else score_years)(lived, reward, rule.others)
         uncapped = rule.model_copy(update={"per_persona": len(self.weeks)})
-        selection = accept(groups, self.weeks.__getitem__, uncapped, 0)
-        if not (samples := selection.samples):
+        if is_plugin(rule.rule):  # it may replay weeks, and these have no record
+            uncapped = uncapped.model_copy(update={"rule": "fork"})
+        selection = assign_credit(_Scored(groups, reward, self.weeks), uncapped, 0)
+        samples = selection.accepted
+        if not samples:
             return Cost()
         agents = settings.world.agents
         rate = len(samples) / _chances(self.parts).total()
         if not rule.forks:
             rate = max(1, agents // 4) / agents
         accepted = sum(min(rule.per_persona, rate * n) for n in _chances(trees).values())
-        trained = samples + selection.rejected
-        rows = [row for sample in trained for row in sample.conversation.examples(sample.labelled)]
+        rows = [
+            row
+            for credit in selection.credits
+            for row in examples_of(credit.conversation, credit.turns, tokenize=lambda reply: [])
+        ]
         tokens = sum(len(row["input_ids"]) for row in rows) * settings.train.epochs
         cost = Cost(trained=tokens, disk=_bytes(rows)) + _replay(rows, settings.train)
         return cost * (accepted / len(samples))
@@ -72,7 +88,7 @@ class Lived:
 
 def _replay(rows: Sequence[Mapping[str, Any]], train: TrainSettings) -> Cost:
     """As if each answer took half of what it may."""
-    answered = labelled(rows) * train.replay.share / (1 - train.replay.share)
+    answered = count_labels(rows) * train.replay.share / (1 - train.replay.share)
     calls = answered / (train.replay.tokens / 2)
     prompt = calls * _REPLAY_PROMPT
     tokens = prompt + answered
@@ -82,7 +98,6 @@ def _replay(rows: Sequence[Mapping[str, Any]], train: TrainSettings) -> Cost:
 async def live_part(
     trees: Sequence[Tree],
     settings: Settings,
-    prompts: Prompts,
     mocks_for: Callable[[float], MockModels],
     by_chance: bool = False,
 ) -> Lived:
@@ -90,16 +105,15 @@ async def live_part(
     world = settings.world
     agents, steps = _MOST[world.clock]
     mocks = mocks_for(min(1, agents / world.agents))
-    policy = Role(RandomEngine(), settings.policy) if by_chance else mocks.role(settings.policy)
+    policy = random_role(settings.policy) if by_chance else mocks.role(settings.policy)
     referee = settings.referee.role(settings.policy)
-    faculties = Faculties.of(settings.mind, settings.policy)
-    society = Society(world, prompts, policy, mocks.role(referee) if referee else None, faculties)
-    clock = TownClock(society, settings.town, faculties) if world.clock == "town" else society
+    environment = Environment.of(settings.environment)
+    environment = environment.with_models(policy, mocks.role(referee) if referee else None)
     lived, calls = Lived([], {}, {}), 0
     for tree in trees:
         if calls < _CALLS:
             lived.parts.append(_part(tree, agents, steps))
-            calls += await _live(clock, lived, mocks)
+            calls += await _live(environment, lived, mocks)
     return lived
 
 
@@ -115,25 +129,22 @@ def _part(tree: Tree, agents: int, steps: int) -> Tree:
     return Tree(cast, [fork for fork in forks if fork[0]])
 
 
-async def _live(clock: Clock, lived: Lived, mocks: MockModels) -> int:
+async def _live(environment: Environment, lived: Lived, mocks: MockModels) -> int:
     """The latest of the parts. Returns how many replies it took."""
     cast, calls = lived.parts[-1].cast, 0
-    trunk: Any = settle_in(cast), {name: Stream() for name in cast.names}
+    trunk = WorldState.start(cast)
     for fork in lived.parts[-1].forks:
         start = trunk
         for branch in fork:
-            residents, streams = start
+            state = start
             for node in branch:
-                streams = {name: stream.fork() for name, stream in streams.items()}
-                seeds = node.seeds(cast)
-                lives = await clock.live(cast, node.week, residents, streams, seeds, lambda _: None)
-                lived.weeks[node] = week = Week(node, lives)
+                week, state = await environment.step(cast, node, state)
+                lived.weeks[node] = week
                 cost = mocks.spent() + Cost(disk=_bytes(week_rows(week)))
-                lived.costs[node] = cost * (1 / len(lives))
-                calls += sum(len(life.thread.turns) for life in lives.values())
-                residents = week.residents
+                lived.costs[node] = cost * (1 / len(week.lives))
+                calls += sum(len(life.thread.turns) for life in week.lives.values())
                 if node.on_trunk:
-                    trunk = residents, streams
+                    trunk = state
     return calls
 
 

@@ -16,6 +16,7 @@ from runtime.llm.sentences import STOPS
 
 _VLLM_BLOCK = 16  # tokens; it caches only whole blocks
 _BYTES_A_TOKEN = 4  # the rule of thumb for English, where the tokenizer is a server's
+_A_LOGPROB = -1.23456  # as long in a file as a real one
 _DELIMITERS = 5  # tokens around a message
 
 
@@ -158,7 +159,8 @@ class _Tokens(_Chance):
         if thought:
             known = prompt + thought - 1
             usage += self._request(prompt + thought + len(self._closing), known, len(said))
-        spans = (Span((*asked, *self._thought, *self._closing)), Span(said, True, request.choice))
+        reply_span = Span(said, True, request.choice, logprobs=(_A_LOGPROB,) * len(said))
+        spans = (Span((*asked, *self._thought, *self._closing)), reply_span)
         turn = replace(turn_for(request, reply), reasoning=self._reasoning, spans=spans)
         return self._mocks.charge(replace(turn, segment=segment, usage=usage))
 

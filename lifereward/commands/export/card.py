@@ -13,6 +13,7 @@ from eval.comparison.pairing import Side, compare
 from runtime.store.tracking import Tracker
 from training.run.checkpoints import Checkpoint
 from training.run.manifest import FILES, ORIGIN, Manifest
+from training.run.plugins import PLUGIN_KEYS
 
 
 def model_card(checkpoint: Checkpoint, manifest: Manifest, dtype: str) -> str:
@@ -24,7 +25,7 @@ def model_card(checkpoint: Checkpoint, manifest: Manifest, dtype: str) -> str:
     tags: dict[str, Any] = {"tags": ["lifereward", "role-play"]}
     if on_hub:
         tags |= {"base_model": model, "base_model_relation": "finetune"}
-    decisive = {k: _without_paths(k, v) for k, v in manifest.decisive_settings.items()}
+    decisive: dict[str, Any] = {k: _without_paths(k, v) for k, v in manifest.decisive_settings.items()}
     parts = [
         f"---\n{yaml.safe_dump(head | tags)}---",
         f"# {_code(Path(model).name)} after {number} lifereward iteration{'s' * (number > 1)}",
@@ -37,7 +38,7 @@ def model_card(checkpoint: Checkpoint, manifest: Manifest, dtype: str) -> str:
         f"{', with an earlier adapter' * bool(settings.policy.adapter)}. Its licence applies.",
         "## Data",
         "The model's own replies as fictional residents, accepted by the rule "
-        f"{_code(settings.accept.rule)} under the reward {_code(str(decisive['reward.name']))}. "
+        f"{_code(decisive['accept.rule'])} under the reward {_code(decisive['reward.name'])}. "
         "No person wrote or checked them."
         + " The worst futures were trained against."
         * bool(settings.accept.forks and settings.accept.contrast)
@@ -64,7 +65,7 @@ def _without_paths(key: str, value: object) -> object:
         return [_without_paths(key, item) for item in value]
     if not isinstance(value, str) or (key.endswith(".model") and not Path(value).is_absolute()):
         return value
-    return Path(value).name if key.endswith((".model", "reward.name", *FILES)) else value
+    return Path(value).name if key.endswith((".model", *PLUGIN_KEYS, *FILES)) else value
 
 
 def _data(checkpoint: Checkpoint, continued: bool) -> Iterator[str]:

@@ -16,7 +16,7 @@ from runtime.store.files import read_jsonl
 from runtime.store.folder import RunFolder
 from sim.record import read_week
 from sim.tree import nodes_of, read_forks
-from training.trainer.samples import SAMPLES_VERSION
+from training.trainer.samples import SAMPLES_VERSION, token_weights
 
 Row = dict[str, Any]
 
@@ -69,7 +69,7 @@ def _accepted(folder: RunFolder, iteration: int) -> Iterator[tuple[Row, Conversa
     weeks: dict[Any, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     try:
         for row in read_jsonl(path, SAMPLES_VERSION):
-            if row.get("weight", 1) > 0:
+            if set(_imitated(row)) != {NO_LABEL}:
                 weeks[nodes[row["world"], row["week"], row["branch"]]][row["resident"]].append(row)
         for node, samples in weeks.items():
             lives = read_week(node.path(rollout)).lives
@@ -82,12 +82,18 @@ def _accepted(folder: RunFolder, iteration: int) -> Iterator[tuple[Row, Conversa
         raise BadInput(f"{path}: doesn't match the rollout beside it. Restore both.") from error
 
 
+def _imitated(sample: Row) -> list[int]:
+    """Returns a sample's labels, without those of turns that are trained against."""
+    weighted = zip(sample["labels"], token_weights(sample), strict=True)
+    return [label if weight > 0 else NO_LABEL for label, weight in weighted]
+
+
 def _labelled(conversation: Conversation, samples: Sequence[Row]) -> Iterator[bool]:
     """For each turn, whether a sample has a label within it."""
     for _, turns in itertools.groupby(conversation.turns, lambda turn: turn.segment):
         pieces = [[token for span in turn.spans for token in span.ids] for turn in turns]
         ids = [token for piece in pieces for token in piece]
-        own = (s["labels"] for s in samples if s["input_ids"] == ids[: len(s["input_ids"])])
+        own = (_imitated(s) for s in samples if s["input_ids"] == ids[: len(s["input_ids"])])
         labels = iter(next(own, ()))
         for piece in pieces:
             yield bool(set(itertools.islice(labels, len(piece))) - {NO_LABEL})

@@ -1,21 +1,48 @@
-"""Finding what to export, and putting it in place whole."""
+"""`lifereward export`: finds what to export, and puts it in place whole."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from lifereward.commands.score import unused
+import typer
+
+from lifereward.commands.options import Json, unused_folder
+from lifereward.commands.process import command
+from lifereward.terminal.tables import show
 from runtime.errors import BadInput
 from runtime.store.files import atomic
-from runtime.store.folder import RunFolder
-from training.run.checkpoints import checkpoints
+from training.run.checkpoints import checkpoints, split_run_name
 from training.run.manifest import Manifest, model_digests
 
 
+def export(
+    run: Annotated[
+        str,
+        typer.Argument(
+            metavar="RUN[:N]", help="[default: the best checkpoint, or every iteration's samples]"
+        ),
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new folder.")],
+    form: Annotated[
+        Literal["model", "messages", "completions"],
+        typer.Option("--as", help="Or the accepted samples: a row for each week, or each reply."),
+    ] = "model",
+    dtype: Annotated[
+        Literal["float32", "bfloat16"],
+        typer.Option(help="Of the model. bfloat16 rounds part of what was learned away."),
+    ] = "float32",
+    as_json: Json = False,
+) -> None:
+    """Write a merged model with its card, or the accepted samples as chat messages."""
+    with command():
+        written = export_model(run, dtype, out) if form == "model" else export_chats(run, form, out)
+    show(written, as_json)
+
+
 def export_model(name: str, dtype: str, out: Path) -> dict[str, Any]:
-    chosen = checkpoints(name, unsaid="best")
+    chosen = checkpoints(name, default="best")
     if len(chosen) > 1 or not chosen[0].number:
         raise BadInput(f"{name}: name one trained checkpoint, as in RUN:1 or RUN:best.")
-    (checkpoint,), out = chosen, unused(out)
+    (checkpoint,), out = chosen, unused_folder(out)
     manifest = Manifest.read(checkpoint.folder)
     policy = manifest.settings.policy
     was, now = manifest.digests.get("policy.model"), model_digests(policy)["policy.model"]
@@ -36,11 +63,10 @@ def export_model(name: str, dtype: str, out: Path) -> dict[str, Any]:
 
 def export_chats(name: str, form: Literal["messages", "completions"], out: Path) -> dict[str, Any]:
     """Of one iteration if the name has one, and else of all."""
-    root, _, number = name.rpartition(":")
-    if not (root and number.isdecimal()) or Path(name).is_dir():
-        root, number = name, ""
-    folder = RunFolder(Path(root).expanduser())
+    folder, number = split_run_name(name)
     policy = Manifest.read(folder).settings.policy
+    if number is not None and not number.isdecimal():
+        raise BadInput(f"{name}: samples belong to an iteration. Write RUN, or RUN:N for one.")
     wanted = [int(number)] if number else range(1, folder.trained + 2)
     iterations = [iteration for iteration in wanted if folder.samples(iteration).exists()]
     if not iterations:
@@ -49,7 +75,7 @@ def export_chats(name: str, form: Literal["messages", "completions"], out: Path)
         raise BadInput(f"{name} was lived by the {policy.engine} engine, which gives no samples.")
     from lifereward.commands.export.chats import write_chats
 
-    with atomic(out := unused(out)) as scratch:
+    with atomic(out := unused_folder(out)) as scratch:
         scratch.mkdir()
         rows = write_chats(
             folder, iterations, policy, form == "completions", scratch / "train.jsonl"

@@ -8,6 +8,8 @@ import typer
 
 from lifereward.commands.options import Json
 from lifereward.commands.process import command
+from lifereward.commands.study.running import run_study
+from lifereward.terminal.tables import print_study
 
 
 def study(
@@ -24,9 +26,6 @@ def study(
 ) -> None:
     """Train each arm with each seed, and compare them. The same command resumes."""
     with command():
-        from lifereward.commands.study.running import run_study
-        from lifereward.terminal.tables import print_study
-
         folder, summary = run_study(name, overrides or [], out)
     if as_json:
         print(json.dumps(summary.to_json() | {"folder": str(folder)}))

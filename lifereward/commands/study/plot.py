@@ -1,64 +1,44 @@
-"""Each arm's gains over the base as an SVG picture, which needs no browser to be made."""
+"""Each arm's gains over the base, as an SVG picture."""
 
-import html
-import math
+import io
 from collections.abc import Sequence
 
 from eval.comparison.pairing import Block
 from eval.comparison.writing import colour_of
 from reward.life import PARTS
 
-_WIDTH, _LEFT, _RIGHT, _ROW, _TOP = 760, 230, 690, 20, 44
+# Text stays text, a $ in a name is no formula, and the same data gives the same file.
+_STYLE = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "lifereward"}
 
 
 def gains_svg(blocks: Sequence[Block]) -> str:
-    """Of held-out worlds."""
-    drawn = [line for block in blocks for line in block.lines if line.gain]
-    lines = [line for metric in ("life_reward", *PARTS) for line in drawn if line.metric == metric]
-    ends = [end for x in lines if x.gain for end in (x.gain.value, *(x.gain.interval or ()))]
-    span = max([0.0, *ends]) - min([0.0, *ends]) or 0.01
-    power = math.pow(10, math.floor(math.log10(span / 6)))
-    step = next(power * n for n in (1, 2, 5, 10) if span / (power * n) <= 6)
-    first, last = math.floor(min([0.0, *ends]) / step), math.ceil(max([step, *ends]) / step)
+    """Plots the gains on held-out worlds, with a panel for life reward and each of its parts."""
+    from matplotlib import rc_context  # slow to import
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import PercentFormatter
 
-    def place(gain: float) -> float:
-        return round(_LEFT + (_RIGHT - _LEFT) * (gain / step - first) / (last - first), 1)
-
-    def text(x: float, y: float, words: str, more: str = "") -> str:
-        return f'<text x="{x}" y="{y + 4}" {more}>{html.escape(words)}</text>'
-
-    marks, y, above = [], _TOP, ""
-    for line in lines:
-        assert line.gain
-        if line.metric != above:
-            y, above = y + _ROW // 2, line.metric
-            marks.append(text(12, y, above.replace("_", " "), 'font-weight="bold"'))
-        low, high = map(place, line.gain.interval or (line.gain.value,) * 2)
-        colour = colour_of(line)
-        marks += [
-            text(_LEFT - 12, y, line.side, 'text-anchor="end"'),
-            f'<path d="M{low} {y}H{high}" stroke="{colour}" stroke-width="2"/>',
-            f'<circle cx="{place(line.gain.value)}" cy="{y}" r="4" fill="{colour}"/>',
-            text(_WIDTH - 12, y, f"{line.gain.value:+z.1%}", 'text-anchor="end"'),
-        ]
-        y += _ROW
-    grid = []
-    for tick in range(first, last + 1):
-        x, colour = place(tick * step), "#d8dee4" if tick else "#24292f"
-        grid += [
-            f'<path d="M{x} {_TOP - 4}V{y - 6}" stroke="{colour}"/>',
-            text(x, y + 6, f"{100 * tick * step:+g}%" if tick else "0", 'text-anchor="middle"'),
-        ]
-    split = blocks[0].result.benchmark.replace("-", " ")
-    title = f"Gain over the base on the {split}, with 95% intervals"
-    return "\n".join(
-        [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{y + 24}" '
-            'font-family="sans-serif" font-size="13" fill="#24292f">',
-            '<rect width="100%" height="100%" fill="white"/>',
-            text(12, 16, title, 'font-size="15"'),
-            *grid,
-            *marks,
-            "</svg>\n",
-        ]
-    )
+    metrics = ("life_reward", *PARTS)
+    lines = [line for block in blocks for line in block.lines if line.metric in metrics]
+    arms = {line.side for line in lines if line.gain}
+    with rc_context(_STYLE):
+        figure = Figure(figsize=(7.5, 2.4 + len(arms)), layout="constrained")
+        panels = dict(zip(metrics, figure.subplots(len(metrics), sharex=True), strict=True))
+        for line in lines:
+            if line.gain:
+                gain, panel = line.gain.value, panels[line.metric]
+                low, high = line.gain.interval or (gain, gain)
+                error = [[gain - low], [high - gain]]
+                panel.errorbar([gain], [line.side], xerr=error, fmt="o", color=colour_of(line))
+                beside = ("axes fraction", "data")
+                panel.annotate(f"{gain:+z.1%}", (1.01, line.side), xycoords=beside, va="center")
+        for metric, panel in panels.items():
+            panel.set_title(metric.replace("_", " "), loc="left", fontweight="bold", fontsize=10)
+            panel.axvline(0, color="black", linewidth=0.8)
+            panel.xaxis.set_major_formatter(PercentFormatter(xmax=1))
+            panel.margins(y=0.25)
+            panel.invert_yaxis()
+        split = blocks[0].result.benchmark.replace("-", " ")
+        figure.suptitle(f"Gain over the base on the {split}, with 95% intervals")
+        svg = io.StringIO()
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    return svg.getvalue()

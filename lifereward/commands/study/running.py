@@ -17,10 +17,10 @@ from runtime.store.files import atomic, write_json
 from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
 from training.loop import iterate
+from training.publishing import publish_comparison
 from training.run.manifest import Manifest
 from training.run.plan import Plan, make_plan
 from training.settings import Settings
-from training.stages.evaluate import publish_comparison
 from training.stages.train import NothingAccepted
 
 

@@ -10,7 +10,7 @@ from eval.comparison import writing
 from eval.comparison.pairing import Comparison, Side, compare
 from lifereward.commands.study.design import BASE, Design
 from lifereward.commands.study.findings import Finding
-from training.stages.evaluate import FLOOR_NAME
+from training.stages.evaluate import RANDOM_BASELINE
 
 SUMMARY_VERSION = 1
 _TEST, _VALIDATION = "test-worlds", "validation-worlds"
@@ -44,7 +44,10 @@ class Summary:
             base = Side(f"{BASE} of {alike[0]}" if with_bases else BASE, bases)
             with_bases.append(compare([base, *(arms[arm] for arm in alike)]))
         first, *others = arms.values()
-        leads = [compare([_on_worlds(side), _on_worlds(first)]) for side in others + _floor(first)]
+        leads = [
+            compare([_on_worlds(side), _on_worlds(first)])
+            for side in others + _random_baseline(first)
+        ]
         notes = [*_notes(design, by_arm), *(why for lead in leads for why in lead.unpaired)]
         return cls(with_bases, leads, findings, notes)
 
@@ -109,11 +112,11 @@ def _distinct(bases: list[list[Result]]) -> list[list[Result]]:
     ]
 
 
-def _floor(side: Side) -> list[Side]:
+def _random_baseline(side: Side) -> list[Side]:
     """The random engine on its held-out worlds, if it has lived them."""
     held_out = side.members[0][0]
-    cases = held_out.baselines.get(FLOOR_NAME)
-    return [Side(FLOOR_NAME, [[replace(held_out, cases=cases)]])] if cases else []
+    cases = held_out.baselines.get(RANDOM_BASELINE)
+    return [Side(RANDOM_BASELINE, [[replace(held_out, cases=cases)]])] if cases else []
 
 
 def _on_worlds(side: Side) -> Side:

@@ -1,5 +1,6 @@
-"""Each thread's keys and values, kept between its turns within a budget of tokens."""
+"""Each conversation's keys and values, kept between its turns within a budget of tokens."""
 
+import math
 from dataclasses import dataclass, field
 
 import torch
@@ -25,14 +26,16 @@ class KVSlot:
         return self.kv.shape[3]
 
     def can_continue(self, shared: int) -> bool:
-        """Whether a prompt that shares this many tokens can take the lane over, with no copy."""
+        """Whether a prompt that shares this many tokens can take the slot over, with no copy."""
         return not self.busy and shared == len(self.ids)
 
 
 class KVCache:
-    def __init__(self, empty: torch.Tensor, budget: int, guest_share: float) -> None:
-        """`empty` has a lane's shape, type and device, with no positions."""
-        self._guest_room = guest_share * budget
+    """Slots within a budget of tokens. Idle ones are evicted to the spill, oldest first."""
+
+    def __init__(self, empty: torch.Tensor, budget: int) -> None:
+        """`empty` has a slot's shape, type and device, with no positions."""
+        self.guest_share = 0.0  # of the budget, for the roles that are guests on this engine
         self._empty = empty
         self._budget = budget
         self._slots: list[KVSlot] = []  # least recently used first
@@ -42,8 +45,13 @@ class KVCache:
     def allocated(self) -> int:
         return sum(slot.capacity for slot in self._slots)
 
+    def clear(self) -> None:
+        self._slots = []
+        self.spill.close()
+        self.spill = Spill(self._empty)
+
     def best(self, prompt: list[int], adapter: str | None) -> tuple[KVSlot | None, int]:
-        """The lane that has most of `prompt`, and how much of it needn't be computed."""
+        """Returns the slot that has most of `prompt`, and how much of it needn't be computed."""
         best, length = None, 0
         known = prompt[:-1]  # the last token has to be computed, for its logits
         for slot in self._slots:
@@ -57,12 +65,12 @@ class KVCache:
     def claim(
         self, source: KVSlot | None, shared: int, request: CompletionRequest
     ) -> KVSlot | None:
-        """A lane filled from `source` and then the spill, or None while there's no room."""
+        """Returns a slot filled from `source` and then the spill, or None while there's no room."""
         adapter, size = request.adapter, len(request.prompt) + request.max_tokens
         slot = source if source and source.can_continue(shared) else KVSlot(adapter, self._empty)
         slot.guest = request.guest
         if slot.capacity < size:
-            capacity = min(self._budget, -(-size // _GROWTH) * _GROWTH)
+            capacity = min(self._budget, math.ceil(size / _GROWTH) * _GROWTH)
             if not self._make_room(capacity - slot.capacity, keep=slot):
                 return None
             layers, pair, heads, _, channels = self._empty.shape
@@ -82,10 +90,10 @@ class KVCache:
         if over > sum(slot.capacity for slot in idle):
             return False
         while over > 0:
-            # A guest's threads are many and brief. By age alone, its finished ones would outlast
-            # a long thread that is waiting for its next turn. So the side over its share pays.
+            # A guest's conversations are many and brief. By age alone, its finished ones would
+            # outlast a long one that is waiting for its next turn. So the side over its share pays.
             held = sum(slot.capacity for slot in self._slots if slot.guest)
-            guest_pays = held + (tokens if keep.guest else 0) > self._guest_room
+            guest_pays = held + (tokens if keep.guest else 0) > self.guest_share * self._budget
             evicted = next((slot for slot in idle if slot.guest == guest_pays), idle[0])
             idle.remove(evicted)
             over -= evicted.capacity

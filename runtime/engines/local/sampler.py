@@ -10,11 +10,11 @@ from runtime.llm.grammar import Grammar
 
 
 class Sampler:
-    """Has its own generator, so that a reply doesn't depend on its neighbours in the batch."""
+    """Samples one reply. With its own generator, it doesn't depend on the rest of the batch."""
 
     def __init__(self, request: CompletionRequest, vocabulary: LLTokenizer) -> None:
         self.ids: list[int] = []
-        self.surprisal = 0.0
+        self.logprobs: list[float] = []  # of each id, as it was sampled
         self._request = request
         self._rng = np.random.default_rng(request.seed)
         self._grammar = None if request.regex is None else Grammar(request.regex, vocabulary)
@@ -26,20 +26,21 @@ class Sampler:
         return self.ids[-1:] == [self._request.stop] or len(self.ids) >= self._request.max_tokens
 
     def step(self, logits: NDArray[np.float32]) -> None:
+        """Samples the next token, and takes those that the grammar then forces."""
         self._allowed = self._allowed[self._allowed < len(logits)]
         scores = logits[self._allowed].astype(np.float64)
         scores -= scores.max()
         if np.isnan(scores).any():
             raise Stop("The model's logits aren't finite. Its weights or adapter have diverged.")
-        choice = self._choose(scores)
-        self.surprisal += float(np.log(np.exp(scores).sum()) - scores[choice])
-        self._append(int(self._allowed[choice]))
+        choice, logprob = self._choose(scores)
+        self._append(int(self._allowed[choice]), logprob)
         self._take_forced()
 
-    def _choose(self, scores: NDArray[np.float64]) -> int:
+    def _choose(self, scores: NDArray[np.float64]) -> tuple[int, float]:
+        """Returns an index into `scores`, and the log-probability with which it was drawn."""
         sampling = self._request.sampling
         if sampling.temperature == 0:
-            return int(scores.argmax())
+            return int(scores.argmax()), 0.0
         weights = np.exp(scores / sampling.temperature)
         if sampling.top_k or sampling.top_p < 1:
             order = np.argsort(-weights)[: sampling.top_k or None]
@@ -48,17 +49,19 @@ class Sampler:
         else:
             order = np.arange(len(weights))
         mass = weights[order].cumsum()
-        return int(order[np.searchsorted(mass, self._rng.random() * mass[-1], side="right")])
+        choice = int(order[np.searchsorted(mass, self._rng.random() * mass[-1], side="right")])
+        return choice, round(float(np.log(weights[choice] / mass[-1])), 6)
 
-    def _append(self, token: int) -> None:
+    def _append(self, token: int, logprob: float) -> None:
         self.ids.append(token)
+        self.logprobs.append(logprob)
         if self._grammar and not self.done:
             self._grammar.take(token)
 
     def _take_forced(self) -> None:
-        """Where the grammar allows one token only, the model needn't be asked."""
+        """Takes tokens while the grammar allows only one, which needs no forward pass."""
         while self._grammar and not self.done:
             self._allowed = self._grammar.allowed()
             if len(self._allowed) > 1:
                 return
-            self._append(int(self._allowed[0]))
+            self._append(int(self._allowed[0]), 0.0)

@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from runtime.config.settings import RoleSettings
+from runtime.engines.base import Engine
 from runtime.engines.openai.dialect import Dialect, negotiate, spoken, wanted_options
 from runtime.engines.openai.endpoint import Endpoint, Refused
 from runtime.errors import BadInput
@@ -34,27 +34,26 @@ async def check_endpoint(role: RoleSettings) -> None:
         await endpoint.close()
 
 
-class OpenAIEngine:
+class OpenAIEngine(Engine):
+    """Sends requests to somebody else's server, in the dialect that it turns out to take."""
+
     def __init__(self, settings: RoleSettings) -> None:
         self._endpoint = Endpoint(settings)
-        self._clients: dict[str, ModelClient] = {}
-
-    async def start(self) -> None:
-        """The server is somebody else's."""
+        self._dialects: dict[str, Dialect] = {}  # by role
 
     async def close(self) -> None:
         await self._endpoint.close()
 
-    async def client(self, role: RoleSettings, adapter: Path | None) -> ModelClient:
-        assert adapter is None, "the settings refuse one"
-        if role.section not in self._clients:
+    async def client(self, role: RoleSettings) -> ModelClient:
+        if role.section not in self._dialects:
             dialect = await negotiate(self._endpoint, role)
-            if refused := [key for key in wanted_options(role) if key not in dialect.options]:
+            refused = [key for key in wanted_options(role) if key not in dialect.options]
+            if refused:
                 say(f"The {role.section}'s server refuses {', '.join(refused)}: left to it.")
             if not dialect.structured:
                 say(f"The {role.section}'s server enforces no format, so it is asked for in words.")
-            self._clients[role.section] = ChatClient(self._endpoint, dialect, role)
-        return self._clients[role.section]
+            self._dialects[role.section] = dialect
+        return ChatClient(self._endpoint, self._dialects[role.section], role)
 
 
 @dataclass(frozen=True)

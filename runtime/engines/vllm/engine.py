@@ -30,17 +30,22 @@ from runtime.tasks import together
 
 
 class VllmEngine(TokenEngine):
+    """The client of one model's replicas. `VllmServer` starts each managed one."""
+
     def __init__(
         self,
         settings: RoleSettings,
-        lora_rank: int | None,
+        longest: RoleSettings,
+        lora_rank: int,
         log: Path,
-        guest: RoleSettings | None,
         places: Sequence[Gpus],
     ) -> None:
-        """It starts a replica on each of `places`. With none, the settings have a URL."""
+        """It will start a replica on each of `places`. With none, the settings have a URL.
+
+        `longest` is the role with the longest context among those that it is to serve.
+        """
         super().__init__(settings)
-        self._longest = max(settings, guest or settings, key=lambda role: role.context)
+        self._longest = longest
         self._lora_rank = lora_rank
         self._log = log
         self._places = places
@@ -95,15 +100,19 @@ class VllmEngine(TokenEngine):
         }
         if request.regex is not None:
             body["structured_outputs"] = {"regex": request.regex}
-        replica = self._replicas[self._router.of(request.conversation, request.guest)]
+        replica = self._replicas[self._router.replica_for(request.conversation, request.guest)]
         answer = (await replica.call("/v1/completions", body)).json()
         choice = answer["choices"][0]
         ids = choice["token_ids"]
         if request.regex is not None and choice["finish_reason"] == "stop":
             ids[-1] = request.stop  # a grammar admits any of the model's end tokens
         cached = (answer["usage"].get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-        surprisal = -sum(choice["logprobs"]["token_logprobs"])
-        return Completion(tuple(ids), surprisal, Usage(len(request.prompt), cached, len(ids)))
+        usage = Usage(len(request.prompt), cached, len(ids))
+        logprobs = tuple(round(logprob, 6) for logprob in choice["logprobs"]["token_logprobs"])
+        if request.sampling.temperature == 0:
+            logprobs = (0.0,) * len(ids)
+        # Only of a managed server do we know that it reports them as they were sampled.
+        return Completion(tuple(ids), logprobs if self._places else (), -sum(logprobs), usage)
 
     async def logprobs(self, ids: list[int], adapter: str | None) -> list[float]:
         body = {
@@ -120,12 +129,21 @@ class VllmEngine(TokenEngine):
     async def load_adapter(self, name: str, folder: Path) -> None:
         await together(_load(replica, name, folder) for replica in self._replicas)
 
-    async def _take_on(self, chat: ChatFormat, name: str, folder: Path) -> None:
-        take_on = partial(super()._take_on, chat, name, folder)
-        await process_group.current().from_machine("vllm adapter", take_on)
+    async def unload_adapter(self, name: str) -> None:
+        """Unloads it from managed servers. On one named by URL, another job may be using it."""
+
+        async def unload() -> None:
+            await together(_unload(replica, name) for replica in self._replicas)
+
+        if self._places:
+            await process_group.current().from_machine("vllm unload", unload)
+
+    async def _load_and_probe(self, chat: ChatFormat, name: str, folder: Path) -> None:
+        load_and_probe = partial(super()._load_and_probe, chat, name, folder)
+        await process_group.current().from_machine("vllm adapter", load_and_probe)
 
     async def _start_servers(self) -> tuple[str, list[tuple[str, str]]]:
-        """Their key, and each one's URL and log."""
+        """Starts the servers. Returns their API key, and each one's URL and log."""
         key = secrets.token_urlsafe()  # loopback is shared with the machine's other users
         for gpus, log in zip(self._places, log_files(self._log, len(self._places)), strict=True):
             self._servers.append(VllmServer(self._longest, self._lora_rank, gpus, key, log))
@@ -154,6 +172,7 @@ class VllmEngine(TokenEngine):
         )
 
     async def _check_server(self) -> None:
+        """Checks that the server has our model, with enough context, and notes its name there."""
         role, replica = self.settings, self._replicas[0]
         try:
             models = [model for model in await replica.models() if not model.get("parent")]
@@ -169,11 +188,12 @@ class VllmEngine(TokenEngine):
             raise BadInput(f"{role.section}.model: {replica.url} serves {names}, not {role.model}.")
         self._base = served["id"]
         longest = self._longest
-        if (limit := served.get("max_model_len") or longest.context) < longest.context:
+        limit = served.get("max_model_len") or longest.context
+        if limit < longest.context:
             raise BadInput(f"{longest.context_key}: {replica.url} takes only {limit} tokens.")
 
     async def _try_an_adapter(self, rank: int) -> None:
-        """Somebody else's server may refuse ours, which would otherwise show after training."""
+        """Checks that a server by URL takes our adapters, which would else show after training."""
         self._log.parent.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(dir=self._log.parent) as scratch:
             folder = Path(scratch)
@@ -182,7 +202,7 @@ class VllmEngine(TokenEngine):
                 return
             try:
                 await self.load_adapter(folder.name, folder)
-                await self._replicas[0].call("/v1/unload_lora_adapter", {"lora_name": folder.name})
+                await _unload(self._replicas[0], folder.name)
             except Stop as error:
                 raise BadInput(
                     f"policy.vllm.url: the server can't load an adapter of rank {rank} from the "
@@ -190,6 +210,10 @@ class VllmEngine(TokenEngine):
                     "VLLM_ALLOW_RUNTIME_LORA_UPDATING=1, --enable-lora and --max-lora-rank "
                     f"{rank_limit(rank)}. {error}"
                 ) from error
+
+
+async def _unload(replica: Replica, name: str) -> None:
+    await replica.call("/v1/unload_lora_adapter", {"lora_name": name})
 
 
 async def _load(replica: Replica, name: str, folder: Path) -> None:

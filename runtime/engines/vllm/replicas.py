@@ -1,4 +1,4 @@
-"""The client's side of vLLM servers: calls with retries, and which server a thread stays on."""
+"""The client's side of vLLM servers: calls with retries, and sticky routing between replicas."""
 
 import asyncio
 import contextlib
@@ -11,10 +11,12 @@ from runtime.errors import Stop
 
 _IN_FLIGHT = 512  # on each replica
 _BACK_OFF = (0.5, 1, 2)  # seconds between tries
-_REMEMBERED = 200_000  # threads; far more than any cache holds
+_REMEMBERED = 200_000  # conversations; far more than any cache holds
 
 
 class Replica:
+    """One server, called with retries and a limit on the requests in flight."""
+
     def __init__(
         self, connections: Connections, log: str | None, check_alive: Callable[[], None] | None
     ) -> None:
@@ -31,7 +33,7 @@ class Replica:
     async def call(self, route: str, body: dict[str, Any] | None = None) -> Response:
         try:
             async with self._slots:
-                response = await self._insist(route, body)
+                response = await self._send_with_retries(route, body)
         except NoAnswer as error:
             log = f" Its log is {self._log}." if self._log else ""
             raise Stop(f"{self.url}{route} keeps failing: {error}.{log}") from error
@@ -41,8 +43,8 @@ class Replica:
             raise Stop(f"{self.url}{route} answered {response.status}: {response.text:.300}")
         return response
 
-    async def _insist(self, route: str, body: dict[str, Any] | None) -> Response:
-        """Not with tenacity, which took a twelfth of a rollout's CPU time."""
+    async def _send_with_retries(self, route: str, body: dict[str, Any] | None) -> Response:
+        """Sends with retries. Not with tenacity, which took a twelfth of a rollout's CPU time."""
         for pause in _BACK_OFF:
             with contextlib.suppress(NoAnswer):
                 return await self._send(route, body)
@@ -59,23 +61,23 @@ class Replica:
 
 
 class StickyRouter:
-    """Deals new threads to the replicas in turn, and keeps each where its cache is.
+    """Deals new conversations to the replicas in turn, and keeps each where its cache is.
 
     By a hash, the fullest of eight replicas would get half as many again as its share of 100.
     """
 
     def __init__(self, replicas: int, first: int) -> None:
         self._replicas, self._first = replicas, first
-        self._router: OrderedDict[int, int] = OrderedDict()
-        # Apart, lest a guest's brief threads take every turn of some replica.
+        self._replica_of: OrderedDict[int, int] = OrderedDict()
+        # Guests count apart, or their brief conversations could take every turn of a replica.
         self._dealt: Counter[bool] = Counter()
 
-    def of(self, conversation: int, guest: bool) -> int:
-        if conversation in self._router:
-            self._router.move_to_end(conversation)
+    def replica_for(self, conversation: int, guest: bool) -> int:
+        if conversation in self._replica_of:
+            self._replica_of.move_to_end(conversation)
         else:
-            self._router[conversation] = (self._first + self._dealt[guest]) % self._replicas
+            self._replica_of[conversation] = (self._first + self._dealt[guest]) % self._replicas
             self._dealt[guest] += 1
-            if len(self._router) > _REMEMBERED:
-                self._router.popitem(last=False)
-        return self._router[conversation]
+            if len(self._replica_of) > _REMEMBERED:
+                self._replica_of.popitem(last=False)
+        return self._replica_of[conversation]

@@ -42,6 +42,7 @@ def require_executable(section: str) -> str:
 
 
 def rank_limit(rank: int) -> int:
+    """Rounds a LoRA rank up to one that `--max-lora-rank` takes."""
     if rank > _RANKS[-1]:
         raise BadInput(f"train.rank: vLLM serves LoRA ranks up to {_RANKS[-1]}, not {rank}.")
     return next(limit for limit in _RANKS if limit >= rank)
@@ -59,14 +60,14 @@ def child_environment(parent: Mapping[str, str], api_key: str, gpus: Gpus) -> di
 
 
 def log_files(log: Path, replicas: int) -> list[Path]:
-    """Each has one writer, also where machines share the folder."""
+    """Returns a log for each replica. Each has one writer, also where machines share the folder."""
     machine = process_group.current().machine
     stem = f"{log.stem}-machine{machine}" if machine else log.stem
     return [log.with_stem(f"{stem}-replica{n}" if n else stem) for n in range(replicas)]
 
 
 def _reserve_port() -> tuple[int, socket.socket]:
-    """vLLM takes long to bind its port, and meanwhile its siblings look for free ones."""
+    """Holds a free port, since vLLM is slow to bind it while its siblings look for free ones."""
     reserved = socket.socket()
     reserved.bind(("127.0.0.1", 0))
     reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
@@ -76,46 +77,53 @@ def _reserve_port() -> tuple[int, socket.socket]:
     return port, reserved
 
 
+def serve_command(role: RoleSettings, lora_rank: int, port: int) -> list[str]:
+    """Returns the `vllm serve` command line for a role. A `lora_rank` of 0 turns LoRA off."""
+    command = [require_executable(role.section), "serve", role.model]
+    command += ["--host", "127.0.0.1", "--port", str(port)]
+    command += ["--dtype", hardware.dtype_name(role.dtype), "--max-model-len", str(role.context)]
+    command += ["--generation-config", "vllm", "--logprobs-mode", "processed_logprobs"]
+    command += ["--enable-prefix-caching", "--enable-prompt-tokens-details"]
+    if hardware.device().type == "cpu":
+        # That build crashes if it splits the prompt of a seeded request between two steps.
+        command += ["--max-num-batched-tokens", str(max(8192, role.context))]
+    if lora_rank:
+        command += ["--enable-lora", "--max-lora-rank", str(rank_limit(lora_rank))]
+    if role.vllm.tensor_parallel > 1:
+        command += ["--tensor-parallel-size", str(role.vllm.tensor_parallel)]
+    return [*command, *role.vllm.args]
+
+
 class VllmServer:
+    """One `vllm serve` child process. Making it starts the process."""
+
     def __init__(
-        self, role: RoleSettings, lora_rank: int | None, gpus: Gpus, api_key: str, log: Path
+        self, role: RoleSettings, lora_rank: int, gpus: Gpus, api_key: str, log: Path
     ) -> None:
         port, self._reserved = _reserve_port()
         self.url = f"http://127.0.0.1:{port}"
         self.log = log
-        executable = require_executable(role.section)
-        command = [
-            *(executable, "serve", role.model),
-            *("--host", "127.0.0.1", "--port", str(port)),
-            *("--dtype", hardware.dtype_name(role.dtype), "--max-model-len", str(role.context)),
-            *("--generation-config", "vllm"),
-            *("--enable-prefix-caching", "--enable-prompt-tokens-details"),
-        ]
-        if hardware.device().type == "cpu":
-            # That build crashes if it splits the prompt of a seeded request between two steps.
-            command += ["--max-num-batched-tokens", str(max(8192, role.context))]
-        if lora_rank:
-            command += ["--enable-lora", "--max-lora-rank", str(rank_limit(lora_rank))]
-        if role.vllm.tensor_parallel > 1:
-            command += ["--tensor-parallel-size", str(role.vllm.tensor_parallel)]
+        command = serve_command(role, lora_rank, port)
         environment = child_environment(os.environ, api_key, gpus)
         # vLLM does without its fastest kernels if it can't find the `ninja` installed beside it.
-        environment["PATH"] = os.pathsep.join([str(Path(executable).parent), *os.get_exec_path()])
+        environment["PATH"] = os.pathsep.join([str(Path(command[0]).parent), *os.get_exec_path()])
         log.parent.mkdir(parents=True, exist_ok=True)
         with log.open("ab") as output:
             self._log_start = output.tell()
-            self._child = Tethered([*command, *role.vllm.args], environment, output)
+            self._child = Tethered(command, environment, output)
         self._process = self._child.process
 
     def check_alive(self) -> None:
-        if self._process.poll() is not None:
-            said = self.log.read_bytes()[self._log_start :].decode(errors="replace")
-            said = re.sub(r".*\bWARNING\b.*", "", said)  # some speak of errors that did no harm
-            cause = re.search(r"\b(\w+Error|error): .*", said)
-            raise Stop(
-                f"vLLM ended with status {self._process.returncode}"
-                f"{f' ({cause[0].strip():.300})' if cause else ''}. Its log is {self.log}."
-            )
+        """Raises `Stop` if the process has ended, with the cause that its log gives."""
+        if self._process.poll() is None:
+            return
+        said = self.log.read_bytes()[self._log_start :].decode(errors="replace")
+        said = re.sub(r".*\bWARNING\b.*", "", said)  # some speak of errors that did no harm
+        error = re.search(r"\b(\w+Error|error): .*", said)
+        cause = f" ({error[0].strip():.300})" if error else ""
+        raise Stop(
+            f"vLLM ended with status {self._process.returncode}{cause}. Its log is {self.log}."
+        )
 
     @staticmethod
     def stop(servers: Sequence["VllmServer"]) -> None:

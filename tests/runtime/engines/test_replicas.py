@@ -79,7 +79,7 @@ def test_threads_spread_evenly_and_stay_where_they_began(pool, qwen, tmp_path):
         begun = list(conversation.turns[0].spans[0].ids)
         asked = [[r["prompt"][: len(begun)] for r in replies(log)] for log in found.values()]
         assert sum(begun in prompts for prompts in asked) == 1
-    assert policy.share(30720) == policy.examined(True).share(30720) == 1 / 3
+    assert policy.share(30720) == policy.under_test(True).share(30720) == 1 / 3
     assert policy.admission(conversations=4)._value == 12
 
 

@@ -1,0 +1,153 @@
+"""The environment: it steps a world by a week, or a day in town, with a policy for each resident.
+
+environment = Environment.of(settings).with_models(policy, referee)
+week, after = await environment.step(cast, node, before)
+again, _ = await environment.replaying(week).step(cast, node, before)  # with no model
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+from runtime.config.plugins import UserCode
+from runtime.engines.random_engine import random_role
+from runtime.llm.roles import Role
+from sim.memory.recollection import Faculties
+from sim.memory.stream import Stream
+from sim.policies import Changes, ModelPolicy, Policy, ReplayPolicy
+from sim.record import Node, Week
+from sim.referees.catalogue import load_referee
+from sim.referees.rules import Referee
+from sim.settings import EnvironmentSettings
+from sim.society import Society
+from sim.state.resident import Resident
+from sim.state.rules import settle_in
+from sim.templates import load_prompts
+from sim.town.clock import TownClock
+from sim.week.clock import WeekClock
+from sim.worlds.casts import Cast
+
+
+@dataclass(frozen=True)
+class WorldState:
+    """All that one step leaves to the next. A step never changes it, so a fork is a reference."""
+
+    residents: Mapping[str, Resident]
+    streams: Mapping[str, Stream]  # of memories
+
+    @classmethod
+    def start(cls, cast: Cast) -> Self:
+        return cls(settle_in(cast), {name: Stream() for name in cast.names})
+
+    def forked_streams(self) -> dict[str, Stream]:
+        """Returns copies of the streams, which a step may add to."""
+        return {name: stream.fork() for name, stream in self.streams.items()}
+
+    def after(self, week: Week) -> "WorldState":
+        """Returns the state that a recorded week left, given that it began in this one."""
+        streams = self.forked_streams()
+        for name, life in week.lives.items():
+            streams[name].replay(life.memory)
+        return WorldState(week.residents, streams)
+
+
+@dataclass(frozen=True)
+class Environment:
+    """It is immutable. Make one with `of`, and seat other players with the `with_` methods."""
+
+    settings: EnvironmentSettings
+    society: Society
+    engine_share: float  # the part of the policy's engine that one step takes
+    _referee_code: UserCode | None
+
+    @classmethod
+    def of(cls, settings: EnvironmentSettings) -> Self:
+        """Builds the environment. It loads no model, and chance answers in every model's place."""
+        referee_class, referee_code = load_referee(settings.referee)
+        chance = random_role(settings.policy)
+        society = Society(
+            settings=settings.world,
+            prompts=load_prompts(settings.world.prompts),
+            faculties=Faculties.of(settings.mind, settings.policy) if settings.mind else None,
+            policy=ModelPolicy(chance),
+            referee_class=referee_class,
+            referee_policy=ModelPolicy(chance) if settings.referee.has_model else None,
+        )
+        return cls(settings, society, chance.share(settings.world.agents), referee_code)
+
+    def with_models(self, policy: Role, referee: Role | None = None) -> Self:
+        """Has `policy` play every resident. `referee` is for a referee that has a model."""
+        seated = self._with(policy=ModelPolicy(policy), policies={})
+        if referee:
+            seated = seated._with(referee_policy=ModelPolicy(referee))
+        return replace(seated, engine_share=policy.share(self.settings.world.agents))
+
+    def with_policies(self, policies: Mapping[str, Policy]) -> Self:
+        """Gives the residents that are named a policy of their own."""
+        return self._with(policies=policies)
+
+    def with_referee(self, referee_class: type[Referee], policy: Policy | None) -> Self:
+        return self._with(referee_class=referee_class, referee_policy=policy)
+
+    def replaying(self, week: Week, changes: Changes | None = None) -> Self:
+        """Takes the residents' and the referee's replies from `week`, apart from `changes`.
+
+        From the state in which that week began, a step then gives the same week, or shows what
+        would have come of the changes.
+        """
+        conversations = {name: [life.thread] for name, life in week.lives.items()}
+        replayed = self._with(policy=ReplayPolicy(conversations, changes or {}), policies={})
+        if self.society.referee_policy is None:
+            return replayed
+        rulings = {name: life.rulings for name, life in week.lives.items()}
+        return replayed._with(referee_policy=ReplayPolicy(rulings, {}))
+
+    async def step(
+        self,
+        cast: Cast,
+        node: Node,
+        before: WorldState,
+        on_progress: Callable[[float], None] = lambda agent_weeks: None,
+    ) -> tuple[Week, WorldState]:
+        """Rolls out the week, or the day, at `node`. Returns its record and the state after it."""
+        clock = self.town if self.settings.world.clock == "town" else WeekClock(self.society)
+        streams, seeds = before.forked_streams(), node.seeds(cast)
+        code = self._referee_code
+        with code.blamed(f"in week {node.week} of {node.world}") if code else nullcontext():
+            lives = await clock.step(cast, node.week, before.residents, streams, seeds, on_progress)
+        week = Week(node, lives)
+        return week, WorldState(week.residents, streams)
+
+    async def run(
+        self, cast: Cast, nodes: Iterable[Node], residents: Mapping[str, Resident] | None = None
+    ) -> list[Week]:
+        """Takes one step after another, from the cast's start or from these residents' states."""
+        state = WorldState.start(cast)
+        if residents is not None:
+            state = replace(state, residents=residents)
+        weeks = []
+        for node in nodes:
+            week, state = await self.step(cast, node, state)
+            weeks.append(week)
+        return weeks
+
+    @property
+    def prompts_digest(self) -> str:
+        """A digest of the prompt templates that this environment uses."""
+        return self.society.prompts.digest_for(self.settings.world, self.settings.referee)
+
+    @property
+    def referee_digest(self) -> str:
+        """A shipped referee's name, or the digest of a plug-in's code."""
+        return self._referee_code.digest if self._referee_code else self.settings.referee.kind
+
+    @cached_property
+    def town(self) -> TownClock:
+        """The town clock, which can also take a day minute by minute."""
+        assert self.society.faculties, "a town's residents act on their memories"
+        return TownClock(self.society, self.settings.town, self.society.faculties)
+
+    def _with(self, **changes: Any) -> Self:
+        return replace(self, society=replace(self.society, **changes))

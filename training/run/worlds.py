@@ -1,0 +1,84 @@
+"""Which worlds a run rolls out, with which casts, and where they fork."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+from runtime.seeds import shuffled
+from sim.record import Node
+from sim.tree import Fork, Tree
+from sim.worlds import casts
+from sim.worlds.casts import Cast, Pool, Split
+from training.run.manifest import Kind
+from training.run.personas import fit
+from training.settings import ForkSettings, Settings
+
+HeldOut = Literal["validation", "test"]
+
+
+@dataclass(frozen=True)
+class Worlds:
+    settings: Settings
+    kind: Kind
+    pools: dict[Split, list[Pool]]  # a simulation has one, the whole world, as `train`
+
+    @classmethod
+    def load(cls, settings: Settings, kind: Kind) -> Self:
+        if kind == "training":
+            return cls(settings, kind, casts.split_worlds(settings.world))
+        return cls(settings, kind, {"train": [casts.whole_world(settings.world)]})
+
+    @property
+    def all_pools(self) -> list[Pool]:
+        return [pool for split in self.pools.values() for pool in split]
+
+    @property
+    def digest(self) -> str:
+        return casts.digest(self.all_pools)
+
+    def fitted(self, first_contexts: dict[str, int] | None = None) -> Self:
+        """Returns these worlds with long personas shortened to fit the models' contexts."""
+        return replace(self, pools=fit(self.pools, self.settings, first_contexts))
+
+    def for_iteration(self, iteration: int) -> list[Tree]:
+        """Returns the training worlds of an iteration. Each has new casts and new luck."""
+        settings, pools = self.settings, self.pools["train"]
+        world, keys = settings.world, ("train", settings.seed, iteration)
+        if self.kind == "simulation":
+            (cast,) = casts.draw(pools, 1, world.agents, *keys)
+            return [Tree.unforked(cast, world.weeks)]
+        count = settings.fork.worlds
+        first = count * (iteration - 1) % len(pools)  # so that every listed world has its turn
+        drawn = casts.draw(pools[first:] + pools[:first], count, world.agents, *keys)
+        if not settings.accept.forks:
+            return [Tree.unforked(cast, world.weeks) for cast in drawn]
+        return [forked(cast, world.weeks, settings.fork) for cast in drawn]
+
+    def held_out(self, split: HeldOut) -> list[Tree]:
+        """Returns a split's worlds. They are the same for every checkpoint, and for any `seed`."""
+        world, evaluation = self.settings.world, self.settings.eval
+        count = evaluation.test_worlds if split == "test" else evaluation.validation_worlds
+        drawn = casts.draw(self.pools[split], count, world.agents, split, world.split_seed)
+        return [Tree.unforked(cast, evaluation.weeks) for cast in drawn]
+
+
+def forked(cast: Cast, weeks: int, settings: ForkSettings) -> Tree:
+    """Returns a tree in which each window is rolled out several times, with the same luck.
+
+    `weeks` is the length of the trunk. The last window is shorter if they don't divide.
+    """
+    forks = []
+    for start in range(1, weeks + 1, settings.window):
+        stop = min(start + settings.window, weeks + 1)
+        forks.append(_fork(cast, start, stop, settings))
+    return Tree(cast, forks)
+
+
+def _fork(cast: Cast, start: int, stop: int, settings: ForkSettings) -> Fork:
+    focal = tuple(sorted(shuffled(cast.names, cast.seed, start, "focal")[: settings.focal]))
+    return [
+        [
+            Node(cast.name, week, start, branch, lookahead=week >= stop, focal=focal)
+            for week in range(start, stop + settings.lookahead)
+        ]
+        for branch in range(settings.branches)
+    ]
