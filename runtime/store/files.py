@@ -1,10 +1,8 @@
 """Reading the files that users write, and writing ours atomically."""
 
-import codecs
 import hashlib
 import json
 import os
-import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -17,10 +15,10 @@ from runtime.errors import BadInput
 LARGEST = 128_000_000  # bytes, of a user's file
 
 
-def read_text(path: Path, or_windows: bool = False, limited: bool = True) -> str:
-    """UTF-8, or UTF-16 with a byte-order mark, with any line endings.
+def read_text(path: Path, limited: bool = True) -> str:
+    """Returns the text of a UTF-8 file, with or without a byte-order mark, with Unix line endings.
 
-    With `or_windows` also Windows-1252, in which Excel saves CSV in the West.
+    `limited` is for a user's file, which may be neither larger than `LARGEST` nor hold a NUL.
     """
     try:
         with path.open("rb") as file:
@@ -29,17 +27,20 @@ def read_text(path: Path, or_windows: bool = False, limited: bool = True) -> str
         raise BadInput(f"{path}: can't be read ({error.strerror}).") from error
     if limited and len(raw) > LARGEST:
         raise BadInput(f"{path}: is larger than {LARGEST // 10**6} MB. Give a part of it.")
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if limited and (raw[2:4] == b"\0\0" if wide else b"\0" in raw[:2]):  # these would decode
-        raise BadInput(f"{path}: not UTF-8 text. Save the file as UTF-8.")
+    if limited and b"\0" in raw:  # UTF-16 without a byte-order mark would decode, to nonsense
+        raise _not_utf8(path, raw, raw.index(b"\0"))
     try:
-        return re.sub("\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
+        text = raw.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        # Any bytes pass for Windows-1252, but its texts have few such bytes in a row.
-        if or_windows and not re.search(rb"[\x80-\xff]{4}|[\0\x81\x8d\x8f\x90\x9d]", raw):
-            return re.sub("\r\n?", "\n", raw.decode("cp1252"))
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from error
+        raise _not_utf8(path, error.object, error.start) from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _not_utf8(path: Path, raw: bytes, offset: int) -> BadInput:
+    line = raw.count(b"\n", 0, offset) + 1
+    return BadInput(
+        f'{path}, line {line}: not UTF-8 text. Save the file as UTF-8 (in Excel, as "CSV UTF-8").'
+    )
 
 
 def text_digest(text: str) -> str:

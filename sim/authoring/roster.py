@@ -135,11 +135,6 @@ class _Roster:
         if self._faults:
             raise refusal([message for _, message in sorted(self._faults.items())])
         notices = [f"{what}: {some(names)}." for what, names in self._noted.items()]
-        if self._sheet.guessed:
-            notices.append(
-                f"The file isn't UTF-8, so it was read as Windows-1252: {some(self._sheet.guessed)}"
-                ". If those look wrong, save it as CSV UTF-8 and import it again."
-            )
         notices.append("A sheet has no setting, so the file has a plain one. Write your own there.")
         origin = f"Imported from {self._path.name}."
         return Draft(World.model_validate(data), origin, tuple(notices))

@@ -27,19 +27,13 @@ _UNITS = {
 class Sheet:
     header: list[str]
     rows: dict[int, list[str]]  # by the number that a spreadsheet shows; none is blank
-    guessed: list[str]  # the words that are right only if the file is in Windows-1252
 
 
 def read_sheet(path: Path, recognised: Callable[[list[str]], int]) -> Sheet:
     """The delimiter and the header row are those with which most headings are `recognised`."""
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
         raise BadInput(f"{path}: is a workbook. Save the sheet as CSV, and import that.")
-    try:
-        text, guessed = read_text(path), []
-    except BadInput:
-        text = read_text(path, or_windows=True)
-        words = dict.fromkeys(re.findall(r'[^ \t\n,;|"]+', text))
-        guessed = [word[:30] for word in words if not word.isascii()]
+    text = read_text(path)
     delimiters = ",;\t|"
     if declared := re.match(r'"?sep=(.)"?.*\n', text, re.IGNORECASE):
         text, delimiters = text[declared.end() :], declared[1]
@@ -65,7 +59,7 @@ def read_sheet(path: Path, recognised: Callable[[list[str]], int]) -> Sheet:
         )
     below = enumerate(rows[top:], top + 1)
     filled = {number: row for number, row in below if any(row) and row != header}
-    return Sheet(header, filled, guessed)
+    return Sheet(header, filled)
 
 
 def _rows(text: str, delimiter: str) -> tuple[list[list[str]], str]:

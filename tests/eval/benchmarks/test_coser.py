@@ -326,7 +326,7 @@ def test_a_name_is_one_name_however_it_is_spelt(tmp_path):
         return read_scenes(tmp_path / "set.json")
 
     tidy = scenes("Zoë", "Zoë", "Environment", "utf-8")
-    assert scenes("Zoe\u0308 ", " ZOË", "environment", "utf-16") == tidy
+    assert scenes("Zoe\u0308 ", " ZOË", "environment", "utf-8-sig") == tidy
 
 
 @pytest.mark.parametrize(

@@ -34,10 +34,29 @@ def test_a_damaged_or_newer_file_is_named(tmp_path, text, cause):
         read_jsonl(tmp_path / "rows.jsonl", 1)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 def test_yaml_as_windows_saves_it(tmp_path, encoding):
     (tmp_path / "a.yaml").write_bytes("name: Zoë\r\ntown: no\r\n".encode(encoding))
     assert read_yaml(tmp_path / "a.yaml") == {"name": "Zoë", "town": "no"}
+
+
+def test_every_line_ending_becomes_a_newline(tmp_path):
+    (tmp_path / "a.txt").write_bytes(b"a\r\nb\rc\n\r\n")
+    assert read_text(tmp_path / "a.txt") == "a\nb\nc\n\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        *(("name: Bo", wide) for wide in ("utf-16", "utf-16-le", "utf-16-be", "utf-32")),
+        ("名: Bo", "utf-16-le"),  # valid UTF-8, with no NUL among its first bytes
+        ("name: Zoë", "cp1252"),
+    ],
+)
+def test_another_encoding_is_refused(tmp_path, text, encoding):
+    (tmp_path / "a.txt").write_bytes(text.encode(encoding))
+    with pytest.raises(BadInput, match=r"a.txt, line 1: not UTF-8 text. Save .*CSV UTF-8"):
+        read_text(tmp_path / "a.txt")
 
 
 @pytest.mark.parametrize(
@@ -46,8 +65,7 @@ def test_yaml_as_windows_saves_it(tmp_path, encoding):
         (b"a: 1\na: 2", "line 2.*given twice"),
         (b"a: 1\nb: Zo\xeb", "line 2: not UTF-8"),
         (b"a: [1", "not valid YAML"),
-        ("a: 1".encode("utf-16-le"), "not UTF-8"),
-        ("a: 1".encode("utf-32"), "not UTF-8"),
+        (b"\xef\xbb\xbfa: 1\n\xeb: 2", "line 2: not UTF-8"),
         (b"```yaml\na: 1\n```", "line 1.*a code fence"),
         ("a:\xa01\nb: 2".encode(), "no-break space"),
         ("a:\n\xa0\xa0b: 2".encode(), "line 2.*no-break space"),

@@ -1,6 +1,5 @@
 import csv
 import io
-import re
 from pathlib import Path
 
 import pytest
@@ -45,7 +44,7 @@ def test_cells_become_fields(tmp_path):
     assert (bo.about, cy.about) == ("You hum. Loudly.", "You describe yourself like this: I draw.")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
 @pytest.mark.parametrize(
     ("delimiter", "above"), [(",", ""), (";", ""), ("\t", ""), (";", "sep=;\n")]
 )
@@ -114,10 +113,10 @@ def test_others_are_found_however_they_are_listed(tmp_path):
     assert (zoe.family, bo.ties["Cy"], set(cy.ties)) == (("Bo",), -20, {"Bo", "Zoë"})
 
 
-@pytest.mark.parametrize(("encoding", "shown"), [("mac-roman", ["RenŽ"]), ("utf-8", [])])
-def test_a_guessed_encoding_is_shown(tmp_path, encoding, shown):
-    notices = read(tmp_path, [["name", "bio"], ["René", "Cooks"]], encoding=encoding).notices
-    assert re.findall(r"Windows-1252: (\w+)", " ".join(notices)) == shown
+@pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "utf-16", "utf-16-le"])
+def test_another_encoding_is_refused(tmp_path, encoding):
+    with pytest.raises(BadInput, match=r"cast.csv.*CSV UTF-8"):
+        read(tmp_path, [["name", "bio"], ["René", "Cooks"]], encoding=encoding)
 
 
 def test_savings_are_compressed_where_wages_are_scaled(tmp_path):

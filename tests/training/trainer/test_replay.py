@@ -24,14 +24,14 @@ def lines(make):
 @pytest.mark.parametrize(
     ("name", "text", "encoding"),
     [
-        ("a.txt", "\r\n\r\n".join(ASKS), "utf-16"),
+        ("a.txt", "\r\n\r\n".join(ASKS), "utf-8-sig"),
         ("a.jsonl", lines(lambda request: {"id": 1, "Prompt": request}), "utf-8-sig"),
         (
             "a.json",
             json.dumps([{"instruction": request, "input": ""} for request in ASKS]),
             "utf-8",
         ),
-        ("a.CSV", "id;Question\r\n" + "".join(f"1;{request}\r\n" for request in ASKS), "cp1252"),
+        ("a.CSV", "id;Question\r\n" + "".join(f"1;{request}\r\n" for request in ASKS), "utf-8-sig"),
         (
             "a.jsonl",
             lines(
@@ -46,6 +46,13 @@ def lines(make):
 def test_sources_read_as_people_save_them(tmp_path, name, text, encoding):
     (tmp_path / name).write_bytes(text.encode(encoding))
     assert read_prompts(ReplaySettings(source=str(tmp_path / name))) == ASKS
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("a.txt", "utf-16"), ("a.csv", "cp1252")])
+def test_a_source_in_another_encoding_is_refused(tmp_path, name, encoding):
+    (tmp_path / name).write_text(f"prompt\n{ASKS[0]}", encoding)
+    with pytest.raises(BadInput, match=f"{name}.*not UTF-8"):
+        read_prompts(ReplaySettings(source=str(tmp_path / name)))
 
 
 def test_a_data_set_s_folder_its_split_and_its_column(tmp_path, monkeypatch):

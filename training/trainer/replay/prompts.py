@@ -60,7 +60,7 @@ def _loaded(source: str, settings: ReplaySettings, scratch: Path) -> Any:
     if path.is_file() or suffix in (*_LOADERS, ".parquet"):
         options = {"path": "parquet", "data_files": source, "cache_dir": str(scratch)}
         if suffix in _LOADERS:  # by way of our reader, which knows how people save text
-            text = read_text(path, or_windows=_LOADERS[suffix] == "csv")
+            text = read_text(path)
             (copy := scratch / f"source{suffix}").write_text(text, "utf-8")
             options |= {"path": _LOADERS[suffix], "data_files": str(copy)}
             if options["path"] == "csv":
