@@ -1,4 +1,4 @@
-"""YAML and JSON that users write: limits of nesting, and errors that name the slip."""
+"""YAML and JSON that users write: limits of nesting, and errors with a line and a column."""
 
 import json
 import re
@@ -14,8 +14,6 @@ DEEPEST = 50
 _MOST_REPEATED = 20_000_000  # characters, by aliases
 _OF_A_VALUE = 10  # characters, beside its text
 _TOO_DEEP = f"is nested more than {DEEPEST} levels deep. Flatten it."
-_NO_BREAK = "a no-break space, as in text copied from a page. Type a plain space"
-_FENCE = "a code fence. Delete the lines with ```"
 
 
 class _Loader(Composer, yaml.CSafeLoader):
@@ -60,11 +58,17 @@ class _Loader(Composer, yaml.CSafeLoader):
         seen = set()
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode) and key.tag != "tag:yaml.org,2002:merge":
-                if key.value in seen or key.value.startswith("\xa0"):
-                    problem = f"'{key.value}' is given twice" if key.value in seen else _NO_BREAK
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                if key.value in seen:
+                    raise _key_error(key, f"'{key.value}' is given twice")
+                # YAML takes such indentation for part of the key, which lands in the wrong section.
+                if key.value.startswith("\xa0"):
+                    raise _key_error(key, "a key starts with a no-break space")
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+
+def _key_error(key: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
 
 
 for _tag, _pattern, _starts in (
@@ -82,8 +86,7 @@ def parse_yaml(text: str, source: str) -> Any:
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in str(error.problem):  # newer builds of libyaml have a limit too
             raise BadInput(f"{source}: {_TOO_DEEP}") from None
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadInput(f"{source}{line}: not valid YAML: {_yaml_slip(text, error)}.") from error
+        raise BadInput(_yaml_message(error, source)) from error
     except RecursionError:
         raise BadInput(f"{source}: {_TOO_DEEP}") from None
     except OverflowError:
@@ -94,22 +97,16 @@ def parse_yaml(text: str, source: str) -> Any:
         raise BadInput(f"{source}: not valid YAML: {first_line(error)}.") from error
 
 
-def _yaml_slip(text: str, error: yaml.MarkedYAMLError) -> str:
-    """The line isn't quoted, since it may hold a key."""
-    at, problem = error.problem_mark.index if error.problem_mark else 0, str(error.problem)
-    line = text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0]
-    near = "\n".join(text[:at].rsplit("\n", 2)[-2:])  # a slip may show only in the next line
-    if text.startswith("\t", at):
-        return "a tab. Indent with spaces"
-    if line.startswith("```") or near.startswith("```"):
-        return _FENCE
-    if re.search(r"(?m)^[ -]*(?:[\w.]+:)?\xa0", near):
-        return _NO_BREAK
-    if problem.startswith("mapping values"):
-        return "a colon out of place. Put text that holds ': ' in quotes, or mend the indentation"
-    if "escape" in problem or "hexdecimal" in problem:
-        return "a backslash in double quotes. Use single quotes, as for a Windows path"
-    return problem
+def _yaml_message(error: yaml.MarkedYAMLError, source: str) -> str:
+    """Returns the library's problem and its place, but not the line, which may hold an API key."""
+    where, problem = source, str(error.problem)
+    if error.problem_mark:
+        where += f", line {error.problem_mark.line + 1}"
+        problem += f" at column {error.problem_mark.column + 1}"
+    # A quotation mark or a bracket that is never closed is noticed far below where it opens.
+    if error.context and error.context_mark:
+        problem += f" ({error.context}, line {error.context_mark.line + 1})"
+    return f"{where}: not valid YAML: {problem}."
 
 
 def parse_json(text: str, source: str, name_line: bool = True) -> Any:
@@ -118,7 +115,8 @@ def parse_json(text: str, source: str, name_line: bool = True) -> Any:
         return _composed(json.loads(text), 0)
     except json.JSONDecodeError as error:
         line = f", line {error.lineno}" if name_line else ""
-        raise BadInput(f"{source}{line}: not valid JSON: {_json_slip(text, error)}.") from error
+        problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        raise BadInput(f"{source}{line}: not valid JSON: {problem}.") from error
     except RecursionError:
         raise BadInput(f"{source}: {_TOO_DEEP}") from None
     except ValueError as error:
@@ -135,15 +133,3 @@ def _composed(value: Any, depth: int) -> Any:
     if isinstance(value, list):
         return [_composed(item, depth + 1) for item in value]
     return {_composed(key, depth): _composed(item, depth + 1) for key, item in value.items()}
-
-
-def _json_slip(text: str, error: json.JSONDecodeError) -> str:
-    if not text.strip():
-        return "it is empty"
-    if text.startswith("```", error.pos):
-        return _FENCE
-    if text.startswith(("//", "/*", "#"), error.pos):
-        return "a comment. Delete it"
-    if text.startswith(("]", "}"), error.pos) and text[: error.pos].rstrip().endswith(","):
-        return "a comma after the last item. Delete it"
-    return f"{error.msg.removesuffix(' at')} at column {error.colno}"

@@ -46,14 +46,24 @@ def test_a_thousand_personas_can_share_a_long_description():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (" \n", "it is empty"),
-        ("```json\n[]\n```", "line 1.*a code fence"),
-        ("[\n// mine\n1]", "line 2.*a comment"),
-        ('{"a": 1,\n}', "comma"),
+        (" \n", "line 2.*Expecting value at column 1"),
+        ("```json\n[]\n```", "line 1.*Expecting value at column 1"),
+        ("[\n// mine\n1]", "line 2.*Expecting value at column 1"),
+        ('{"a": 1,}', "line 1: not valid JSON.*at column"),
         ('["cut', "Unterminated string starting at column 2"),
         pytest.param("9" * 100_000, "thousands of digits", id="number"),
     ],
 )
-def test_a_slip_in_json_is_named(text, cause):
+def test_bad_json_is_named_by_line_and_column(text, cause):
     with pytest.raises(BadInput, match=cause):
         parse_json(text, "f")
+
+
+@pytest.mark.parametrize(
+    ("parse", "text"),
+    [(parse_yaml, "a: hunter2: b"), (parse_yaml, 'a: "hunter2'), (parse_json, '["hunter2" 1]')],
+)
+def test_the_line_at_fault_is_not_quoted(parse, text):
+    with pytest.raises(BadInput, match="column") as refusal:
+        parse(text, "f")
+    assert "hunter2" not in str(refusal.value)
