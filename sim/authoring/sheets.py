@@ -12,10 +12,9 @@ from runtime.errors import BadInput
 from runtime.store.files import read_text
 
 _HEADER_WITHIN = 30  # rows; titles and notes may stand above it
-_CURRENCY = (
-    r"(?:US|[ACR])?[$\u00a2-\u00a5\u20a0-\u20bf]|usd|eur|gbp|chf|cad|aud|nzd|jpy|cny|rmb|inr|sek|nok"
-    r"|dkk|pln|kr\.?|rs\.?|zł|dollars?|euros?|pounds?|yen|yuan|coins?|credits?|gold|元|円"
-)
+# A currency is a sign, which `_plain_spelling` turns into $, or one of the common ISO 4217 codes.
+# Any three capitals wouldn't do: `2 MIL` would be read as 2.
+_CURRENCY = r"(?:US|[ACR])?\$|USD|EUR|GBP|CHF|CAD|AUD|NZD|JPY|CNY|INR|SEK|NOK|DKK|PLN"
 _UNITS = {
     "age": r"(?:years?|yrs?\.?|y)(?:[ -]old)?|y/?o|ans|años|jahre|岁",
     "savings": _CURRENCY,
@@ -81,13 +80,21 @@ def with_minus(text: str) -> str:
     return re.sub(r"[\u2212\u2012-\u2014](?=\W?\d)", "-", text)
 
 
+def _plain_spelling(cell: str) -> str:
+    """Returns the cell with $ for any currency sign, and with plain digits, spaces and minuses."""
+    # Signs go first, because NFKC spells some of them out in letters.
+    text = "".join("$" if unicodedata.category(char) == "Sc" else char for char in cell)
+    text = unicodedata.normalize("NFKC", text)
+    return with_minus(text.replace("\u2212", "-"))
+
+
 def number(cell: str, of: str) -> float:
     """Reads `34.0`, `34 years`, `$1,200`, `1.200,50 €`, `2k` and `(50)`, which is a debt.
 
     Nothing here has three decimals, so a separator before three digits groups thousands. A word
     that is no unit `of` this field may change the meaning, as in `5 grand`, and is refused.
     """
-    text = with_minus(unicodedata.normalize("NFKC", cell).replace("\u2212", "-"))
+    text = _plain_spelling(cell)
     if re.fullmatch(r"-?\d(\.\d+)?[eE][-+]?[01]?\d", text):
         return float(text)
     found = re.fullmatch(

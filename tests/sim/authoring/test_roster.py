@@ -60,12 +60,22 @@ def test_money_in_any_locale(cents, marks, whole):
     assert number(f"{text} €", "savings") == number(f"${text}", "wage") == amount
 
 
+@pytest.mark.parametrize(
+    "cell", ["£1,200", "฿1,200", "\u20a8 1200", "US$1.2k", "1.200 EUR", "CHF 1'200", "1200 usd"]
+)
+def test_a_currency_is_a_sign_or_a_code(cell):
+    assert number(cell, "savings") == number(f"{cell} a day", "wage") == 1200
+    with pytest.raises(ValueError, match="not a number"):
+        number(cell, "age")
+
+
 @pytest.mark.parametrize("field", ["age", "savings"])
 @pytest.mark.parametrize(
     "cell",
     [
         *("#DIV/0!", "under 18", "<18", "30-40", "1.5 million", "inf", "5 grand", "2 mil"),
         *("200 in debt", "OWES 200", "6 months", "30s"),
+        *("2 MIL", "5 M$", "50 gold", "50 dollars"),
     ],
 )
 def test_what_only_holds_a_number_is_not_read_as_one(cell, field):
