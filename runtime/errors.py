@@ -11,23 +11,24 @@ class Stop(Exception):
     exit_code = 1
 
     def __str__(self) -> str:
-        """A message may quote what a user typed, or what a library or a server said."""
+        """Returns the message without API keys. It may quote a user, a library or a server."""
         return without_keys(super().__str__())
 
 
 class BadInput(Stop):
-    """A setting, file or model that the user has to mend."""
+    """A setting, file or model that the user has to fix."""
 
     exit_code = 2
 
 
 def first_line(error: BaseException) -> str:
-    """A library's error, short enough to quote inside one of ours."""
-    return without_keys((str(error).strip() or type(error).__name__).splitlines()[0])
+    """Returns the first line of a library's error, without API keys, to quote in one of ours."""
+    message = str(error).strip() or type(error).__name__
+    return without_keys(message.splitlines()[0])
 
 
 def refuse_unfetched(key: str, model: str, error: Exception) -> None:
-    """For a model that failed to load. It raises if that may be for want of a download."""
+    """Raises BadInput if a model may have failed to load because offline mode bars its download."""
     from huggingface_hub import is_offline_mode
 
     if is_offline_mode() and not Path(model).is_dir():

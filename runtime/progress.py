@@ -23,20 +23,26 @@ def _console() -> Console:
 
 
 def say(message: str) -> None:
-    """One rank speaks for all."""
+    """Prints a message to standard error, on the leading rank only."""
     if process_group.current().is_leader:
         print(message, file=sys.stderr, flush=True)
 
 
 @contextmanager
 def progress(title: str, total: float) -> Iterator[Callable[[float], None]]:
-    """Yields the function that advances the bar."""
+    """Shows a progress bar, and yields the function that advances it.
+
+    Where there is no terminal, it prints a line now and then instead.
+    """
     console = _console()
     start = logged = time.monotonic()
     done = 0.0
     bar = Progress(
-        *(TextColumn(title, markup=False), BarColumn(), TaskProgressColumn()),
-        *(TimeRemainingColumn(), TextColumn("left")),
+        TextColumn(title, markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        TextColumn("left"),
         console=console,
         transient=True,
         refresh_per_second=2,

@@ -9,15 +9,16 @@ Key = str | int
 
 
 def derive(*keys: Key) -> int:
-    """A seed below 2**53, which survives JSON and every engine's integer type."""
+    """Returns these keys' seed. It is below 2**53, to fit JSON and every engine's integers."""
     digest = hashlib.blake2b(repr(keys).encode(), digest_size=8).digest()
     return int.from_bytes(digest) >> 11
 
 
 def uniform(*keys: Key) -> float:
+    """Returns a number in [0, 1) that depends only on these keys."""
     return derive(*keys) / 2**53
 
 
 def shuffled(items: Iterable[T], *keys: Key) -> list[T]:
-    """An order that depends on each item's `str`, and not on the order they came in."""
+    """Returns the items in an order set by the keys and each item's `str`, not by their order."""
     return sorted(items, key=lambda item: derive(*keys, str(item)))

@@ -1,4 +1,4 @@
-"""Structured concurrency that fails with the cause itself."""
+"""Runs coroutines concurrently, and raises a failure itself instead of an ExceptionGroup."""
 
 import asyncio
 from collections.abc import Coroutine, Iterable
@@ -8,7 +8,10 @@ T = TypeVar("T")
 
 
 async def together(work: Iterable[Coroutine[Any, Any, T]]) -> list[T]:
-    """Results in the order given. The first failure cancels the rest and is raised as it is."""
+    """Runs the coroutines concurrently, and returns their results in the order given.
+
+    The first failure cancels the rest and is raised as it is.
+    """
     try:
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(item) for item in work]

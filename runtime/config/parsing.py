@@ -1,19 +1,26 @@
-"""YAML and JSON that users write: limits of nesting, and errors with a line and a column."""
+"""Parses users' YAML and JSON, with limits on nesting and errors that give line and column."""
 
+import itertools
 import json
 import re
 import unicodedata
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 from yaml.composer import Composer
 
 from runtime.errors import BadInput, first_line
 
-DEEPEST = 50
-_MOST_REPEATED = 20_000_000  # characters, by aliases
-_OF_A_VALUE = 10  # characters, beside its text
+DEEPEST = 50  # levels of nesting
+_MOST_REPEATED = 20_000_000  # characters that a file's aliases may repeat
+_VALUE_OVERHEAD = 10  # characters that each value counts for, on top of its text
+_MERGE_TAG = "tag:yaml.org,2002:merge"
 _TOO_DEEP = f"is nested more than {DEEPEST} levels deep. Flatten it."
+
+
+class _Extent(NamedTuple):
+    size: int  # in characters
+    levels: int
 
 
 class _Loader(Composer, yaml.CSafeLoader):
@@ -27,60 +34,67 @@ class _Loader(Composer, yaml.CSafeLoader):
     def __init__(self, text: str) -> None:
         yaml.CSafeLoader.__init__(self, text)
         Composer.__init__(self)
-        self._measured: dict[yaml.Node, tuple[int, int]] = {}
+        self._measured: dict[yaml.Node, _Extent] = {}
         self._repeated = 0
 
     def construct_document(self, node: yaml.Node) -> Any:
-        if self._measure(node, 0)[1] > DEEPEST:
+        if self._measure(node, 0).levels > DEEPEST:
             raise RecursionError
         return super().construct_document(node)
 
-    def _measure(self, node: yaml.Node, depth: int) -> tuple[int, int]:
-        """Its size and its levels, as they would be with every alias written out."""
-        if known := self._measured.get(node):
-            self._repeated += known[0]
+    def _measure(self, node: yaml.Node, depth: int) -> _Extent:
+        """Returns the size and depth that a node would have with every alias written out."""
+        if node in self._measured:  # reached again, through an alias
+            self._repeated += self._measured[node].size
             if self._repeated > _MOST_REPEATED:
                 raise OverflowError
-            return known
+            return self._measured[node]
         if isinstance(node, yaml.ScalarNode):
             size, levels = len(node.value), 0
-        elif depth > DEEPEST:  # or it holds itself
+        elif depth > DEEPEST:  # also ends the descent into a node that contains itself
             raise RecursionError
         else:
-            pairs = isinstance(node, yaml.MappingNode)
-            parts = (part for pair in node.value for part in pair) if pairs else node.value
-            measures = [self._measure(part, depth + 1) for part in parts]
-            size, levels = sum(m[0] for m in measures), 1 + max((m[1] for m in measures), default=0)
-        self._measured[node] = size + _OF_A_VALUE, levels
+            children = [self._measure(child, depth + 1) for child in _children(node)]
+            size = sum(child.size for child in children)
+            levels = 1 + max((child.levels for child in children), default=0)
+        self._measured[node] = _Extent(size + _VALUE_OVERHEAD, levels)
         return self._measured[node]
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """Builds a mapping, but refuses keys that PyYAML would silently drop or misplace."""
         seen = set()
         for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.tag != "tag:yaml.org,2002:merge":
-                if key.value in seen:
-                    raise _key_error(key, f"'{key.value}' is given twice")
-                # YAML takes such indentation for part of the key, which lands in the wrong section.
-                if key.value.startswith("\xa0"):
-                    raise _key_error(key, "a key starts with a no-break space")
-                seen.add(key.value)
+            if not isinstance(key, yaml.ScalarNode) or key.tag == _MERGE_TAG:
+                continue
+            if key.value in seen:
+                raise _key_error(key, f"'{key.value}' is given twice")
+            # YAML takes such indentation for part of the key, which lands in the wrong section.
+            if key.value.startswith("\xa0"):
+                raise _key_error(key, "a key starts with a no-break space")
+            seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+
+# Nulls and merge keys are the only plain scalars that don't stay text.
+_Loader.add_implicit_resolver(
+    "tag:yaml.org,2002:null", re.compile("^(?:~|null|Null|NULL|)$"), ["~", "n", "N", ""]
+)
+_Loader.add_implicit_resolver(_MERGE_TAG, re.compile("^<<$"), ["<"])
+
+
+def _children(node: yaml.Node) -> list[yaml.Node]:
+    """Returns a list's items, or a mapping's keys and values."""
+    if isinstance(node, yaml.MappingNode):
+        return list(itertools.chain.from_iterable(node.value))
+    return list(node.value)
 
 
 def _key_error(key: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
 
 
-for _tag, _pattern, _starts in (
-    ("null", "~|null|Null|NULL|", ["~", "n", "N", ""]),
-    ("merge", "<<", ["<"]),
-):
-    _Loader.add_implicit_resolver(
-        f"tag:yaml.org,2002:{_tag}", re.compile(f"^(?:{_pattern})$"), _starts
-    )
-
-
 def parse_yaml(text: str, source: str) -> Any:
+    """Parses YAML, leaving scalars as text. `source` names the input in an error."""
     try:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
@@ -110,9 +124,12 @@ def _yaml_message(error: yaml.MarkedYAMLError, source: str) -> str:
 
 
 def parse_json(text: str, source: str, name_line: bool = True) -> Any:
-    """Each accent gets one spelling, so that names match and texts have one length."""
+    """Parses JSON and normalises its strings to NFC, so that names match and lengths agree.
+
+    `source` names the input in an error. Turn `name_line` off if it already gives the line.
+    """
     try:
-        return _composed(json.loads(text), 0)
+        return _normalised(json.loads(text), 0)
     except json.JSONDecodeError as error:
         line = f", line {error.lineno}" if name_line else ""
         problem = f"{error.msg.removesuffix(' at')} at column {error.colno}"
@@ -123,7 +140,8 @@ def parse_json(text: str, source: str, name_line: bool = True) -> Any:
         raise BadInput(f"{source}: has a number with thousands of digits. Shorten it.") from error
 
 
-def _composed(value: Any, depth: int) -> Any:
+def _normalised(value: Any, depth: int) -> Any:
+    """Returns the value with every string in NFC. Raises RecursionError if it is too deep."""
     if isinstance(value, str):
         return unicodedata.normalize("NFC", value)
     if not isinstance(value, dict | list):
@@ -131,5 +149,5 @@ def _composed(value: Any, depth: int) -> Any:
     if depth == DEEPEST:
         raise RecursionError
     if isinstance(value, list):
-        return [_composed(item, depth + 1) for item in value]
-    return {_composed(key, depth): _composed(item, depth + 1) for key, item in value.items()}
+        return [_normalised(item, depth + 1) for item in value]
+    return {_normalised(key, depth): _normalised(item, depth + 1) for key, item in value.items()}

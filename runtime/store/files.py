@@ -44,11 +44,12 @@ def _not_utf8(path: Path, raw: bytes, offset: int) -> BadInput:
 
 
 def text_digest(text: str) -> str:
-    """Tells whether an input has changed."""
+    """Returns a short hash of the text, to tell later whether an input has changed."""
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    """Returns the mapping in a user's YAML file, with its scalars left as text."""
     data = parse_yaml(read_text(path), str(path))
     if not isinstance(data, dict | None):
         raise BadInput(f"{path}: expected lines of the form 'key: value'.")
@@ -56,7 +57,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def locate(name: str, shipped: Path, what: str) -> Path:
-    """The shipped YAML file of this name, or else the file at this path."""
+    """Returns the shipped YAML file of this name, or else the file at this path."""
     known = {path.stem: path for path in sorted(shipped.glob("*.yaml"))}
     path = known.get(name, Path(name).expanduser())
     if not path.is_file():
@@ -66,21 +67,26 @@ def locate(name: str, shipped: Path, what: str) -> Path:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """A scratch path that becomes `path` once the block ends, so to exist is to be complete."""
+    """Yields a scratch path for a file or a folder, and renames it to `path` when the block ends.
+
+    So whatever exists at `path` is complete.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.partial")
     shutil.rmtree(scratch, ignore_errors=True)
     yield scratch
-    for file in scratch.iterdir() if scratch.is_dir() else [scratch]:
+    files = scratch.iterdir() if scratch.is_dir() else [scratch]
+    for file in files:
         with file.open("rb+") as written:
             os.fsync(written.fileno())
     scratch.replace(path)
 
 
 def visible(path: Path) -> bool:
-    """Whether another host has written it yet. NFS remembers a miss until the folder is opened."""
+    """Returns whether the path exists, even if another host has only just written it."""
     if path.exists():
         return True
+    # NFS remembers that a file was missing until its folder is opened again.
     with suppress(FileNotFoundError), os.scandir(path.parent):
         pass
     return path.exists()
@@ -98,16 +104,22 @@ def write_jsonl(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
 
 
 def read_json(path: Path, version: int) -> dict[str, Any]:
-    return _versioned(read_text(path, limited=False), version, str(path))
+    """Returns the object in one of our own files, which must have this format version."""
+    return _parse_versioned(read_text(path, limited=False), version, str(path))
 
 
 def read_jsonl(path: Path, version: int) -> list[dict[str, Any]]:
+    """Returns the rows of one of our own files, each of which must have this format version."""
     # Not splitlines(): it also splits at separators that may stand inside a JSON string.
-    lines = enumerate(read_text(path, limited=False).split("\n"), 1)
-    return [_versioned(line, version, f"{path}, line {n}") for n, line in lines if line.strip()]
+    lines = read_text(path, limited=False).split("\n")
+    return [
+        _parse_versioned(line, version, f"{path}, line {number}")
+        for number, line in enumerate(lines, 1)
+        if line.strip()
+    ]
 
 
-def _versioned(text: str, version: int, source: str) -> dict[str, Any]:
+def _parse_versioned(text: str, version: int, source: str) -> dict[str, Any]:
     try:
         row = json.loads(text)
     except json.JSONDecodeError as error:

@@ -1,4 +1,4 @@
-"""One job to a folder, also across hosts and on file systems that have no locks."""
+"""Keeps a second job out of a run folder, also across hosts and on file systems without locks."""
 
 import _thread
 import socket
@@ -12,11 +12,12 @@ from runtime.errors import BadInput, Stop
 from runtime.progress import say
 
 _RENEWAL = 2.0  # seconds
-_EXPIRY = 90.0  # longer than NFS keeps a file's attributes
+_EXPIRY = 90.0  # seconds; longer than NFS caches a file's attributes
 
 
 @contextmanager
 def leased(folder: Path) -> Iterator[None]:
+    """Holds the folder's lease while the block runs, and stops the job if the lease is lost."""
     lease = SoftFileLease(
         folder / ".lease",
         lease_duration=_EXPIRY,
@@ -42,17 +43,23 @@ def leased(folder: Path) -> Iterator[None]:
 
 
 def _acquire(lease: SoftFileLease, folder: Path) -> None:
-    """A holder on this host is known by its process. One elsewhere is alive if it renews."""
-    first = None
+    """Takes the lease, or raises BadInput if a running job holds it.
+
+    A holder on this host is known to be alive by its process. One on another host is alive if it
+    renews the lease, so this waits for either a renewal or the expiry.
+    """
+    first_renewal = None
     while True:
         with suppress(Timeout):
-            lease.acquire(timeout=_RENEWAL if first else 0)
+            lease.acquire(timeout=_RENEWAL if first_renewal else 0)
             return
         with suppress(FileNotFoundError):
-            owner, renewed = lease.owner, Path(lease.lock_file).stat().st_mtime_ns
+            owner = lease.owner
+            last_renewal = Path(lease.lock_file).stat().st_mtime_ns
             host = owner.hostname if owner else "another host"
-            if host == socket.gethostname() or first not in (None, renewed):
+            was_renewed = first_renewal is not None and last_renewal != first_renewal
+            if host == socket.gethostname() or was_renewed:
                 raise BadInput(f"{folder} is in use by another job, on {host}. Wait, or use --out.")
-            if first is None:
+            if first_renewal is None:
                 say(f"{folder} is held by a job on {host}. If that is dead, wait {_EXPIRY:g} s.")
-                first = renewed
+                first_renewal = last_renewal
