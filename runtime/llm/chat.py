@@ -17,13 +17,16 @@ from runtime.errors import BadInput, first_line
 from runtime.store.files import read_text
 
 THINK, END_THINK = "<think>", "</think>"
-_SYSTEM, _ASK, _REPLY, _NEXT = (f"@@{name}@@" for name in ("system", "ask", "reply", "next"))
+# Markers that stand in for the messages while the template is rendered.
+_SYSTEM, _USER, _REPLY, _NEXT_USER = "@@system@@", "@@ask@@", "@@reply@@", "@@next@@"
 
-_REMEMBERED = 2048  # texts; residents and branches are often asked in the same words
-_TEMPLATE_FAULTS = (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError)
+_CACHED_TEXTS = 2048  # residents and branches are often asked in the same words
+_TEMPLATE_ERRORS = (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError)
 
 
 class ChatFormat:
+    """Encodes a conversation turn by turn, as the model's chat template would lay it out."""
+
     def __init__(self, tokenizer: Any, role: RoleSettings) -> None:
         self._tokenizer = tokenizer
         self._role = role
@@ -38,11 +41,11 @@ class ChatFormat:
             for text, token in tokenizer.get_added_vocab().items()
             if len(text.strip()) > 1
         }
-        self._control = re.compile(
-            "|".join(map(re.escape, sorted(controls, key=len, reverse=True))) or "(?!)"
-        )
-        self._tokens = lru_cache(_REMEMBERED)(self._tokenize)
-        self._take_apart()
+        longest_first = sorted(controls, key=len, reverse=True)
+        any_control = "|".join(re.escape(text) for text in longest_first)
+        self._control = re.compile(any_control or "(?!)")  # the latter never matches
+        self._tokens = lru_cache(_CACHED_TEXTS)(self._tokenize)
+        self._find_delimiters()
         self.end = controls[self._end_text]
         self.end_think = controls.get(END_THINK)
         self._set_thinking()
@@ -58,82 +61,93 @@ class ChatFormat:
         )
         return text
 
-    def _take_apart(self) -> None:
+    def _find_delimiters(self) -> None:
+        """Renders the template around the markers, and keeps the text between them."""
         try:
-            first = self._render(("system", _SYSTEM), ("user", _ASK))
-        except _TEMPLATE_FAULTS:
+            first = self._render(("system", _SYSTEM), ("user", _USER))
+        except _TEMPLATE_ERRORS:
             first = ""
         self.has_system_role = _SYSTEM in first
         try:
-            if not self.has_system_role:  # refused or dropped: the opening joins the first ask
-                first = self._render(("user", f"{_SYSTEM}\n\n{_ASK}"))
-            later = self._render(("user", _ASK), ("assistant", _REPLY), ("user", _NEXT))
-        except _TEMPLATE_FAULTS as error:
+            if not self.has_system_role:  # so the system prompt joins the first user message
+                first = self._render(("user", f"{_SYSTEM}\n\n{_USER}"))
+            later = self._render(("user", _USER), ("assistant", _REPLY), ("user", _NEXT_USER))
+        except _TEMPLATE_ERRORS as error:
             raise self._unusable(first_line(error)) from error
-        opening = re.fullmatch(f"(.*){_SYSTEM}(.*){_ASK}(.*)", first, re.DOTALL)
-        between = re.search(f"{_REPLY}(.*){_NEXT}(.*)", later, re.DOTALL)
+        opening = re.fullmatch(f"(.*){_SYSTEM}(.*){_USER}(.*)", first, re.DOTALL)
+        between = re.search(f"{_REPLY}(.*){_NEXT_USER}(.*)", later, re.DOTALL)
         if not opening or not between:
             raise self._unusable("it leaves out messages")
-        self._head, self._after_opening, self._first_cue = opening.groups()
-        end = self._control.search(between[1])
+        self._head, self._after_opening, self._first_generation_prompt = opening.groups()
+        after_reply, self._generation_prompt = between.groups()
+        end = self._control.search(after_reply)
         if not end:
             raise self._unusable("no special token ends the assistant's turn")
         self._end_text = end[0]
-        self._before_ask, self._cue = between[1][end.end() :], between[2]
+        self._before_user = after_reply[end.end() :]
 
     def _set_thinking(self) -> None:
-        """Makes the cue open a reasoning block if thinking is on, and not if it is off."""
+        """Makes the generation prompt open a reasoning block if, and only if, thinking is on."""
         if self._role.thinking and self.end_think is None:
             key = f"{self._role.section}.thinking"
             raise BadInput(
                 f"{key}: '{self._role.model}' has no {END_THINK} token, so it can't "
                 f"think before it answers. Set {key}=0."
             )
-        opened = self._cue.rstrip().endswith(THINK)
-        mend = ""
+        opened = self._generation_prompt.rstrip().endswith(THINK)
+        suffix = ""
         if self._role.thinking and not opened:
-            mend = f"{THINK}\n"
+            suffix = f"{THINK}\n"
         elif opened and not self._role.thinking:
-            mend = f"\n{END_THINK}\n\n"
-        self._first_cue += mend
-        self._cue += mend
+            suffix = f"\n{END_THINK}\n\n"
+        self._first_generation_prompt += suffix
+        self._generation_prompt += suffix
 
     def _unusable(self, cause: str) -> BadInput:
-        source, section = self._role.chat_template or self._role.model, self._role.section
+        source = self._role.chat_template or self._role.model
+        section = self._role.section
         return BadInput(
             f"{section}.chat_template: the template of '{source}' can't be used: {cause}. "
             f"Give a Jinja file that works there, or mend {section}.template_args."
         )
 
     def start(self, opening: str, message: str) -> list[int]:
-        """The first prompt of a segment."""
-        parts = [self._head, opening, self._after_opening, message, self._first_cue]
+        """Returns the ids of a segment's first prompt: the system prompt and a user message."""
+        parts = [self._head, opening, self._after_opening, message, self._first_generation_prompt]
         return self._encode(parts, at_start=True)
 
     def follow(self, message: str) -> list[int]:
-        """What goes after a reply's end token to ask again."""
-        return self._encode([self._before_ask, message, self._cue])
+        """Returns the ids that follow a reply's end token to add the next user message."""
+        return self._encode([self._before_user, message, self._generation_prompt])
 
     def dictated(self, reply: str) -> list[int]:
-        return self._encode(["", reply]) + [self.end]  # noqa: RUF005
+        """Returns the ids of a reply that is given instead of sampled, with its end token."""
+        return [*self._encode(["", reply]), self.end]
 
     def plain(self, text: str) -> list[int]:
-        """Text outside any chat, behind one token that marks its start."""
+        """Returns the ids of a text outside any chat, after one token that marks its start."""
         start = self._tokenizer.bos_token_id
-        return [self.end if start is None else start, *self._encode(["", text], at_start=True)]
+        if start is None:
+            start = self.end
+        return [start, *self._encode(["", text], at_start=True)]
 
     def inert(self, text: str) -> str:
-        """For others to tokenize: an invisible word joiner breaks each control token's spelling."""
+        """Returns the text with an invisible word joiner inside each control token's spelling.
+
+        Another program can then tokenize it without getting control tokens.
+        """
         while found := self._control.search(text):
-            cut = found.end() - len(found[0].lstrip()) + 1
+            first_visible = found.end() - len(found[0].lstrip())
+            cut = first_visible + 1
             text = f"{text[:cut]}\u2060{text[cut:]}"
         return text
 
     def after_thought(self, closed: bool) -> list[int]:
+        """Returns the ids between reasoning and reply, which close the block unless `closed`."""
         return self._encode(["\n\n" if closed else f"\n{END_THINK}\n\n"])
 
     def decode(self, ids: Sequence[int]) -> str:
-        # Behind the end token, since SentencePiece drops a space at the very start.
+        # The end token goes first, since SentencePiece drops a space at the very start.
         text: str = self._tokenizer.decode([self.end, *ids], clean_up_tokenization_spaces=False)
         return text.removeprefix(self._end_text)
 
@@ -141,18 +155,29 @@ class ChatFormat:
         return tuple(self._tokenizer.encode(text, add_special_tokens=False))
 
     def _encode(self, parts: list[str], at_start: bool = False) -> list[int]:
-        """`parts` alternates delimiters with content. Only delimiters can yield control tokens."""
-        text, cuts = "", [0]
+        """Tokenizes `parts`, in which delimiters alternate with content.
+
+        Only delimiters can yield control tokens. Where content spells one, the text is cut inside
+        that spelling and encoded in pieces, so that it stays text.
+        """
+        text = ""
+        cuts = [0]
         for position, part in enumerate(parts):
-            found = self._control.search(part) if position % 2 else None
-            while found:  # encoded in two pieces, the token's spelling stays text
+            is_content = position % 2 == 1
+            found = self._control.search(part) if is_content else None
+            while found:
                 cuts.append(len(text) + found.start() + 1)
                 found = self._control.search(part, found.start() + 1)
             text += part
+        cuts.append(len(text))
+
         ids: list[int] = []
-        for start, stop in itertools.pairwise([*cuts, len(text)]):
-            # SentencePiece adds a space at the very start, so a later piece mustn't stand there.
-            lead = "" if at_start and start == 0 else self._end_text
-            piece = self._tokens(lead + text[start:stop])
-            ids += piece[1:] if lead else piece
+        for start, stop in itertools.pairwise(cuts):
+            piece = text[start:stop]
+            if at_start and start == 0:
+                ids += self._tokens(piece)
+            else:
+                # SentencePiece adds a space at the very start, so a later piece is encoded
+                # after the end token, which is then dropped.
+                ids += self._tokens(self._end_text + piece)[1:]
         return ids

@@ -1,4 +1,4 @@
-"""Which tokens a reply's regex allows at each place."""
+"""Constrained decoding: which tokens a reply's regex allows at each position."""
 
 from typing import Any
 
@@ -11,22 +11,27 @@ from runtime.errors import Stop
 
 
 def vocabulary_of(tokenizer: Any, size: int, stop: int) -> LLTokenizer:
-    """`size` is the model's, which may have more rows than the tokenizer has tokens, or fewer."""
+    """Returns the tokenizer in the form that llguidance takes, with `stop` as its end token.
+
+    `size` is the model's vocabulary size, which may be larger or smaller than the tokenizer's.
+    """
     return llguidance.hf.from_tokenizer(tokenizer, max(size, len(tokenizer)), eos_token=stop)
 
 
 class Grammar:
-    """Follows one reply, token by token."""
+    """Matches one reply against a regex, token by token."""
 
     def __init__(self, regex: str, vocabulary: LLTokenizer) -> None:
         self._regex = regex
         self._matcher = LLMatcher(vocabulary, LLMatcher.grammar_from_regex(regex), log_level=0)
 
     def allowed(self) -> NDArray[np.intp]:
+        """Returns the ids of the tokens that may come next."""
         mask = np.frombuffer(self._matcher.compute_bitmask(), dtype=np.uint8)
         if self._matcher.is_error():
             raise Stop(f"The grammar {self._regex} failed: {self._matcher.get_error()}")
         return np.flatnonzero(np.unpackbits(mask, bitorder="little").view(bool))
 
     def take(self, token: int) -> None:
+        """Advances past the token that was sampled."""
         self._matcher.consume_token(token)

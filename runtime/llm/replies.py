@@ -1,6 +1,6 @@
-"""Typed asks for a model that no grammar binds: what it is told, and how its reply is read.
+"""Typed requests to a model without constrained decoding: its instruction, and reading its reply.
 
-Reading forgives the manner of a reply, and never picks between two things that it could mean.
+Reading is lenient about a reply's style, but never picks between two things that it could mean.
 """
 
 import json
@@ -9,7 +9,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from runtime.llm.options import DECORATION, amount, chosen, mentions, option, spelt, unpriced
+from runtime.llm.free_text import spoken_words, whole_sentences
+from runtime.llm.options import (
+    DECORATION,
+    chosen_number,
+    chosen_option,
+    matching_options,
+    mentions,
+    only_chooses,
+    without_currency,
+)
 from runtime.llm.requests import (
     Begun,
     Choice,
@@ -21,11 +30,10 @@ from runtime.llm.requests import (
     Request,
     Text,
 )
-from runtime.llm.sentences import STOPS, TITLES, sentence_ends
 from runtime.seeds import shuffled
 
-_ANSWER = "answer"
-_TAG = r"(?:think|thinking|thought|reasoning)>"
+_ANSWER = "answer"  # the name of the only field of a format that has no `Fields`
+_REASONING_TAG = r"(?:think|thinking|thought|reasoning)>"  # without its < or </
 _NUMBER = "(?: number)?"  # as in "loan number: 402"
 
 
@@ -36,16 +44,23 @@ class Arguments(Fields):
     tool: str
 
 
-def _parts(form: OutputFormat[object]) -> dict[str, OutputFormat[object]]:
-    return dict(form.fields) if isinstance(form, Fields) else {_ANSWER: form}
+def _fields_of(output_format: OutputFormat[object]) -> dict[str, OutputFormat[object]]:
+    """Returns the format of each field of a reply, by name."""
+    if isinstance(output_format, Fields):
+        return dict(output_format.fields)
+    return {_ANSWER: output_format}
 
 
-def json_schema(form: OutputFormat[object]) -> dict[str, Any]:
-    """Only types and enums, which every server with structured outputs takes."""
-    properties = {
-        name: {"type": "string"} | ({"enum": list(p.options)} if isinstance(p, Choice) else {})
-        for name, p in _parts(form).items()
-    }
+def json_schema(output_format: OutputFormat[object]) -> dict[str, Any]:
+    """Returns the JSON schema of a reply.
+
+    It has only types and enums, which every server with structured outputs takes.
+    """
+    properties: dict[str, dict[str, Any]] = {}
+    for name, field in _fields_of(output_format).items():
+        properties[name] = {"type": "string"}
+        if isinstance(field, Choice):
+            properties[name]["enum"] = list(field.options)
     return {
         "type": "object",
         "properties": properties,
@@ -54,171 +69,234 @@ def json_schema(form: OutputFormat[object]) -> dict[str, Any]:
     }
 
 
-def instruction(form: OutputFormat[object], as_json: bool, luck: str) -> str:
-    """`luck` orders the options, since a model favours the first."""
+def instruction(output_format: OutputFormat[object], as_json: bool, luck: str) -> str:
+    """Returns the words that tell a model what shape its reply must have.
 
-    def wanted(part: OutputFormat[object]) -> str:
-        match part:
-            case Number(options):
-                return f"a whole number from {options[0]} to {options[-1]}"
-            case Line(length):
-                return f"one line of under {length} characters"
-            case Choice(options):
-                return "one of: " + " | ".join(shuffled(options, luck))
-            case Text(sentences, length):
-                many = "one sentence" if sentences == 1 else f"at most {sentences} sentences, each"
-                return f"{many} of under {length} characters"
-            case Phrase(length):
-                return f"a few words, of under {length} letters in all"
-            case Begun(start, rest):
-                return f'"{start} ...", completed with {wanted(rest)}'
-        raise TypeError(f"{part} can't be put in words")
-
-    parts = _parts(form)
-    if len(parts) == 1 and not as_json:
-        return f"Reply with nothing but {wanted(*parts.values())}"
+    `luck` seeds the order of the options, since a model favours the first.
+    """
+    fields = _fields_of(output_format)
+    if len(fields) == 1 and not as_json:
+        (field,) = fields.values()
+        return f"Reply with nothing but {_describe(field, luck)}"
     shape = "a JSON object with these keys" if as_json else "these lines, filled in"
-    lines = (f"{name}: <{wanted(part)}>" for name, part in parts.items())
-    return "\n".join([f"Reply with nothing but {shape}:", *lines])
+    lines = [f"Reply with nothing but {shape}:"]
+    for name, field in fields.items():
+        lines.append(f"{name}: <{_describe(field, luck)}>")
+    return "\n".join(lines)
+
+
+def _describe(field: OutputFormat[object], luck: str) -> str:
+    match field:
+        case Number(options):
+            return f"a whole number from {options[0]} to {options[-1]}"
+        case Line(length):
+            return f"one line of under {length} characters"
+        case Choice(options):
+            return "one of: " + " | ".join(shuffled(options, luck))
+        case Text(sentences, length):
+            many = "one sentence" if sentences == 1 else f"at most {sentences} sentences, each"
+            return f"{many} of under {length} characters"
+        case Phrase(length):
+            return f"a few words, of under {length} letters in all"
+        case Begun(start, rest):
+            return f'"{start} ...", completed with {_describe(rest, luck)}'
+    raise TypeError(f"{field} can't be put in words")
 
 
 def without_reasoning(content: str) -> tuple[str, str]:
-    """The reasoning and the rest. A template may have written the opening tag itself."""
-    *closed, rest = re.split(f"</{_TAG}", content, flags=re.IGNORECASE)
-    rest, *unclosed = re.split(f"<{_TAG}", rest, flags=re.IGNORECASE)
-    reasoning = re.sub(f"<{_TAG}", "", "\n".join(closed + unclosed), flags=re.IGNORECASE)
+    """Splits a model's output into its reasoning and the rest.
+
+    The opening tag may be missing, since a chat template may have written it itself.
+    """
+    opening_tag = re.compile(f"<{_REASONING_TAG}", re.IGNORECASE)
+    closing_tag = re.compile(f"</{_REASONING_TAG}", re.IGNORECASE)
+    *closed_blocks, rest = closing_tag.split(content)
+    rest, *unclosed_blocks = opening_tag.split(rest)
+    reasoning = opening_tag.sub("", "\n".join(closed_blocks + unclosed_blocks))
     return reasoning.strip(), rest.strip()
 
 
-def read(form: OutputFormat[object], said: str, finished: bool) -> str:
-    """The reply as a grammar would have had it written, or empty if it isn't clear."""
-    if isinstance(form, Line):  # anything fits it, so the wrapping has to come off first
-        words = next(iter(_from_json(said, [_ANSWER])), said)
-        return " ".join(re.sub(r"[\x00-\x1f<>]", " ", words).split())[: form.length]
-    if isinstance(form, Arguments):
-        said = re.sub(rf"(?s)\A`*{re.escape(form.tool)}\((.*)\)`*\Z", r"\1", said)
-    if finished and re.fullmatch(form.regex, said):
+def read(output_format: OutputFormat[object], said: str, finished: bool) -> str:
+    """Returns the reply as constrained decoding would have written it, or "" if it isn't clear.
+
+    `finished` is whether the model ended the reply itself, rather than being cut off.
+    """
+    if isinstance(output_format, Line):
+        return _read_line(output_format, said)
+    if isinstance(output_format, Arguments):
+        said = _without_call(output_format.tool, said)
+    if finished and re.fullmatch(output_format.regex, said):
         return said
-    parts = _parts(form)
-    if "{" in said and not any("{" in text for text in _options(parts.values())):
-        texts = _from_json(said, list(parts))
+
+    fields = _fields_of(output_format)
+    options_have_braces = any("{" in option for option in _all_options(fields.values()))
+    if "{" in said and not options_have_braces:
+        texts = _from_json(said, list(fields))
         finished = True  # or the object wouldn't have closed
-    elif isinstance(form, Fields) and len(parts) > 1:
-        texts = _by_field(form, said, finished)
+    elif isinstance(output_format, Fields) and len(fields) > 1:
+        texts = _split_by_field(output_format, said, finished)
     else:
-        ((name, part),) = parts.items()
-        gap = r"[*_]*[:=]| #?(?=\d)" if isinstance(part, Number) else "[*_]*[:=]"
-        texts = [re.sub(rf"(?i)\A[*_]*{re.escape(name)}{_NUMBER}(?:{gap})", "", said)]
+        texts = [_without_label(name, field, said) for name, field in fields.items()]
     if not texts:
         return ""
-    reply = ", ".join(_part(p, t, finished) for p, t in zip(parts.values(), texts, strict=True))
-    return reply if re.fullmatch(form.regex, reply) else ""
+
+    values = [
+        _read_field(field, text, finished)
+        for field, text in zip(fields.values(), texts, strict=True)
+    ]
+    reply = ", ".join(values)
+    return reply if re.fullmatch(output_format.regex, reply) else ""
 
 
 def heard(request: Request[object], said: str, finished: bool) -> str:
-    """As `read`. An unconstrained reply that isn't clear stays as it was said, for the record."""
-    return read(request.output_format, said, finished) or ("" if request.constrained else said)
+    """Returns the reply to a request, as `read` does.
 
-
-def _part(form: OutputFormat[object], said: str, finished: bool) -> str:
-    match form:
-        case Number(options):
-            return amount(options, said, finished)
-        case Choice(options):
-            return option(options, said, finished)
-        case Text():
-            return _sentences(form, *_spoken(said, finished))
-        case Phrase():
-            words, finished = _spoken(said, finished)
-            return '"' + words.replace("\u2019", "'").strip(DECORATION) + '"' if finished else ""
-        case Begun(start, rest):
-            words, finished = _spoken(said, finished)
-            begun = re.search(rf"(?i)\b{re.escape(start)} ", words.replace("\u2019", "'"))
-            return f'"{start} {_part(rest, words[begun.end() :], finished)[1:]}' if begun else ""
+    If the request is unconstrained, a reply that isn't clear stays as it was said, for the record.
+    """
+    reply = read(request.output_format, said, finished)
+    if reply or request.constrained:
+        return reply
     return said
 
 
-def _options(parts: Iterable[OutputFormat[object]]) -> list[str]:
-    return [text for part in parts if isinstance(part, Choice) for text in part.options]
+def _read_line(output_format: Line, said: str) -> str:
+    # Anything fits a line, so a JSON object around it has to come off first.
+    in_json = _from_json(said, [_ANSWER])
+    text = in_json[0] if in_json else said
+    words = re.sub(r"[\x00-\x1f<>]", " ", text).split()
+    return " ".join(words)[: output_format.length]
+
+
+def _without_call(tool: str, said: str) -> str:
+    """Returns the arguments if the reply reads `tool(arguments)`, and otherwise the reply."""
+    call = re.fullmatch(rf"`*{re.escape(tool)}\((.*)\)`*", said, re.DOTALL)
+    return call[1] if call else said
+
+
+def _without_label(name: str, field: OutputFormat[object], said: str) -> str:
+    """Returns the reply without a leading label such as "**name**:" or "name=" for this field."""
+    separator = "[*_]*[:=]"
+    if isinstance(field, Number):
+        separator += r"| #?(?=\d)"  # as in "loan 402" or "loan #402"
+    return re.sub(rf"(?i)\A[*_]*{re.escape(name)}{_NUMBER}(?:{separator})", "", said)
+
+
+def _read_field(field: OutputFormat[object], said: str, finished: bool) -> str:
+    """Returns one field's value as the grammar spells it. The caller checks that it is valid."""
+    match field:
+        case Number(options):
+            return chosen_number(options, said, finished)
+        case Choice(options):
+            return chosen_option(options, said, finished)
+        case Text():
+            words, finished = spoken_words(said, finished)
+            return whole_sentences(field, words, finished)
+        case Phrase():
+            words, finished = spoken_words(said, finished)
+            phrase = words.replace("\u2019", "'").strip(DECORATION)
+            return f'"{phrase}"' if finished else ""
+        case Begun(start, rest):
+            words, finished = spoken_words(said, finished)
+            found = re.search(rf"(?i)\b{re.escape(start)} ", words.replace("\u2019", "'"))
+            if not found:
+                return ""
+            quoted_rest = _read_field(rest, words[found.end() :], finished)
+            return f'"{start} {quoted_rest[1:]}'
+    return said
+
+
+def _all_options(fields: Iterable[OutputFormat[object]]) -> list[str]:
+    options: list[str] = []
+    for field in fields:
+        if isinstance(field, Choice):
+            options += field.options
+    return options
 
 
 def _from_json(said: str, names: list[str]) -> list[str]:
+    """Returns the value of each name in the reply's JSON object.
+
+    Returns [] unless each is there exactly once, in any case, as a string or a whole number.
+    """
     try:
-        pairs = json.loads(said[said.index("{") : said.rindex("}") + 1], object_pairs_hook=tuple)
+        json_text = said[said.index("{") : said.rindex("}") + 1]
+        pairs = json.loads(json_text, object_pairs_hook=tuple)  # a dict would hide a repeated key
     except (ValueError, RecursionError):
         return []
-    found = [[v for key, v in pairs if key.casefold() == name.casefold()] for name in names]
-    if all(len(values) == 1 and isinstance(values[0], str | int) for values in found):
-        return [str(value) for (value,) in found]
-    return []
+    texts = []
+    for name in names:
+        values = [value for key, value in pairs if key.casefold() == name.casefold()]
+        if len(values) != 1 or not isinstance(values[0], str | int):
+            return []
+        texts.append(str(values[0]))
+    return texts
 
 
-def _by_field(form: Fields, said: str, finished: bool) -> list[str]:
-    """The part of the reply that answers each field: by its label, its options, or its place."""
+def _split_by_field(output_format: Fields, said: str, finished: bool) -> list[str]:
+    """Returns the part of the reply that answers each field, or [] if that isn't clear."""
     if not finished:
-        said = said.rpartition("\n")[0]  # the last line may end in mid-option
-    names = "|".join(map(re.escape, form.fields))
-    _, *pieces = re.split(rf"\b({names}){_NUMBER}[*_\"' ]*[:=]", said, flags=re.IGNORECASE)
-    labels = [label.casefold() for label in pieces[::2]]
-    if sorted(labels) == sorted(name.casefold() for name in form.fields):
-        lines = (piece.strip(DECORATION + ",;").partition("\n")[0] for piece in pieces[1::2])
-        labelled = dict(zip(labels, lines, strict=True))
-        return [labelled[name.casefold()] + "\n" for name in form.fields]
-    if finished and (beside := _beside_names(form, said)):
-        return beside
-    if all(isinstance(field, Number) for field in form.fields.values()):
-        said = unpriced(said)
-    named = mentions(_options(form.fields.values()), said)
-    if not finished or len(named) != len(form.fields) or not chosen(said, named, finished):
+        complete_lines = said.rpartition("\n")[0]  # the last line may end in mid-option
+        return _by_labels(output_format, complete_lines)
+    return (
+        _by_labels(output_format, said)
+        or _beside_names(output_format, said)
+        or _by_options(output_format, said)
+    )
+
+
+def _by_labels(output_format: Fields, said: str) -> list[str]:
+    """Returns the text after each field's label, as in "give: 10", if each has just one label."""
+    any_name = "|".join(re.escape(name) for name in output_format.fields)
+    pieces = re.split(rf"\b({any_name}){_NUMBER}[*_\"' ]*[:=]", said, flags=re.IGNORECASE)
+    labels = [label.casefold() for label in pieces[1::2]]
+    names = [name.casefold() for name in output_format.fields]
+    if sorted(labels) != sorted(names):
         return []
-    fitting = [[m[0] for m in named if spelt(f.options, m[0])] for f in form.fields.values()]
-    if all(len(found) == 1 for found in fitting) and len({f[0] for f in fitting}) == len(fitting):
-        return [found[0] for found in fitting]
-    # Fields that share options are told apart by their order, unless the reply has its own.
-    return [] if mentions(form.fields, said) else [mention[0] for mention in named]
+    lines = {}
+    for label, text in zip(labels, pieces[2::2], strict=True):
+        first_line = text.strip(DECORATION + ",;").partition("\n")[0]
+        lines[label] = first_line + "\n"  # the line break shows that the value wasn't cut off
+    return [lines[name] for name in names]
 
 
-def _beside_names(form: Fields, said: str) -> list[str]:
-    """As in "give 10, get 15" or "loan 402, 2 days", if the reply holds nothing else."""
+def _beside_names(output_format: Fields, said: str) -> list[str]:
+    """Returns the word beside each field's name, as in "give 10, get 15" or "loan 402, 2 days".
+
+    Returns [] if the reply holds anything else.
+    """
     pieces = re.split(r",? and |[,;\n]", said.strip(DECORATION))
+    if len(pieces) != len(output_format.fields):
+        return []
     values = []
-    for name in filter(str.isalpha, form.fields):
-        pattern = rf"(?i)(?:I )?{name}{_NUMBER}:? #?(\S+)|(\S+) {name}"
-        matches = (re.fullmatch(pattern, piece.strip()) for piece in pieces)
-        if len(found := [match[1] or match[2] for match in matches if match]) == 1:
-            values += found
-    return values if len(values) == len(pieces) == len(form.fields) else []
+    for name in output_format.fields:
+        if not name.isalpha():
+            return []
+        name_and_value = rf"(?i)(?:I )?{name}{_NUMBER}:? #?(\S+)|(\S+) {name}"
+        matches = [re.fullmatch(name_and_value, piece.strip()) for piece in pieces]
+        found = [match[1] or match[2] for match in matches if match]
+        if len(found) != 1:
+            return []
+        values.append(found[0])
+    return values
 
 
-def _spoken(said: str, finished: bool) -> tuple[str, bool]:
-    """The words without a lead-in or what follows their closing quote, and whether they ended."""
-    said = re.sub("[\u201c\u201d]", '"', said).strip()
-    said = re.sub(r'\A[^\n"]*:[*_]*(\s*\n\s*|\s*(?="))', "", said)
-    if said.lstrip("*_").startswith('"'):
-        _, *pieces = said.split('"')
-        taken = 1
-        while pieces[taken - 1].endswith(",") and taken + 2 <= len(pieces):  # "Yes," I say, "go."
-            taken += 2
-        said, finished = " ".join(pieces[:taken:2]), finished or len(pieces) > taken
-    said = re.sub(r"<[^<>]*>|[<>*]", "", said).replace('"', "'")
-    return " ".join(re.sub(r"[\x00-\x1f]", " ", said).split()), finished
+def _by_options(output_format: Fields, said: str) -> list[str]:
+    """Returns the option that a finished reply names for each field, if it does no more."""
+    fields = output_format.fields.values()
+    if all(isinstance(field, Number) for field in fields):
+        said = without_currency(said)
+    named = mentions(_all_options(fields), said)
+    if len(named) != len(fields) or not only_chooses(said, named, finished=True):
+        return []
+    in_order = [mention[0] for mention in named]
 
-
-def _sentences(form: Text, words: str, finished: bool) -> str:
-    """As many whole sentences as the form has room for."""
-    words = re.sub(rf"\b({'|'.join(TITLES)})\.(?= )", r"\1", words)
-    words = re.sub(r"\.{2,}(?= ?\w)", "\u2026", words)
-    if finished and not re.search(f"[{STOPS}][')\u2019]*$", words):
-        words = words.rstrip(",;:") + "."
-    kept, start = "", 0
-    for end in sentence_ends(words):
-        # The grammar allows a sentence one stop, at its very end.
-        sentence = re.sub(f"([{STOPS}])[{STOPS}]*([')\u2019]*)$", r"\2\1", words[start:end])
-        if sentence[-1] not in STOPS:  # a stop that the grammar takes for a letter
-            continue
-        if not kept and len(sentence) > form.length + 1:
-            return f'"{sentence[: form.length]}."'  # as a grammar would, and so flagged as cut off
-        if not re.fullmatch(form.regex, f'"{kept}{sentence}"'):
-            break
-        kept, start = kept + sentence, end
-    return f'"{kept}"'
+    by_field = []
+    for field in fields:
+        fitting = [text for text in in_order if matching_options(field.options, text)]
+        if len(fitting) == 1:
+            by_field.append(fitting[0])
+    if len(set(by_field)) == len(fields):  # each field has an option of its own
+        return by_field
+    # Fields that share options are told apart by their order. A reply that names a field may
+    # have an order of its own.
+    return [] if mentions(output_format.fields, said) else in_order
