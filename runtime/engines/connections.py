@@ -1,6 +1,6 @@
-"""Many HTTP requests at once to one server.
+"""Sends many HTTP requests at once to one server.
 
-Not httpx, whose pool looks at every connection for every waiting request.
+It uses aiohttp and not httpx, whose pool looks at every connection for every waiting request.
 """
 
 import contextlib
@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # imported at the first request, since most commands make non
 
 _KEEP_ALIVE = 2  # seconds; servers hang up after 5
 _OPEN_FILES = 65536
+_NOT_IN_A_WORD = r"(?!\B(?<=\w))"  # matches anywhere but between two letters or digits
 
 
 class NoAnswer(Exception):
@@ -32,11 +33,13 @@ class NoAnswer(Exception):
 
 
 class InvalidUrl(NoAnswer):
-    """No request can be made of it."""
+    """The URL is malformed, so no request can be sent."""
 
 
 @dataclass(frozen=True)
 class Response:
+    """An HTTP response that has been read to its end."""
+
     status: int
     headers: Mapping[str, str]
     content: bytes
@@ -54,8 +57,12 @@ class Response:
 
 
 class Connections:
+    """A pool of connections to one server, which hides the API key in what comes back.
+
+    With `direct`, it ignores the environment's proxies.
+    """
+
     def __init__(self, url: str, key: str | None, timeout: float, direct: bool = False) -> None:
-        """`direct` ignores the environment's proxies."""
         self.url = url
         self._headers = {"Authorization": f"Bearer {key}"} if key else {}
         self._key = key or ""
@@ -70,27 +77,29 @@ class Connections:
     async def send(
         self, route: str, body: dict[str, Any] | None = None, timeout: float | None = None
     ) -> Response:
-        """A POST of `body`, or else a GET. It follows no redirect."""
+        """Sends a POST of `body`, or a GET if there is none. It follows no redirect."""
         import aiohttp
 
-        self._session = self._session or self._open()
-        data = None if body is None else orjson.dumps(body)
+        if self._session is None:
+            self._session = self._open()
+        method, payload = "GET", None
+        if body is not None:
+            method = "POST"
+            payload = aiohttp.BytesPayload(orjson.dumps(body), content_type="application/json")
         try:
             async with self._session.request(
-                "POST" if data else "GET",
+                method,
                 self.url + route,
-                data=data and aiohttp.BytesPayload(data, content_type="application/json"),
+                data=payload,
                 headers=self._headers,
                 proxy=self._proxy,
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(timeout or self._timeout, sock_connect=10),
             ) as response:
                 content = await response.read()
-                if (
-                    response.status >= 300
-                    or b'"error"' in content
-                    or len(self._key) >= SHORTEST_KEY
-                ):
+                failed = response.status >= 300 or b'"error"' in content
+                # A short key may be an ordinary word, so it is left alone in a good reply.
+                if failed or len(self._key) >= SHORTEST_KEY:
                     content = self._without_key(content)
                 return Response(response.status, response.headers, content)
         except ValueError as error:
@@ -98,17 +107,22 @@ class Connections:
         except aiohttp.ClientHttpProxyError as error:  # its text has the proxy's password
             raise NoAnswer(f"the proxy answered {error.status}") from None
         except (aiohttp.ClientError, TimeoutError) as error:
-            raise NoAnswer(self._without_key(first_line(error).encode()).decode()) from None
+            cause = self._without_key(first_line(error).encode())
+            raise NoAnswer(cause.decode()) from None
 
-    def _without_key(self, said: bytes) -> bytes:
-        """A server may echo it, even in a reply, and some escape a slash in JSON."""
-        for spelling in filter(None, (self._key, self._key.replace("/", "\\/"))):
-            if spelling.encode() in said:
-                edge = (
-                    "" if len(spelling) >= SHORTEST_KEY else r"(?!\B(?<=\w))"
-                )  # no x in "context"
-                said = re.sub(f"{edge}{re.escape(spelling)}{edge}".encode(), HIDDEN.encode(), said)
-        return said
+    def _without_key(self, content: bytes) -> bytes:
+        """Returns the content with the API key hidden. A server may echo it, even in a reply."""
+        if not self._key:
+            return content
+        escaped = self._key.replace("/", "\\/")  # as some servers write a slash in JSON
+        for spelling in (self._key, escaped):
+            if spelling.encode() not in content:
+                continue
+            pattern = re.escape(spelling)
+            if len(spelling) < SHORTEST_KEY:  # so that the key "x" isn't found in "context"
+                pattern = _NOT_IN_A_WORD + pattern + _NOT_IN_A_WORD
+            content = re.sub(pattern.encode(), HIDDEN.encode(), content)
+        return content
 
     def _open(self) -> "aiohttp.ClientSession":
         import aiohttp
@@ -123,16 +137,22 @@ class Connections:
 
     @cached_property
     def _proxy(self) -> str | None:
-        """aiohttp would look it up for each request, on a thread, and also read ~/.netrc."""
-        parts, proxies = urlsplit(self.url), urllib.request.getproxies()
+        """Returns the environment's proxy for this server, if it has one.
+
+        aiohttp would look it up for each request, on a thread, and also read ~/.netrc.
+        """
+        parts = urlsplit(self.url)
+        proxies = urllib.request.getproxies()
         if self._direct or urllib.request.proxy_bypass(parts.netloc):
             return None
         proxy = proxies.get(parts.scheme) or proxies.get("all")
-        return proxy and (proxy if "://" in proxy else f"http://{proxy}")
+        if proxy and "://" not in proxy:
+            return f"http://{proxy}"
+        return proxy
 
 
 def _allow_many_sockets() -> None:
-    """The usual soft limit of 1,024 is less than a few replicas take."""
+    """Raises the soft limit on open files. The usual 1,024 is less than a few replicas take."""
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
     if 0 <= soft < wanted:

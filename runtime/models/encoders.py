@@ -1,7 +1,8 @@
-"""Texts as vectors, to tell how relevant one is to another: by meaning, or by shared words."""
+"""Encodes texts as vectors, to score their relevance to a query: by meaning or by shared words."""
 
 import asyncio
 import functools
+import itertools
 import re
 import zlib
 from collections import OrderedDict
@@ -27,26 +28,29 @@ _COMMON = re.compile(
 
 
 class Vectors(Protocol):
-    """Those of several texts, in order. They never change."""
+    """The vectors of several texts, in order. They never change."""
 
     def __len__(self) -> int: ...
 
-    def joined(self, later: Self) -> Self: ...
+    def joined(self, later: Self) -> Self:
+        """Returns these vectors followed by the `later` ones."""
 
     def cosines(self, query: Self) -> Floats:
-        """Of each text with the one text of `query`."""
+        """Returns the cosine similarity of each text with the one text of `query`."""
 
 
 class Encoder(Protocol):
+    """Turns texts into vectors."""
+
     async def encode(self, texts: Sequence[str]) -> Vectors: ...
 
 
 @dataclass(frozen=True)
 class Bags:
-    """Each text as the set of its words."""
+    """Bags of words: each text as the set of its words."""
 
     words: NDArray[np.uint32]  # hashed, text after text
-    sizes: NDArray[np.int32]
+    sizes: NDArray[np.int32]  # how many of those words each text has
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -56,19 +60,21 @@ class Bags:
         return Bags(words, np.concatenate([self.sizes, later.sizes]))
 
     def cosines(self, query: "Bags") -> Floats:
-        (hits,) = (self.words == query.words[:, None]).any(axis=0).nonzero()
-        texts = self.sizes.cumsum().searchsorted(hits, side="right")
-        shared = np.bincount(texts, minlength=len(self))
+        in_query = (self.words == query.words[:, None]).any(axis=0)
+        (hits,) = in_query.nonzero()
+        text_of_hit = self.sizes.cumsum().searchsorted(hits, side="right")
+        shared = np.bincount(text_of_hit, minlength=len(self))
         return shared / np.sqrt(np.maximum(1, self.sizes * len(query.words)))
 
 
 class LexicalEncoder:
-    """Needs no model. The commonest English words don't count."""
+    """Encodes texts as bags of words, with no model. The commonest English words don't count."""
 
     async def encode(self, texts: Sequence[str]) -> Bags:
         bags = [_bag(text) for text in texts]
-        words = np.array([word for bag in bags for word in bag], np.uint32)
-        return Bags(words, np.array([len(bag) for bag in bags], np.int32))
+        words = np.fromiter(itertools.chain.from_iterable(bags), np.uint32)
+        sizes = np.array([len(bag) for bag in bags], np.int32)
+        return Bags(words, sizes)
 
 
 def _bag(text: str) -> list[int]:
@@ -78,7 +84,9 @@ def _bag(text: str) -> list[int]:
 
 @dataclass(frozen=True)
 class Embeddings:
-    rows: Floats  # of length 1
+    """Sentence embeddings, one row for each text."""
+
+    rows: Floats  # each of unit length
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -93,7 +101,7 @@ class Embeddings:
 
 @functools.cache
 def load_encoder(name: str) -> Any:
-    """On the CPU, since the accelerator's memory is the engine's."""
+    """Loads a sentence-transformers model on the CPU, since the engine needs the GPU's memory."""
     from sentence_transformers import SentenceTransformer
 
     from runtime.models.kernels import prefer_onednn
@@ -112,24 +120,27 @@ def load_encoder(name: str) -> Any:
 
 
 class SentenceEncoder:
-    """A sentence-transformers model, loaded at its first use and run beside the event loop.
+    """Encodes texts with a sentence-transformers model, in a thread beside the event loop.
 
-    All that is asked for while one batch is computed makes up the next.
+    The model is loaded at its first use. All the texts that are asked for while one batch is
+    computed make up the next.
     """
 
     def __init__(self, name: str) -> None:
         self.name = name
         self._cache: OrderedDict[str, Floats] = OrderedDict()
-        self._wanted: list[str] | None = None  # by the latest batch, until it starts
+        self._queued: list[str] | None = None  # the next batch's texts; None once it has started
         self._batch: asyncio.Task[dict[str, Floats]] | None = None
 
     async def encode(self, texts: Sequence[str]) -> Embeddings:
         found = self._cached(texts)
-        if missing := [text for text in texts if text not in found]:
-            if self._wanted is None or self._batch is None or self._batch.done():
-                self._wanted = []
-                self._batch = asyncio.create_task(self._compute(self._wanted, self._batch))
-            self._wanted += missing
+        missing = [text for text in texts if text not in found]
+        if missing:
+            if self._queued is None or self._batch is None or self._batch.done():
+                self._queued = []
+                self._batch = asyncio.create_task(self._compute(self._queued, self._batch))
+            self._queued += missing
+            # Shielded, because other callers wait for the same batch.
             found |= await asyncio.shield(self._batch)
         return Embeddings(np.stack([found[text] for text in texts]))
 
@@ -142,13 +153,17 @@ class SentenceEncoder:
     async def _compute(
         self, texts: list[str], before: asyncio.Task[dict[str, Floats]] | None
     ) -> dict[str, Floats]:
+        """Embeds and caches a batch. Callers add to `texts` until the batch `before` is done."""
         if before and not before.done():
             await asyncio.wait([before])
-        self._wanted = None
+        self._queued = None
         found = self._cached(texts)
-        if new := [text for text in dict.fromkeys(texts) if text not in found]:
-            for text, row in zip(new, await asyncio.to_thread(self._embed, new), strict=True):
-                found[text] = self._cache[text] = row.copy()  # a view would keep its whole batch
+        new = [text for text in dict.fromkeys(texts) if text not in found]
+        if new:
+            rows = await asyncio.to_thread(self._embed, new)
+            for text, row in zip(new, rows, strict=True):
+                found[text] = row.copy()  # a view would keep its whole batch in memory
+                self._cache[text] = found[text]
         while len(self._cache) > _CACHED:
             self._cache.popitem(last=False)
         return found

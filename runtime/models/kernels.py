@@ -1,11 +1,11 @@
-"""Faster products on x86 processors. torch gives many to MKL, which is slow on AMD cores."""
+"""Faster matrix products on x86, through oneDNN. torch gives many to MKL, which is slow on AMD."""
 
 import functools
 from typing import Any
 
 import torch
 
-_FEWEST_QUERIES = 16  # fewer don't repay the making of a kernel for each new shape
+_FEWEST_QUERIES = 16  # with fewer, building a kernel for each new shape costs more than it saves
 
 
 def _has_onednn() -> bool:
@@ -31,31 +31,41 @@ class _OneDnnLinear(torch.nn.Linear):
 
 
 def attends_faster(query: torch.Tensor) -> bool:
-    """Whether `attend` beats torch's own attention for these queries."""
+    """Returns whether `attend` beats torch's own attention for these queries."""
     return query.is_cpu and query.shape[2] >= _FEWEST_QUERIES and _on_amd()
 
 
 def attend(
     query: torch.Tensor, keys: torch.Tensor, values: torch.Tensor, scale: float | None
 ) -> torch.Tensor:
-    """Causal attention of one sequence's last places. Scores are in float32, as in torch's."""
-    _, _, places, channels = query.shape
-    grouped = query.float().reshape(keys.shape[1], -1, channels) * (scale or channels**-0.5)
-    future = torch.full((places, places), -torch.inf).triu(1)
+    """Returns causal attention for the last positions of one sequence.
+
+    Scores are in float32, as they are in torch's own attention.
+    """
+    _, _, positions, head_dim = query.shape
+    kv_heads = keys.shape[1]
+    grouped = query.float().reshape(kv_heads, -1, head_dim) * (scale or head_dim**-0.5)
+    causal_mask = torch.full((positions, positions), -torch.inf).triu(1)
     outputs = []
-    for asks, key, value in zip(grouped, keys[0], values[0], strict=True):
-        scores = _linear(asks, key.float())
-        scores.view(-1, places, len(key))[:, :, -places:] += future
+    for queries, key, value in zip(grouped, keys[0], values[0], strict=True):
+        scores = _linear(queries, key.float())
+        scores.view(-1, positions, len(key))[:, :, -positions:] += causal_mask
         weights = scores.softmax(-1).to(value.dtype)
-        outputs.append(
-            _linear(weights, value.T) if weights.dtype == torch.float32 else weights @ value
-        )
+        if weights.dtype == torch.float32:
+            outputs.append(_linear(weights, value.T))
+        else:
+            outputs.append(weights @ value)
     return torch.stack(outputs).view(query.shape)
 
 
 def prefer_onednn(model: Any) -> None:
-    """For inference only. In bfloat16, torch takes oneDNN by itself."""
-    for module in model.modules() if _has_onednn() else ():
+    """Switches a model's float32 linear layers on the CPU to oneDNN, for inference only.
+
+    In bfloat16, torch takes oneDNN by itself.
+    """
+    if not _has_onednn():
+        return
+    for module in model.modules():
         plain = type(module) is torch.nn.Linear
         if plain and module.weight.is_cpu and module.weight.dtype == torch.float32:
             module.__class__ = _OneDnnLinear

@@ -1,6 +1,6 @@
 """One forward pass over the new tokens of many sequences, laid end to end with no padding.
 
-The model is transformers' own. Only its attention is ours: each sequence writes into its lane
+The model is transformers' own. Only its attention is ours: each sequence writes into its KV slot
 and attends to that alone. So prompts and single decoding steps share one matrix product.
 """
 
@@ -15,7 +15,7 @@ from runtime.engines.local.kv import KVSlot
 from runtime.errors import BadInput
 from runtime.models import kernels
 
-Chunk = tuple[KVSlot, list[int]]
+Chunk = tuple[KVSlot, list[int]]  # a sequence's KV slot, and its new tokens
 
 
 def _attend(
@@ -30,46 +30,72 @@ def _attend(
     sliding_window: int | None = None,
     **_: object,
 ) -> tuple[torch.Tensor, None]:
+    """Stores each chunk's new keys and values in its KV slot, and attends within that slot."""
     sizes = [len(ids) for _, ids in chunks]
-    fresh = torch.split(torch.cat([key, value]), sizes, dim=2)
+    queries_by_chunk = torch.split(query, sizes, dim=2)
+    kv_by_chunk = torch.split(torch.cat([key, value]), sizes, dim=2)
     outputs = []
-    for (slot, ids), asks, new in zip(chunks, torch.split(query, sizes, dim=2), fresh, strict=True):
-        start, stop = len(slot.ids), len(slot.ids) + len(ids)
+    for (slot, ids), queries, new_kv in zip(chunks, queries_by_chunk, kv_by_chunk, strict=True):
+        start = len(slot.ids)
+        stop = start + len(ids)
         layer = slot.kv[module.layer_idx]
-        layer[:, :, start:stop] = new
+        layer[:, :, start:stop] = new_kv
         first = max(0, start + 1 - sliding_window) if sliding_window else 0
-        keys, values = layer[:1, :, first:stop], layer[1:, :, first:stop]
-        if len(ids) == 1:  # heads that share keys stand in as queries, so keys are read once
-            grouped = asks.reshape(1, keys.shape[1], -1, keys.shape[3])
+        keys = layer[:1, :, first:stop]
+        values = layer[1:, :, first:stop]
+        if len(ids) == 1:
+            # Heads that share keys are passed as queries of one head, so the keys are read once.
+            grouped = queries.reshape(1, keys.shape[1], -1, keys.shape[3])
             output = scaled_dot_product_attention(grouped, keys, values, scale=scaling)
-            outputs.append(output.reshape(asks.shape))
-            continue
-        if not sliding_window and kernels.attends_faster(asks):
-            outputs.append(kernels.attend(asks, keys, values, scaling))
-            continue
-        mask = torch.ones(len(ids), stop - first, dtype=torch.bool, device=query.device)
-        mask = mask.tril(start - first)
-        if sliding_window:
-            mask = mask.triu(start - first - sliding_window + 1)
-        outputs.append(
-            scaled_dot_product_attention(asks, keys, values, mask, scale=scaling, enable_gqa=True)
-        )
+            output = output.reshape(queries.shape)
+        elif not sliding_window and kernels.attends_faster(queries):
+            output = kernels.attend(queries, keys, values, scaling)
+        else:
+            mask = torch.ones(len(ids), stop - first, dtype=torch.bool, device=query.device)
+            mask = mask.tril(start - first)
+            if sliding_window:
+                mask = mask.triu(start - first - sliding_window + 1)
+            output = scaled_dot_product_attention(
+                queries, keys, values, mask, scale=scaling, enable_gqa=True
+            )
+        outputs.append(output)
     return torch.cat(outputs, dim=2).transpose(1, 2), None
 
 
 AttentionInterface.register("lifereward", _attend)
 
 
+def _empty_kv(layers: Sequence[Any]) -> torch.Tensor:
+    """Returns a tensor of shape (layers, 2, heads, 0, head_dim) for a transformers cache's layers.
+
+    Raises ValueError unless all their keys and values have the same heads and head size.
+    """
+    shapes = set()
+    for layer in layers:
+        for tensor in (layer.keys, layer.values):
+            shapes.add((tensor.shape[0], tensor.shape[1], tensor.shape[3]))
+    if len(shapes) != 1:
+        raise ValueError("the layers' keys and values differ in shape")
+    _, heads, head_dim = shapes.pop()
+    empty: torch.Tensor = layers[0].keys.new_empty(len(layers), 2, heads, 0, head_dim)
+    return empty
+
+
 class PackedModel:
+    """A transformers model that runs many sequences in one pass, each in its own KV slot."""
+
     def __init__(self, model: Any, section: str) -> None:
         self.model = model.eval()
         self._install(section)
 
     @torch.inference_mode()
     def forward(self, chunks: Sequence[Chunk], keep: list[int]) -> torch.Tensor:
-        """Extends each lane by its tokens. Returns the logits at the places `keep`."""
-        ids = [token for _, tokens in chunks for token in tokens]
-        positions = [len(slot.ids) + i for slot, tokens in chunks for i in range(len(tokens))]
+        """Extends each KV slot by its tokens, and returns the logits at the indices `keep`."""
+        ids: list[int] = []
+        positions: list[int] = []
+        for slot, tokens in chunks:
+            ids += tokens
+            positions += range(len(slot.ids), len(slot.ids) + len(tokens))
         device = self.model.device
         logits: torch.Tensor = self.model(
             input_ids=torch.tensor([ids], device=device),
@@ -83,16 +109,16 @@ class PackedModel:
         return logits[0].float().cpu()
 
     def logits(self, ids: list[int]) -> torch.Tensor:
-        """The logits at every place of one sequence, computed afresh."""
-        return self.forward([(self._scratch(len(ids)), ids)], list(range(len(ids))))
+        """Returns the logits at every position of one sequence, computed with no cache."""
+        return self.forward([(self._scratch_slot(len(ids)), ids)], list(range(len(ids))))
 
-    def _scratch(self, size: int) -> KVSlot:
-        layers, pair, heads, _, channels = self.empty.shape
-        return KVSlot(None, self.empty.new_empty(layers, pair, heads, size, channels))
+    def _scratch_slot(self, size: int) -> KVSlot:
+        layers, pair, heads, _, head_dim = self.empty.shape
+        return KVSlot(None, self.empty.new_empty(layers, pair, heads, size, head_dim))
 
     @torch.inference_mode()
     def _install(self, section: str) -> None:
-        """Swaps in our kernels, and proves on this model that the result is unchanged."""
+        """Swaps in our kernels, and refuses the model if they change its logits."""
         ids = list(range(20, 36))
         stock = self.model(torch.tensor([ids], device=self.model.device), use_cache=True)
         expected = stock.logits[0, -1].float().cpu()
@@ -103,18 +129,16 @@ class PackedModel:
             f"attention between its tokens. Use {section}.engine=vllm."
         )
         try:
-            layers = stock.past_key_values.layers
-            ((_, heads, _, channels),) = {
-                (*part.shape[:2], 0, part.shape[3]) for x in layers for part in (x.keys, x.values)
-            }
-            self.empty: torch.Tensor = layers[0].keys.new_empty(len(layers), 2, heads, 0, channels)
+            self.empty = _empty_kv(stock.past_key_values.layers)
             self.model.set_attn_implementation("lifereward")
             kernels.prefer_onednn(self.model)
-            slot, neighbour = self._scratch(len(ids)), self._scratch(8)
+            # A prefill and then a decoding step, each packed behind another sequence.
+            slot, neighbour = self._scratch_slot(len(ids)), self._scratch_slot(8)
             self.forward([(neighbour, ids[:4]), (slot, ids[:-1])], [0])
             (found,) = self.forward([(neighbour, ids[:4]), (slot, ids[-1:])], [4])
         except (AttributeError, IndexError, TypeError, ValueError) as error:
             raise refusal from error
         tolerance = 1e-3 if self.empty.dtype == torch.float32 else 0.15
-        if not (found - expected).std() <= tolerance * expected.std():
+        agrees = (found - expected).std() <= tolerance * expected.std()  # false for NaN too
+        if not agrees:
             raise refusal

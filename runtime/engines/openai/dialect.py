@@ -1,4 +1,4 @@
-"""What one OpenAI-compatible server takes, found out by a few short requests."""
+"""Finds out which parameters an OpenAI-compatible server takes, by a few short requests."""
 
 import difflib
 import re
@@ -16,26 +16,36 @@ _UNGUESSABLE = Choice(("quince-47",))  # not in the prompt, so only a schema in 
 _PROBE_TOKENS = 16  # the least that some servers take
 # The server applies its chat template and tokenizes the whole, and we don't have its tokenizer.
 # So a space goes into what is spelt like the special tokens of the common families.
-_SPECIAL = re.compile(
+_SPECIAL_TOKEN_START = re.compile(
+    # The < of <|im_end|>, <turn|> or <<SYS>>,
     r"<(?=[|\uff5c][^\s<>]{1,60}>|\w{1,30}\|>|</?SYS>>"
+    # or of </s>, <think>, <tool_call> or <end_of_turn>.
     r"|/?(?:s|bos|eos|pad|think|tool_\w{1,30}|(?:start|end)_of_\w{1,30})>)"
+    # The [ of Mistral's [INST] and its like.
     r"|\[(?=/?(?:INST|SYSTEM_PROMPT|THINK|AVAILABLE_TOOLS|TOOL_[A-Z]{1,30})\])"
 )
 
 
+def _break_special_tokens(text: str) -> str:
+    return _SPECIAL_TOKEN_START.sub(r"\g<0> ", text)
+
+
 @dataclass(frozen=True)
 class Dialect:
+    """The shape of chat request that one server accepts."""
+
     model: str
-    limit: str = "max_tokens"
-    options: dict[str, Any] = field(default_factory=dict)
-    system: bool = False
-    structured: bool = False
+    limit: str = "max_tokens"  # the name of the parameter that limits a reply's length
+    options: dict[str, Any] = field(default_factory=dict)  # the optional parameters that it takes
+    system: bool = False  # whether it takes a system message
+    structured: bool = False  # whether it enforces a JSON schema
 
     def body(
         self, opening: str, turns: list[str], tokens: int, form: OutputFormat[object], seed: int
     ) -> dict[str, Any]:
-        """`turns` alternates asks with replies."""
-        opening, *turns = (_SPECIAL.sub(r"\g<0> ", text) for text in (opening, *turns))
+        """Returns a chat request's body. `turns` alternates user messages with replies."""
+        opening = _break_special_tokens(opening)
+        turns = [_break_special_tokens(text) for text in turns]
         messages = [
             {"role": "assistant" if number % 2 else "user", "content": text}
             for number, text in enumerate(turns)
@@ -54,75 +64,119 @@ class Dialect:
 
 
 def wanted_options(role: RoleSettings) -> dict[str, Any]:
+    """Returns the optional parameters that we would send to a server that took them all."""
     template = {"enable_thinking": role.thinking > 0, **role.template_args}
     return role.sampling.model_dump() | {"seed": 0, "chat_template_kwargs": template}
 
 
 def spoken(answer: dict[str, Any]) -> tuple[str, str, bool]:
-    """An answer's reasoning, its words, and whether the model ended them itself."""
+    """Returns an answer's reasoning, its words, and whether the model ended them itself."""
     choice = answer["choices"][0]
-    message, ending = choice["message"], choice.get("finish_reason")
+    message = choice["message"]
+    finish_reason = choice.get("finish_reason")
     content = message.get("content")
     if isinstance(content, list):
         content = "".join(part.get("text", "") for part in content if isinstance(part, dict))
-    if not isinstance(content, str) or message.get("refusal") or ending == "content_filter":
+    if not isinstance(content, str) or message.get("refusal") or finish_reason == "content_filter":
         content = ""
-    # A lone surrogate is valid JSON, and can't be written to a file.
-    reasoning, words = replies.without_reasoning(content.encode(errors="ignore").decode())
-    apart = str(message.get("reasoning_content") or message.get("reasoning") or "")
-    return apart.encode(errors="ignore").decode().strip() or reasoning, words, ending != "length"
+    inline_reasoning, words = replies.without_reasoning(_without_surrogates(content))
+    separate_reasoning = str(message.get("reasoning_content") or message.get("reasoning") or "")
+    reasoning = _without_surrogates(separate_reasoning).strip() or inline_reasoning
+    return reasoning, words, finish_reason != "length"
+
+
+def _without_surrogates(text: str) -> str:
+    """Drops lone surrogates, which are valid in JSON but can't be written to a file."""
+    return text.encode(errors="ignore").decode()
 
 
 async def negotiate(endpoint: Endpoint, role: RoleSettings) -> Dialect:
-    """By what is accepted, and not by the wording of errors, which every server has its own of."""
+    """Returns the server's dialect, found by trying one feature after another.
 
-    async def ask(dialect: Dialect, patient: bool = False) -> dict[str, Any]:
-        tokens = role.thinking + _PROBE_TOKENS * (2 if dialect.structured else 1)
-        body = dialect.body("Be brief.", [_GREETING], tokens, _UNGUESSABLE, 0)
-        return await endpoint.chat(body, patient)
+    It goes by what is accepted and not by the wording of errors, which differs between servers.
+    """
+    dialect, answer = await _simplest_dialect(endpoint, role)
 
-    async def accepted(dialect: Dialect, may_crash: bool = False) -> dict[str, Any] | None:
-        try:
-            return await ask(dialect, patient=not may_crash)
-        except Refused:
-            return None
-        except Unavailable as error:
-            if may_crash and error.status in (500, 501):  # as on a template with no system role
-                return None
-            raise
+    # All the options at once first, and then each that is still missing by itself.
+    wanted = wanted_options(role)
+    one_by_one = [{key: value} for key, value in wanted.items()]
+    for options in [wanted, *one_by_one]:
+        trial = replace(dialect, options=dialect.options | options)
+        if trial == dialect:
+            continue
+        trial_answer = await _answer_if_accepted(endpoint, role, trial)
+        if trial_answer:
+            dialect, answer = trial, trial_answer
 
+    _, words, finished = spoken(answer)
+    if not words and not finished:
+        raise BadInput(
+            f"{role.section}.thinking: {role.model} reasons before it answers, for more than "
+            f"{role.thinking} tokens. Raise it, and {role.section}.context to twice as much."
+        )
+
+    with_system = replace(dialect, system=True)
+    if await _answer_if_accepted(endpoint, role, with_system, may_crash=True):
+        dialect = with_system
+
+    with_schema = replace(dialect, structured=True)
+    schema_answer = await _answer_if_accepted(endpoint, role, with_schema, may_crash=True)
+    if schema_answer:
+        _, words, finished = spoken(schema_answer)
+        if replies.read(_UNGUESSABLE, words, finished):  # a server may take a schema and ignore it
+            dialect = with_schema
+    return dialect
+
+
+async def _simplest_dialect(
+    endpoint: Endpoint, role: RoleSettings
+) -> tuple[Dialect, dict[str, Any]]:
+    """Returns a dialect with no options that the server accepts, and its answer to the probe."""
     dialect = Dialect(role.model)
     try:
-        answer = await ask(dialect)
+        return dialect, await _probe(endpoint, role, dialect, patient=False)
     except Refused as refusal:
         dialect = replace(dialect, limit="max_completion_tokens")
-        if not (second := await accepted(dialect)):
+        answer = await _answer_if_accepted(endpoint, role, dialect)
+        if not answer:
             raise await _wrong_url_or_model(endpoint, role, refusal) from None
-        answer = second
+        return dialect, answer
     except Unavailable as error:
-        if error.status in (429, 503):
+        if error.status in (429, 503):  # busy, which says nothing against the URL
             raise
         raise BadInput(
             f"{role.section}.openai.url: no chat endpoint serves {role.model} there. {error}"
         ) from None
 
-    wanted = wanted_options(role)
-    for options in [wanted, *({key: value} for key, value in wanted.items())]:
-        trial = replace(dialect, options=dialect.options | options)
-        if trial != dialect and (taken := await accepted(trial)):
-            dialect, answer = trial, taken
-    if spoken(answer)[1:] == ("", False):
-        raise BadInput(
-            f"{role.section}.thinking: {role.model} reasons before it answers, for more than "
-            f"{role.thinking} tokens. Raise it, and {role.section}.context to twice as much."
-        )
-    if await accepted(trial := replace(dialect, system=True), may_crash=True):
-        dialect = trial
-    bound = await accepted(trial := replace(dialect, structured=True), may_crash=True)
-    return trial if bound and replies.read(_UNGUESSABLE, *spoken(bound)[1:]) else dialect
+
+async def _probe(
+    endpoint: Endpoint, role: RoleSettings, dialect: Dialect, patient: bool
+) -> dict[str, Any]:
+    """Sends a short request in this dialect, and returns the answer."""
+    tokens = role.thinking + _PROBE_TOKENS * (2 if dialect.structured else 1)
+    body = dialect.body("Be brief.", [_GREETING], tokens, _UNGUESSABLE, 0)
+    return await endpoint.chat(body, patient)
+
+
+async def _answer_if_accepted(
+    endpoint: Endpoint, role: RoleSettings, dialect: Dialect, may_crash: bool = False
+) -> dict[str, Any] | None:
+    """Returns the answer to a probe, or None if the server refuses this dialect.
+
+    With `may_crash`, an internal error is a refusal too, as on a template with no system role.
+    """
+    try:
+        return await _probe(endpoint, role, dialect, patient=not may_crash)
+    except Refused:
+        return None
+    except Unavailable as error:
+        if may_crash and error.status in (500, 501):
+            return None
+        raise
 
 
 async def _wrong_url_or_model(endpoint: Endpoint, role: RoleSettings, refusal: Refused) -> BadInput:
+    """Returns the error for a refused probe, blaming the model's name or else the URL."""
     listed = await endpoint.models()
     if role.model not in listed and (role.model in refusal.said or listed):
         close = difflib.get_close_matches(role.model, listed, n=5, cutoff=0)

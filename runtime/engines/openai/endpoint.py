@@ -1,6 +1,6 @@
-"""HTTP to an OpenAI-compatible server: the key, retries, and failures told apart.
+"""An HTTP client for an OpenAI-compatible server: the API key, retries, and kinds of failure.
 
-Not the `openai` client, which would also send the environment's OPENAI_* values to any server.
+The `openai` client isn't used, since it would send the environment's OPENAI_* values to any server.
 """
 
 import asyncio
@@ -23,7 +23,7 @@ from runtime.config.settings import RoleSettings
 from runtime.engines.connections import Connections, InvalidUrl, NoAnswer, Response
 from runtime.errors import BadInput, Stop
 
-_TRIES = 8  # with the waits between them, they outlast a limit that is counted by the minute
+_TRIES = 8  # with the waits between them, they outlast a per-minute rate limit
 _BACK_OFF = wait_exponential(0.5, max=30) + wait_random(0, 0.5)
 _LONGEST_WAIT = 120  # seconds
 
@@ -37,7 +37,7 @@ class Refused(Stop):
 
 
 class Unavailable(Stop):
-    """A failure that may pass. `status` is 0 if no answer came."""
+    """The server failed in a way that may be temporary. `status` is 0 if no answer came."""
 
     def __init__(self, url: str, status: int, said: str, wait: float = 0) -> None:
         super().__init__(f"{url} keeps failing: {status or 'no answer'}, {said:.300}")
@@ -45,7 +45,9 @@ class Unavailable(Stop):
 
 
 def _read_key(role: RoleSettings) -> str:
-    if not (name := role.openai.key_env):
+    """Returns the API key from the variable that `openai.key_env` names, or "" without one."""
+    name = role.openai.key_env
+    if not name:
         return ""
     key = os.environ.get(name, "").strip()
     if not (key and key.isascii() and key.isprintable()):
@@ -58,6 +60,7 @@ def _read_key(role: RoleSettings) -> str:
 
 
 def _retry_after(headers: Mapping[str, str]) -> float:
+    """Returns the seconds that the server asks us to wait, or 0 if it doesn't say."""
     with contextlib.suppress(KeyError, ValueError):
         return float(headers["retry-after-ms"]) / 1000
     with contextlib.suppress(KeyError, ValueError):
@@ -73,7 +76,25 @@ def _failure(state: RetryCallState) -> Unavailable:
     return failure
 
 
+def _completion(response: Response) -> dict[str, Any] | None:
+    """Returns the response's chat completion, or None if it holds no good one."""
+    if not response.ok:
+        return None
+    try:
+        answer = response.json()
+    except ValueError:
+        return None
+    match answer:
+        case {"choices": [{"message": dict()} as choice, *_]}:
+            # A gateway may report a failure upstream with status 200.
+            failed = answer.get("error") or choice.get("finish_reason") == "error"
+            return None if failed else dict(answer)
+    return None
+
+
 class Endpoint:
+    """One role's chat endpoint, with a limit on concurrent requests."""
+
     def __init__(self, role: RoleSettings) -> None:
         assert role.openai.url, "the settings require it"
         self.url = role.openai.url.rstrip("/").removesuffix("/chat/completions")
@@ -85,15 +106,19 @@ class Endpoint:
         await self._connections.close()
 
     async def chat(self, body: dict[str, Any], patient: bool = True) -> dict[str, Any]:
-        """An answer with at least one choice. Impatient, it waits only for a server that's busy."""
+        """Sends a chat request, with retries, and returns an answer with at least one choice.
 
-        def enough(state: RetryCallState) -> bool:
+        Unless `patient`, it tries only twice, except with a server that says it is busy.
+        """
+
+        def should_stop(state: RetryCallState) -> bool:
             busy = _failure(state).status in (429, 503)
-            return state.attempt_number >= (_TRIES if patient or busy else 2)
+            tries = _TRIES if patient or busy else 2
+            return state.attempt_number >= tries
 
         retrying = AsyncRetrying(
             retry=retry_if_exception_type(Unavailable),
-            stop=enough,
+            stop=should_stop,
             wait=lambda state: max(_BACK_OFF(state), _failure(state).wait),
             reraise=True,
         )
@@ -102,10 +127,10 @@ class Endpoint:
         return answer
 
     async def models(self) -> list[str]:
-        """Empty if the server doesn't say."""
+        """Returns the names of the server's models, or [] if it doesn't list them."""
         try:
-            listed = (await self._connections.send("/models", timeout=10)).json()["data"]
-            return [str(model["id"]) for model in listed]
+            response = await self._connections.send("/models", timeout=10)
+            return [str(model["id"]) for model in response.json()["data"]]
         except (NoAnswer, ValueError, KeyError, TypeError):
             return []
 
@@ -116,30 +141,28 @@ class Endpoint:
             raise BadInput(f"{self._role.section}.openai.url: {error}") from None
         except NoAnswer as error:
             raise Unavailable(self.url, 0, str(error)) from None
-        if response.ok:
-            with contextlib.suppress(ValueError):
-                # A gateway may report a failure upstream with status 200.
-                match answer := response.json():
-                    case {"choices": [{"message": dict()} as choice, *_]} if (
-                        not answer.get("error") and choice.get("finish_reason") != "error"
-                    ):
-                        return dict(answer)
-        raise self._fault(response)
+        answer = _completion(response)
+        if answer is None:
+            raise self._error_for(response)
+        return answer
 
-    def _fault(self, response: Response) -> Stop:
-        status, said = response.status, " ".join(response.text.split())
+    def _error_for(self, response: Response) -> Stop:
+        """Returns the error for a failed response. Only an `Unavailable` is retried."""
         role = self._role
+        status = response.status
+        said = " ".join(response.text.split())
         if status in (401, 403):  # its text is left out, since it may hold a part of the key
-            name = role.openai.key_env
-            return BadInput(
-                f"{role.section}.openai.key_env: {self.url} answered {status}. "
-                + (f"Check the key in {name}, and that it may use {role.model}." if name else "")
-                + ("" if name else "Name the environment variable that holds its key.")
-            )
+            if role.openai.key_env:
+                fix = f"Check the key in {role.openai.key_env}, and that it may use {role.model}."
+            else:
+                fix = "Name the environment variable that holds its key."
+            return BadInput(f"{role.section}.openai.key_env: {self.url} answered {status}. {fix}")
         if status == 402 or (status == 429 and "insufficient_quota" in said):
             return Stop(f"{self.url}: the quota is used up. Raise it, and repeat the command.")
-        if not (response.ok or status in (408, 409, 429) or status >= 500):
+        worth_retrying = response.ok or status in (408, 409, 429) or status >= 500
+        if not worth_retrying:
             return Refused(self.url, status, said)
-        if (wait := _retry_after(response.headers)) > _LONGEST_WAIT:
+        wait = _retry_after(response.headers)
+        if wait > _LONGEST_WAIT:
             return Stop(f"{self.url} asks for a wait of {wait:.0f} s. Repeat the command then.")
         return Unavailable(self.url, status, said, wait)

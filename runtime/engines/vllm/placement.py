@@ -1,5 +1,7 @@
-"""Which GPUs each managed vLLM server gets."""
+"""Decides which GPUs each managed vLLM server gets."""
 
+import contextlib
+import itertools
 import math
 import os
 from collections import defaultdict
@@ -18,7 +20,7 @@ _DEFAULT_MEMORY = 0.92
 
 
 def visible_gpus() -> list[str]:
-    """As a child's CUDA_VISIBLE_DEVICES has to name them."""
+    """Returns the visible GPUs, named as a child process's CUDA_VISIBLE_DEVICES needs them."""
     import torch
 
     count = torch.cuda.device_count()
@@ -28,15 +30,18 @@ def visible_gpus() -> list[str]:
 
 
 def place(role: RoleSettings, servers: Sequence[RoleSettings]) -> list[Gpus]:
-    """The GPUs of each of the role's replicas. `servers` are all that run at the same time."""
-    vllm, key = role.vllm, f"{role.section}.vllm"
-    visible, width = len(visible_gpus()), _width(role)
-    if missing := [gpu for gpu in vllm.gpus if gpu >= visible]:
-        mend = f"Number them from 0 to {visible - 1}" if visible else "Leave it out"
-        raise BadInput(f"{key}.gpus: there is no GPU {missing[0]} among {visible} visible. {mend}.")
+    """Returns the GPUs of each of the role's replicas. `servers` are all that run at once."""
+    vllm = role.vllm
+    key = f"{role.section}.vllm"
+    visible = len(visible_gpus())
+    width = _gpus_per_replica(role)
+    missing = [gpu for gpu in vllm.gpus if gpu >= visible]
+    if missing:
+        fix = f"Number them from 0 to {visible - 1}" if visible else "Leave it out"
+        raise BadInput(f"{key}.gpus: there is no GPU {missing[0]} among {visible} visible. {fix}.")
     if not visible:
         return [()] * (vllm.replicas or 1)
-    gpus = vllm.gpus or _unclaimed(role, servers, visible)
+    gpus = vllm.gpus or _default_gpus(role, servers, visible)
     if len(gpus) % width:
         raise BadInput(
             f"{key}.gpus: {len(gpus)} GPUs don't divide into replicas of {width}. "
@@ -51,63 +56,73 @@ def place(role: RoleSettings, servers: Sequence[RoleSettings]) -> list[Gpus]:
 
 
 def check_places(servers: Sequence[RoleSettings]) -> None:
+    """Raises BadInput if servers that share a GPU would take more than all of its memory."""
     tenants: dict[int, list[RoleSettings]] = defaultdict(list)
     for role in servers:
         for replica in place(role, servers):
             for gpu in replica:
                 tenants[gpu].append(role)
     for gpu, roles in tenants.items():
-        shares = [_argument(role, (_MEMORY,)) or _DEFAULT_MEMORY for role in roles]
+        shares = [_flag_value(role, (_MEMORY,)) or _DEFAULT_MEMORY for role in roles]
         if len(roles) > 1 and math.fsum(shares) > 1:
             last = roles[-1].section
+            sections = " and the ".join(role.section for role in roles)
             raise BadInput(
-                f"{last}.vllm.gpus: the servers of the {' and the '.join(r.section for r in roles)}"
+                f"{last}.vllm.gpus: the servers of the {sections}"
                 f" would take {sum(shares):.0%} of GPU {gpu}. Name other GPUs there, or give each "
                 f"its part, as in '{last}.vllm.args=[{_MEMORY}, {0.9 / len(roles):.2f}]'."
             )
 
 
-def _unclaimed(role: RoleSettings, servers: Sequence[RoleSettings], visible: int) -> Gpus:
-    """Those of the launch, and further ones only if it needs them. Claimed ones come last."""
-    claimed = {gpu for other in servers for gpu in other.vllm.gpus}
-    ranks, width = min(process_group.current().local_size, visible), _width(role)
-    replicas = role.vllm.replicas or max(1, len(set(range(ranks)) - claimed) // width)
+def _default_gpus(role: RoleSettings, servers: Sequence[RoleSettings], visible: int) -> Gpus:
+    """Returns the GPUs for a role that names none.
+
+    It takes those of the launch, and further ones only if it needs them. GPUs that another role
+    names come last.
+    """
+    claimed: set[int] = set()
+    for other in servers:
+        claimed.update(other.vllm.gpus)
+    ranks = min(process_group.current().local_size, visible)
+    free_in_launch = len(set(range(ranks)) - claimed)
+    width = _gpus_per_replica(role)
+    replicas = role.vllm.replicas or max(1, free_in_launch // width)
     if replicas * width > visible:
         key = "replicas" if replicas > 1 else "tensor_parallel"
         raise BadInput(
             f"{role.section}.vllm.{key}: needs {replicas * width} GPUs, with {visible} visible. "
             "Lower it."
         )
-    return tuple(sorted(range(visible), key=lambda gpu: gpu in claimed))[: replicas * width]
+    unclaimed_first = sorted(range(visible), key=lambda gpu: gpu in claimed)
+    return tuple(unclaimed_first[: replicas * width])
 
 
-def _width(role: RoleSettings) -> int:
-    """The GPUs of one replica."""
-    in_args, setting = _argument(role, _TENSOR_PARALLEL), role.vllm.tensor_parallel
+def _gpus_per_replica(role: RoleSettings) -> int:
+    """Returns the product of a server's tensor, pipeline and data parallel sizes."""
+    in_args = _flag_value(role, _TENSOR_PARALLEL)
+    setting = role.vllm.tensor_parallel
     if in_args and setting not in (1, in_args):
         raise BadInput(
             f"{role.section}.vllm.args: {_TENSOR_PARALLEL[0]} contradicts "
             f"{role.section}.vllm.tensor_parallel. Take it out of the args."
         )
-    others = (_argument(role, flags) or 1 for flags in _OTHER_PARALLEL)
+    others = (_flag_value(role, flags) or 1 for flags in _OTHER_PARALLEL)
     return math.ceil((in_args or setting) * math.prod(others))
 
 
-def _argument(role: RoleSettings, flags: tuple[str, ...]) -> float | None:
-    """The number that `vllm.args` give last for a flag, in any spelling that vLLM takes."""
-    words = [word for argument in role.vllm.args for word in argument.split("=", 1)]
-    values = [v for f, v in zip(words, [*words, ""][1:], strict=True) if _dashed(f) in flags]
+def _flag_value(role: RoleSettings, flags: tuple[str, ...]) -> float | None:
+    """Returns the last number that `vllm.args` give for a flag, in any spelling that vLLM takes."""
+    words = []
+    for argument in role.vllm.args:
+        words += argument.split("=", 1)
+    words.append("")  # the value of a flag that comes last
+    values = [value for flag, value in itertools.pairwise(words) if flag.replace("_", "-") in flags]
     if not values:
         return None
-    try:
-        if 0 < (number := float(values[-1])) < math.inf:
+    with contextlib.suppress(ValueError):
+        number = float(values[-1])
+        if 0 < number < math.inf:
             return number
-    except ValueError:
-        pass
     raise BadInput(
         f"{role.section}.vllm.args: {flags[0]} takes a positive number, not '{values[-1]}'."
     )
-
-
-def _dashed(flag: str) -> str:
-    return flag.replace("_", "-")
