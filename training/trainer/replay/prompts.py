@@ -1,4 +1,4 @@
-"""The instructions: ours, or those of any source that `datasets` loads."""
+"""Reads the prompts for replay: the shipped ones, or those of any source that `datasets` loads."""
 
 import functools
 import random
@@ -15,61 +15,66 @@ SOURCE = "train.replay.source"
 OPENING = "You are a helpful assistant."
 SHIPPED = Path(__file__).with_name("instructions.txt")
 
-_MOST = 20_000  # of a larger source, always the same sample
+_MAX_ROWS = 20_000  # a larger source is sampled, always in the same way
 _COLUMNS = ("prompt", "instruction", "messages", "conversations", "question", "text")
 _LOADERS = {".jsonl": "json", ".json": "json", ".csv": "csv", ".tsv": "csv"}
 
 
 def replay_digests(settings: ReplaySettings) -> dict[str, str]:
-    """Under the setting's own key, the instructions take the place of their source in a run."""
-    return {SOURCE: text_digest(ascii(read_prompts(settings)))} if settings.share else {}
+    """Returns a digest of the prompts under the source's key, or nothing if replay is off.
+
+    A run is identified by the prompts and not by their source, so the file may move.
+    """
+    if not settings.share:
+        return {}
+    return {SOURCE: text_digest(ascii(read_prompts(settings)))}
 
 
 def read_prompts(settings: ReplaySettings) -> tuple[str, ...]:
+    """Returns the source's distinct prompts, in order. They are cached until the file changes."""
     source = Path(settings.source or SHIPPED)
-    stamp = source.exists() and (source.stat().st_mtime_ns, source.stat().st_size)
-    return _read(settings, stamp)
+    stamp = None
+    if source.exists():
+        stat = source.stat()
+        stamp = (stat.st_mtime_ns, stat.st_size)
+    return _read_cached(settings, stamp)
 
 
 @functools.lru_cache(1)
-def _read(settings: ReplaySettings, stamp: object) -> tuple[str, ...]:
+def _read_cached(settings: ReplaySettings, stamp: object) -> tuple[str, ...]:
+    """Reads the prompts. `stamp` is only a part of the cache's key."""
     source = settings.source or str(SHIPPED)
     texts: Iterable[str]
     if source.lower().endswith(".txt"):
         texts = _sampled(read_text(Path(source)).split("\n"))
     else:
         with TemporaryDirectory() as scratch:
-            texts = _of_a_dataset(_loaded(source, settings, Path(scratch)), source, settings.column)
-    if prompts := tuple(dict.fromkeys(filter(None, map(str.strip, texts)))):
-        return prompts
-    raise BadInput(f"{SOURCE}: {source} has no instructions.")
+            dataset = _load_dataset(source, settings, Path(scratch))
+            texts = _prompts_in(dataset, source, settings.column)
+    prompts = [text.strip() for text in texts if text.strip()]
+    if not prompts:
+        raise BadInput(f"{SOURCE}: {source} has no instructions.")
+    return tuple(dict.fromkeys(prompts))
 
 
 def _sampled(rows: Any) -> Any:
-    if len(rows) <= _MOST:
+    """Returns at most `_MAX_ROWS` of the rows, in their order."""
+    if len(rows) <= _MAX_ROWS:
         return rows
-    return [rows[place] for place in sorted(random.Random(0).sample(range(len(rows)), _MOST))]
+    indices = random.Random(0).sample(range(len(rows)), _MAX_ROWS)
+    return [rows[index] for index in sorted(indices)]
 
 
-def _loaded(source: str, settings: ReplaySettings, scratch: Path) -> Any:
+def _load_dataset(source: str, settings: ReplaySettings, scratch: Path) -> Any:
+    """Loads a file, a data set's folder, or a data set on the Hub."""
     import datasets
 
     datasets.disable_progress_bars()
-    path, options = Path(source), dict[str, Any](path=source, name=settings.subset)
-    suffix = path.suffix.lower()
-    if path.is_file() or suffix in (*_LOADERS, ".parquet"):
-        options = {"path": "parquet", "data_files": source, "cache_dir": str(scratch)}
-        if suffix in _LOADERS:  # by way of our reader, which knows how people save text
-            text = read_text(path)
-            (copy := scratch / f"source{suffix}").write_text(text, "utf-8")
-            options |= {"path": _LOADERS[suffix], "data_files": str(copy)}
-            if options["path"] == "csv":
-                options |= {
-                    "sep": max(",;\t", key=text.partition("\n")[0].count),
-                    "index_col": False,
-                }
-        elif suffix != ".parquet":
-            raise BadInput(f"{SOURCE}: {source} must be .txt, .jsonl, .json, .csv or .parquet.")
+    path = Path(source)
+    if path.is_file() or path.suffix.lower() in (*_LOADERS, ".parquet"):
+        options = _options_for_file(source, scratch)
+    else:
+        options = {"path": source, "name": settings.subset}
     try:
         if (path / "state.json").exists() or (path / "dataset_dict.json").exists():
             saved = datasets.load_from_disk(source)
@@ -80,32 +85,59 @@ def _loaded(source: str, settings: ReplaySettings, scratch: Path) -> Any:
         raise BadInput(f"{SOURCE}: {source} can't be loaded: {cause}") from error
 
 
-def _of_a_dataset(dataset: Any, source: str, column: str | None) -> list[str]:
+def _options_for_file(source: str, scratch: Path) -> dict[str, Any]:
+    """Returns the arguments with which `datasets.load_dataset` reads one file."""
+    suffix = Path(source).suffix.lower()
+    if suffix == ".parquet":
+        return {"path": "parquet", "data_files": source, "cache_dir": str(scratch)}
+    if suffix not in _LOADERS:
+        raise BadInput(f"{SOURCE}: {source} must be .txt, .jsonl, .json, .csv or .parquet.")
+    # It loads a copy, so that the size limit and the encoding are those of any user's file.
+    text = read_text(Path(source))
+    copy = scratch / f"source{suffix}"
+    copy.write_text(text, "utf-8")
+    loader = _LOADERS[suffix]
+    options: dict[str, Any] = {"path": loader, "data_files": str(copy), "cache_dir": str(scratch)}
+    if loader == "csv":
+        header = text.partition("\n")[0]
+        options["sep"] = max(",;\t", key=header.count)
+        options["index_col"] = False
+    return options
+
+
+def _prompts_in(dataset: Any, source: str, column: str | None) -> list[str]:
+    """Returns each row's prompt, from `column` or else from the first of the usual columns."""
     names = {name.strip().lower(): name for name in dataset.column_names}
     wanted = [column.lower()] if column else _COLUMNS
-    if not (found := next((names[name] for name in wanted if name in names), None)):
+    prompt_column = next((names[name] for name in wanted if name in names), None)
+    if not prompt_column:
         raise BadInput(
             f"train.replay.column: {source} has no column {' or '.join(wanted)}. Name one of: "
             f"{', '.join(dataset.column_names)}."
         )
-    # As in Alpaca's format, where an instruction may come with a text to work on.
-    extra = (
-        names.get("input") or names.get("context") if found == names.get("instruction") else None
-    )
-    return [
-        "\n\n".join(filter(None, (_first_ask(row[found]), extra and _first_ask(row[extra]))))
-        for row in _sampled(dataset)
-    ]
+    columns = [prompt_column]
+    # In Alpaca's format, an instruction may come with a text to work on.
+    input_column = names.get("input") or names.get("context")
+    if input_column and prompt_column == names.get("instruction"):
+        columns.append(input_column)
+
+    prompts = []
+    for row in _sampled(dataset):
+        parts = [_first_user_message(row[name]) for name in columns]
+        prompts.append("\n\n".join(part for part in parts if part))
+    return prompts
 
 
-def _first_ask(value: object) -> str:
-    """A text, or the user's first one in a conversation."""
+def _first_user_message(value: object) -> str:
+    """Returns a cell's text, or the user's first message if the cell holds a conversation."""
+    if isinstance(value, str):
+        return value
     if not isinstance(value, list):
-        return value if isinstance(value, str) else ""
+        return ""
     for turn in value:
-        if isinstance(turn, Mapping) and (turn.get("role") or turn.get("from")) in (
-            "user",
-            "human",
-        ):
-            return _first_ask(turn.get("content") or turn.get("value"))
+        if not isinstance(turn, Mapping):
+            continue
+        role = turn.get("role") or turn.get("from")
+        if role in ("user", "human"):
+            return _first_user_message(turn.get("content") or turn.get("value"))
     return ""
