@@ -1,6 +1,7 @@
-"""Reading the files of an Agentopia world folder, as they are."""
+"""Reads the files of an Agentopia world folder, as they are."""
 
 import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,7 +16,7 @@ from sim.worlds.names import Name, Words
 
 
 class _Theirs(BaseModel):
-    """Keys that we don't know are kept, so that they can be reported."""
+    """A part of one of Agentopia's files. Unknown keys are kept, so they can be reported."""
 
     model_config = ConfigDict(extra="allow", allow_inf_nan=False)
 
@@ -44,6 +45,8 @@ class _Assets(_Theirs):
 
 
 class Profile(_Theirs):
+    """A persona in one year, from `persona/NAME/profile/year=YEAR.json`."""
+
     name: Name
     birth_year: int
     brief_introduction: Words
@@ -67,12 +70,30 @@ class _Category(_Theirs):
 
 
 class Prices(_Theirs):
+    """The things on sale, by category."""
+
     categories: dict[str, _Category] = Field(default_factory=dict)
 
 
 class Worldview(_Theirs):
+    """The contents of `worldview.json`."""
+
     world_setting: Words
     prices: Prices = Prices()
+
+
+@dataclass(frozen=True)
+class PersonaFolder:
+    """A persona's folder, and the earliest profile in it."""
+
+    path: Path
+    profile_file: Path
+    year: int
+    profile: Profile
+
+    @property
+    def age(self) -> int:
+        return self.year - self.profile.birth_year
 
 
 T = TypeVar("T", bound=_Theirs)
@@ -81,23 +102,35 @@ T = TypeVar("T", bound=_Theirs)
 def _without_nulls(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}
-    return list(map(_without_nulls, value)) if isinstance(value, list) else value
+    if isinstance(value, list):
+        return [_without_nulls(item) for item in value]
+    return value
 
 
 def _read(schema: type[T], path: Path, faults: list[str]) -> T | None:
+    """Returns a JSON file's contents, or None after adding what is wrong with it to `faults`."""
     try:
-        return schema.model_validate(_without_nulls(parse_json(read_text(path), str(path))))
+        data = parse_json(read_text(path), str(path))
+        return schema.model_validate(_without_nulls(data))
     except BadInput as error:
         faults.append(str(error))
     except ValidationError as failure:
-        faults += [
-            f"{path}: {f.key or 'the file'}: {f.problem}" for f in faults_in(schema, failure)
-        ]
+        for fault in faults_in(schema, failure):
+            faults.append(f"{path}: {fault.key or 'the file'}: {fault.problem}")
     return None
 
 
-def read_folder(folder: Path) -> tuple[Worldview, dict[Path, tuple[int, Profile]]]:
-    """With each persona's first profile and its year, by its file."""
+def _profiles_by_year(home: Path) -> dict[int, Path]:
+    files = {}
+    for file in home.glob("profile/*"):
+        match = re.fullmatch(r"year=(\d+)\.json", file.name)
+        if match:
+            files[int(match[1])] = file
+    return files
+
+
+def read_folder(folder: Path) -> tuple[Worldview, list[PersonaFolder]]:
+    """Returns a world's worldview and its personas, or raises BadInput with every fault."""
     homes = [
         home
         for home in sorted(folder.glob("persona/*"))
@@ -110,13 +143,16 @@ def read_folder(folder: Path) -> tuple[Worldview, dict[Path, tuple[int, Profile]
         )
     faults: list[str] = []
     worldview = _read(Worldview, folder / "worldview.json", faults)
-    found: dict[Path, tuple[int, Profile]] = {}
+    personas = []
     for home in homes:
-        files = (re.fullmatch(r"year=(\d+)\.json", file.name) for file in home.glob("profile/*"))
-        if not (years := {int(file[1]): home / "profile" / file[0] for file in files if file}):
+        files = _profiles_by_year(home)
+        if not files:
             faults.append(f"{home}: has no profile/year=YEAR.json. Add it, or remove the folder.")
-        elif profile := _read(Profile, years[min(years)], faults):  # a run adds later years
-            found[years[min(years)]] = min(years), profile
+            continue
+        year = min(files)  # a run of Agentopia adds later years
+        profile = _read(Profile, files[year], faults)
+        if profile:
+            personas.append(PersonaFolder(home, files[year], year, profile))
     if faults or not worldview:
         raise refusal(faults)
-    return worldview, found
+    return worldview, personas

@@ -1,9 +1,10 @@
-"""Who lives in which world: the split into training, validation and test, and casts from it."""
+"""Splits personas into training, validation and test, and draws casts from each split."""
 
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from typing import Literal
 
 from runtime.errors import BadInput
@@ -21,7 +22,7 @@ _ODD_JOBS = Job(title="odd jobs", skill="odd jobs", wage=30)
 
 @dataclass(frozen=True)
 class Cast:
-    """One world as it is lived: these personas, with the luck of this seed."""
+    """One instance of a world to roll out: these personas, with the luck of this seed."""
 
     name: str
     seed: int
@@ -34,7 +35,7 @@ class Cast:
 
     @cached_property
     def jobs(self) -> dict[str, Job]:
-        """By title. The empty one is what those out of work can do."""
+        """Returns the jobs by title. The empty title has the odd jobs of those out of work."""
         return {job.title: job for job in self.world.jobs} | {"": _ODD_JOBS}
 
     @cached_property
@@ -42,9 +43,11 @@ class Cast:
         return {good.name: good for good in self.world.goods}
 
     def place_for(self, use: str, *keys: Key) -> str:
-        """By luck. Empty where the world has no place that suits."""
+        """Returns a place that suits the use, drawn by luck, or "" if the world has none."""
         places = [place.name for place in self.world.places if use in place.suits]
-        return places[derive(self.seed, use, *keys) % len(places)] if places else ""
+        if not places:
+            return ""
+        return places[derive(self.seed, use, *keys) % len(places)]
 
 
 @dataclass(frozen=True)
@@ -56,35 +59,42 @@ class Pool:
 
 
 def _by_acquaintance(personas: Sequence[Persona], *keys: Key) -> list[Persona]:
-    """A seeded order in which people with ties stand close, so that a slice keeps some ties."""
+    """Returns a seeded order in which people with ties are close, so a slice keeps some ties."""
     left = {persona.name: persona for persona in personas}
     order = []
     for start in shuffled(left, *keys):
         queue = deque([start])
         while queue:
-            if persona := left.pop(queue.popleft(), None):
+            persona = left.pop(queue.popleft(), None)
+            if persona:
                 order.append(persona)
                 queue.extendleft(shuffled(persona.ties, *keys))
     return order
 
 
 def draw(pools: Sequence[Pool], count: int, agents: int, *keys: Key) -> list[Cast]:
-    """Casts from each pool in turn. They share no persona until a pool runs out."""
+    """Draws `count` casts, from each pool in turn. They share no persona until a pool runs out."""
     casts = []
     for number in range(count):
-        turn, source = divmod(number, len(pools))
-        pool = pools[source]
-        lap, place = divmod(turn, len(pool.personas) // agents)
-        order = _by_acquaintance(pool.personas, *keys, lap)
-        personas = {p.name: p for p in order[place * agents : (place + 1) * agents]}
+        turn, pool_index = divmod(number, len(pools))
+        pool = pools[pool_index]
+        # Each pass through a pool has a new order, which is cut into as many casts as it holds.
+        epoch, position = divmod(turn, len(pool.personas) // agents)
+        order = _by_acquaintance(pool.personas, *keys, epoch)
+        members = order[position * agents : (position + 1) * agents]
+        personas = {persona.name: persona for persona in members}
         casts.append(Cast(f"world-{number + 1}", derive(*keys, number), pool.world, personas))
     return casts
 
 
 def whole_world(settings: WorldSettings) -> Pool:
-    """For a simulation. Residents that the file lacks are generated, as no split's ever are."""
+    """Returns the pool for a simulation, which isn't split.
+
+    Residents that the file lacks are generated. That is never done for a split.
+    """
     world = load_world(settings.name)
-    if (written := len(world.personas)) < settings.agents:
+    written = len(world.personas)
+    if written < settings.agents:
         say(
             f"{settings.name} has {written} personas, so {settings.agents - written} more were "
             f"generated (from world.split_seed={settings.split_seed})."
@@ -92,14 +102,17 @@ def whole_world(settings: WorldSettings) -> Pool:
         world = enlarged(world, settings.agents, settings.split_seed)
     if settings.clock == "town" and world.town and written > settings.agents:
         # A part of a town keeps those who hold its news, or there would be none to follow.
-        holders = {name for fact in world.town.facts for name in fact.holders}
+        holders: set[str] = set()
+        for fact in world.town.facts:
+            holders.update(fact.holders)
         order = _by_acquaintance(world.personas, "town", settings.split_seed)
         order.sort(key=lambda persona: persona.name not in holders)
         return Pool(world, tuple(order[: settings.agents]))
     return Pool(world, world.personas)
 
 
-def _whole(name: str, split: Split, agents: int) -> Pool:
+def _listed_pool(name: str, split: Split, agents: int) -> Pool:
+    """Returns all the personas of a world that is listed under a split."""
     world = load_world(name, f"world.{split}")
     if world.test_only and split != "test":
         raise _kept_for_testing(name, f"world.{split}")
@@ -114,30 +127,42 @@ def _kept_for_testing(name: str, key: str) -> BadInput:
 
 
 def split_worlds(settings: WorldSettings) -> dict[Split, list[Pool]]:
-    """A split takes its listed worlds whole. Those with no list share out `world.name`."""
-    pools = {
-        split: [_whole(name, split, settings.agents) for name in getattr(settings, split)]
-        for split in _SHARES
-    }
-    if sharing := {split: share for split, share in _SHARES.items() if not pools[split]}:
-        world = load_world(settings.name)
-        if world.test_only and sharing.keys() != {"test"}:
-            raise _kept_for_testing(settings.name, "world.name")
-        order = _by_acquaintance(world.personas, "split", settings.split_seed)
-        start = shares = 0
-        for split, share in sharing.items():
-            shares += share
-            stop = len(order) * shares // sum(sharing.values())
-            where = f"the {split} share of {settings.name} has"
-            pools[split] = [
-                _large_enough(Pool(world, tuple(order[start:stop])), settings.agents, where)
-            ]
-            start = stop
+    """Returns each split's pools.
+
+    A split takes its listed worlds whole. Those with no list share out `world.name`.
+    """
+    pools = {}
+    for split in _SHARES:
+        names = getattr(settings, split)
+        pools[split] = [_listed_pool(name, split, settings.agents) for name in names]
+    unlisted = [split for split in _SHARES if not pools[split]]
+    if unlisted:
+        pools |= _share_out(settings, unlisted)
     _refuse_overlap(pools)
     return pools
 
 
+def _share_out(settings: WorldSettings, splits: list[Split]) -> dict[Split, list[Pool]]:
+    """Divides the personas of `world.name` among these splits, in proportion to `_SHARES`."""
+    world = load_world(settings.name)
+    if world.test_only and splits != ["test"]:
+        raise _kept_for_testing(settings.name, "world.name")
+    order = _by_acquaintance(world.personas, "split", settings.split_seed)
+    total_shares = sum(_SHARES[split] for split in splits)
+    pools = {}
+    start = shares_so_far = 0
+    for split in splits:
+        shares_so_far += _SHARES[split]
+        stop = len(order) * shares_so_far // total_shares
+        pool = Pool(world, tuple(order[start:stop]))
+        where = f"the {split} share of {settings.name} has"
+        pools[split] = [_large_enough(pool, settings.agents, where)]
+        start = stop
+    return pools
+
+
 def _large_enough(pool: Pool, agents: int, where: str) -> Pool:
+    """Returns the pool, or raises BadInput if it can't fill one cast."""
     if len(pool.personas) < agents:
         raise BadInput(
             f"world.agents: {where} {len(pool.personas)} personas, and a world needs {agents}. "
@@ -148,9 +173,10 @@ def _large_enough(pool: Pool, agents: int, where: str) -> Pool:
 
 
 def _refuse_overlap(pools: dict[Split, list[Pool]]) -> None:
+    """Raises BadInput if two splits have a persona with the same description."""
     seen: dict[str, tuple[Split, str]] = {}
     for split, members in pools.items():
-        for persona in (persona for pool in members for persona in pool.personas):
+        for persona in chain.from_iterable(pool.personas for pool in members):
             other, name = seen.setdefault(persona.likeness, (split, persona.name))
             if other != split:
                 raise BadInput(
@@ -161,6 +187,6 @@ def _refuse_overlap(pools: dict[Split, list[Pool]]) -> None:
 
 
 def digest(pools: Sequence[Pool]) -> str:
-    """Changes when a world's content does."""
+    """Returns a hash that changes when the content of any of the pools' worlds does."""
     text = "".join(pool.world.model_dump_json(exclude_defaults=True) for pool in pools)
     return text_digest(text)

@@ -1,4 +1,4 @@
-"""The kinds of text in a world file."""
+"""The types of text in a world file: free words, and names that a resident can answer with."""
 
 import re
 import unicodedata
@@ -9,17 +9,19 @@ from pydantic import AfterValidator, StringConstraints
 LONGEST_NAME = 60
 NOBODY = "nobody"  # the answer of a resident who invites no one
 
-_ONE_SPELLING = AfterValidator(lambda text: unicodedata.normalize("NFC", text))  # of each accent
-Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), _ONE_SPELLING]
-WordsOrNone = Annotated[str, StringConstraints(strip_whitespace=True), _ONE_SPELLING]
+# An accent is the same whether it is stored with its letter or apart.
+_NFC = AfterValidator(lambda text: unicodedata.normalize("NFC", text))
+Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1), _NFC]
+WordsOrNone = Annotated[str, StringConstraints(strip_whitespace=True), _NFC]
 
 
 def spelling(name: str) -> str:
-    """People and file systems differ in how they write accents and capitals."""
+    """Returns a key to compare names by, as people and file systems vary accents and capitals."""
     return unicodedata.normalize("NFKC", name).casefold().strip().rstrip(".")
 
 
 def _can_be_an_answer(name: str) -> str:
+    """Returns the name, unless it has angle brackets or control characters, or is `NOBODY`."""
     if name.lower() == NOBODY or re.search(r"[<>\x00-\x1f\x7f-\x9f\u2028\u2029]", name):
         raise ValueError(f"{name!r} can't be a name. Use one line, without < and >.")
     return name

@@ -1,4 +1,4 @@
-"""World files: a setting, its jobs and its personas."""
+"""The schema of a world file (a setting, its jobs and its personas), and how one is loaded."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -26,23 +26,29 @@ Use = Literal["dinner", "walk", "practice", "study", "exercise", "hobby", "shop"
 
 
 class Place(Strict):
+    """Somewhere that residents work, meet or spend a day."""
+
     name: Name  # as it reads after "at"
     about: str = ""
     suits: tuple[Use, ...] = ()  # none, for a place where people only work
 
 
 class Job(Strict):
+    """A job that personas hold, and that others can apply for."""
+
     title: Name
     skill: Name
     wage: int = Field(ge=0, le=TOP_WAGE)
     effort: Level = "medium"
     place: WordsOrNone = ""
-    capacity: int | None = Field(None, ge=1)  # one more than hold it at the start, if unset
-    requires: float = Field(0, ge=0, le=100)  # of its skill, from an applicant
+    capacity: int | None = Field(None, ge=1)  # if unset, its first holders and one more
+    requires: float = Field(0, ge=0, le=100)  # the level of its skill that an applicant needs
     min_age: int = Field(ADULT, ge=0)  # of an applicant
 
 
 class Good(Strict):
+    """Something that residents can buy and own."""
+
     name: Name  # with its article
     price: int = Field(ge=1, le=TOP_PRICE)
     use: Literal["comfort", "fitness", "skill"] = "comfort"
@@ -58,17 +64,24 @@ class Occasion(Strict):
 
 
 class Goal(Strict):
+    """What a persona wants: the quantity that is measured, and the words that they are told."""
+
     kind: Literal["savings", "career", "fitness", "skill"]
     text: Words
     skill: NameOrNone = ""  # for the kind `skill`; the job's skill if empty
 
 
 def likeness(about: str) -> str:
-    """A persona is known by its description: a renamed copy is the same, a namesake isn't."""
+    """Returns a description without differences of case and spacing, to identify its persona.
+
+    So a renamed copy is the same persona, and a namesake isn't.
+    """
     return " ".join(about.casefold().split())
 
 
 class Persona(Strict):
+    """A resident as the world file describes them, before any week is simulated."""
+
     name: Name
     age: int = Field(ge=1, le=120)
     job: Words
@@ -91,6 +104,8 @@ class Persona(Strict):
 
 
 class World(Strict):
+    """The contents of a world file. docs/worlds.md describes each field."""
+
     version: Annotated[int, known_version(WORLD_VERSION, "worlds")]
     setting: Words
     test_only: bool = False
@@ -103,11 +118,13 @@ class World(Strict):
 
     @model_validator(mode="after")
     def _references_hold(self) -> Self:
-        if fault := next(broken_references(self), None):
+        fault = next(broken_references(self), None)
+        if fault:
             raise ValueError(f"{field_of(self.model_dump(), fault)}: {fault.problem}")
         return self
 
 
+# The field that names an entry, in each section.
 NAMED_BY = {
     "places": "name",
     "jobs": "title",
@@ -118,15 +135,16 @@ NAMED_BY = {
 
 
 def broken_references(world: World) -> Iterator[Fault]:
-    """The faults that no field shows by itself."""
-    known: dict[str, dict[str, int]] = {section: {} for section in NAMED_BY}
+    """Yields the faults that no field shows by itself, such as a repeated or unknown name."""
+    known: dict[str, set[str]] = {section: set() for section in NAMED_BY}
     for section, key in NAMED_BY.items():
         for number, entry in enumerate(getattr(world, section)):
             name = getattr(entry, key)
-            if known[section].setdefault(name, number) != number:
+            if name in known[section]:
                 yield Fault((section, number, key), f"'{name}' is there twice. Rename one.")
+            known[section].add(name)
 
-    def listed(name: str, section: str, *location: str | int) -> Iterator[Fault]:
+    def check_listed(name: str, section: str, location: tuple[str | int, ...]) -> Iterator[Fault]:
         if name and name not in known[section]:
             yield Fault(location, f"'{name}' isn't listed under {section}.")
 
@@ -134,7 +152,7 @@ def broken_references(world: World) -> Iterator[Fault]:
         yield Fault(("jobs",), "is empty. List at least one job.")
     holders = Counter(persona.job for persona in world.personas)
     for number, job in enumerate(world.jobs):
-        yield from listed(job.place, "places", "jobs", number, "place")
+        yield from check_listed(job.place, "places", ("jobs", number, "place"))
         if job.capacity and job.capacity < holders[job.title]:
             problem = f"is {job.capacity}, but {holders[job.title]} hold the job. Raise it."
             yield Fault(("jobs", number, "capacity"), problem)
@@ -142,12 +160,12 @@ def broken_references(world: World) -> Iterator[Fault]:
         if good.use == "skill" and not good.skill:
             yield Fault(("goods", number, "skill"), "is missing, and the use 'skill' needs it.")
     for number, occasion in enumerate(world.occasions):
-        yield from listed(occasion.place, "places", "occasions", number, "place")
+        yield from check_listed(occasion.place, "places", ("occasions", number, "place"))
     personas = {persona.name: persona for persona in world.personas}
     for number, persona in enumerate(world.personas):
-        yield from listed(persona.job, "jobs", "personas", number, "job")
+        yield from check_listed(persona.job, "jobs", ("personas", number, "job"))
         for possession in persona.possessions:
-            yield from listed(possession, "goods", "personas", number, "possessions")
+            yield from check_listed(possession, "goods", ("personas", number, "possessions"))
         for key, problem in _broken_bonds(persona, personas):
             yield Fault(("personas", number, key), problem)
     if world.town:
@@ -156,10 +174,11 @@ def broken_references(world: World) -> Iterator[Fault]:
 
 
 def _broken_bonds(persona: Persona, personas: dict[str, Persona]) -> Iterator[tuple[str, str]]:
+    """Yields the field and the problem of each fault in a persona's ties, family and partner."""
     bonds = {"ties": persona.ties, "family": persona.family, "partner": [persona.partner]}
     for key, others in bonds.items():
-        for other in filter(None, others):
-            if other not in personas or other == persona.name:
+        for other in others:
+            if other and (other not in personas or other == persona.name):
                 yield key, f"'{other}' isn't another persona."
     partner = personas.get(persona.partner)
     if partner and partner.name != persona.name:
@@ -172,18 +191,22 @@ def _broken_bonds(persona: Persona, personas: dict[str, Persona]) -> Iterator[tu
 
 
 def field_of(data: dict[str, Any], fault: Fault) -> str:
-    """The dotted key, with the name of the entry that it lies in: `personas.3.age (Kofi)`."""
+    """Returns a fault's dotted key with its entry's name, as in `personas.3.age (Kofi)`."""
     match fault.location:
         case (str(section), int(number), *_) if isinstance(data.get(section), list | tuple):
             entry = data[section][number]
             name = entry.get(NAMED_BY[section]) if isinstance(entry, dict) else None
             if isinstance(name, str) and name.strip():
-                return f"{fault.key} ({' '.join(name.split())[:LONGEST_NAME]})"
+                one_line = " ".join(name.split())
+                return f"{fault.key} ({one_line[:LONGEST_NAME]})"
     return fault.key
 
 
 def world_file(name: str, key: str) -> Path:
-    """Of a shipped name, a file or a folder. `key` is the setting that gave the name."""
+    """Returns the world file for a shipped name, a file or a folder.
+
+    `key` is the setting that gave the name, for errors.
+    """
     folder = Path(name).expanduser()
     if folder.is_dir() and name not in (file.stem for file in WORLDS.glob("*.yaml")):
         if not (folder / WORLD_FILE).is_file():
@@ -196,11 +219,13 @@ def world_file(name: str, key: str) -> Path:
 
 
 def load_world(name: str, key: str = "world.name") -> World:
+    """Returns the world that `world_file` finds, or raises BadInput with its first fault."""
     path = world_file(name, key)
     data = read_yaml(path)
     try:
         return World.model_validate(data)
     except ValidationError as failure:
         fault = faults_in(World, failure)[0]
-        message = ": ".join(filter(None, [str(path), field_of(data, fault), fault.problem]))
+        parts = [str(path), field_of(data, fault), fault.problem]
+        message = ": ".join(part for part in parts if part)
         raise BadInput(f"{message} `lifereward world check` names every fault.") from None
