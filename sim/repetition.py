@@ -1,4 +1,4 @@
-"""Telling when free text only repeats."""
+"""Detects free text that only repeats itself or something earlier."""
 
 import re
 from collections.abc import Iterable
@@ -13,18 +13,23 @@ def _words(text: str) -> list[str]:
 
 
 def echoes(text: str, source: str) -> bool:
-    """Whether `text` has hardly a word that `source` hasn't."""
+    """Returns whether `text` has hardly a word that `source` hasn't."""
     words = _words(text)
     return len(set(words) - set(_words(source))) <= len(words) // 5
 
 
 def repeats(text: str, earlier: Iterable[str]) -> bool:
-    """Whether `text` goes round in circles, or is nearly one of `earlier`."""
+    """Returns whether `text` goes round in circles, or is nearly one of `earlier`."""
     words = _words(text)
-    triples = list(zip(words, words[1:], words[2:], strict=False))
-    if len(set(triples)) < 0.6 * len(triples):
+    trigrams = list(zip(words, words[1:], words[2:], strict=False))
+    if len(set(trigrams)) < 0.6 * len(trigrams):
         return True
     vocabulary = set(words)
-    related = (other for other in map(_words, earlier) if not words or vocabulary & set(other))
-    matches = (SequenceMatcher(None, words, other, autojunk=False) for other in related)
-    return any(match.ratio() >= _NEARLY_THE_SAME for match in matches)
+    for other in earlier:
+        other_words = _words(other)
+        if words and vocabulary.isdisjoint(other_words):
+            continue  # saves the slow comparison
+        matcher = SequenceMatcher(None, words, other_words, autojunk=False)
+        if matcher.ratio() >= _NEARLY_THE_SAME:
+            return True
+    return False

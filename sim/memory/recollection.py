@@ -1,10 +1,10 @@
 """A resident's memory at work: what a clock calls to observe, plan, recall and reflect.
 
-    memory = Recollection(mind, stream, faculties)  # for one thread
+    memory = Recollection(mind, stream, faculties)  # for one conversation
     memory.observe("Ann told me of her party.", now, 5, about=["Ann"], source="Ann")
-    await memory.recall("Ann", now)  # comes with the mind's next ask
+    await memory.recall("Ann", now)  # comes with the mind's next request
     await memory.reflect(now)  # if it is due
-    growth = await memory.growth()  # for the `Life`
+    growth = await memory.growth()  # for the `Trajectory`
 
 Times are game hours. Whatever is awaited may ask the mind, so await one thing at a time.
 """
@@ -22,7 +22,9 @@ from sim.memory.stream import Growth, Kind, Memory, Stream
 from sim.mind import Mind
 from sim.repetition import repeats
 
-_RATED_AT_ONCE, _CITED, _LOOK_BACK = 4, 2, 200
+_RATED_AT_ONCE = 4  # memories in one request
+_CITED = 2  # memories that an insight cites
+_LOOK_BACK = 200  # the latest memories, whose insights a new one mustn't repeat
 # First words, which hold a small model to the task and keep its answers apart.
 _QUESTIONS = ("What", "Who", "Why", "How")
 _INSIGHTS = ("I think", "I have learned that", "I care about", "I should", "I feel")
@@ -30,16 +32,18 @@ _INSIGHTS = ("I think", "I have learned that", "I care about", "I should", "I fe
 
 @dataclass(frozen=True)
 class Faculties:
-    """What all residents' memories share."""
+    """The settings and the encoder that all residents' memories share."""
 
     settings: MindSettings
     encoder: Encoder = field(default_factory=LexicalEncoder)
-    room: int = 1280  # the most bytes of memories in one ask
+    room: int = 1280  # the most bytes of memories in one request
 
     @classmethod
     def of(cls, settings: MindSettings, policy: RoleSettings) -> Self:
-        """Loads no model yet. A byte for each token leaves memories about a quarter of the
-        context."""
+        """Returns the faculties for these settings, without loading the encoder's model yet.
+
+        Memories get a byte for each token of the context, which is about a quarter of it.
+        """
         without_model = settings.relevance == "auto" and policy.engine == "random"
         lexical = without_model or settings.relevance == "lexical"
         encoder = LexicalEncoder() if lexical else SentenceEncoder(settings.encoder)
@@ -47,14 +51,16 @@ class Faculties:
 
 
 class Recollection:
+    """Connects a resident's memory stream to their mind, for the length of one conversation."""
+
     def __init__(self, mind: Mind, stream: Stream, faculties: Faculties) -> None:
         self.mind = mind
         self.stream = stream
         self.settings = faculties.settings
         self._faculties = faculties
-        self._brought = len(stream)  # from before this thread
+        self._earlier_count = len(stream)  # memories from before this conversation
         self._unrated: list[Memory] = []
-        self._told: dict[int, int] = {}  # by a memory's id, the thread's segment that holds it
+        self._told: dict[int, int] = {}  # by a memory's id, the segment that it was told in
 
     def observe(
         self,
@@ -66,21 +72,25 @@ class Recollection:
         source: str = "",
         facts: Iterable[str] = (),
     ) -> None:
-        """Unless `mind.observation` is off. `rating` is the rules' (see `importance.of_event`)."""
+        """Remembers an observation, unless `mind.observation` is off.
+
+        `rating` is its importance by the rules (see `importance.of_event`).
+        """
         if self.settings.observation:
-            self.keep(Memory("observation", text, now, rating, (*about,), source, (*facts,)))
+            self.keep(Memory("observation", text, now, rating, tuple(about), source, tuple(facts)))
 
     def plan(
         self, text: str, now: float, *, about: Iterable[str] = (), facts: Iterable[str] = ()
     ) -> None:
-        """Unless `mind.planning` is off."""
+        """Remembers a plan, unless `mind.planning` is off."""
         if self.settings.planning:
-            self.keep(Memory("plan", text, now, importance.PLAN, (*about,), facts=(*facts,)))
+            self.keep(Memory("plan", text, now, importance.PLAN, tuple(about), facts=tuple(facts)))
 
     def keep(self, memory: Memory) -> None:
-        """Whatever is switched off. If the model rates it, it joins the stream at `settle`.
+        """Remembers a memory, even if observation or planning is switched off.
 
-        To give a memory with an importance that stands, as a scenario does, use `stream.add`.
+        If the model rates importance, it joins the stream only at `settle`. To add a memory whose
+        importance is final, as a scenario does, use `stream.add`.
         """
         if self.settings.importance == "model":
             self._unrated.append(memory)
@@ -88,15 +98,18 @@ class Recollection:
             self.stream.add(memory)
 
     async def settle(self) -> None:
-        """Has the model rate what is new. The rules' rating stands if it gives none."""
+        """Has the model rate the new memories. The rules' rating stands if it gives none."""
         while self._unrated:
-            texts = self._fitting(self._unrated[:_RATED_AT_ONCE])
+            texts = self._texts_that_fit(self._unrated[:_RATED_AT_ONCE])
             ratings = await self.mind.numbers("memory_importance", len(texts), 10, memories=texts)
             for place in range(len(texts)):
                 memory = self._unrated.pop(0)
-                self.stream.add(replace(memory, importance=ratings[place]) if ratings else memory)
+                if ratings:
+                    memory = replace(memory, importance=ratings[place])
+                self.stream.add(memory)
 
     async def growth(self) -> Growth:
+        """Returns what this conversation did to the stream, once every new memory is rated."""
         await self.settle()
         return self.stream.growth
 
@@ -109,7 +122,10 @@ class Recollection:
         hidden: Collection[Kind] = (),
         touch: bool = True,
     ) -> list[Memory]:
-        """As `Stream.retrieve`, and `mind.recall` of them by default. The mind isn't told."""
+        """Returns the best memories for a query, as `Stream.retrieve` does, but doesn't `tell`.
+
+        `count` is `mind.recall` by default.
+        """
         count = self.settings.recall if count is None else count
         if count:
             await self.settle()
@@ -125,26 +141,34 @@ class Recollection:
         hidden: Collection[Kind] = (),
         touch: bool = True,
     ) -> list[Memory]:
-        """Retrieves, and tells the mind."""
+        """Retrieves memories, tells the mind of them, and returns them."""
         memories = await self.retrieve(query, now, count, hidden=hidden, touch=touch)
         self.tell(memories)
         return memories
 
     async def recall_earlier(self, query: str, now: float) -> None:
-        """Only from before this thread, for a clock whose thread holds all that came since."""
-        count, encoder = self.settings.recall, self._faculties.encoder
-        self.tell(await self.stream.retrieve(query, now, count, encoder, first=self._brought))
+        """Recalls only memories from before this conversation.
+
+        It is for a clock whose conversation already holds everything that came since.
+        """
+        memories = await self.stream.retrieve(
+            query, now, self.settings.recall, self._faculties.encoder, first=self._earlier_count
+        )
+        self.tell(memories)
 
     def tell(self, memories: Iterable[Memory]) -> None:
-        """With the next ask: as many as fit, but none that the context has from an earlier time."""
+        """Adds memories to the mind's next request: as many as fit, and none that it still has."""
         segment = self.mind.conversation.segment
-        new = {m.text: m for m in memories if self._told.get(m.id) != segment}
-        if texts := self._fitting([*new.values()]):
-            self._told |= {memory.id: segment for memory in islice(new.values(), len(texts))}
-            self.mind.bring_up(self.mind.prompts.render("memory_recall", memories=texts))
+        new = _distinct(memory for memory in memories if self._told.get(memory.id) != segment)
+        texts = self._texts_that_fit(new)
+        if not texts:
+            return
+        for memory in new[: len(texts)]:
+            self._told[memory.id] = segment
+        self.mind.bring_up(self.mind.prompts.render("memory_recall", memories=texts))
 
     async def reflect(self, now: float) -> list[Memory]:
-        """If `mind.reflection` is on and enough has been observed. Returns the new insights."""
+        """Reflects if `mind.reflection` is on and enough was observed. Returns the new insights."""
         settings, stream = self.settings, self.stream
         if not settings.reflection:
             return []
@@ -153,19 +177,23 @@ class Recollection:
             return []
         stream.unreflected = 0
         known = len(stream)
-        starts = cycle(_turned(_INSIGHTS, known))
+        starts = cycle(_rotated(_INSIGHTS, known))
         for question in await self._questions():
             found = await self.retrieve(question, now, settings.evidence)
             await self._conclude(question, found, islice(starts, settings.insights), now)
         await self.settle()
-        return [stream[id] for id in range(known, len(stream)) if stream[id].kind == "reflection"]
+        added = [stream[id] for id in range(known, len(stream))]
+        return [memory for memory in added if memory.kind == "reflection"]
 
     async def _questions(self) -> list[str]:
-        latest = self._fitting(self._latest(self.settings.latest))[::-1]
+        """Has the resident ask themselves questions about their latest memories."""
+        latest = self._texts_that_fit(self._latest(self.settings.latest))
+        latest.reverse()  # into the order in which they happened
+        starts = cycle(_rotated(_QUESTIONS, len(self.stream)))
         questions: list[str] = []
-        for start in islice(cycle(_turned(_QUESTIONS, len(self.stream))), self.settings.questions):
+        for start in islice(starts, self.settings.questions):
             question = await self.mind.write("memory_question", 1, start=start, memories=latest)
-            latest = []  # the thread has them now
+            latest = []  # the conversation has them now
             if question and not repeats(question, questions):
                 questions.append(question)
         return questions
@@ -173,46 +201,67 @@ class Recollection:
     async def _conclude(
         self, question: str, found: Sequence[Memory], starts: Iterable[str], now: float
     ) -> None:
-        found = [*{memory.text: memory for memory in found}.values()]
-        listed = texts = self._fitting(found)
-        earlier = [m.text for m in self._latest(_LOOK_BACK) if m.kind == "reflection"] + texts
+        """Asks for one insight for each of `starts`, and keeps the new ones that cite evidence."""
+        found = _distinct(found)
+        texts = self._texts_that_fit(found)
+        latest = self._latest(_LOOK_BACK)
+        earlier = [memory.text for memory in latest if memory.kind == "reflection"] + texts
+        to_list = texts
         for start in starts:
             text = await self.mind.write(
-                "memory_insight", 1, start=start, question=question, memories=listed
+                "memory_insight", 1, start=start, question=question, memories=to_list
             )
-            listed = []
+            to_list = []  # the conversation has them now
             if not text or self.mind.conversation.turns[-1].cut_off or repeats(text, earlier):
                 continue
             count = min(_CITED, len(texts))
             numbers = await self.mind.numbers("memory_evidence", count, len(texts), count=count)
             if numbers:
                 earlier.append(text)
-                self.keep(_insight(text, now, [found[n - 1] for n in dict.fromkeys(numbers)]))
+                cited = [found[number - 1] for number in dict.fromkeys(numbers)]
+                self.keep(_insight(text, now, cited))
 
     def _latest(self, count: int) -> list[Memory]:
-        """The newest first."""
-        return [self.stream[id] for id in range(len(self.stream))[: -count - 1 : -1]]
+        """Returns the latest `count` memories, the newest first."""
+        newest_first = reversed(range(len(self.stream)))
+        return [self.stream[id] for id in islice(newest_first, count)]
 
-    def _fitting(self, memories: Sequence[Memory]) -> list[str]:
-        """The texts of the first so many. One that is too long by itself trails off."""
-        texts, room = [], self._faculties.room
+    def _texts_that_fit(self, memories: Sequence[Memory]) -> list[str]:
+        """Returns the texts of the first memories, as many as fit one request.
+
+        A text that would take more than a third of the room is cut, and trails off.
+        """
+        room = self._faculties.room
+        longest = room // 3
+        texts = []
         for memory in memories:
             text = memory.text
-            if len(raw := text.encode()) > (most := self._faculties.room // 3):
-                text = raw[:most].decode(errors="ignore") + "..."
-            if (room := room - len(text.encode())) < 0:
+            encoded = text.encode()
+            if len(encoded) > longest:
+                text = encoded[:longest].decode(errors="ignore") + "..."
+            room -= len(text.encode())
+            if room < 0:
                 break
             texts.append(text)
         return texts
 
 
-def _turned(starts: tuple[str, ...], by: int) -> tuple[str, ...]:
-    return starts[by % len(starts) :] + starts[: by % len(starts)]
+def _distinct(memories: Iterable[Memory]) -> list[Memory]:
+    """Returns one memory for each text: the last that has it, in the place of the first."""
+    by_text = {memory.text: memory for memory in memories}
+    return list(by_text.values())
+
+
+def _rotated(starts: tuple[str, ...], by: int) -> tuple[str, ...]:
+    first = by % len(starts)
+    return starts[first:] + starts[:first]
 
 
 def _insight(text: str, now: float, cited: Sequence[Memory]) -> Memory:
-    """It is about those people of its evidence whom it names."""
-    about = dict.fromkeys(name for memory in cited for name in memory.about if name in text)
+    """Returns an insight as a memory. It is about those people of its evidence whom it names."""
+    named = []
+    for memory in cited:
+        named += [name for name in memory.about if name in text]
+    about = tuple(dict.fromkeys(named))
     evidence = tuple(memory.id for memory in cited)
-    rating = importance.of_insight(cited)
-    return Memory("reflection", text, now, rating, (*about,), evidence=evidence)
+    return Memory("reflection", text, now, importance.of_insight(cited), about, evidence=evidence)

@@ -8,13 +8,20 @@ INTENTS = ("ask", "praise", "joke", "confide", "comfort", "apologise", "criticis
 TRANSFERS = ("loan", "repayment")  # the kinds of event that move money between residents
 # The kinds of event that people pass on, and what hearing of one does to respect for its actor.
 NEWSWORTHY = {
-    **{"promotion": 4, "hiring": 2, "success": 5, "partnership": 0, "illness": 0},
-    **{"breakup": -1, "quarrel": -3, "dismissal": -4, "overdue": -6, "bankruptcy": -6},
+    "promotion": 4,
+    "hiring": 2,
+    "success": 5,
+    "partnership": 0,
+    "illness": 0,
+    "breakup": -1,
+    "quarrel": -3,
+    "dismissal": -4,
+    "overdue": -6,
+    "bankruptcy": -6,
 }
 GOALS = ("savings", "career", "fitness", "skill")
 SPEECH = ("say", "message")  # the kinds of event in which one resident addresses another
 NONE, SAME_GOAL = "none of them", "the same"  # the answers that change nothing
-SPENDING = ("frugal", "modest", "lavish")
 WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 
 
@@ -43,16 +50,18 @@ class Meeting:
 
 @dataclass(frozen=True)
 class Loan:
-    """Lender and borrower hold the same copy."""
+    """Money that one resident owes another. Lender and borrower hold the same copy."""
 
     lender: str
     borrower: str
     amount: int
-    due: int  # a week
+    due: int  # the week in which it falls due
 
 
 @dataclass(frozen=True)
 class Project:
+    """One resident's side of a joint project, which days of practice together finish."""
+
     partner: str
     skill: str
     due: int  # the week after which it is given up
@@ -71,9 +80,10 @@ class Fact:
 
 @dataclass(frozen=True)
 class Resident:
-    """Levels lie in [0, 100], feelings and respect in [-100, 100].
+    """The state of one resident.
 
-    The dicts are never changed in place, and nothing here grows with the years.
+    Levels lie in [0, 100], and feelings and respect in [-100, 100]. The dicts are never changed in
+    place, and nothing here grows with the years.
     """
 
     health: float
@@ -106,17 +116,17 @@ class Resident:
     diary: tuple[str, ...] = ()  # the latest entries, oldest first
     notes: dict[str, str] = field(default_factory=dict)  # by subject, oldest first
     outlook: str = ""  # how they have changed, in their own words
-    lent: int = 0  # less what they have borrowed
+    lent: int = 0  # what they are owed, less what they owe
     # In town, by an object's path: its state when they last saw it, and the minute of that.
     seen: dict[str, tuple[str, int]] = field(default_factory=dict)
 
     @property
     def wealth(self) -> int:
-        """A loan makes nobody richer or poorer."""
+        """Returns money plus net lending, so that a loan makes nobody richer or poorer."""
         return self.money + self.lent
 
     def measure(self, kind: str, skill: str) -> float:
-        """The quantity that a goal of this kind is about."""
+        """Returns the quantity that a goal of this kind is about."""
         return {
             "savings": self.wealth,
             "career": 100 * self.rank + self.standing,
@@ -127,7 +137,7 @@ class Resident:
 
 @dataclass(frozen=True)
 class Event:
-    """Something that happened. It is in the life of each resident who perceived it."""
+    """Something that happened. It is in the trajectory of each resident who perceived it."""
 
     day: int  # 0 is before the first day, and the day after the last is the week's end
     kind: str
@@ -149,5 +159,5 @@ class Event:
 
     @property
     def people(self) -> tuple[str, ...]:
-        """Everyone whom it names."""
+        """Returns everyone whom the event names."""
         return tuple(filter(None, (self.actor, self.other, *self.company)))

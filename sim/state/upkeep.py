@@ -1,34 +1,39 @@
 """The rules of passing time: what the end of a week, and of a year, does to one resident."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from runtime.seeds import uniform
-from sim.state.resident import Event, Resident
+from sim.state.resident import Event, Loan, Resident
 from sim.state.rules import TOP_RANK, Effect, apply
 from sim.worlds.casts import Cast
 from sim.worlds.world import Job
 
 LIVING_COST = {"frugal": 12, "modest": 20, "lavish": 34}  # a day
+# What a week of each way of living does to health, mood and comfort.
 _LIVING = {"frugal": (-1.5, -5, 2.5), "modest": (0, 0, 5.5), "lavish": (1, 8, 9)}
 _ALLOWANCE = 9  # a day: the least that anyone is paid, a little short of a frugal life
-_INTEREST, _BANKRUPT = 0.02, -600
+_INTEREST = 0.02  # a week, on a negative balance
+_BANKRUPT = -600  # a year that ends with less money than this ends in bankruptcy
 _DISMISSED_BELOW = 15  # standing
 _WRITTEN_OFF_AFTER = 10  # weeks overdue
 _NEED_DECAY = 0.12
-_SKILLS_KEPT, _NEWS_WEEKS = 12, 10
+_SKILLS_KEPT = 12
+_NEWS_WEEKS = 10  # after which news is forgotten
 _LEVELS = ("low", "medium", "high")
 
 
 def wage(job: Job, resident: Resident) -> float:
-    """For a good day's work."""
+    """Returns what a good day's work pays, at the resident's rank."""
     return job.wage * (1 + 0.15 * resident.rank)
 
 
 def affordable(resident: Resident, days: int) -> tuple[str, ...]:
-    """The ways of living open to a resident. A frugal one is there even on credit."""
+    """Returns the ways of living that a resident can pay for. A frugal one is open on credit."""
     return tuple(
-        s for s, cost in LIVING_COST.items() if s == "frugal" or cost * days <= resident.money
+        spending
+        for spending, cost in LIVING_COST.items()
+        if spending == "frugal" or cost * days <= resident.money
     )
 
 
@@ -44,7 +49,10 @@ class Habits:
 
 @dataclass
 class Upkeep:
-    """Reads and changes only `me`, so each resident's week can end in its own time."""
+    """Ends a week or a year for one resident: it updates `me`, and collects the `events`.
+
+    It reads and changes no other resident, so each one's week can end in its own time.
+    """
 
     cast: Cast
     name: str
@@ -62,26 +70,32 @@ class Upkeep:
         self._forget()
 
     def end_year(self) -> None:
+        """Ages the resident and lets their traits shift. They may be dismissed or go bankrupt."""
         me = self.me
         persona = self.cast.personas[self.name]
         self.me = replace(
             me,
             age=me.age + 1,
-            stamina=self._drift("stamina", me.stamina, persona.stamina, me.health),
-            sociability=self._drift("company", me.sociability, persona.sociability, me.belonging),
+            stamina=self._shifted_trait("stamina", me.stamina, persona.stamina, me.health),
+            sociability=self._shifted_trait(
+                "company", me.sociability, persona.sociability, me.belonging
+            ),
         )
         if me.job and me.standing < _DISMISSED_BELOW:
             self.me = replace(self.me, job="", rank=max(0, me.rank - 1))
             self._happen("dismissal", Effect(mood=-12, esteem=-15), what=me.job)
         if me.money < _BANKRUPT:
-            # What is forgiven isn't saved.
-            aim = replace(me.aim, start=me.aim.start - me.money * (me.aim.kind == "savings"))
+            aim = me.aim
+            if aim.kind == "savings":  # a debt that is forgiven mustn't count as money saved
+                aim = replace(aim, start=aim.start - me.money)
             self.me = replace(self.me, money=0, possessions=(), aim=aim)
             self.me = apply(self.me, Effect(mood=-15, esteem=-15, comfort=-15))
             self.events.append(Event(self.days + 1, "bankruptcy", self.name, money=-me.money))
 
     def _happen(self, kind: str, effect: Effect, other: str = "", what: str = "") -> None:
-        before, self.me = self.me.money, apply(self.me, effect)
+        """Applies an effect, and records it as an event at the week's end."""
+        before = self.me.money
+        self.me = apply(self.me, effect)
         money = self.me.money - before
         self.events.append(Event(self.days + 1, kind, self.name, other, what, money=money))
 
@@ -89,6 +103,7 @@ class Upkeep:
         return uniform(self.cast.seed, self.week, self.name, *purpose)
 
     def _settle_accounts(self, spending: str) -> None:
+        """Pays the resident, and charges their living costs and the interest on any debt."""
         me = self.me
         retainer = wage(self.cast.jobs[me.job], me) * self.days / 5 if me.job else 0
         self._happen("pay", Effect(money=round(max(retainer, _ALLOWANCE * self.days))))
@@ -102,17 +117,19 @@ class Upkeep:
             self._happen("interest", Effect(mood=-6, money=round(_INTEREST * self.me.money)))
 
     def _wear(self, habits: Habits) -> None:
-        """The delayed effects: fitness and strain, needs, and whatever fades if it is neglected."""
+        """Applies the delayed effects: fitness and strain, needs, and what fades if neglected."""
         me = self.me
         kept_focus = habits.activities.count(habits.focus) >= min(2, self.days)
         needs = (me.belonging + me.esteem + me.comfort) / 3
         ageing = (me.age - 40) / 60
 
         def fading(levels: dict[str, float], share: float) -> dict[str, float]:
-            return {
-                other: -level * (0.02 if other in habits.met or other == me.partner else share)
-                for other, level in levels.items()
-            }
+            """Returns the fall in each level: by `share`, or less for those they have seen."""
+            changes = {}
+            for other, level in levels.items():
+                in_touch = other in habits.met or other == me.partner
+                changes[other] = -level * (0.02 if in_touch else share)
+            return changes
 
         effect = Effect(
             health=0.5 * me.fitness - 0.4 * me.strain + 0.05 * (45 - me.health) - ageing,
@@ -129,9 +146,11 @@ class Upkeep:
         self.me = apply(me, effect)
 
     def _fall_ill_or_recover(self, rests: int) -> None:
-        me, luck = self.me, self._luck("illness")
+        me = self.me
         risk = 0.02 + me.strain / 50 + max(0, 45 - me.health) / 120
-        ill = luck < risk + (0.3 * 0.3**rests if me.ill else 0)
+        if me.ill:  # an illness tends to linger, and less so with each day of rest
+            risk += 0.3 * 0.3**rests
+        ill = self._luck("illness") < risk
         self.me = replace(me, ill=ill, fitness=me.fitness / 2, strain=me.strain / 2)
         if ill and not me.ill:
             self._happen("illness", Effect(health=-5, mood=-5))
@@ -146,43 +165,62 @@ class Upkeep:
             self._happen("promotion", Effect(mood=12, esteem=12), what=me.job)
 
     def _meet_deadlines(self) -> None:
-        """Both sides hold a loan or a project, and each works out its own part."""
-        for loan in (loan for loan in self.me.loans if loan.due <= self.week):
-            if loan.lender == self.name:
-                grudge = {loan.borrower: -3.0}
-                self.me = apply(self.me, Effect(feelings=grudge, respect=grudge))
-            kind = {0: "overdue", _WRITTEN_OFF_AFTER: "write-off"}.get(self.week - loan.due)
-            if kind:
-                amount = f"${loan.amount}"
-                self.events.append(Event(self.days + 1, kind, loan.borrower, loan.lender, amount))
-            if kind == "write-off":
-                lent = self.me.lent - (loan.amount if loan.lender == self.name else -loan.amount)
-                loans = tuple(other for other in self.me.loans if other != loan)
-                self.me = replace(self.me, loans=loans, lent=lent)
-        if (project := self.me.project) and project.due <= self.week:
+        """Deals with loans and a project that are due. Each of the two sides does its own part."""
+        for loan in self.me.loans:
+            if loan.due <= self.week:
+                self._chase(loan)
+        project = self.me.project
+        if project and project.due <= self.week:
             self.me = replace(self.me, project=None)
             self._happen("abandonment", Effect(esteem=-4), project.partner, project.skill)
 
+    def _chase(self, loan: Loan) -> None:
+        """Sours the lender of a loan that is due, and in the end writes the loan off."""
+        is_lender = loan.lender == self.name
+        if is_lender:
+            grudge = {loan.borrower: -3.0}
+            self.me = apply(self.me, Effect(feelings=grudge, respect=grudge))
+        weeks_overdue = self.week - loan.due
+        if weeks_overdue == 0:
+            self._record_loan("overdue", loan)
+        elif weeks_overdue == _WRITTEN_OFF_AFTER:
+            self._record_loan("write-off", loan)
+            owed_to_me = loan.amount if is_lender else -loan.amount
+            loans = tuple(other for other in self.me.loans if other != loan)
+            self.me = replace(self.me, loans=loans, lent=self.me.lent - owed_to_me)
+
+    def _record_loan(self, kind: str, loan: Loan) -> None:
+        amount = f"${loan.amount}"
+        self.events.append(Event(self.days + 1, kind, loan.borrower, loan.lender, amount))
+
     def _forget(self) -> None:
-        """Keeps a resident's tenth year as small as their second."""
+        """Drops what is weak, worn out or past, so that state doesn't grow with the years."""
         me = self.me
         strongest = sorted(me.skills, key=lambda skill: -me.skills[skill])[:_SKILLS_KEPT]
         self.me = replace(
             me,
             skills={skill: level for skill, level in me.skills.items() if skill in strongest},
-            feelings=dict(_felt(me.feelings)),
-            respect=dict(_felt(me.respect)),
+            feelings=_without_faint(me.feelings),
+            respect=_without_faint(me.respect),
             possessions=tuple(good for good in me.possessions if self._luck("wear", good) > 0.03),
             plans=tuple(plan for plan in me.plans if plan.week > self.week),
             news=tuple(fact for fact in me.news if fact.week > self.week - _NEWS_WEEKS),
         )
 
-    def _drift(self, trait: str, now: str, born: str, level: float) -> str:
-        """A trait may follow the life that is led, to one step from the persona's own."""
-        step = (level > 65) - (level < 35) if self._luck(trait) < 1 / 3 else 0
-        moved = max(0, min(2, _LEVELS.index(now) + step))
-        return _LEVELS[moved] if abs(moved - _LEVELS.index(born)) <= 1 else now
+    def _shifted_trait(self, trait: str, now: str, born: str, level: float) -> str:
+        """Returns a trait after a year, in which it may follow a high or a low `level` by a step.
+
+        It stays within one step of `born`, the persona's own.
+        """
+        if self._luck(trait) >= 1 / 3:
+            return now
+        index = _LEVELS.index(now)
+        if level > 65:
+            index = min(index + 1, len(_LEVELS) - 1)
+        elif level < 35:
+            index = max(index - 1, 0)
+        return _LEVELS[index] if abs(index - _LEVELS.index(born)) <= 1 else now
 
 
-def _felt(levels: dict[str, float]) -> Iterator[tuple[str, float]]:
-    return ((other, level) for other, level in levels.items() if abs(level) >= 1)
+def _without_faint(levels: dict[str, float]) -> dict[str, float]:
+    return {other: level for other, level in levels.items() if abs(level) >= 1}
