@@ -9,17 +9,23 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from runtime.errors import BadInput
-from sim.town.scenario import Building, Cell, Dweller, Rect, Scenario, cells
+from sim.town.scenario import Building, Cell, Dweller, Rect, Scenario, cells, cells_of_all
 from sim.worlds.casts import Cast
 
-_PLOT, _STREET = (8, 6), 2  # the size of a building, and a street's width, where none are drawn
-_OFF_STREET = 3  # how much less readily open ground is crossed
+# The sizes, in cells, of the buildings and streets that the scenario doesn't draw.
+_PLOT_WIDTH = 8
+_PLOT_HEIGHT = 6
+_STREET = 2
+_OFF_STREET = 3  # the cost of a step on open ground, where one along a street costs 1
+# The rooms of a home and of a public building that have none of their own.
 _HOME = {"home": {"table": (), "stove": ("cold", "lit"), "armchair": (), "bed": ()}}
 _HALL: dict[str, dict[str, tuple[str, ...]]] = {"main room": {"bench": ()}}
 
 
 @dataclass(frozen=True)
 class Thing:
+    """An object in a room, and the states that the scenario lists for it."""
+
     name: str
     path: str
     cell: Cell
@@ -27,11 +33,14 @@ class Thing:
 
     @property
     def usual(self) -> str:
+        """Returns the state that the object starts in, or "" if it has none."""
         return self.states[0] if self.states else ""
 
 
 @dataclass(frozen=True)
 class Room:
+    """A room as it lies on the map, with its objects."""
+
     name: str
     path: str
     rect: Rect
@@ -39,6 +48,7 @@ class Room:
 
     @property
     def cell(self) -> Cell:
+        """Returns the cell in the middle of the room."""
         x, y, width, height = self.rect
         return x + width // 2, y + height // 2
 
@@ -60,29 +70,58 @@ def building_of(path: str) -> str:
 
 
 class Atlas:
-    """What the scenario leaves out is filled in: homes, rooms, and the map."""
+    """A town's places and routes. It fills in the homes, rooms and map that the scenario omits."""
 
     def __init__(self, cast: Cast) -> None:
-        self.scenario = scenario = cast.world.town or Scenario()
-        self.dwellers = _housed(cast, scenario)
-        buildings = {building.name: building for building in scenario.buildings}
+        self.scenario = cast.world.town or Scenario()
+        self.dwellers = _with_homes(cast, self.scenario)
+
         public = [site_name(place.name) for place in cast.world.places]
-        for name in (*public, *(dweller.home for dweller in self.dwellers.values())):
+        homes = [dweller.home for dweller in self.dwellers.values()]
+        buildings = {building.name: building for building in self.scenario.buildings}
+        for name in public + homes:
             buildings.setdefault(name, Building.model_construct(name=name))
-        rects = {name: b.rect for name, b in buildings.items() if b.rect}
-        drawn = [*rects.values(), *scenario.streets, *scenario.water]
-        plots, streets = _laid_out([b for b in buildings.values() if not b.rect], drawn)
-        self.streets = (*scenario.streets, *streets)
-        rects |= plots
-        everything = (*rects.values(), *self.streets, *scenario.water)
-        self.size = max(r[0] + r[2] for r in everything), max(r[1] + r[3] for r in everything)
-        self._paved = {cell for street in self.streets for cell in cells(street)}
-        self.sites = {n: self._site(b, rects[n], n in public) for n, b in buildings.items()}
-        self.rooms = {room.path: room for site in self.sites.values() for room in site.rooms}
-        self.things = {thing.path: thing for room in self.rooms.values() for thing in room.objects}
-        self._indoors = {cell: room for room in self.rooms.values() for cell in cells(room.rect)}
-        self._ways: dict[str, dict[Cell, Cell]] = {}
+
+        rects, self.streets = _complete_map(self.scenario, list(buildings.values()))
+        self.size = _extent([*rects.values(), *self.streets, *self.scenario.water])
+        self._paved = cells_of_all(self.streets)
+
+        self.sites: dict[str, Site] = {}
+        self.rooms: dict[str, Room] = {}
+        self.things: dict[str, Thing] = {}
+        self._indoors: dict[Cell, Room] = {}
+        for name, building in buildings.items():
+            self._add_site(building, rects[name], public=name in public)
+
+        self._ways: dict[str, dict[Cell, Cell]] = {}  # the cache of `_ways_to`
         self._ground = self._walkable()
+        self._refuse_unreachable()
+
+    def _add_site(self, building: Building, rect: Rect, public: bool) -> None:
+        rooms = _rooms(building, rect, public)
+        door = building.door or self._door_nearest_a_street(rect)
+        self.sites[building.name] = Site(
+            building.name, public, building.outdoors, rect, door, rooms
+        )
+        for room in rooms:
+            self.rooms[room.path] = room
+            self._indoors |= dict.fromkeys(cells(room.rect), room)
+            for thing in room.objects:
+                self.things[thing.path] = thing
+
+    def _door_nearest_a_street(self, rect: Rect) -> Cell:
+        """Returns the middle of the side that is nearest a street, or else of the bottom side."""
+
+        def distance_to_street(cell: Cell) -> float:
+            return min((math.dist(cell, paved) for paved in self._paved), default=0)
+
+        x, y, width, height = rect
+        middle_x, middle_y = x + width // 2, y + height // 2
+        bottom, top = (middle_x, y + height - 1), (middle_x, y)
+        left, right = (x, middle_y), (x + width - 1, middle_y)
+        return min((bottom, top, left, right), key=distance_to_street)
+
+    def _refuse_unreachable(self) -> None:
         first, *others = self.sites.values()
         for site in others:
             if site.door not in self._ways_to(first):
@@ -92,17 +131,18 @@ class Atlas:
                 )
 
     def room_at(self, cell: Cell) -> Room | None:
-        """None in the open."""
+        """Returns the room that a cell lies in, or None in the open."""
         return self._indoors.get(cell)
 
     def bed(self, name: str) -> Cell:
-        """Where a resident sleeps: in the last room of their home."""
+        """Returns where a resident sleeps: at the last object in the last room of their home."""
         room = self.sites[self.dwellers[name].home].rooms[-1]
         return room.objects[-1].cell if room.objects else room.cell
 
     def route(self, start: Cell, end: Cell) -> tuple[Cell, ...]:
-        """The cells walked through, without `start`. `end` lies in a building."""
-        goal, here = self.sites[building_of(self._indoors[end].path)], self.room_at(start)
+        """Returns the cells to walk through, without `start`. `end` must lie in a building."""
+        goal = self.sites[building_of(self._indoors[end].path)]
+        here = self.room_at(start)
         if here and building_of(here.path) == goal.name:
             return tuple(_straight(start, end))
         way = [start]
@@ -114,7 +154,7 @@ class Atlas:
         return (*way[1:], *_straight(goal.door, end))
 
     def drawing(self) -> dict[str, Any]:
-        """The map as plain data."""
+        """Returns the map as plain data, for the town's page."""
         return {
             "width": self.size[0],
             "height": self.size[1],
@@ -124,39 +164,28 @@ class Atlas:
             "homes": {name: dweller.home for name, dweller in self.dwellers.items()},
         }
 
-    def _site(self, building: Building, rect: Rect, public: bool) -> Site:
-        x, y, width, height = rect
-        plan = building.rooms or (_HALL if public else _HOME)
-        rooms = []
-        for number, (name, objects) in enumerate(plan.items()):
-            left, right = (x + width * n // len(plan) for n in (number, number + 1))
-            path, area = f"{building.name}:{name}", (left, y, right - left, height)
-            spots = _spread(area, len(objects))
-            things = (Thing(o, f"{path}:{o}", next(spots), s) for o, s in objects.items())
-            rooms.append(Room(name, path, area, tuple(things)))
-        middle, centre = y + height // 2, x + width // 2
-        sides = (centre, y + height - 1), (centre, y), (x, middle), (x + width - 1, middle)
-        door = building.door or min(
-            sides, key=lambda side: min((math.dist(side, c) for c in self._paved), default=0)
-        )
-        return Site(building.name, public, building.outdoors, rect, door, tuple(rooms))
-
     def _walkable(self) -> Any:
+        """Returns the graph of cells out of doors, and the doors, weighted to prefer streets."""
         import networkx as nx  # slow to import, and only a town needs it here
 
-        water = {cell for rect in self.scenario.water for cell in cells(rect)} - self._paved
+        water = cells_of_all(self.scenario.water) - self._paved
         doors = {site.door for site in self.sites.values()}
-        barred = water | self._indoors.keys() - doors
-        # A row beyond the last building, so that a town with no streets has a way to each door.
-        ground: nx.Graph[Cell] = nx.grid_2d_graph(self.size[0], self.size[1] + (not self._paved))
-        ground.remove_nodes_from(barred)
+        width, height = self.size
+        if not self._paved:
+            height += 1  # a row below the last building, so that there is a way to each door
+        ground: nx.Graph[Cell] = nx.grid_2d_graph(width, height)
+        ground.remove_nodes_from(water | (self._indoors.keys() - doors))
         for one, other, edge in ground.edges(data=True):
-            paved = one in self._paved and other in self._paved
-            edge["weight"] = 1 if paved else _OFF_STREET * (10 if {one, other} & doors else 1)
+            if one in self._paved and other in self._paved:
+                edge["weight"] = 1
+            elif one in doors or other in doors:  # so that no route cuts through a doorway
+                edge["weight"] = _OFF_STREET * 10
+            else:
+                edge["weight"] = _OFF_STREET
         return ground
 
     def _ways_to(self, site: Site) -> dict[Cell, Cell]:
-        """From each cell, the next one on the shortest way to the site's door."""
+        """Returns, for each cell, the next one on the shortest way to the site's door."""
         import networkx as nx
 
         if site.name not in self._ways:
@@ -166,12 +195,12 @@ class Atlas:
 
 
 def site_name(name: str) -> str:
-    """A world that wasn't written for a town may have colons in its names."""
+    """Returns a name that can stand in a path. A world not written for a town may have colons."""
     return name.replace(":", ",")
 
 
-def _housed(cast: Cast, scenario: Scenario) -> dict[str, Dweller]:
-    """Whoever has no home moves in with their partner, or gets one."""
+def _with_homes(cast: Cast, scenario: Scenario) -> dict[str, Dweller]:
+    """Returns each resident's `Dweller`. Whoever has no home joins their partner, or gets one."""
     given = {dweller.name: dweller for dweller in scenario.residents}
     homes = {name: dweller.home for name, dweller in given.items()}
     dwellers = {}
@@ -182,31 +211,71 @@ def _housed(cast: Cast, scenario: Scenario) -> dict[str, Dweller]:
     return dwellers
 
 
-def _laid_out(
-    buildings: Sequence[Building], drawn: Sequence[Rect]
-) -> tuple[dict[str, Rect], list[Rect]]:
-    """Plots in rows below what is drawn, with a street under each row and one at either end."""
-    if not buildings:
-        return {}, []
-    width, height = max(_PLOT[0], *(2 * len(b.rooms) for b in buildings)), _PLOT[1]
-    top = max((rect[1] + rect[3] + 1 for rect in drawn), default=0)
+def _complete_map(
+    scenario: Scenario, buildings: Sequence[Building]
+) -> tuple[dict[str, Rect], tuple[Rect, ...]]:
+    """Returns every building's rectangle and all the streets, laying out what isn't drawn."""
+    rects = {building.name: building.rect for building in buildings if building.rect}
+    undrawn = [building for building in buildings if not building.rect]
+    if not undrawn:
+        return rects, scenario.streets
+    drawn = [*rects.values(), *scenario.streets, *scenario.water]
+    top = max((y + height + 1 for _, y, _, height in drawn), default=0)
+    plots, streets = _lay_out(undrawn, top)
+    return rects | plots, (*scenario.streets, *streets)
+
+
+def _lay_out(buildings: Sequence[Building], top: int) -> tuple[dict[str, Rect], list[Rect]]:
+    """Returns plots in rows from `top` down, and streets: under each row and at either end."""
+    most_rooms = max(len(building.rooms) for building in buildings)
+    width = max(_PLOT_WIDTH, 2 * most_rooms)
     columns = math.ceil(math.sqrt(1.3 * len(buildings)))
-    rows, pitch = math.ceil(len(buildings) / columns), height + 2 + _STREET
-    plots = {
-        b.name: (
-            _STREET + 1 + n % columns * (width + 1),
-            top + 2 + n // columns * pitch,
-            width,
-            height,
-        )
-        for n, b in enumerate(buildings)
-    }
-    across = 2 * _STREET + 1 + columns * (width + 1)
-    streets = [(0, top + (row + 1) * pitch - _STREET, across, _STREET) for row in range(rows)]
-    return plots, streets + [(x, top, _STREET, rows * pitch) for x in (0, across - _STREET)]
+    rows = math.ceil(len(buildings) / columns)
+    column_width = width + 1
+    row_height = _PLOT_HEIGHT + 2 + _STREET
+
+    plots = {}
+    for number, building in enumerate(buildings):
+        row, column = divmod(number, columns)
+        x = _STREET + 1 + column * column_width
+        y = top + 2 + row * row_height
+        plots[building.name] = (x, y, width, _PLOT_HEIGHT)
+
+    full_width = 2 * _STREET + 1 + columns * column_width
+    streets = []
+    for row in range(rows):
+        streets.append((0, top + (row + 1) * row_height - _STREET, full_width, _STREET))
+    for x in (0, full_width - _STREET):
+        streets.append((x, top, _STREET, rows * row_height))
+    return plots, streets
+
+
+def _extent(rects: Sequence[Rect]) -> tuple[int, int]:
+    """Returns the width and the height of a map that holds all the rectangles."""
+    right = max(x + width for x, _, width, _ in rects)
+    bottom = max(y + height for _, y, _, height in rects)
+    return right, bottom
+
+
+def _rooms(building: Building, rect: Rect, public: bool) -> tuple[Room, ...]:
+    """Divides a building into its rooms, side by side, and places the objects in each."""
+    x, y, width, height = rect
+    plan = building.rooms or (_HALL if public else _HOME)
+    rooms = []
+    for number, (name, objects) in enumerate(plan.items()):
+        left = x + width * number // len(plan)
+        right = x + width * (number + 1) // len(plan)
+        area = (left, y, right - left, height)
+        path = f"{building.name}:{name}"
+        things = []
+        for thing, cell in zip(objects, _spread(area, len(objects)), strict=True):
+            things.append(Thing(thing, f"{path}:{thing}", cell, objects[thing]))
+        rooms.append(Room(name, path, area, tuple(things)))
+    return tuple(rooms)
 
 
 def _spread(rect: Rect, count: int) -> Iterator[Cell]:
+    """Yields `count` cells, spread evenly over a rectangle."""
     x, y, width, height = rect
     columns = max(1, min(count, width // 3))
     rows = math.ceil(count / columns)
@@ -216,6 +285,7 @@ def _spread(rect: Rect, count: int) -> Iterator[Cell]:
 
 
 def _straight(start: Cell, end: Cell) -> Iterator[Cell]:
+    """Yields the cells after `start` up to `end`, each a step along the axis with more to go."""
     x, y = start
     while (x, y) != end:
         if abs(end[0] - x) > abs(end[1] - y):

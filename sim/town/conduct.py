@@ -1,8 +1,9 @@
 """What a resident does with a step in which they aren't talking."""
 
 from dataclasses import fields, replace
+from typing import Any
 
-from sim.referees.rules import Deed, Referee
+from sim.referees.rules import Deed, Referee, Verdict
 from sim.repetition import repeats
 from sim.state import rules
 from sim.state.resident import Event, Meeting
@@ -13,22 +14,25 @@ from sim.town.scenario import Cell
 from sim.town.stage import TODAY, TownStage
 from sim.town.times import HOUR
 
-_WORKING_DAY = 8 * HOUR  # of an activity, which does what a day of it does on the weekly clock
+_WORKING_DAY = 8 * HOUR  # this much of an activity does what a day of it does on the weekly clock
 _OUTINGS = {"eat": "dinner", "visit": "event"}  # as the referee knows them
-_ROUTINE = 2  # importance
+_ROUTINE = 2  # the importance of starting a block
 _BEDTIME_TRIES = 3  # since an insight that repeats an earlier one is dropped
 
-Change = tuple[Thing, str]
+Change = tuple[Thing, str]  # an object, and its new state
 
 
 async def carry_on(stage: TownStage, person: Person, replan: bool, words: bool) -> Change | None:
-    """Returns what they mean to do to an object. `words` is whether the referee reads any."""
+    """Has a person plan and act for one step, and returns the change they intend to an object.
+
+    `words` is whether the referee reads residents' own words.
+    """
     now = stage.now.minute
     if person.block and (replan or now >= person.block.end):
-        await _finish(stage, person, person.block)
+        await _finish_block(stage, person, person.block)
     if now >= person.sleeps:
         await _reflect(stage, person, bedtime=True)
-        _retire(stage, person)
+        _go_to_bed(stage, person)
         return None
     if not person.memory.settings.planning:
         if not person.block:
@@ -44,11 +48,14 @@ async def carry_on(stage: TownStage, person: Person, replan: bool, words: bool) 
 
 
 async def _reflect(stage: TownStage, person: Person, bedtime: bool) -> None:
-    """A quiet day never reaches the threshold, so it is looked back on at its end."""
+    """Has a person reflect if that is due.
+
+    A quiet day never reaches the threshold, so at bedtime whoever hasn't reflected is made to.
+    """
     settings, stream = person.memory.settings, person.memory.stream
-    overdue = bedtime and settings.reflection and stream.unreflected and not person.reflected
-    for _ in range(_BEDTIME_TRIES if overdue else 1):
-        if overdue:
+    forced = bedtime and settings.reflection and stream.unreflected > 0 and not person.reflected
+    for _ in range(_BEDTIME_TRIES if forced else 1):
+        if forced:
             stream.unreflected += settings.threshold + 1
         if await person.memory.reflect(stage.now.hour):
             person.reflected = True
@@ -56,15 +63,19 @@ async def _reflect(stage: TownStage, person: Person, bedtime: bool) -> None:
 
 
 async def _act(stage: TownStage, person: Person, block: Intention) -> Change | None:
+    """Has a person walk to their block's room, or there go on with an action or start the next."""
     room = stage.atlas.rooms[block.place]
     if stage.room(person) is not room:
         _head_for(stage, person, room.cell)
         return None
-    action, change = person.actions[-1] if person.actions else None, None
-    if not action or action.start < block.start or stage.now.minute >= action.end:
-        if not action or action.start < block.start:
-            event = Event(TODAY, "block", person.name, "", block.what, text=block.words)
-            stage.remember(person, stage.stamped(event, person), _ROUTINE)
+    action = person.actions[-1] if person.actions else None
+    if action and action.start < block.start:  # it belongs to an earlier block
+        action = None
+    if action is None:
+        event = Event(TODAY, "block", person.name, "", block.what, text=block.words)
+        stage.remember(person, stage.stamped(event, person), _ROUTINE)
+    change = None
+    if action is None or stage.now.minute >= action.end:
         action, thing, state = await planning.plan_action(stage, person, block, room)
         person.route = stage.atlas.route(person.cell, thing.cell if thing else room.cell)
         change = (thing, state) if thing else None
@@ -74,7 +85,7 @@ async def _act(stage: TownStage, person: Person, block: Intention) -> Change | N
 
 
 def _head_for(stage: TownStage, person: Person, cell: Cell) -> None:
-    if person.route[-1:] != (cell,):
+    if not person.route or person.route[-1] != cell:
         person.route = stage.atlas.route(person.cell, cell)
     room = stage.atlas.room_at(cell)
     assert room, "every walk ends indoors"
@@ -82,31 +93,25 @@ def _head_for(stage: TownStage, person: Person, cell: Cell) -> None:
     stage.show(person, stage.phrase("doing", kind="walk", path=room.path, inside=inside))
 
 
-def _retire(stage: TownStage, person: Person) -> None:
+def _go_to_bed(stage: TownStage, person: Person) -> None:
     bed = stage.atlas.bed(person.name)
     if stage.room(person) is not stage.atlas.room_at(bed):
         _head_for(stage, person, bed)
         return
-    person.route, person.asleep = stage.atlas.route(person.cell, bed), True
+    person.route = stage.atlas.route(person.cell, bed)
+    person.asleep = True
     stage.show(person, "asleep")
 
 
-async def _finish(stage: TownStage, person: Person, block: Intention) -> None:
-    """A block counts for the time that was really spent on it."""
-    name, spent = person.name, person.spent
-    person.block, person.spent = None, 0
+async def _finish_block(stage: TownStage, person: Person, block: Intention) -> None:
+    """Has a block judged, and applies its effect for the time that was really spent on it."""
+    name = person.name
+    spent = person.spent
+    person.block = None
+    person.spent = 0
     if not spent:
         return
-    party, place = stage.party(name, TODAY), building_of(block.place)
-    if outing := _OUTINGS.get(block.what):
-        meeting = Meeting((name,), outing, stage.week, TODAY, place)
-        verdict = await Referee().outing([party], meeting)
-    else:
-        skill = party.state.aim.skill if block.what == "study" else ""
-        before = int(person.hours.get(block.what, 0) // 2)  # novelty wears off every two hours
-        stale = repeats(block.words, (event.text for event in person.mind.done("activity")))
-        deed = Deed(block.what, place, skill, before, None, block.words, stale, "hour")
-        verdict = await stage.referee(name, block.start).activity(party, deed)
+    verdict = await _judge(stage, person, block)
     if verdict.out_of_character:
         person.mind.flag_out_of_character("town_words")
     person.hours[block.what] = person.hours.get(block.what, 0) + spent / HOUR
@@ -117,9 +122,28 @@ async def _finish(stage: TownStage, person: Person, block: Intention) -> None:
         stage.tell(Event(TODAY, "narration", name, text=verdict.narration))
 
 
+async def _judge(stage: TownStage, person: Person, block: Intention) -> Verdict:
+    """Returns the verdict on a whole day of a block's activity. The rules judge an outing."""
+    party = stage.party(person.name, TODAY)
+    place = building_of(block.place)
+    if block.what in _OUTINGS:
+        meeting = Meeting((person.name,), _OUTINGS[block.what], stage.week, TODAY, place)
+        return await Referee().outing([party], meeting)
+    skill = party.state.aim.skill if block.what == "study" else ""
+    times_before = int(person.hours.get(block.what, 0) // 2)  # novelty wears off every two hours
+    stale = repeats(block.words, (event.text for event in person.mind.done("activity")))
+    deed = Deed(block.what, place, skill, times_before, None, block.words, stale, "hour")
+    return await stage.referee(person.name, block.start).activity(party, deed)
+
+
 def _scaled(effect: rules.Effect, share: float) -> rules.Effect:
-    parts = {part.name: getattr(effect, part.name) for part in fields(effect)}
-    for name, part in parts.items():
-        by_name = isinstance(part, dict)
-        parts[name] = {key: share * v for key, v in part.items()} if by_name else share * part
-    return rules.Effect(**parts | {"money": round(parts["money"])})
+    """Returns the effect with every change multiplied by `share`. Money stays a whole number."""
+    changes: dict[str, Any] = {}
+    for field in fields(effect):
+        change = getattr(effect, field.name)
+        if isinstance(change, dict):
+            changes[field.name] = {key: share * amount for key, amount in change.items()}
+        else:
+            changes[field.name] = share * change
+    changes["money"] = round(changes["money"])
+    return rules.Effect(**changes)

@@ -20,6 +20,8 @@ class Intention:
 
 @dataclass
 class Person:
+    """A resident's changing state within one day in town. Times are minutes since midnight."""
+
     memory: Recollection
     home: str
     wakes: int
@@ -31,6 +33,7 @@ class Person:
     doing: str = "asleep"  # as others see it
     action_text: str = ""  # in more detail
     route: tuple[Cell, ...] = ()  # what is left of it
+    # The day's plan, at its three levels of detail.
     items: list[Intention] = field(default_factory=list)
     blocks: list[Intention] = field(default_factory=list)
     actions: list[Intention] = field(default_factory=list)

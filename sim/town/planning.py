@@ -1,4 +1,4 @@
-"""A day's items in the morning; their blocks and actions only when the time has come."""
+"""Plans a day: its items in the morning, and their blocks and actions when the time has come."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,12 +12,18 @@ from sim.town.times import HOUR, spoken
 
 _LONGEST = 4  # hours of an item
 _AT_HOME = ("eat", "study", "hobby", "exercise")
-_SUITED = {"eat": "dinner", "shop": "shop", "study": "study", "exercise": "exercise"}
-_SUITED |= {"hobby": "hobby"}
+# For each activity, what a place must suit for it to be done there.
+_SUITED = {
+    "eat": "dinner",
+    "shop": "shop",
+    "study": "study",
+    "exercise": "exercise",
+    "hobby": "hobby",
+}
 
 
 def known_buildings(stage: TownStage, person: Person) -> list[str]:
-    """What is open to all, the homes of those they know, and what their news speaks of."""
+    """Returns the public buildings, the homes of those they know, and any that their news names."""
     acquainted = stage.residents[person.name].feelings
     homes = {person.home, *(stage.people[name].home for name in acquainted)}
     news = " ".join(stage.facts[name].text for name in person.knows).casefold()
@@ -28,23 +34,26 @@ def known_buildings(stage: TownStage, person: Person) -> list[str]:
     ]
 
 
-def _pursuits(stage: TownStage, person: Person) -> dict[str, list[str]]:
-    """Where each activity can be done. The first of each stands in for a missing answer."""
-    job, home = stage.cast.jobs[stage.residents[person.name].job], person.home
-    pursuits = {"rest": [home], "work": [site_name(job.place) or home]}
+def _places_by_activity(stage: TownStage, person: Person) -> dict[str, list[str]]:
+    """Returns where each activity can be done. The first of each is the fallback answer."""
+    job = stage.cast.jobs[stage.residents[person.name].job]
+    home = person.home
+    options = {"rest": [home], "work": [site_name(job.place) or home]}
     for what, use in _SUITED.items():
-        suited = [site_name(place.name) for place in stage.cast.world.places if use in place.suits]
-        pursuits[what] = [*dict.fromkeys([home] * (what in _AT_HOME) + suited)]
-    pursuits["visit"] = [name for name in known_buildings(stage, person) if name != home]
-    return {what: places for what, places in pursuits.items() if places}
+        places = [home] if what in _AT_HOME else []
+        places += [site_name(place.name) for place in stage.cast.world.places if use in place.suits]
+        options[what] = list(dict.fromkeys(places))
+    options["visit"] = [name for name in known_buildings(stage, person) if name != home]
+    return {what: places for what, places in options.items() if places}
 
 
 def until(items: Iterable[Intention], minute: int) -> list[Intention]:
+    """Returns the part of a plan that lies before this minute."""
     return [replace(item, end=min(item.end, minute)) for item in items if item.start < minute]
 
 
 async def plan_day(stage: TownStage, person: Person) -> None:
-    """From now until bedtime. What was planned for that time before is dropped."""
+    """Plans the items from now until bedtime. What was planned for that time before is dropped."""
     now, memory = stage.now, person.memory
     again = bool(person.items)
     person.items = until(person.items, now.minute)
@@ -53,34 +62,57 @@ async def plan_day(stage: TownStage, person: Person) -> None:
     await memory.recall(query, now.hour, 2 * memory.settings.recall)
     start = now.minute
     while start < person.sleeps:
-        hours = range(start // HOUR + 1, start // HOUR + 1 + _LONGEST)
-        ends = {spoken(end): end for end in (min(hour * HOUR, person.sleeps) for hour in hours)}
-        item = await _item(stage, person, start, ends, again)
+        item = await _plan_item(stage, person, start, _possible_ends(start, person.sleeps), again)
         event = Event(TODAY, "plan", person.name, "", item.what, text=item.words, place=item.place)
         stage.note(person, replace(event, span=(item.start, item.end)))
         memory.plan(stage.phrase("plan_memory", item=item, date=now.date), now.hour)
         start = item.end
 
 
+def _possible_ends(start: int, bedtime: int) -> dict[str, int]:
+    """Returns when an item may end, by how that is said: the next few full hours, or bedtime."""
+    ends = {}
+    for hours in range(1, _LONGEST + 1):
+        end = min((start // HOUR + hours) * HOUR, bedtime)
+        ends[spoken(end)] = end
+    return ends
+
+
 async def improvise(stage: TownStage, person: Person) -> None:
-    """With planning off, an item is one block long, and chosen when it begins."""
+    """Plans one item, a block long, that begins now. It is used when planning is off."""
     now = stage.now
     await person.memory.recall(stage.phrase("query", kind="plan", date=now.date), now.hour)
-    end = _next(stage, stage.town.block, person.sleeps)
-    await _item(stage, person, now.minute, {spoken(end): end}, again=False)
+    end = _next_boundary(stage, stage.town.block, person.sleeps)
+    await _plan_item(stage, person, now.minute, {spoken(end): end}, again=False)
 
 
-async def _item(
+async def _plan_item(
     stage: TownStage, person: Person, start: int, ends: dict[str, int], again: bool
 ) -> Intention:
-    mind, pursuits, now = person.mind, _pursuits(stage, person), stage.now
-    values = {"start": start, "turn": start, "first": start == now.minute, "again": again}
-    values |= {"planning": person.memory.settings.planning}
-    fields = {"activities": list(pursuits)} | ({"ends": list(ends)} if len(ends) > 1 else {})
-    me, routine = stage.residents[person.name], stage.atlas.dwellers[person.name].routine
-    chosen = await mind.decide("town_item", fields, me=me, routine=routine, date=now.date, **values)
-    what, end = chosen["activities"], ends[chosen.get("ends") or next(iter(ends))]
-    places = {"home" if place == person.home else place: place for place in pursuits[what]}
+    """Has a person choose an activity, one of the `ends` and a building, and adds it to the plan.
+
+    `again` is whether they are changing a plan that they made earlier today.
+    """
+    options = _places_by_activity(stage, person)
+    fields = {"activities": list(options)}
+    if len(ends) > 1:
+        fields["ends"] = list(ends)
+    chosen = await person.mind.decide(
+        "town_item",
+        fields,
+        me=stage.residents[person.name],
+        routine=stage.atlas.dwellers[person.name].routine,
+        date=stage.now.date,
+        start=start,
+        turn=start,
+        first=start == stage.now.minute,
+        again=again,
+        planning=person.memory.settings.planning,
+    )
+    what = chosen["activities"]
+    end = ends[chosen["ends"]] if len(ends) > 1 else next(iter(ends.values()))
+
+    places = {"home" if place == person.home else place: place for place in options[what]}
     place = places[await _one_of(person, "town_place", list(places), what=what, turn=start)]
     item = await _worded(stage, person, "items", Intention(start, end, what, place))
     person.items.append(item)
@@ -88,63 +120,91 @@ async def _item(
 
 
 async def plan_block(stage: TownStage, person: Person, item: Intention, judged: bool) -> Intention:
-    """`judged` is whether the referee will read their words for it."""
-    now, rooms = stage.now.minute, {r.name: r for r in stage.atlas.sites[item.place].rooms}
-    seen = stage.residents[person.name].seen
-    odd = {
-        thing.name: state
-        for room in rooms.values()
-        for thing in room.objects
-        if (state := seen.get(thing.path, ("", 0))[0]) and state not in thing.states
-    }
+    """Has a person choose a room for the next block of an item, and returns the block.
+
+    `judged` is whether the referee will read their words for it.
+    """
+    now = stage.now.minute
+    rooms = {room.name: room for room in stage.atlas.sites[item.place].rooms}
+    odd = _odd_states(stage, person, rooms.values())
     name = await _one_of(person, "town_room", list(rooms), item=item, odd=odd, turn=now)
-    end = _next(stage, stage.town.block, item.end)
+    end = _next_boundary(stage, stage.town.block, item.end)
     block = Intention(now, end, item.what, rooms[name].path)
     block = await _worded(stage, person, "blocks", block, judged)
     person.blocks.append(block)
     return block
 
 
+def _odd_states(stage: TownStage, person: Person, rooms: Iterable[Room]) -> dict[str, str]:
+    """Returns the objects in these rooms that a person last saw in an unlisted state, by name."""
+    seen = stage.residents[person.name].seen
+    odd = {}
+    for room in rooms:
+        for thing in room.objects:
+            state, _ = seen.get(thing.path, ("", 0))
+            if state and state not in thing.states:
+                odd[thing.name] = state
+    return odd
+
+
 async def plan_action(
     stage: TownStage, person: Person, block: Intention, room: Room
 ) -> tuple[Intention, Thing | None, str]:
-    """Also the object that is used, and the state that they mean to leave it in."""
-    now, mind = stage.now.minute, person.mind
-    things = {thing.name: thing for thing in room.objects}
-    thing, state = None, ""
-    if things:
-        last = person.actions[-1] if person.actions else None
-        first = not (last and last.what == block.what and last.place.startswith(block.place))
-        values = {"block": block, "first": first, "turn": now}
-        thing = things[await _one_of(person, "town_object", list(things), **values)]
-    end = _next(stage, stage.town.action, block.end)
-    action = Intention(now, end, block.what, thing.path if thing else room.path)
+    """Returns a block's next action, its object if any, and the state to leave that object in."""
+    thing = await _choose_object(stage, person, block, room)
+    end = _next_boundary(stage, stage.town.action, block.end)
+    action = Intention(stage.now.minute, end, block.what, thing.path if thing else room.path)
     action = await _worded(stage, person, "actions", action)
     person.actions.append(action)
-    if thing:
-        state = stage.objects[thing.path]
-        if stage.town.worded("actions"):
-            coined = await mind.coin("town_new_state", thing=thing.name, state=state)
-            state = coined.lower() if coined else state
-        elif states := [*dict.fromkeys(filter(None, (state, *thing.states)))]:
-            values = {"thing": thing.name, "state": state, "turn": now}
-            state = await _one_of(person, "town_state", states, **values)
+    state = await _choose_state(stage, person, thing) if thing else ""
     return action, thing, state
 
 
-def _next(stage: TownStage, length: int, latest: int) -> int:
-    """The next multiple of `length` on the clock, so that all decide in the same steps."""
+async def _choose_object(
+    stage: TownStage, person: Person, block: Intention, room: Room
+) -> Thing | None:
+    things = {thing.name: thing for thing in room.objects}
+    if not things:
+        return None
+    last = person.actions[-1] if person.actions else None
+    going_on = last and last.what == block.what and last.place.startswith(block.place)
+    name = await _one_of(
+        person, "town_object", list(things), block=block, first=not going_on, turn=stage.now.minute
+    )
+    return things[name]
+
+
+async def _choose_state(stage: TownStage, person: Person, thing: Thing) -> str:
+    """Returns the state to leave an object in: in their own words, or else one of its list."""
+    state = stage.objects[thing.path]
+    if stage.town.worded("actions"):
+        coined = await person.mind.coin("town_new_state", thing=thing.name, state=state)
+        return coined.lower() if coined else state
+    options = [option for option in dict.fromkeys((state, *thing.states)) if option]
+    if not options:
+        return state
+    return await _one_of(
+        person, "town_state", options, thing=thing.name, state=state, turn=stage.now.minute
+    )
+
+
+def _next_boundary(stage: TownStage, length: int, latest: int) -> int:
+    """Returns the next multiple of `length` on the clock, or `latest` if that is sooner.
+
+    Ending there makes all residents decide in the same steps.
+    """
     return min(latest, (stage.now.minute // length + 1) * length)
 
 
 async def _one_of(person: Person, kind: str, options: list[str], /, **values: object) -> str:
-    """No model is asked where there is nothing to decide."""
+    """Has a person choose an option. No model is asked if there is only one."""
     return options[0] if len(options) == 1 else await person.mind.choose(kind, options, **values)
 
 
 async def _worded(
     stage: TownStage, person: Person, level: Level, part: Intention, judged: bool = False
 ) -> Intention:
+    """Returns a part of a plan with the person's own words for it, if those are wanted."""
     if not (judged or stage.town.worded(level)):
         return part
     start = "I will" if level == "items" else "I"

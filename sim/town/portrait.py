@@ -1,4 +1,4 @@
-"""A resident as plain data, whether live or from a record."""
+"""Describes a resident as plain data for the town's page, whether live or from a record."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -18,8 +18,17 @@ def portrait(
     plan: Mapping[str, Sequence[Intention]],
     memories: Iterable[Memory],
 ) -> dict[str, Any]:
-    """A reflection's `evidence` holds places in `memories`."""
-    plain = [_plain(memory) for memory in memories]
+    """Returns a resident's persona, state, plan, memories, ties and known facts.
+
+    A reflection's `evidence` holds indices into `memories`.
+    """
+    plain_memories = [_plain_memory(memory) for memory in memories]
+    facts = set()
+    for memory in plain_memories:
+        facts.update(memory["facts"])
+    plain_plan = {}
+    for level in ("items", "blocks", "actions"):
+        plain_plan[level] = [_plain_intention(part) for part in plan.get(level, ())]
     return {
         "name": persona.name,
         "age": me.age,
@@ -27,20 +36,20 @@ def portrait(
         "about": persona.about,
         "home": home,
         "state": {key: getattr(me, key) for key in ("health", "energy", "mood", "money")},
-        "plan": {
-            level: [
-                asdict(part) | {"start": digits(part.start), "end": digits(part.end)}
-                for part in plan.get(level, ())
-            ]
-            for level in ("items", "blocks", "actions")
-        },
-        "memories": plain,
+        "plan": plain_plan,
+        "memories": plain_memories,
         "ties": dict(sorted(me.feelings.items(), key=lambda tie: -tie[1])),
-        "facts": sorted({fact for memory in plain for fact in memory["facts"]}),
+        "facts": sorted(facts),
     }
 
 
-def _plain(memory: Memory) -> dict[str, Any]:
+def _plain_intention(part: Intention) -> dict[str, Any]:
+    return asdict(part) | {"start": digits(part.start), "end": digits(part.end)}
+
+
+def _plain_memory(memory: Memory) -> dict[str, Any]:
+    plain = {}
+    for key, value in asdict(memory).items():
+        plain[key] = list(value) if isinstance(value, tuple) else value
     day, minute = divmod(round(memory.created * HOUR), DAY)
-    plain = {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(memory).items()}
     return plain | {"day": day + 1, "time": digits(minute)}

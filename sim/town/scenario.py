@@ -1,7 +1,8 @@
 """The `town` section of a world file: buildings, homes, routines, and the facts to follow."""
 
 import datetime
-from collections.abc import Collection, Iterator
+import itertools
+from collections.abc import Collection, Iterable, Iterator
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -41,12 +42,22 @@ Part = Annotated[Name, AfterValidator(_one_level)]
 
 
 def cells(rect: Rect) -> list[Cell]:
+    """Returns the cells of a rectangle, row by row."""
     x, y, width, height = rect
-    return [(across, down) for down in range(y, y + height) for across in range(x, x + width)]
+    rows, columns = range(y, y + height), range(x, x + width)
+    return [(column, row) for row, column in itertools.product(rows, columns)]
+
+
+def cells_of_all(rects: Iterable[Rect]) -> set[Cell]:
+    """Returns the cells that any of the rectangles covers."""
+    covered = set()
+    for rect in rects:
+        covered.update(cells(rect))
+    return covered
 
 
 class Building(Strict):
-    """Open to all if it is among the world's places, and otherwise a home."""
+    """A building: open to all if it is among the world's places, and otherwise a home."""
 
     name: Part
     rect: Area | None = None
@@ -57,6 +68,8 @@ class Building(Strict):
 
 
 class Dweller(Strict):
+    """What the town adds to a persona: a home, waking hours, a routine and first memories."""
+
     name: Name
     home: NameOrNone = ""
     wakes: Time = "07:00"
@@ -66,7 +79,10 @@ class Dweller(Strict):
 
 
 class Gathering(Strict):
-    """Only the report reads it. Residents know no more of it than its fact's text says."""
+    """Where and when the event that a fact announces takes place.
+
+    Only the report reads it. Residents know no more of it than the fact's text says.
+    """
 
     place: Name
     day: int = Field(ge=1)
@@ -86,6 +102,8 @@ class Tidings(Strict):
 
 
 class Scenario(Strict):
+    """The `town` section of a world file. docs/town.md describes each field."""
+
     date: Date = datetime.date(2026, 3, 2)  # of the first day
     pace: float = Field(4, gt=0)  # cells walked in a minute
     streets: tuple[Area, ...] = ()
@@ -95,7 +113,7 @@ class Scenario(Strict):
     facts: tuple[Tidings, ...] = ()
 
     def faults(self, places: Collection[str], personas: Collection[str]) -> Iterator[Fault]:
-        """Those that no field shows by itself."""
+        """Yields the faults that no field shows by itself, such as a repeated or unknown name."""
         for section in ("buildings", "residents", "facts"):
             names = [entry.name for entry in getattr(self, section)]
             for number, name in enumerate(names):
@@ -116,25 +134,32 @@ class Scenario(Strict):
 
     def _faults_of_map(self) -> Iterator[Fault]:
         drawn = any(building.rect for building in self.buildings)
-        taken = {cell: "water" for rect in self.water for cell in cells(rect)}
-        taken |= {cell: "a street" for rect in self.streets for cell in cells(rect)}
+        taken = dict.fromkeys(cells_of_all(self.water), "water")
+        taken |= dict.fromkeys(cells_of_all(self.streets), "a street")
         if taken and not drawn:
             yield Fault(("buildings",), "need a rect each, since streets or water are drawn.")
         for number, building in enumerate(self.buildings):
-            at, rect = ("buildings", number), building.rect
+            at = ("buildings", number)
+            rect = building.rect
             if rect is None:
                 if drawn or building.door:
                     yield Fault((*at, "rect"), "is missing. Give every building one, or none.")
                 continue
-            if clash := next((taken[cell] for cell in cells(rect) if cell in taken), None):
+            clash = next((taken[cell] for cell in cells(rect) if cell in taken), None)
+            if clash:
                 yield Fault((*at, "rect"), f"overlaps {clash}. Move one of them.")
             taken |= dict.fromkeys(cells(rect), building.name)
-            x, y, width, height = rect
+            _, _, width, _ = rect
             if width < len(building.rooms):
                 yield Fault((*at, "rect"), "is narrower than its number of rooms. Widen it.")
-            inside = cells((x + 1, y + 1, width - 2, height - 2))
-            if building.door and (building.door not in cells(rect) or building.door in inside):
+            if building.door and not _is_on_edge(building.door, rect):
                 yield Fault((*at, "door"), "must be a cell on the edge of the building's rect.")
+
+
+def _is_on_edge(cell: Cell, rect: Rect) -> bool:
+    x, y, width, height = rect
+    inside = (x + 1, y + 1, width - 2, height - 2)
+    return cell in cells(rect) and cell not in cells(inside)
 
 
 def _faults_of_fact(
