@@ -1,10 +1,8 @@
 """Reading the files that users write, and writing ours atomically."""
 
-import codecs
 import hashlib
 import json
 import os
-import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -17,10 +15,10 @@ from runtime.errors import BadInput
 LARGEST = 128_000_000  # bytes, of a user's file
 
 
-def read_text(path: Path, or_windows: bool = False, limited: bool = True) -> str:
-    """UTF-8, or UTF-16 with a byte-order mark, with any line endings.
+def read_text(path: Path, limited: bool = True) -> str:
+    """Returns the text of a UTF-8 file, with or without a byte-order mark, with Unix line endings.
 
-    With `or_windows` also Windows-1252, in which Excel saves CSV in the West.
+    `limited` is for a user's file, which may be neither larger than `LARGEST` nor hold a NUL.
     """
     try:
         with path.open("rb") as file:
@@ -29,25 +27,29 @@ def read_text(path: Path, or_windows: bool = False, limited: bool = True) -> str
         raise BadInput(f"{path}: can't be read ({error.strerror}).") from error
     if limited and len(raw) > LARGEST:
         raise BadInput(f"{path}: is larger than {LARGEST // 10**6} MB. Give a part of it.")
-    wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if limited and (raw[2:4] == b"\0\0" if wide else b"\0" in raw[:2]):  # these would decode
-        raise BadInput(f"{path}: not UTF-8 text. Save the file as UTF-8.")
+    if limited and b"\0" in raw:  # UTF-16 without a byte-order mark would decode, to nonsense
+        raise _not_utf8(path, raw, raw.index(b"\0"))
     try:
-        return re.sub("\r\n?", "\n", raw.decode("utf-16" if wide else "utf-8-sig"))
+        text = raw.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        # Any bytes pass for Windows-1252, but its texts have few such bytes in a row.
-        if or_windows and not re.search(rb"[\x80-\xff]{4}|[\0\x81\x8d\x8f\x90\x9d]", raw):
-            return re.sub("\r\n?", "\n", raw.decode("cp1252"))
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise BadInput(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from error
+        raise _not_utf8(path, error.object, error.start) from error
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _not_utf8(path: Path, raw: bytes, offset: int) -> BadInput:
+    line = raw.count(b"\n", 0, offset) + 1
+    return BadInput(
+        f'{path}, line {line}: not UTF-8 text. Save the file as UTF-8 (in Excel, as "CSV UTF-8").'
+    )
 
 
 def text_digest(text: str) -> str:
-    """Tells whether an input has changed."""
+    """Returns a short hash of the text, to tell later whether an input has changed."""
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    """Returns the mapping in a user's YAML file, with its scalars left as text."""
     data = parse_yaml(read_text(path), str(path))
     if not isinstance(data, dict | None):
         raise BadInput(f"{path}: expected lines of the form 'key: value'.")
@@ -55,7 +57,7 @@ def read_yaml(path: Path) -> dict[str, Any]:
 
 
 def locate(name: str, shipped: Path, what: str) -> Path:
-    """The shipped YAML file of this name, or else the file at this path."""
+    """Returns the shipped YAML file of this name, or else the file at this path."""
     known = {path.stem: path for path in sorted(shipped.glob("*.yaml"))}
     path = known.get(name, Path(name).expanduser())
     if not path.is_file():
@@ -65,21 +67,26 @@ def locate(name: str, shipped: Path, what: str) -> Path:
 
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
-    """A scratch path that becomes `path` once the block ends, so to exist is to be complete."""
+    """Yields a scratch path for a file or a folder, and renames it to `path` when the block ends.
+
+    So whatever exists at `path` is complete.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.partial")
     shutil.rmtree(scratch, ignore_errors=True)
     yield scratch
-    for file in scratch.iterdir() if scratch.is_dir() else [scratch]:
+    files = scratch.iterdir() if scratch.is_dir() else [scratch]
+    for file in files:
         with file.open("rb+") as written:
             os.fsync(written.fileno())
     scratch.replace(path)
 
 
 def visible(path: Path) -> bool:
-    """Whether another host has written it yet. NFS remembers a miss until the folder is opened."""
+    """Returns whether the path exists, even if another host has only just written it."""
     if path.exists():
         return True
+    # NFS remembers that a file was missing until its folder is opened again.
     with suppress(FileNotFoundError), os.scandir(path.parent):
         pass
     return path.exists()
@@ -97,16 +104,22 @@ def write_jsonl(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
 
 
 def read_json(path: Path, version: int) -> dict[str, Any]:
-    return _versioned(read_text(path, limited=False), version, str(path))
+    """Returns the object in one of our own files, which must have this format version."""
+    return _parse_versioned(read_text(path, limited=False), version, str(path))
 
 
 def read_jsonl(path: Path, version: int) -> list[dict[str, Any]]:
+    """Returns the rows of one of our own files, each of which must have this format version."""
     # Not splitlines(): it also splits at separators that may stand inside a JSON string.
-    lines = enumerate(read_text(path, limited=False).split("\n"), 1)
-    return [_versioned(line, version, f"{path}, line {n}") for n, line in lines if line.strip()]
+    lines = read_text(path, limited=False).split("\n")
+    return [
+        _parse_versioned(line, version, f"{path}, line {number}")
+        for number, line in enumerate(lines, 1)
+        if line.strip()
+    ]
 
 
-def _versioned(text: str, version: int, source: str) -> dict[str, Any]:
+def _parse_versioned(text: str, version: int, source: str) -> dict[str, Any]:
     try:
         row = json.loads(text)
     except json.JSONDecodeError as error:
