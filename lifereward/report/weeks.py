@@ -50,7 +50,7 @@ class _Line:
     resident: str
     state: Resident
     events: tuple[Event, ...]
-    conversation: _Thread
+    thread: _Thread
     memory: _Growth = field(default_factory=_Growth)
 
 
@@ -80,7 +80,7 @@ class Lived:
     def about(self, name: str) -> str:
         """The record has no persona, but for the line of the prompt that introduces it."""
         named = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
-        return next(filter(named.search, self._lines[name].conversation.opening.split("\n")), "")
+        return next(filter(named.search, self._lines[name].thread.opening.split("\n")), "")
 
     def told(self, names: Iterable[str]) -> tuple[dict[str, Any], list[str]]:
         """These residents' week, and the words in it, for which its events have a number.
