@@ -1,4 +1,4 @@
-"""From a name to a benchmark with its cases: a shipped one, or a user's own."""
+"""Loads a benchmark and its cases by name: a shipped one, or a user's plug-in."""
 
 import difflib
 import importlib
@@ -26,29 +26,37 @@ _KEY = "--bench (bench.names)"
 
 @dataclass(frozen=True)
 class Entry:
+    """A loaded benchmark, with the cases to run."""
+
     benchmark: Benchmark[Any]
     cases: dict[str, Case[Any]]  # by the digest of their content
-    code: str  # the digest of a plug-in's
+    code: str  # the digest of a plug-in's source; empty for a shipped benchmark
     blamed: Callable[[str], AbstractContextManager[None]]  # names a plug-in in what it raises
 
 
 def load(name: str, setup: Setup) -> Entry:
-    if ":" not in name:
-        benchmark = _shipped(name)(setup)
-        return Entry(benchmark, _by_content(benchmark, setup), "", lambda when: nullcontext())
+    """Loads the benchmark `name`, which is a shipped one's name or FILE.py:CLASS."""
+    if ":" in name:
+        return _load_plugin(name, setup)
+    benchmark = _shipped_class(name)(setup)
+    cases = _cases_by_digest(benchmark, setup)
+    return Entry(benchmark, cases, code="", blamed=lambda when: nullcontext())
+
+
+def _load_plugin(name: str, setup: Setup) -> Entry:
     code = UserCode(name, _KEY, "class")
     if not (isinstance(code.found, type) and issubclass(code.found, Benchmark)):
         raise code.fault("must be a subclass of lifereward.benchmarks.Benchmark.")
-    called = getattr(code.found, "name", "")
-    if called in SHIPPED or not re.fullmatch("[a-z][a-z0-9_-]{0,39}", str(called)):
+    own_name = getattr(code.found, "name", "")
+    if own_name in SHIPPED or not re.fullmatch("[a-z][a-z0-9_-]{0,39}", str(own_name)):
         raise code.fault("needs a `name` of its own, of lower-case letters, digits and hyphens.")
     with code.blamed("while it listed its cases"):
         benchmark = code.found(setup)
         _check_metrics(benchmark.metrics)
-        return Entry(benchmark, _by_content(benchmark, setup), code.digest, code.blamed)
+        return Entry(benchmark, _cases_by_digest(benchmark, setup), code.digest, code.blamed)
 
 
-def _shipped(name: str) -> type[Benchmark[Any]]:
+def _shipped_class(name: str) -> type[Benchmark[Any]]:
     if name not in SHIPPED:
         close = difflib.get_close_matches(name.lower(), SHIPPED, n=1)
         guess = f" Did you mean {close[0]}?" if close else ""
@@ -71,12 +79,14 @@ def _check_metrics(metrics: Sequence[Metric]) -> None:
             raise ValueError(f"metric {metric.name}'s {error['loc'][0]}: {error['msg']}") from None
 
 
-def _by_content(benchmark: Benchmark[Any], setup: Setup) -> dict[str, Case[Any]]:
+def _cases_by_digest(benchmark: Benchmark[Any], setup: Setup) -> dict[str, Case[Any]]:
+    """Returns the first `bench.limit` cases, checked, by the digest of their content."""
     cases: Sequence[Case[Any]] = list(benchmark.cases())[: setup.bench.limit]
     if not cases:
         raise BadInput(f"{benchmark.name} has no cases.")
-    if not all(isinstance(text, str) for case in cases for text in (case.id, case.unit)):
+    if not all(isinstance(case.id, str) and isinstance(case.unit, str) for case in cases):
         raise BadInput(f"{benchmark.name}: a case's id and unit must be text.")
-    for twice in (id_ for id_, count in Counter(case.id for case in cases).items() if count > 1):
-        raise BadInput(f"{benchmark.name} has two cases with the id '{twice}'.")
+    for case_id, count in Counter(case.id for case in cases).items():
+        if count > 1:
+            raise BadInput(f"{benchmark.name} has two cases with the id '{case_id}'.")
     return {text_digest(to_json(case).decode()): case for case in cases}

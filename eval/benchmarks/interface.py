@@ -2,9 +2,10 @@
 
 import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, ClassVar, Generic, Literal, TypeVar
 
@@ -16,14 +17,15 @@ from sim.memory.settings import MindSettings
 from sim.settings import RefereeSettings, WorldSettings
 
 D = TypeVar("D")
+T = TypeVar("T")
 # A metric that doesn't apply to a case is left out. One that failed is None, and counts as missing.
 Scores = Mapping[str, float | None]
-SHARE = (0, 1)
+SHARE = (0, 1)  # the span of a metric that is a proportion
 
 
 @dataclass(frozen=True)
 class Metric:
-    """Its value is the mean over the cases that have it."""
+    """One figure that a benchmark reports: the mean over the cases that have a score for it."""
 
     name: str
     better: Literal["higher", "lower", "neither"] = "higher"
@@ -34,6 +36,8 @@ class Metric:
 
 @dataclass(frozen=True)
 class Case(Generic[D]):
+    """One item of a benchmark's data set."""
+
     id: str
     data: D  # JSON's types, dataclasses or pydantic models; a case is known by their content
     unit: str = ""  # shared by cases that aren't independent, so that intervals count them as one
@@ -41,6 +45,8 @@ class Case(Generic[D]):
 
 @dataclass(frozen=True)
 class Outcome:
+    """What playing or judging one case gives."""
+
     scores: Scores
     details: Mapping[str, Any] = field(default_factory=dict)  # saved as JSON, and given to `judge`
 
@@ -57,13 +63,17 @@ class Setup:
 
 
 class Benchmark(ABC, Generic[D]):
+    """The base class of every benchmark. A subclass gives `name`, `metrics`, `cases` and `play`."""
+
     name: ClassVar[str]
     revision: ClassVar[int] = 1  # raised when the code would score the same case otherwise
     reads_data: ClassVar[bool] = False  # whether --data means something to it
 
     metrics: Sequence[Metric]  # the first is the headline
     note = ""  # a caveat that goes under every table of its scores
-    tokens = 1024  # about how many a case's threads hold at once, to fill the KV budget by
+    # Roughly how many tokens a case's conversations hold at once. It decides how many cases run
+    # together within the KV budget.
+    tokens = 1024
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -72,32 +82,48 @@ class Benchmark(ABC, Generic[D]):
 
     @abstractmethod
     def cases(self) -> Sequence[Case[D]]:
-        """All of them. `--limit` takes the first ones, so any beginning is a fair sample."""
+        """Returns all cases. `--limit` takes a prefix, so any prefix must be a fair sample."""
 
     @abstractmethod
     async def play(self, case: Case[D], table: Table) -> Outcome:
-        """Scores the metrics that need no judge."""
+        """Plays one case, and scores the metrics that need no judge."""
 
     async def judge(self, case: Case[D], details: Mapping[str, Any], table: Table) -> Outcome:
-        """Scores those whose seats include the judge, from the saved details of `play`."""
+        """Scores the metrics whose seats include the judge, from the saved details of `play`."""
         raise NotImplementedError(f"{self.name} has judged metrics, so it needs a judge method")
 
     def conditions(self) -> Mapping[str, Any]:
-        """The settings that change how a case is played or scored, by their keys."""
+        """Returns the settings that change how a case is played or scored, by their keys."""
         return {}
 
     def judging_conditions(self) -> Mapping[str, Any]:
-        """Those that change only how it is judged."""
+        """Returns the settings that change only how a case is judged, by their keys."""
         return {}
 
     async def baselines(self, cases: Sequence[Case[D]]) -> Mapping[str, Sequence[Scores]]:
-        """Each case's scores under policies that need no model, to print beside the results."""
+        """Returns each case's scores under policies that need no model, by the policy's name.
+
+        They are printed beside the results.
+        """
         return {}
 
     @cached_property
     def prompts(self) -> Templates:
-        """From the folder `prompts` beside a shipped benchmark's module."""
-        own = self.setup.bench.prompts
-        overrides = own / self.name if own and (own / self.name).exists() else None
+        """The templates in `prompts/` beside a shipped benchmark's module, with any overrides."""
+        user_folder = self.setup.bench.prompts
+        overrides = None
+        if user_folder and (user_folder / self.name).exists():
+            overrides = user_folder / self.name
         shipped = Path(inspect.getfile(type(self))).with_name("prompts")
         return Templates([shipped], overrides, "bench.prompts")
+
+
+def interleave(groups: Iterable[Iterable[T]]) -> list[T]:
+    """Returns the first item of each group, then the second of each, until all are used up.
+
+    Any prefix of the result is then a fair sample of the groups, as `Benchmark.cases` needs.
+    """
+    items: list[T] = []
+    for row in zip_longest(*groups):
+        items.extend(item for item in row if item is not None)
+    return items

@@ -1,4 +1,4 @@
-"""One case, played or judged, as the row that is stored."""
+"""Plays or judges one case, and turns its outcome into the row that is stored."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome
+from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome, Scores
 from eval.benchmarks.table import Seat, Table
 from runtime.llm.conversation import Usage
 from runtime.llm.roles import Role
@@ -19,18 +19,23 @@ FORMAT_FAILURES = "format_failures"
 
 
 def metrics_of(benchmark: Benchmark[Any], judged: bool) -> list[Metric]:
+    """Returns the metrics that need a judge if `judged`, and otherwise those that don't."""
     return [metric for metric in benchmark.metrics if ("judge" in metric.seats) == judged]
 
 
 def seats_of(benchmark: Benchmark[Any], judged: bool) -> set[Seat]:
-    """Who is at the table while a case is played, or while it is judged."""
+    """Returns the seats that need a model while a case is judged, or else while it is played."""
     seats = {seat for metric in benchmark.metrics for seat in metric.seats}
-    return seats & {"judge"} if judged else (seats - {"judge"}) | {"policy"}
+    if judged:
+        return seats & {"judge"}
+    return (seats - {"judge"}) | {"policy"}
 
 
 async def play(benchmark: Benchmark[Any], case: Case[Any], roles: Mapping[Seat, Role]) -> Row:
+    """Plays a case and returns its row, with the policy's share of invalid replies."""
     table = _table(benchmark, case, roles, judged=False)
-    row = _row(case, await benchmark.play(case, table), table, metrics_of(benchmark, False))
+    outcome = await benchmark.play(case, table)
+    row = _row(case, outcome, table, metrics_of(benchmark, judged=False))
     if turns := table.turns("policy"):
         row["scores"][FORMAT_FAILURES] = sum(turn.fallback for turn in turns) / len(turns)
     return row
@@ -39,9 +44,10 @@ async def play(benchmark: Benchmark[Any], case: Case[Any], roles: Mapping[Seat, 
 async def judge(
     benchmark: Benchmark[Any], case: Case[Any], played: Row, roles: Mapping[Seat, Role]
 ) -> Row:
+    """Judges a case from the row that `play` gave, and returns the judge's own row."""
     table = _table(benchmark, case, roles, judged=True)
     outcome = await benchmark.judge(case, played["details"], table)
-    return _row(case, outcome, table, metrics_of(benchmark, True))
+    return _row(case, outcome, table, metrics_of(benchmark, judged=True))
 
 
 def _table(
@@ -54,18 +60,30 @@ def _table(
 def _row(case: Case[Any], outcome: Outcome, table: Table, metrics: list[Metric]) -> Row:
     if not isinstance(outcome, Outcome):
         raise TypeError(f"a case must end in an Outcome, not in {type(outcome).__name__}")
-    spans = {metric.name: metric.span or (-inf, inf) for metric in metrics}
-    for name, score in outcome.scores.items():
-        if name not in spans:
-            raise ValueError(f"'{name}' isn't among the metrics scored here: {', '.join(spans)}")
-        if not (score is None or (isinstance(score, Real) and isfinite(score))):
-            raise ValueError(f"'{name}' must be a finite number or None, not {score!r:.40}")
-        if score is not None and not spans[name][0] <= score <= spans[name][1]:
-            raise ValueError(f"'{name}' is {score}, which is outside its span {spans[name]}")
+    _check_scores(outcome.scores, metrics)
+    scores = {
+        name: None if score is None else float(score) for name, score in outcome.scores.items()
+    }
+    usage = sum((turn.usage for turn in table.turns()), Usage())
     return {
         "case": case.id,
-        "scores": {k: None if v is None else float(v) for k, v in outcome.scores.items()},
+        "scores": scores,
         "details": to_jsonable_python(outcome.details),
         "transcript": table.transcript,
-        "tokens": asdict(sum((turn.usage for turn in table.turns()), Usage())),
+        "tokens": asdict(usage),
     }
+
+
+def _check_scores(scores: Scores, metrics: list[Metric]) -> None:
+    """Raises ValueError unless each score is of one of `metrics`, and None or within its span."""
+    spans = {metric.name: metric.span or (-inf, inf) for metric in metrics}
+    for name, score in scores.items():
+        if name not in spans:
+            raise ValueError(f"'{name}' isn't among the metrics scored here: {', '.join(spans)}")
+        if score is None:
+            continue
+        if not (isinstance(score, Real) and isfinite(score)):
+            raise ValueError(f"'{name}' must be a finite number or None, not {score!r:.40}")
+        lowest, highest = spans[name]
+        if not lowest <= score <= highest:
+            raise ValueError(f"'{name}' is {score}, which is outside its span {spans[name]}")

@@ -17,11 +17,14 @@ BENCHMARK_VERSION = 1
 
 
 def short_digest(*parts: object) -> str:
+    """Returns eight characters that identify these JSON values."""
     return text_digest(json.dumps(parts, sort_keys=True))[:8]
 
 
 @dataclass(frozen=True)
 class Scored:
+    """One case's scores, by metric."""
+
     case: str
     unit: str
     scores: dict[str, float | None]
@@ -29,9 +32,11 @@ class Scored:
 
 @dataclass(frozen=True)
 class Result:
+    """One benchmark's scores for one checkpoint, and the conditions that they were measured in."""
+
     benchmark: str
     conditions: dict[str, Any]  # that hold for every metric
-    seats: dict[str, dict[str, Any]]  # who sat there, which matters to the metrics that name them
+    seats: dict[str, dict[str, Any]]  # each seat's model, which matters to metrics that name it
     metrics: list[Metric]
     cases: list[Scored]
     note: str = ""
@@ -40,15 +45,18 @@ class Result:
 
     @property
     def key(self) -> str:
+        """A digest of the benchmark, its conditions and its seats, which names the file."""
         return short_digest(self.benchmark, self.conditions, self.seats)
 
     @property
     def facts(self) -> dict[str, Any]:
+        """The conditions and every seat's model, by the keys that set them."""
         return self._facts(self.seats)
 
     def differences(self, other: "Result", metric: Metric) -> list[str]:
-        """Why this metric's scores can't be paired with the other's, if they can't."""
-        ours, theirs = self._facts(metric.seats), other._facts(metric.seats)
+        """Returns the reasons, if any, why this metric's scores can't be paired with `other`'s."""
+        ours = self._facts(metric.seats)
+        theirs = other._facts(metric.seats)
         return [
             f"{key} is {theirs.get(key)}, not {ours.get(key)}"
             for key in ours | theirs
@@ -56,12 +64,13 @@ class Result:
         ]
 
     def _facts(self, seats: Iterable[str]) -> dict[str, Any]:
-        """The conditions and these seats' models, by the keys that set them."""
-        return self.conditions | {
-            key if key.startswith("bench.") else f"{seat}.{key}": value
-            for seat in seats
-            for key, value in self.seats.get(seat, {}).items()
-        }
+        """Returns the conditions and these seats' models, by the keys that set them."""
+        facts = dict(self.conditions)
+        for seat in seats:
+            for key, value in self.seats.get(seat, {}).items():
+                full_key = key if key.startswith("bench.") else f"{seat}.{key}"
+                facts[full_key] = value
+        return facts
 
     def write(self, folder: Path) -> None:
         data = {"version": BENCHMARK_VERSION, **_RESULT.dump_python(self, mode="json")}
@@ -84,8 +93,10 @@ def read_results(folder: Path) -> list[Result]:
 
 
 def sample(cases: Sequence[Scored], metric: str) -> Sample:
+    """Returns a metric's scores, grouped by independent unit. Missing scores are left out."""
     units: dict[str, list[float]] = {}
     for case in cases:
-        if (score := case.scores.get(metric)) is not None:
+        score = case.scores.get(metric)
+        if score is not None:
             units.setdefault(case.unit, []).append(score)
     return units

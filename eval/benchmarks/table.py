@@ -1,4 +1,4 @@
-"""Where one case is played: who sits at it, and a transcript of all that they were asked."""
+"""The models that take part in one case, and a transcript of all that they were asked."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,12 +12,12 @@ from runtime.seeds import derive
 V = TypeVar("V")
 # Only the policy carries the adapter under test. The base is the same model without it.
 Seat = Literal["policy", "base", "opponent", "judge", "referee"]
-_SILENCE = "..."
+_FALLBACK_REPLY = "..."  # what a conversation records where no valid reply came
 
 
 @dataclass
 class Speaker:
-    """One conversation with the model in a seat. It only grows."""
+    """One append-only conversation with the model in a seat."""
 
     seat: Seat
     conversation: Conversation
@@ -25,23 +25,24 @@ class Speaker:
     _seed: int
 
     async def ask(self, text: str, form: OutputFormat[V], kind: str = "ask") -> V | None:
-        """None if no valid reply came."""
-        request = Request(kind, text, form, _SILENCE, judged=False)
-        turn = await self._role.turn(
-            self.conversation, request, derive(self._seed, len(self.conversation.turns))
-        )
+        """Sends `text`, and returns the reply as `form` parses it, or None if it wasn't valid."""
+        request = Request(kind, text, form, _FALLBACK_REPLY, judged=False)
+        seed = derive(self._seed, len(self.conversation.turns))
+        turn = await self._role.turn(self.conversation, request, seed)
         self.conversation = self.conversation.then(turn)
         return None if turn.fallback else form.value(turn.reply)
 
 
 class Table:
+    """Gives one case its conversations with the models, and keeps them for the transcript."""
+
     def __init__(self, roles: Mapping[Seat, Role], seed: int) -> None:
         self.seed = seed  # the case's own, and the same for every checkpoint
         self._roles = roles
         self._speakers: dict[str, Speaker] = {}
 
     def speaker(self, name: str, opening: str, seat: Seat = "policy") -> Speaker:
-        """A new conversation. Its name is its own within the case, and keys its sampling."""
+        """Starts a conversation. `name` must be unique within the case, and seeds its sampling."""
         if name in self._speakers:
             raise ValueError(f"this case has a speaker named '{name}' already")
         speaker = Speaker(seat, Conversation(opening), self.role(seat), derive(self.seed, name))
@@ -49,28 +50,48 @@ class Table:
         return speaker
 
     def role(self, seat: Seat) -> Role:
-        """For losses, and for code that keeps its own threads. Hand those to `keep`."""
+        """Returns the model in a seat, for losses and for code that holds its own conversations.
+
+        Such code hands its conversations to `keep`.
+        """
         if seat not in self._roles:
             raise ValueError(f"no metric that is scored here has '{seat}' among its seats")
         return self._roles[seat]
 
     def keep(self, name: str, conversation: Conversation, seat: Seat = "policy") -> None:
-        self.speaker(name, conversation.opening, seat).conversation = conversation
+        """Adds a conversation that was held elsewhere to the transcript."""
+        speaker = self.speaker(name, conversation.opening, seat)
+        speaker.conversation = conversation
 
     def turns(self, seat: Seat | None = None) -> list[Turn]:
-        speakers = (s for s in self._speakers.values() if seat in (None, s.seat))
-        return [turn for speaker in speakers for turn in speaker.conversation.turns]
+        """Returns all turns so far: of one seat, or of every seat."""
+        turns: list[Turn] = []
+        for speaker in self._speakers.values():
+            if seat is None or speaker.seat == seat:
+                turns.extend(speaker.conversation.turns)
+        return turns
 
     @property
     def transcript(self) -> list[dict[str, Any]]:
+        """Every conversation that has a turn, as JSON data."""
         return [
-            {"speaker": name, "seat": speaker.seat, "opening": speaker.conversation.opening}
-            | {"turns": [_shown(turn) for turn in speaker.conversation.turns]}
+            {
+                "speaker": name,
+                "seat": speaker.seat,
+                "opening": speaker.conversation.opening,
+                "turns": [_turn_as_json(turn) for turn in speaker.conversation.turns],
+            }
             for name, speaker in self._speakers.items()
             if speaker.conversation.turns
         ]
 
 
-def _shown(turn: Turn) -> dict[str, Any]:
-    fields = ("kind", "asked", "reasoning", "reply", "cut_off")
-    return {name: getattr(turn, name) for name in fields} | {"failed": turn.fallback}
+def _turn_as_json(turn: Turn) -> dict[str, Any]:
+    return {
+        "kind": turn.kind,
+        "asked": turn.asked,
+        "reasoning": turn.reasoning,
+        "reply": turn.reply,
+        "cut_off": turn.cut_off,
+        "failed": turn.fallback,
+    }
