@@ -1,4 +1,4 @@
-"""A scene, played: who speaks when, and what each of them has been told."""
+"""Plays a scene: decides who speaks when, and tells each role what the others have said."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
@@ -21,27 +21,32 @@ _NARRATION = Text(3, 200)
 
 
 class Director(Protocol):
-    """The two roles that aren't under test."""
+    """Plays the two roles that aren't under test: the narrator, and the caller of speakers."""
 
-    async def narrate(self, messages: Messages) -> str: ...
+    async def narrate(self, messages: Messages) -> str:
+        """Returns the environment's next message."""
 
     async def call(self, messages: Messages) -> str | None:
-        """Who should speak next, or END. The call may be overruled."""
+        """Returns who should speak next, or END. `perform` may overrule it."""
 
 
 async def perform(
     scene: Scene,
     act: Callable[[str, Messages], Awaitable[str]],
     director: Director,
-    most: int,
+    max_messages: int,
     seed: int,
 ) -> list[Message]:
+    """Plays a scene to its end, and returns its messages. `act` gives a character's next line."""
     messages: list[Message] = []
     speaker = scene.speakers[0]
     while True:
-        said = director.narrate(messages) if speaker == ENVIRONMENT else act(speaker, messages)
-        messages.append(Message(character=speaker, message=await said))
-        if len(messages) == most:
+        if speaker == ENVIRONMENT:
+            text = await director.narrate(messages)
+        else:
+            text = await act(speaker, messages)
+        messages.append(Message(character=speaker, message=text))
+        if len(messages) == max_messages:
             return messages
         called = await director.call(messages)
         if called == END and len(messages) >= _EARLIEST_END:
@@ -54,45 +59,51 @@ async def perform(
 
 @dataclass
 class _Listener:
-    """A thread that is told, at each ask, what the others have said since the last."""
+    """A conversation whose every request starts with what the others have said since the last."""
 
-    name: str | None  # under which its own messages stand
+    name: str | None  # the character whose messages are its own
     speaker: Speaker
     prompts: Templates
-    told: int = 0
+    messages_seen: int = 0
 
     async def ask(
-        self, kind: str, messages: Messages, form: OutputFormat[V], **values: object
+        self, kind: str, messages: Messages, output_format: OutputFormat[V], **values: object
     ) -> V | None:
-        news = [m.heard for m in messages[self.told :] if m.character != self.name]
-        self.told = len(messages)
+        unseen = messages[self.messages_seen :]
+        self.messages_seen = len(messages)
+        news = [message.heard for message in unseen if message.character != self.name]
         text = self.prompts.render(kind, news=news, name=self.name, **values)
-        return await self.speaker.ask(text, form, kind)
+        return await self.speaker.ask(text, output_format, kind)
 
 
 class Cast:
-    """The policy, with a thread for each character."""
+    """Has the policy play every character, each in a conversation of its own."""
 
     def __init__(self, scene: Scene, table: Table, prompts: Templates, motivated: bool) -> None:
         self._actors = {}
+        context = shared_context(scene)
         for name in scene.characters:
             motivation = scene.motivation(name) if motivated else ""
-            opening = prompts.render("actor", **shown(scene), name=name, motivation=motivation)
+            opening = prompts.render("actor", **context, name=name, motivation=motivation)
             self._actors[name] = _Listener(name, table.speaker(f"as {name}", opening), prompts)
 
     async def act(self, name: str, messages: Messages) -> str:
-        """With no valid reply, the character has had a turn and said nothing."""
+        """Returns a character's next line. With no valid reply, they use their turn in silence."""
         return await self._actors[name].ask("act", messages, _LINE) or ""
 
 
 class ModelDirector:
+    """Has the opponent model narrate and call the speakers, in two separate conversations."""
+
     def __init__(self, scene: Scene, table: Table, prompts: Templates) -> None:
-        def seated(role: str, name: str | None) -> _Listener:
-            opening = prompts.render(role, **shown(scene))
+        def listener(role: str, name: str | None) -> _Listener:
+            opening = prompts.render(role, **shared_context(scene))
             return _Listener(name, table.speaker(role, opening, "opponent"), prompts)
 
-        self._narrator, self._caller = seated("narrator", ENVIRONMENT), seated("caller", None)
-        self._calls = Choice(tuple(dict.fromkeys([*scene.speakers, ANYONE, END])))
+        self._narrator = listener("narrator", ENVIRONMENT)
+        self._caller = listener("caller", None)
+        distinct_options = dict.fromkeys([*scene.speakers, ANYONE, END])
+        self._calls = Choice(tuple(distinct_options))
 
     async def narrate(self, messages: Messages) -> str:
         return await self._narrator.ask("narrate", messages, _NARRATION) or ""
@@ -105,21 +116,29 @@ class ScriptedDirector:
     """Calls the speakers in the original's order, and narrates lines that suit any scene."""
 
     def __init__(self, scene: Scene, seed: int, prompts: Templates) -> None:
-        self._order = [m.character for m in scene.dialogues if m.character in scene.speakers]
-        self._lines = shuffled(prompts.render("narrations").splitlines() or [""], seed, "narration")
+        self._order = [
+            message.character for message in scene.dialogues if message.character in scene.speakers
+        ]
+        lines = prompts.render("narrations").splitlines() or [""]
+        self._lines = shuffled(lines, seed, "narration")
 
     async def narrate(self, messages: Messages) -> str:
-        earlier = sum(message.character == ENVIRONMENT for message in messages)
-        return self._lines[earlier % len(self._lines)]
+        narrated = sum(message.character == ENVIRONMENT for message in messages)
+        return self._lines[narrated % len(self._lines)]
 
     async def call(self, messages: Messages) -> str:
         waiting = list(self._order)
         for message in messages:
-            if waiting[:1] == [message.character]:
+            if waiting and waiting[0] == message.character:
                 del waiting[0]
         return waiting[0] if waiting else END
 
 
-def shown(scene: Scene) -> dict[str, object]:
-    """What every role may know: nothing of the plot, the original lines or anyone's motives."""
-    return {name: getattr(scene, name) for name in ("book", "scenario", "profiles", "majors")}
+def shared_context(scene: Scene) -> dict[str, object]:
+    """Returns what every role may know: nothing of the plot, the original lines or any motives."""
+    return {
+        "book": scene.book,
+        "scenario": scene.scenario,
+        "profiles": scene.profiles,
+        "majors": scene.majors,
+    }

@@ -14,12 +14,14 @@ from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, S
 from eval.benchmarks.table import Seat, Table
 from runtime.seeds import derive
 
-_CHARACTERS_A_TOKEN = 4
-_TOKENS_A_MESSAGE = 70
+_CHARACTERS_PER_TOKEN = 4
+_TOKENS_PER_MESSAGE = 70
 _BASELINES = {"silence": "", "stock line": "I the a you to and it of"}
 
 
 class Coser(Benchmark[Scene]):
+    """Scores an acted scene by a judge's list of flaws, and by its overlap with the original."""
+
     name = "coser"
     reads_data = True
     note = "The prompts differ from CoSER's own, so scores aren't comparable with published ones."
@@ -29,11 +31,12 @@ class Coser(Benchmark[Scene]):
         self._settings = setup.bench.coser
         self._scripted = self._settings.director == "scripted"
         seats: tuple[Seat, ...] = () if self._scripted else ("opponent",)
-        judged = (judging.OVERALL, *judging.DIMENSIONS)
-        self.metrics = [
-            *(Metric(name, seats=(*seats, "judge"), span=(0, 100)) for name in judged),
-            *(Metric(name, seats=seats, span=SHARE) for name in ("bleu", "rouge_l")),
+        judged = [
+            Metric(name, seats=(*seats, "judge"), span=(0, 100))
+            for name in (judging.OVERALL, *judging.DIMENSIONS)
         ]
+        overlaps = [Metric(name, seats=seats, span=SHARE) for name in ("bleu", "rouge_l")]
+        self.metrics = judged + overlaps
 
     @cached_property
     def _scenes(self) -> list[Scene]:
@@ -41,10 +44,14 @@ class Coser(Benchmark[Scene]):
 
     @cached_property
     def tokens(self) -> int:  # type: ignore[override]
-        """Every thread holds the profiles, which in the public file are most of it."""
-        profiles = fmean(len("".join(scene.profiles.values())) for scene in self._scenes)
-        conversation = profiles / _CHARACTERS_A_TOKEN + _TOKENS_A_MESSAGE * self._settings.messages
-        return round(conversation * len(judging.DIMENSIONS))
+        """An estimate of the tokens that a case holds at once.
+
+        Every conversation holds the profiles, which in the public file are most of its length.
+        """
+        profile_length = fmean(len("".join(scene.profiles.values())) for scene in self._scenes)
+        profile_tokens = profile_length / _CHARACTERS_PER_TOKEN
+        message_tokens = _TOKENS_PER_MESSAGE * self._settings.messages
+        return round((profile_tokens + message_tokens) * len(judging.DIMENSIONS))
 
     def conditions(self) -> Mapping[str, Any]:
         return {f"bench.coser.{key}": value for key, value in self._settings if key != "flaws"}
@@ -71,21 +78,30 @@ class Coser(Benchmark[Scene]):
         return await judging.judge(case.data, messages, table, self.prompts, self._settings.flaws)
 
     async def baselines(self, cases: Sequence[Case[Scene]]) -> Mapping[str, Sequence[Scores]]:
-        """Names are part of the compared text, and the commonest words are in every scene."""
+        """Returns the overlap that one fixed line earns. It needs the scripted director.
 
-        async def saying(line: str, case: Case[Scene]) -> Scores:
-            async def act(name: str, messages: Messages) -> str:
-                return line
+        That is above zero, since names are part of the compared text, and the commonest words are
+        in every scene.
+        """
+        if not self._scripted:
+            return {}
+        scores = {}
+        for name, line in _BASELINES.items():
+            scores[name] = [await self._score_fixed_line(line, case) for case in cases]
+        return scores
 
-            scene, seed = case.data, derive(self.seed, self.name, case.id)
-            director = ScriptedDirector(scene, seed, self.prompts)
-            messages = await perform(scene, act, director, self._settings.messages, seed)
-            return _overlap(scene, messages)
+    async def _score_fixed_line(self, line: str, case: Case[Scene]) -> Scores:
+        async def act(name: str, messages: Messages) -> str:
+            return line
 
-        lines = _BASELINES if self._scripted else {}
-        return {name: [await saying(line, case) for case in cases] for name, line in lines.items()}
+        scene = case.data
+        seed = derive(self.seed, self.name, case.id)
+        director = ScriptedDirector(scene, seed, self.prompts)
+        messages = await perform(scene, act, director, self._settings.messages, seed)
+        return _overlap(scene, messages)
 
 
 def _overlap(scene: Scene, messages: Messages) -> Scores:
-    played, original = conversation(messages), conversation(scene.dialogues)
+    played = conversation(messages)
+    original = conversation(scene.dialogues)
     return {"bleu": bleu(played, original), "rouge_l": rouge_l(played, original)}

@@ -21,7 +21,10 @@ def _tokenizer() -> Any:
 
 
 def bleu_words(text: str) -> list[str]:
-    """The sentences are split here, since nltk's own splitter needs data to be downloaded."""
+    """Tokenises a text for BLEU.
+
+    The sentences are split here, since nltk's own splitter needs data to be downloaded.
+    """
     sentences = _SENTENCE_GAP.split(text.lower())
     return [word for sentence in sentences for word in _tokenizer().tokenize(sentence)]
 
@@ -29,34 +32,41 @@ def bleu_words(text: str) -> list[str]:
 def bleu(played: str, original: str) -> float:
     from nltk.translate.bleu_score import modified_precision, sentence_bleu
 
-    words, references = bleu_words(played), [bleu_words(original)]
+    words = bleu_words(played)
+    references = [bleu_words(original)]
     if not modified_precision(references, words, 4).numerator:
-        return 0.0  # nltk would warn, and give some 1e-78
+        return 0.0  # with no 4-gram in common, nltk would warn and give about 1e-78
     return float(sentence_bleu(references, words))
 
 
 def rouge_words(text: str) -> list[str]:
+    """Tokenises a text for ROUGE-L: at spaces, and after a `?` that no curly quote follows."""
     return re.sub(r"\?(?![\u201d\u2019])", "? ", text).split()
 
 
 def rouge_l(played: str, original: str) -> float:
-    words, reference = rouge_words(played), rouge_words(original)
-    if not (common := common_length(words, reference)):
+    words = rouge_words(played)
+    reference = rouge_words(original)
+    common = common_length(words, reference)
+    if not common:
         return 0.0
-    precision, recall = common / len(words), common / len(reference)
+    precision = common / len(words)
+    recall = common / len(reference)
     return 2 * precision * recall / (precision + recall + 1e-8)
 
 
 def common_length(one: Sequence[str], other: Sequence[str]) -> int:
-    """Of the longest common subsequence.
+    """Returns the length of the longest common subsequence.
 
-    A row of the usual table is one integer, with a zero bit wherever the row's value steps up.
+    This is the bit-parallel algorithm: a row of the usual table is one integer, with a zero bit
+    wherever the row's value steps up.
     """
-    places: dict[str, int] = defaultdict(int)
-    for place, word in enumerate(one):
-        places[word] |= 1 << place
-    row = ones = (1 << len(one)) - 1
+    positions: dict[str, int] = defaultdict(int)  # for each word, a bit wherever `one` has it
+    for position, word in enumerate(one):
+        positions[word] |= 1 << position
+    all_ones = (1 << len(one)) - 1
+    row = all_ones
     for word in other:
-        matches = row & places[word]
-        row = ((row + matches) | (row - matches)) & ones
+        matches = row & positions[word]
+        row = ((row + matches) | (row - matches)) & all_ones
     return len(one) - row.bit_count()

@@ -4,13 +4,13 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import zip_longest
 from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, AliasChoices, Field
 
 from eval.benchmarks.coser.messages import ENVIRONMENT, Message, Tolerant
+from eval.benchmarks.interface import interleave
 from runtime.config.parsing import parse_json
 from runtime.config.schema import validate
 from runtime.errors import BadInput
@@ -24,7 +24,7 @@ SHIPPED = Path(__file__).with_name("scenes.json")
 def _some_character(names: tuple[str, ...]) -> tuple[str, ...]:
     if not all(name.strip() for name in names):
         raise ValueError("has a blank name. Fill it in or remove it.")
-    if not set(map(spelling, names)) - {spelling(ENVIRONMENT)}:
+    if all(spelling(name) == spelling(ENVIRONMENT) for name in names):
         raise ValueError(f"needs a character besides {ENVIRONMENT}.")
     return names
 
@@ -52,6 +52,8 @@ class _Plot(Tolerant):
 
 
 class Scene(Tolerant):
+    """One conversation from a book, under the keys that CoSER's file gives it."""
+
     book: str
     i_c: int
     tag: str = ""
@@ -69,7 +71,7 @@ class Scene(Tolerant):
 
     @property
     def speakers(self) -> list[str]:
-        """The first opens the scene."""
+        """Everyone who can speak, the environment included. The first opens the scene."""
         return list(dict.fromkeys([*self.speaking_characters_w_env, ENVIRONMENT]))
 
     @property
@@ -78,20 +80,26 @@ class Scene(Tolerant):
 
     @property
     def majors(self) -> list[str]:
-        """Those who can speak. Where none is marked, all count."""
-        return [n for n in self.characters if n in self.major_characters] or self.characters
+        """The major characters who can speak. Where none is marked as major, all count."""
+        marked = [name for name in self.characters if name in self.major_characters]
+        return marked or self.characters
 
     @property
     def profiles(self) -> dict[str, str]:
         """Each character's part in the plot and their profile. Either may be missing."""
         parts = {part.name: part.description for part in self.plot.key_characters}
-        return {
-            name: "\n\n".join(filter(None, [parts.get(name), self.character_profiles.get(name)]))
-            for name in self.characters
-        }
+        profiles = {}
+        for name in self.characters:
+            paragraphs = (parts.get(name), self.character_profiles.get(name))
+            profiles[name] = "\n\n".join(text for text in paragraphs if text)
+        return profiles
 
     def motivation(self, name: str) -> str:
-        return next((m.motivation or "" for m in self.key_characters if m.name == name), "")
+        """Returns what a character wants in this scene, or "" if the file doesn't say."""
+        for character in self.key_characters:
+            if character.name == name:
+                return character.motivation or ""
+        return ""
 
 
 def read_scenes(path: Path) -> list[Scene]:
@@ -117,41 +125,53 @@ def _cases(path: Path) -> list[Any]:
 def _scene(case: Any, where: str) -> Scene:
     if not isinstance(case, dict):
         raise BadInput(f"{where}: expected an object with keys such as 'book', not {case!r:.60}.")
-    if isinstance(book := case.get("book"), str):
+    book = case.get("book")
+    if isinstance(book, str):
         where += f" ({book!r:.60})"
     for key in Scene.model_fields:  # JSON can spell a lone surrogate, which no tokenizer takes
-        if half := re.search("[\ud800-\udfff]", json.dumps(case.get(key), ensure_ascii=False)):
-            raise BadInput(f"{where}: {key}: {half[0]!a} is half of a character. Remove it.")
-    return _respelt(validate(Scene, case, lambda _: where))
+        surrogate = re.search("[\ud800-\udfff]", json.dumps(case.get(key), ensure_ascii=False))
+        if surrogate:
+            raise BadInput(f"{where}: {key}: {surrogate[0]!a} is half of a character. Remove it.")
+    return _normalise_names(validate(Scene, case, lambda _: where))
 
 
-def _respelt(scene: Scene) -> Scene:
-    """Names as the list of speakers has them, lest "ann " lose Ann's profile or her lines."""
-    listed = (ENVIRONMENT, *scene.speaking_characters_w_env)
-    spellings = {spelling(name): name.strip() for name in reversed(listed)}
+def _normalise_names(scene: Scene) -> Scene:
+    """Returns the scene with every name spelt as in its list of speakers.
 
-    def same(name: str) -> str:
+    Otherwise "ann " would lose Ann's profile or her lines.
+    """
+    spellings: dict[str, str] = {}
+    for name in (ENVIRONMENT, *scene.speaking_characters_w_env):
+        spellings.setdefault(spelling(name), name.strip())
+
+    def normalise(name: str) -> str:
         return spellings.get(spelling(name), name)
 
-    def each(entries: Sequence[Tolerant], key: str) -> tuple[Tolerant, ...]:
-        return tuple(e.model_copy(update={key: same(getattr(e, key))}) for e in entries)
+    def normalise_field(entries: Sequence[Tolerant], key: str) -> tuple[Tolerant, ...]:
+        return tuple(
+            entry.model_copy(update={key: normalise(getattr(entry, key))}) for entry in entries
+        )
 
-    parts = {"key_characters": each(scene.plot.key_characters, "name")}
+    parts = normalise_field(scene.plot.key_characters, "name")
+    profiles = {normalise(name): text for name, text in scene.character_profiles.items()}
     return scene.model_copy(
         update={
-            "plot": scene.plot.model_copy(update=parts),
-            "character_profiles": {same(n): text for n, text in scene.character_profiles.items()},
-            "key_characters": each(scene.key_characters, "name"),
-            "speaking_characters_w_env": tuple(map(same, scene.speaking_characters_w_env)),
-            "major_characters": tuple(map(same, scene.major_characters)),
-            "dialogues": each(scene.dialogues, "character"),
+            "plot": scene.plot.model_copy(update={"key_characters": parts}),
+            "character_profiles": profiles,
+            "key_characters": normalise_field(scene.key_characters, "name"),
+            "speaking_characters_w_env": tuple(map(normalise, scene.speaking_characters_w_env)),
+            "major_characters": tuple(map(normalise, scene.major_characters)),
+            "dialogues": normalise_field(scene.dialogues, "character"),
         }
     )
 
 
 def mixed(scenes: Sequence[Scene], seed: int) -> list[Scene]:
-    """Shuffled, with the tags in turn: the public file has all of `id` before any of `ood`."""
-    tagged = defaultdict(list)
+    """Shuffles the scenes, and interleaves their tags.
+
+    The public file has all scenes tagged `id` before any tagged `ood`.
+    """
+    by_tag = defaultdict(list)
     for scene in sorted(scenes, key=lambda scene: derive(seed, scene.id)):
-        tagged[scene.tag].append(scene)
-    return [scene for turn in zip_longest(*tagged.values()) for scene in turn if scene]
+        by_tag[scene.tag].append(scene)
+    return interleave(by_tag.values())

@@ -1,4 +1,4 @@
-"""What a model could do before it was trained: ordinary text, instructions and questions."""
+"""Checks for forgetting, on ordinary text, instructions and multiple-choice questions."""
 
 import itertools
 import math
@@ -17,7 +17,7 @@ _SAMPLE = Line(120)
 
 @dataclass(frozen=True)
 class Sheet:
-    """One of each, while the file has any left."""
+    """A case's data: a passage, an instruction and a question, while the file has any left."""
 
     passage: Passage | None
     instruction: Instruction | None
@@ -26,6 +26,8 @@ class Sheet:
 
 
 class General(Benchmark[Sheet]):
+    """Measures loss on text and on replies, divergence from the base model, and accuracy."""
+
     name = "general"
     tokens = 256
 
@@ -43,65 +45,91 @@ class General(Benchmark[Sheet]):
     def cases(self) -> list[Case[Sheet]]:
         material = self._material
         rows = itertools.zip_longest(material.passages, material.instructions, material.questions)
-        return [
-            Case(f"sheet-{number + 1}", Sheet(*row, self._listed(row[2], number) if row[2] else ()))
-            for number, row in enumerate(rows)
-        ]
+        cases = []
+        for number, (passage, instruction, question) in enumerate(rows):
+            options = self._options(question, number) if question else ()
+            sheet = Sheet(passage, instruction, question, options)
+            cases.append(Case(f"sheet-{number + 1}", sheet))
+        return cases
 
-    def _listed(self, question: Question, number: int) -> tuple[str, ...]:
-        """The answer takes each place once in a round, so a liking for one place earns chance."""
+    def _options(self, question: Question, number: int) -> tuple[str, ...]:
+        """Returns a question's options in the order that they are listed.
+
+        The answer takes each position once in a round of questions, so a model that favours one
+        position scores at chance.
+        """
         options = shuffled(question.wrong, self.seed, number)
-        lap, turn = divmod(number, len(options) + 1)
-        options.insert(shuffled(range(len(options) + 1), self.seed, lap)[turn], question.answer)
+        count = len(options) + 1
+        round_number, turn = divmod(number, count)
+        positions = shuffled(range(count), self.seed, round_number)
+        options.insert(positions[turn], question.answer)
         return tuple(options)
 
     async def play(self, case: Case[Sheet], table: Table) -> Outcome:
-        parts = (self._read, self._follow, self._answer)
-        scores = await together(part(case.data, table) for part in parts)
-        details = {"answer": case.data.question.answer} if case.data.question else {}
-        return Outcome({name: value for part in scores for name, value in part.items()}, details)
+        sheet = case.data
+        passage_scores, instruction_scores, question_scores = await together(
+            [
+                self._score_passage(sheet, table),
+                self._score_instruction(sheet, table),
+                self._score_question(sheet, table),
+            ]
+        )
+        details = {"answer": sheet.question.answer} if sheet.question else {}
+        return Outcome({**passage_scores, **instruction_scores, **question_scores}, details)
 
     async def baselines(self, cases: Sequence[Case[Sheet]]) -> dict[str, list[Scores]]:
+        """Returns the accuracy of a random guess, if there are any questions."""
         counts = [len(case.data.options) for case in cases]
-        return {"chance": [{"accuracy": 1 / n} if n else {} for n in counts]} if any(counts) else {}
+        if not any(counts):
+            return {}
+        return {"chance": [{"accuracy": 1 / count} if count else {} for count in counts]}
 
-    async def _read(self, sheet: Sheet, table: Table) -> Scores:
+    async def _score_passage(self, sheet: Sheet, table: Table) -> Scores:
         if not sheet.passage:
             return {}
         nats = await table.role("policy").loss(sheet.passage.text)
-        return {} if nats is None else {"text_loss": _bits_per_byte(nats, sheet.passage.text)}
-
-    async def _follow(self, sheet: Sheet, table: Table) -> Scores:
-        if not (pair := sheet.instruction):
-            return {}
-        asked = (self.prompts.render("opening"), pair.instruction)
-        nats = await table.role("policy").loss(pair.reply, asked)
         if nats is None:
             return {}
-        return {"reply_loss": _bits_per_byte(nats, pair.reply), "drift": await _drift(asked, table)}
+        return {"text_loss": _bits_per_byte(nats, sheet.passage.text)}
 
-    async def _answer(self, sheet: Sheet, table: Table) -> Scores:
-        if not (question := sheet.question):
+    async def _score_instruction(self, sheet: Sheet, table: Table) -> Scores:
+        example = sheet.instruction
+        if not example:
+            return {}
+        prompt = (self.prompts.render("opening"), example.instruction)
+        nats = await table.role("policy").loss(example.reply, prompt)
+        if nats is None:
+            return {}
+        return {
+            "reply_loss": _bits_per_byte(nats, example.reply),
+            "drift": await _divergence_from_base(prompt, table),
+        }
+
+    async def _score_question(self, sheet: Sheet, table: Table) -> Scores:
+        question = sheet.question
+        if not question:
             return {}
         pupil = table.speaker("pupil", self.prompts.render("opening"))
         text = self.prompts.render("question", question=question.question, options=sheet.options)
-        said = await pupil.ask(text, Choice(sheet.options), "question")
-        return {"accuracy": float(said == question.answer)}
+        reply = await pupil.ask(text, Choice(sheet.options), "question")
+        return {"accuracy": float(reply == question.answer)}
 
 
-async def _drift(asked: tuple[str, str], table: Table) -> float | None:
-    """The absolute log-ratio of the two models' likelihoods for a reply that the base wrote.
+async def _divergence_from_base(prompt: tuple[str, str], table: Table) -> float | None:
+    """Returns the absolute log-ratio of the two models' likelihoods for a reply by the base.
 
     The signed one would estimate the KL divergence if sampling weren't truncated. As it is, a
     policy that has only grown surer of the base's favourite words would come out below zero.
     """
-    opening, instruction = asked
+    opening, instruction = prompt
     reply = await table.speaker("base", opening, "base").ask(instruction, _SAMPLE, "sample")
     if not reply:
         return None
-    base = await table.role("base").loss(reply, asked)
-    policy = await table.role("policy").loss(reply, asked)
-    return None if base is None or policy is None else _bits_per_byte(abs(policy - base), reply)
+    base_loss = await table.role("base").loss(reply, prompt)
+    policy_loss = await table.role("policy").loss(reply, prompt)
+    if base_loss is None or policy_loss is None:
+        return None
+    return _bits_per_byte(abs(policy_loss - base_loss), reply)
 
 
 def _bits_per_byte(nats: float, text: str) -> float:
