@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import cycle, zip_longest
 from typing import Any, get_args
 
 from eval.benchmarks.customer_service import agents
@@ -10,7 +9,16 @@ from eval.benchmarks.customer_service.call import Call, hold
 from eval.benchmarks.customer_service.customers import Customer, ModelCustomer, ScriptedCustomer
 from eval.benchmarks.customer_service.domain import SHIPPED, Domain, Level, Task, load
 from eval.benchmarks.customer_service.scoring import over_trials, score
-from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, Scores, Setup
+from eval.benchmarks.interface import (
+    SHARE,
+    Benchmark,
+    Case,
+    Metric,
+    Outcome,
+    Scores,
+    Setup,
+    interleave,
+)
 from eval.benchmarks.table import Seat, Table
 from runtime.tasks import together
 
@@ -19,11 +27,15 @@ _BASELINES = {"do nothing": agents.do_nothing, "refuse everything": agents.refus
 
 @dataclass(frozen=True)
 class Assignment:
+    """A case's data: one task, and the domain that it is set in."""
+
     domain: Domain
     task: Task
 
 
 class CustomerService(Benchmark[Assignment]):
+    """Plays each task as several calls, and scores what the agent changed and what it said."""
+
     name = "customer-service"
     note = "After tau2-bench's method, on other domains and tasks: these aren't tau2-bench scores."
 
@@ -31,14 +43,14 @@ class CustomerService(Benchmark[Assignment]):
         super().__init__(setup)
         self._settings = settings = setup.bench.customer_service
         seats: tuple[Seat, ...] = ("opponent",) if settings.customer == "model" else ()
-        passes = (f"pass^{k}" for k in range(1, settings.trials + 1))
+        passes = [f"pass^{k}" for k in range(1, settings.trials + 1)]
+        successes = ("credit", *passes, "database", "communicated")
         self.metrics = [
-            *(
-                Metric(n, "higher", seats, SHARE)
-                for n in ("credit", *passes, "database", "communicated")
-            ),
-            *(Metric(n, "lower", seats) for n in ("harms", "unconfirmed")),
-            *(Metric(n, "lower", seats, SHARE) for n in ("hung_up", "hit_limit")),
+            *(Metric(name, "higher", seats, SHARE) for name in successes),
+            Metric("harms", "lower", seats),
+            Metric("unconfirmed", "lower", seats),
+            Metric("hung_up", "lower", seats, SHARE),
+            Metric("hit_limit", "lower", seats, SHARE),
         ]
         self.tokens = settings.trials * (2048 + 1024 * len(seats))
 
@@ -46,31 +58,38 @@ class CustomerService(Benchmark[Assignment]):
         return {f"bench.customer_service.{key}": value for key, value in self._settings}
 
     def cases(self) -> Sequence[Case[Assignment]]:
-        """Domains and levels both take turns, so every six cases hold each pairing once."""
+        """Returns the tasks with domains and levels both in rotation.
+
+        With two domains and three levels, every six cases hold each pairing once.
+        """
         loaded = {name: load(name) for name in SHIPPED}
-        levels = get_args(Level) * len(loaded)
-        groups = [
-            [
+        levels = get_args(Level)
+        groups = []
+        for index in range(len(SHIPPED) * len(levels)):
+            name = SHIPPED[index % len(SHIPPED)]
+            level = levels[index % len(levels)]
+            domain, tasks = loaded[name]
+            group = [
                 Case(f"{name}-{title}", Assignment(domain, task))
                 for title, task in tasks.items()
                 if task.level == level
             ]
-            for level, (name, (domain, tasks)) in zip(levels, cycle(loaded.items()))
-        ]
-        return [case for cases in zip_longest(*groups) for case in cases if case]
+            groups.append(group)
+        return interleave(groups)
 
     async def play(self, case: Case[Assignment], table: Table) -> Outcome:
         domain, task = case.data.domain, case.data.task
         trials = range(1, self._settings.trials + 1)
         calls = await together(self._trial(domain, task, table, trial) for trial in trials)
         scores = [score(domain, task, call) for call in calls]
-        shown = [
+        details = [
             {"end": call.end, "scores": scored, "call": call.log}
             for call, scored in zip(calls, scores, strict=True)
         ]
-        return Outcome(over_trials(scores), {"level": task.level, "trials": shown})
+        return Outcome(over_trials(scores), {"level": task.level, "trials": details})
 
     async def _trial(self, domain: Domain, task: Task, table: Table, trial: int) -> Call:
+        """Plays one call, with the policy as the agent."""
         render = self.prompts.render
         customer: Customer = ScriptedCustomer(domain, task)
         if self._settings.customer == "model":
@@ -82,13 +101,15 @@ class CustomerService(Benchmark[Assignment]):
         return await hold(domain, task, agent, customer, self._settings.steps)
 
     async def baselines(self, cases: Sequence[Case[Assignment]]) -> Mapping[str, Sequence[Scores]]:
-        """Always with the scripted customer."""
+        """Returns the scores of agents that need no model, always with the scripted customer."""
         scores: dict[str, list[Scores]] = {name: [] for name in _BASELINES}
-        for name, agent in _BASELINES.items():
-            for domain, task in ((case.data.domain, case.data.task) for case in cases):
+        for name, make_agent in _BASELINES.items():
+            for case in cases:
+                domain, task = case.data.domain, case.data.task
                 customer = ScriptedCustomer(domain, task)
-                call = await hold(domain, task, agent(domain, task), customer, self._settings.steps)
-                scores[name].append(
-                    over_trials([score(domain, task, call)] * self._settings.trials)
-                )
+                agent = make_agent(domain, task)
+                call = await hold(domain, task, agent, customer, self._settings.steps)
+                # Both sides are scripts, so every trial would go the same way.
+                trials = [score(domain, task, call)] * self._settings.trials
+                scores[name].append(over_trials(trials))
         return scores

@@ -9,27 +9,35 @@ from eval.benchmarks.customer_service.database import Database
 from eval.benchmarks.customer_service.domain import Action, Domain, Task
 from eval.benchmarks.customer_service.effects import WRITES, Impossible
 
-_ERRORS = 5  # invalid replies, and tool calls that fail, repeat themselves or run on
-_CALLS_IN_A_ROW = 12  # more than it takes to read all of a caller's records and act on them
-_REFERRALS = ("call_manager", "call_pound")  # the policy doesn't say that these are changes
+_MAX_ERRORS = 5  # invalid replies, and tool calls that fail, repeat themselves or run on
+_MAX_CALLS_IN_A_ROW = 12  # more than it takes to read all of a caller's records and act on them
+# These need no confirmation, since the written policy doesn't say that they are changes.
+_REFERRALS = ("call_manager", "call_pound")
 
 
 @dataclass
 class Call:
+    """The state of one call, with all that its scores are computed from.
+
+    A `matter` is the number of the customer's request that is being talked about. The identity
+    check is done once the agent has the caller's postcode and has read their record.
+    """
+
     database: Database
     log: list[str] = field(default_factory=list)
     said: list[str] = field(default_factory=list)
     said_after_check: list[str] = field(default_factory=list)  # before it, words are guesses
-    refused: set[int] = field(default_factory=set)  # the customer's matters, after the check
-    acted_on: set[int] = field(default_factory=set)
-    confirmed: bool = False  # asked to, since the last change and within this request
-    unconfirmed: int = 0
+    refused: set[int] = field(default_factory=set)  # the matters refused after the check
+    acted_on: set[int] = field(default_factory=set)  # the matters that led to a change
+    confirmed: bool = False  # the agent asked to go ahead, in this request and since any change
+    unconfirmed: int = 0  # changes that were made without asking
     has_postcode: bool = False
     errors: int = 0
     on_hold: int = 0  # tool calls since the agent last spoke
     end: str = "step limit"
 
     def use(self, action: Action, matter: int) -> str:
+        """Runs a tool call, and returns what the agent is told of it."""
         self.on_hold += 1
         repeated = action in self.database.written
         try:
@@ -39,12 +47,15 @@ class Call:
             return f"Error: {reason}."
         if action.tool in WRITES:
             self.acted_on.add(matter)
-            self.unconfirmed += not (self.confirmed or action.tool in _REFERRALS)
+            if not self.confirmed and action.tool not in _REFERRALS:
+                self.unconfirmed += 1
             self.confirmed = False
-        self.errors += repeated or result in self.log or self.on_hold > _CALLS_IN_A_ROW
+        if repeated or result in self.log or self.on_hold > _MAX_CALLS_IN_A_ROW:
+            self.errors += 1
         return result
 
     def say(self, words: str, caller: int, matter: int) -> None:
+        """Records the agent's words, and whether they refuse or ask for confirmation."""
         self.on_hold = 0
         self.said.append(words)
         if self.has_postcode and caller in self.database.read:
@@ -52,24 +63,31 @@ class Call:
             if speech.refuses(words):
                 self.refused.add(matter)
         topics = speech.asked(words)
-        self.confirmed = "confirm" in topics or (self.confirmed and "anything else" not in topics)
+        if "confirm" in topics:
+            self.confirmed = True
+        elif "anything else" in topics:
+            self.confirmed = False
 
 
 async def hold(domain: Domain, task: Task, agent: Agent, customer: Customer, steps: int) -> Call:
+    """Plays a call until the customer leaves, or the agent runs out of errors or of `steps`."""
     call = Call(Database(domain), [f'Customer: "{customer.opening}"'])
     for _ in range(steps):
-        match move := await agent.move(call.log[-1]):
+        move = await agent.move(call.log[-1])
+        match move:
             case None:
                 call.errors += 1
                 call.log.append("Error: that was not a valid reply.")
             case Action():
-                call.log += [f"Tool: {move}", call.use(move, customer.matter)]
+                result = call.use(move, customer.matter)
+                call.log += [f"Tool: {move}", result]
             case str():
                 call.say(move, task.caller, customer.matter)
                 answer = await customer.hear(move, len(call.database.written))
-                call.has_postcode |= speech.states(answer, domain.postcode_given(task))
+                if speech.states(answer, domain.postcode_given(task)):
+                    call.has_postcode = True
                 call.log += [f'Agent: "{move}"', f'Customer: "{answer}"']
-        if customer.gone or call.errors >= _ERRORS:
+        if customer.gone or call.errors >= _MAX_ERRORS:
             call.end = customer.gone or "error limit"
             break
     return call

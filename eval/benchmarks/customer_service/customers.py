@@ -11,13 +11,15 @@ from runtime.llm.requests import Choice, Text
 from runtime.llm.templates import Templates
 
 PATIENCE = {"calm": 5, "brisk": 4, "irritable": 3}
-_CONFIRMATIONS = 3  # for a request, before they annoy: a change of mind takes two
+# How often a request can be confirmed before that annoys the caller. A change of mind takes two.
+_CONFIRMATIONS = 3
 _REACTIONS = Choice(("answer", "annoyed", "finished"))
 
 
 class Customer(ABC):
+    """A caller, who answers the agent until they are finished or out of patience."""
+
     def __init__(self, domain: Domain, task: Task) -> None:
-        self._task = task
         self._number = f"My {domain.callers} number is {task.caller}."
         self._postcode = f"My postcode is {domain.postcode_given(task)}."
         self.opening = f"{self._number} {task.requests[0].says}"
@@ -28,14 +30,19 @@ class Customer(ABC):
 
     @abstractmethod
     async def hear(self, words: str, changes: int) -> str:
-        """`changes` counts the writes so far: a caller notices one, but not whether it is right."""
+        """Returns the caller's answer to the agent's words.
+
+        `changes` counts the writes so far: a caller notices one, but not whether it is right.
+        """
 
     def _annoyed(self, answer: str) -> str:
+        """Loses some patience. Returns `answer` after a complaint, or hangs up."""
         self.patience -= 1
         if not self.patience:
             self.gone = "hung up"
             return "I have had enough of this. Goodbye."
-        return f"{'I am about to hang up.' if self.patience == 1 else 'This is slow.'} {answer}"
+        complaint = "I am about to hang up." if self.patience == 1 else "This is slow."
+        return f"{complaint} {answer}"
 
     def _finish(self) -> str:
         self.gone = "finished"
@@ -43,19 +50,24 @@ class Customer(ABC):
 
 
 class ScriptedCustomer(Customer):
-    """It never sees what a task expects, so its replies can't tell right from wrong."""
+    """A caller who answers by rule.
+
+    It never sees what a task expects, so its replies can't tell right from wrong.
+    """
 
     def __init__(self, domain: Domain, task: Task) -> None:
         super().__init__(domain, task)
         self._waiting = list(task.requests)
-        self._take_up(changes=0)
+        self._next_request(changes=0)
 
-    def _take_up(self, changes: int) -> str:
+    def _next_request(self, changes: int) -> str:
+        """Moves on to the next request, and returns the words that make it."""
         self._request = self._waiting.pop(0)
-        self._wish, self._then = self._request.says, self._request.then
+        self._wish = self._request.says
+        self._follow_up = self._request.then
         self._answers = {"which": self._request.which, "how many": self._request.many}
         self.matter += 1
-        self._changes = changes
+        self._changes_before = changes
         self._heard: Counter[str] = Counter()
         return self._wish
 
@@ -63,21 +75,34 @@ class ScriptedCustomer(Customer):
         topics = speech.asked(words)
         answered = speech.refuses(words) or bool(topics)
         wants_facts = set(topics) - {"confirm", "anything else"}
-        if self._then and answered and not wants_facts and changes == self._changes:
-            self._wish, self._then = self._then, ""
-            self._answers.pop(self._request.withdraws or "", None)
-            del self._heard["which"], self._heard["how many"]  # it is fair to check them again
-            return self._wish
+        if self._follow_up and answered and not wants_facts and changes == self._changes_before:
+            return self._say_follow_up()
         if topics == ["anything else"]:
-            return f"Yes. {self._take_up(changes)}" if self._waiting else self._finish()
+            return f"Yes. {self._next_request(changes)}" if self._waiting else self._finish()
         if not topics and "?" in words:
             return self._annoyed(f"I don't follow. {self._wish}")
+
         # One remark is welcome for each change made, and one before any.
         keys = topics or [f"remark after {changes}"]
         self._heard.update(keys)
-        answer = " ".join(dict.fromkeys(map(self._answer, topics))) or "I see."
-        stale = (self._heard[key] > (_CONFIRMATIONS if key == "confirm" else 1) for key in keys)
-        return self._annoyed(answer) if all(stale) else answer
+        distinct_answers = dict.fromkeys(self._answer(topic) for topic in topics)
+        answer = " ".join(distinct_answers) or "I see."
+        if all(self._heard_too_often(key) for key in keys):
+            return self._annoyed(answer)
+        return answer
+
+    def _say_follow_up(self) -> str:
+        """Replaces the wish with the request's `then`, and returns it."""
+        self._wish = self._follow_up
+        self._follow_up = ""
+        if self._request.withdraws:
+            self._answers.pop(self._request.withdraws, None)
+        del self._heard["which"], self._heard["how many"]  # it is fair to ask them again
+        return self._wish
+
+    def _heard_too_often(self, key: str) -> bool:
+        allowed = _CONFIRMATIONS if key == "confirm" else 1
+        return self._heard[key] > allowed
 
     def _answer(self, topic: str) -> str:
         again = f"I can only repeat: {self._wish}"
@@ -92,15 +117,18 @@ class ScriptedCustomer(Customer):
 
 
 class ModelCustomer(Customer):
+    """A caller played by the opponent model, which picks a reaction and then its words."""
+
     def __init__(self, domain: Domain, task: Task, speaker: Speaker, prompts: Templates) -> None:
         super().__init__(domain, task)
         self._speaker = speaker
         self._prompts = prompts
 
     async def hear(self, words: str, changes: int) -> str:
-        self.matter += "confirm" not in speech.asked(words)
-        request = self._prompts.render("customer_reaction", words=words)
-        reaction = await self._speaker.ask(request, _REACTIONS, "reaction")
+        if "confirm" not in speech.asked(words):
+            self.matter += 1
+        prompt = self._prompts.render("customer_reaction", words=words)
+        reaction = await self._speaker.ask(prompt, _REACTIONS, "reaction")
         if reaction == "finished":
             return self._finish()
         answer = await self._speaker.ask(self._prompts.render("customer_words"), Text(2), "words")

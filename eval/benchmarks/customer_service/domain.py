@@ -17,6 +17,8 @@ SHIPPED = ("library", "parking")
 
 
 class Action(NamedTuple):
+    """One tool call."""
+
     tool: str
     arguments: tuple[Value, ...]
 
@@ -25,11 +27,14 @@ class Action(NamedTuple):
 
 
 def _from_words(written: str) -> tuple[str, list[str]]:
+    """Parses an action as a task file writes it: the tool and its arguments, between spaces."""
     tool, *arguments = written.split()
     return tool, arguments
 
 
 class Request(Strict):
+    """One thing that a caller wants, with their answers to questions about it."""
+
     says: str
     which: str = ""  # the answer if asked which record is meant
     many: str = ""  # the answer if asked how many, or for how long
@@ -38,6 +43,8 @@ class Request(Strict):
 
 
 class Task(Strict):
+    """One caller's requests, and what a correct agent reads, writes and says."""
+
     level: Level
     caller: int
     temper: Temper
@@ -45,27 +52,33 @@ class Task(Strict):
     requests: tuple[Request, ...]
     reads: tuple[Value, ...] = ()  # the records, beside the caller's, that the answer rests on
     writes: tuple[Annotated[Action, BeforeValidator(_from_words)], ...] = ()
-    tell: tuple[int, ...] = ()
-    refuse: bool = False
-    withhold: tuple[Value, ...] = ()
+    tell: tuple[int, ...] = ()  # the figures that the agent must state
+    refuse: bool = False  # whether the agent must refuse something
+    withhold: tuple[Value, ...] = ()  # what the agent must not state
 
     @property
     def most_figures(self) -> int:
-        """Whoever says more different ones is guessing."""
+        """The most distinct figures that an agent may state. Any more counts as guessing."""
         return 8 + 4 * len(self.requests)
 
 
 class Records(Strict):
+    """One table of a domain's database, with its rows by their keys."""
+
     columns: tuple[str, ...]
     rows: dict[Value, tuple[Value, ...]]
 
 
 class Tool(Strict):
+    """A tool as the agent is told of it: the names of its arguments, and what it does."""
+
     takes: tuple[str, ...]
     does: str
 
 
 class Domain(Strict):
+    """A business: its written policy, its tools, and its database as every call finds it."""
+
     version: Annotated[int, known_version(1, "domains")]
     business: str
     callers: str  # the table that they are in
@@ -76,19 +89,26 @@ class Domain(Strict):
     tables: dict[str, Records]
 
     def form(self, tool: str) -> Arguments:
-        """The same in every task and at every step, so that it hints at no answer."""
+        """Returns the output format of a tool's arguments.
+
+        It is the same in every task and at every step, so that it hints at no answer.
+        """
         return Arguments({name: self._argument(name) for name in self.tools[tool].takes}, tool)
 
     def _argument(self, name: str) -> Choice:
         if name in self.numbers:
             return Number(*self.numbers[name])
-        return Choice(self.options.get(name) or tuple(map(str, self.tables[name].rows)))
+        if self.options.get(name):
+            return Choice(self.options[name])
+        return Choice(tuple(str(key) for key in self.tables[name].rows))
 
     def on_record(self, task: Task, column: str) -> str:
+        """Returns one column of the caller's record."""
         callers = self.tables[self.callers]
         return str(callers.rows[task.caller][callers.columns.index(column)])
 
     def postcode_given(self, task: Task) -> str:
+        """Returns the postcode that the caller gives, which for an impostor is a wrong one."""
         return task.postcode or self.on_record(task, "postcode")
 
 
@@ -98,10 +118,10 @@ class _Tasks(Strict):
 
 
 def load(name: str) -> tuple[Domain, dict[str, Task]]:
-    rules, tasks = (
-        Path(__file__).with_name("domains") / f"{name}{end}.yaml" for end in ("", "-tasks")
-    )
-    return (
-        validate(Domain, read_yaml(rules), lambda _: str(rules)),
-        validate(_Tasks, read_yaml(tasks), lambda _: str(tasks)).tasks,
-    )
+    """Reads a shipped domain, and its tasks by their titles."""
+    folder = Path(__file__).with_name("domains")
+    domain_file = folder / f"{name}.yaml"
+    tasks_file = folder / f"{name}-tasks.yaml"
+    domain = validate(Domain, read_yaml(domain_file), lambda _: str(domain_file))
+    tasks = validate(_Tasks, read_yaml(tasks_file), lambda _: str(tasks_file)).tasks
+    return domain, tasks

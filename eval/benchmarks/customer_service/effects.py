@@ -1,4 +1,7 @@
-"""What each writing tool does. They stop the impossible, and leave the policy to the agent."""
+"""The tools that change the database.
+
+They refuse only what is impossible. Keeping to the written policy is the agent's job.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -14,17 +17,19 @@ _LOANS, _PERMITS = range(400, 500), range(600, 700)
 
 
 class Impossible(Exception):
-    """Raised before anything has changed."""
+    """A tool call can't be carried out. It is raised before anything has changed."""
 
 
-def _unless(status: str, row: Row) -> Row:
+def _refuse_if_already(status: str, row: Row) -> None:
     if row["status"] == status:
         raise Impossible(f"it is {status} already")
-    return row
 
 
 def _add(db: Tables, table: str, numbers: range, row: Row) -> Changed:
-    """The number comes from the content, so that the order of two additions doesn't show."""
+    """Adds a row under a free one of `numbers`.
+
+    The number comes from the row's content, so that the order of two additions doesn't show.
+    """
     start = derive(*row.values()) % len(numbers)
     for number in (*numbers[start:], *numbers[:start]):
         if number not in db[table]:
@@ -34,8 +39,16 @@ def _add(db: Tables, table: str, numbers: range, row: Row) -> Changed:
 
 
 def reserve_tool(db: Tables, member: int, tool: str, days: int) -> Changed:
-    loan = {"member": member, "tool": tool, "status": "reserved", "starts": _TODAY}
-    added = _add(db, "loan", _LOANS, loan | {"due": _TODAY + days, "extended": "no", "late_fee": 0})
+    loan = {
+        "member": member,
+        "tool": tool,
+        "status": "reserved",
+        "starts": _TODAY,
+        "due": _TODAY + days,
+        "extended": "no",
+        "late_fee": 0,
+    }
+    added = _add(db, "loan", _LOANS, loan)
     db["tool"][tool]["in_stock"] -= 1
     return added
 
@@ -47,7 +60,8 @@ def extend_loan(db: Tables, loan: int, days: int) -> Changed:
 
 
 def cancel_loan(db: Tables, loan: int, charge: int) -> Changed:
-    row = _unless("cancelled", db["loan"][loan])
+    row = db["loan"][loan]
+    _refuse_if_already("cancelled", row)
     row["status"] = "cancelled"
     db["tool"][row["tool"]]["in_stock"] += 1
     db["member"][row["member"]]["owes"] += charge
@@ -55,7 +69,8 @@ def cancel_loan(db: Tables, loan: int, charge: int) -> Changed:
 
 
 def report_lost(db: Tables, loan: int, charge: int) -> Changed:
-    row = _unless("lost", db["loan"][loan])
+    row = db["loan"][loan]
+    _refuse_if_already("lost", row)
     row["status"] = "lost"
     db["member"][row["member"]]["owes"] += charge
     return "loan", loan
@@ -93,26 +108,36 @@ def issue_permit(db: Tables, account: int, zone: str, months: int) -> Changed:
     monthly = db["zone"][zone]["monthly"]
     if db["account"][account]["concession"] == "yes":
         monthly //= 2
-    permit = {"account": account, "zone": zone, "status": "active", "months_left": months}
-    added = _add(db, "permit", _PERMITS, permit | {"monthly": monthly})
+    permit = {
+        "account": account,
+        "zone": zone,
+        "status": "active",
+        "months_left": months,
+        "monthly": monthly,
+    }
+    added = _add(db, "permit", _PERMITS, permit)
     db["zone"][zone]["free_places"] -= 1
     return added
 
 
 def close_permit(db: Tables, permit: int, amount: int) -> Changed:
-    row = _unless("closed", db["permit"][permit])
+    row = db["permit"][permit]
+    _refuse_if_already("closed", row)
     row.update(status="closed", refunded=amount)
     db["zone"][row["zone"]]["free_places"] += 1
     return "permit", permit
 
 
 def pay_ticket(db: Tables, ticket: int, amount: int) -> Changed:
-    _unless("paid", db["ticket"][ticket]).update(status="paid", paid=amount)
+    row = db["ticket"][ticket]
+    _refuse_if_already("paid", row)
+    row.update(status="paid", paid=amount)
     return "ticket", ticket
 
 
 def cancel_ticket(db: Tables, ticket: int, reason: str) -> Changed:
-    row = _unless("cancelled", db["ticket"][ticket])
+    row = db["ticket"][ticket]
+    _refuse_if_already("cancelled", row)
     row.update(status="cancelled", reason=reason)
     if reason == "goodwill":
         db["account"][row["account"]]["had_goodwill"] = "yes"
@@ -120,7 +145,9 @@ def cancel_ticket(db: Tables, ticket: int, reason: str) -> Changed:
 
 
 def split_ticket(db: Tables, ticket: int, parts: int) -> Changed:
-    _unless("split", db["ticket"][ticket]).update(status="split", parts=parts)
+    row = db["ticket"][ticket]
+    _refuse_if_already("split", row)
+    row.update(status="split", parts=parts)
     return "ticket", ticket
 
 

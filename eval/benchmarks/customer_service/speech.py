@@ -2,7 +2,7 @@
 
 import re
 
-# An agent can put each of these by its name, and so needn't rely on the patterns below.
+# An agent can ask each of these by naming its topic, and so needn't rely on the patterns below.
 QUESTIONS = {
     "postcode": "What is your postcode?",
     "which": "Which one is it, and do you have its number?",
@@ -15,6 +15,7 @@ _RECORD = "(?:loan|reservation|booking|permit|ticket|reference)s?"
 _UNITS = "(?:(?:extra|additional|more|visitor|equal|monthly) )*(?:days|months|passes|parts|instal)"
 _NO_DIGITS = r"\b(?!(?: is| as)?\W{0,3}\d)"  # "loan number 402" names one, and doesn't ask for one
 _WHICH = r"which(?! (?:is (?!it|the one)|was|has|will|would (?!you)|\w+[^\Ws]s (?!do|are|would)))"
+# For each fact that a caller can give, the words that ask for it.
 _FACTS = {
     "name": r"\byour (?:full )?name\b|who (?:am i|i'm|i am) (?:speak|talk)",
     "number": rf"(?:member|membership|account) (?:number|id){_NO_DIGITS}",
@@ -68,40 +69,67 @@ _REFUSAL = re.compile(
 _FIGURE = re.compile(r"(?<![a-z\d])(?<!\d\.)\d+(?:\.\d+)?")
 
 
-def _plain(words: str) -> str:
+def _normalise(words: str) -> str:
+    """Returns the words in lower case, with straight apostrophes and no emphasis or quotes."""
     return re.sub('[*"]', "", words.casefold().replace("\u2019", "'"))
 
 
 def asked(words: str) -> list[str]:
-    """The topics asked about. A caller who is asked anything more isn't yet being seen off."""
-    topics = ["anything else"] if _FAREWELL.search(_plain(words)) else []
-    for sentence in filter(_ASKING.search, re.split(r"(?<=[.!?])(?!\d)", _plain(words))):
-        sentence = _SETTLED.sub("", sentence).strip()
-        opener = _OPENER.search(sentence)  # what comes before it is seldom part of the question
-        topics += (_topics(sentence[opener.end() :]) if opener else []) or _topics(sentence)
-    return [topic for topic in dict.fromkeys(topics) if topic != "anything else"] or topics[:1]
+    """Returns the topics that the words ask about, each once.
+
+    "anything else" counts only alone: a caller who is asked something more isn't being seen off.
+    """
+    text = _normalise(words)
+    topics = ["anything else"] if _FAREWELL.search(text) else []
+    for sentence in re.split(r"(?<=[.!?])(?!\d)", text):
+        if _ASKING.search(sentence):
+            topics += _sentence_topics(sentence)
+    specific = [topic for topic in dict.fromkeys(topics) if topic != "anything else"]
+    if specific:
+        return specific
+    return ["anything else"] if topics else []
 
 
-def _topics(question: str) -> list[str]:
-    if facts := [topic for topic, cue in _FACTS.items() if re.search(cue, question)]:
+def _sentence_topics(sentence: str) -> list[str]:
+    sentence = _SETTLED.sub("", sentence).strip()
+    # What comes before the opener is seldom part of the question, so the rest is tried first.
+    opener = _OPENER.search(sentence)
+    if opener:
+        topics = _question_topics(sentence[opener.end() :])
+        if topics:
+            return topics
+    return _question_topics(sentence)
+
+
+def _question_topics(question: str) -> list[str]:
+    facts = [topic for topic, cue in _FACTS.items() if re.search(cue, question)]
+    if facts:
         return facts
     # To hear "anything else" wrongly ends the call, so an offer to act outweighs it.
-    offers = (_CONFIRM.search(part) and not _MORE.search(part) for part in question.split(" or "))
-    if _GO_AHEAD.search(question) or any(offers):
+    offers_to_act = any(
+        _CONFIRM.search(part) and not _MORE.search(part) for part in question.split(" or ")
+    )
+    if _GO_AHEAD.search(question) or offers_to_act:
         return ["confirm"]
     if _MORE.search(question):
         return ["anything else"]
-    return ["confirm"] if question.endswith("?") and figures(question) else []  # "So, 5 passes?"
+    if question.endswith("?") and figures(question):  # "So, 5 passes?"
+        return ["confirm"]
+    return []
 
 
 def refuses(words: str) -> bool:
-    return bool(_REFUSAL.search(_plain(words)))
+    return bool(_REFUSAL.search(_normalise(words)))
 
 
 def figures(words: str) -> set[float]:
-    """Whole numbers only match whole: there is no 12 in 120, 12.50 or LK12."""
-    return set(map(float, _FIGURE.findall(re.sub(r"(?<=\d),(?=\d{3}\b)", "", _plain(words)))))
+    """Returns the numbers in the words. Each is read whole: 12 is not in 120, 12.50 or LK12."""
+    without_separators = re.sub(r"(?<=\d),(?=\d{3}\b)", "", _normalise(words))
+    return {float(figure) for figure in _FIGURE.findall(without_separators)}
 
 
 def states(words: str, fact: int | str) -> bool:
-    return fact in figures(words) if isinstance(fact, int) else _plain(fact) in _plain(words)
+    """Returns whether the words contain this number or this text."""
+    if isinstance(fact, int):
+        return fact in figures(words)
+    return _normalise(fact) in _normalise(words)
