@@ -8,13 +8,16 @@ from eval.benchmarks.negotiation.rules import Move, Talks
 
 
 def never_deal(party: Party, talks: Talks) -> Move:
-    """Where the rules make it propose, it asks for everything."""
+    """Rejects or passes. Where the rules make it propose, it asks for everything."""
     if "reject" in talks.acts:
         return Move("reject")
-    return Move("pass") if "pass" in talks.acts else Move("propose", concessions(party)[0])
+    if "pass" in talks.acts:
+        return Move("pass")
+    return Move("propose", concessions(party)[0])
 
 
 def always_accept(party: Party, talks: Talks) -> Move:
+    """Accepts the first offer, whatever it is."""
     return Move("accept") if talks.offer else never_deal(party, talks)
 
 
@@ -26,6 +29,7 @@ def hold_out(party: Party, talks: Talks) -> Move:
 
 
 def concede_steadily(party: Party, talks: Talks) -> Move:
+    """Plays as the scripted opponent `conceder` does."""
     return Negotiator(CHARACTERS["conceder"], party).move(talks)
 
 

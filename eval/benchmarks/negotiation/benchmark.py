@@ -10,52 +10,74 @@ from eval.benchmarks.negotiation.baselines import BASELINES
 from eval.benchmarks.negotiation.games import ORIGINALS, RED, SIDES, Party, Variation, variation
 from eval.benchmarks.negotiation.negotiators import CHARACTERS, Negotiator, with_tastes
 from eval.benchmarks.negotiation.players import ModelPlayer, SilentPlayer, TalkingPlayer
-from eval.benchmarks.negotiation.rules import Player, Talks, negotiate
+from eval.benchmarks.negotiation.rules import Move, Player, Talks, negotiate
 from eval.benchmarks.table import Seat, Table
 
 
 @dataclass(frozen=True)
 class Match:
+    """A case's data: a game, the side that the policy takes, and its opponent."""
+
     variation: Variation
     side: int  # the policy's
     opponent: str  # a character's name, or "model"
 
     @property
     def parties(self) -> tuple[Party, Party]:
-        """The policy's, then the opponent's."""
+        """The policy's party, and then the opponent's."""
         return self.variation.party(self.side), self.variation.party(1 - self.side)
 
     def script(self) -> Negotiator:
+        """Returns the scripted opponent."""
         return Negotiator(CHARACTERS[self.opponent], self.parties[1])
 
     def attainable(self) -> int:
-        """The policy's payoff from the best deal that the opponent could be brought to."""
+        """Returns the policy's payoff from the best deal that the opponent could be brought to."""
         own, other = self.parties
         if self.opponent == "model":
             tastes = with_tastes(other)
-            return max(own.payoff(deal) for deal in own.game.deals if tastes.payoff(deal) >= 0)
-        return max(map(own.payoff, filter(self.script().could_accept, own.game.deals)))
+            acceptable = [deal for deal in own.game.deals if tastes.payoff(deal) >= 0]
+        else:
+            script = self.script()
+            acceptable = [deal for deal in own.game.deals if script.could_accept(deal)]
+        return max(own.payoff(deal) for deal in acceptable)
 
     async def between(self, policy: Player, opponent: Player) -> Talks:
-        players = (policy, opponent) if self.side == RED else (opponent, policy)
-        return await negotiate(self.variation.game, *players)
+        """Plays the game, with each player on their side."""
+        if self.side == RED:
+            return await negotiate(self.variation.game, red=policy, blue=opponent)
+        return await negotiate(self.variation.game, red=opponent, blue=policy)
 
     def scores(self, talks: Talks) -> Scores:
-        own, other = (party.payoff(talks.deal) for party in self.parties)
-        turns = range(self.side, len(talks.moves), 2)
-        moves = [talks.moves[t] for t in turns if not Talks(talks.game, talks.moves[:t]).forced]
+        """Returns the policy's scores for a finished game. A tie has no `win_rate`."""
+        own, other = self.parties
+        own_payoff = own.payoff(talks.deal)
+        other_payoff = other.payoff(talks.deal)
+        moves = self._unforced_moves(talks)
         scores = {
             # Bounded, or one ruinous deal would outweigh ten good ones.
-            "payoff": max(-1, min(1, own / self.attainable())),
-            f"{talks.game.kind}_payoff": own,
+            "payoff": max(-1, min(1, own_payoff / self.attainable())),
+            f"{talks.game.kind}_payoff": own_payoff,
             "deal_rate": talks.deal is not None,
             "invalid_moves": sum(move.act == "invalid" for move in moves) / len(moves),
         }
-        wins = {"win_rate": own > other} if own != other else {}
-        return {name: float(score) for name, score in (scores | wins).items()}
+        if own_payoff != other_payoff:
+            scores["win_rate"] = own_payoff > other_payoff
+        return {name: float(score) for name, score in scores.items()}
+
+    def _unforced_moves(self, talks: Talks) -> list[Move]:
+        """Returns the policy's moves on the turns when it had something to decide."""
+        moves = []
+        for turn in range(self.side, len(talks.moves), 2):
+            before = Talks(talks.game, talks.moves[:turn])
+            if not before.forced:
+                moves.append(talks.moves[turn])
+        return moves
 
 
 class Negotiation(Benchmark[Match]):
+    """Has the policy bargain with a scripted opponent or a model, and scores its payoff."""
+
     name = "negotiation"
 
     def __init__(self, setup: Setup) -> None:
@@ -73,16 +95,21 @@ class Negotiation(Benchmark[Match]):
         ]
 
     def cases(self) -> Sequence[Case[Match]]:
-        """Three games, two sides and five characters each take turns, and meet evenly in 30."""
+        """Returns the matches with games, sides and opponents each in rotation.
+
+        With three games, two sides and five characters, every 30 cases hold each combination once.
+        """
         chosen = self._settings.opponent
         opponents = list(CHARACTERS) if chosen == "mix" else [chosen]
         kinds = list(ORIGINALS)
         cases = []
         for index in range(6 * self._settings.variations):
-            kind, side, number = kinds[index % 3], index % 2, index // 6
+            kind = kinds[index % 3]
+            side = index % 2
+            number = index // 6
             opponent = opponents[index % len(opponents)]
             match = Match(variation(kind, number, self.seed), side, opponent)
-            cases.append(Case(f"{kind}-{number}-{SIDES[side]}", match, f"{kind}-{number}"))
+            cases.append(Case(f"{kind}-{number}-{SIDES[side]}", match, unit=f"{kind}-{number}"))
         return cases
 
     async def play(self, case: Case[Match], table: Table) -> Outcome:
@@ -96,7 +123,8 @@ class Negotiation(Benchmark[Match]):
         else:
             opponent = SilentPlayer(match.script().move)
         # A script can't be talked round, so words to it would cost tokens and change nothing.
-        policy = ModelPlayer(own, table, "policy", self.prompts, messages and self._against_model)
+        speaks = messages and self._against_model
+        policy = ModelPlayer(own, table, "policy", self.prompts, speaks)
         talks = await match.between(policy, opponent)
         details = {
             "side": SIDES[match.side],
@@ -117,7 +145,8 @@ class Negotiation(Benchmark[Match]):
         if self._against_model:
             return {}
         scores: dict[str, list[Scores]] = {name: [] for name in BASELINES}
-        for match in (case.data for case in cases):
+        for case in cases:
+            match = case.data
             for name, decide in BASELINES.items():
                 policy = SilentPlayer(partial(decide, match.parties[0]))
                 talks = await match.between(policy, SilentPlayer(match.script().move))

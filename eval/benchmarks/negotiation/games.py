@@ -16,13 +16,13 @@ SIDES = ("red", "blue")
 
 @dataclass(frozen=True)
 class Game:
-    """What both sides know."""
+    """The rules and the goods of one game, which both sides know."""
 
     kind: Kind
     goods: tuple[str, str]
     stock: Pair  # the most that each side can give
     turns: int  # of both sides together
-    proposals: Pair
+    proposals: Pair  # the most that each side may make
     spare: Pair = (0, 0)  # what each side has of the other's good
 
     @property
@@ -33,6 +33,7 @@ class Game:
 
     @property
     def deals(self) -> list[Terms]:
+        """Every deal that the rules allow."""
         return list(product(*self.amounts))
 
 
@@ -49,16 +50,20 @@ class Party:
         return 1 - self.side
 
     def payoff(self, deal: Terms | None) -> int:
+        """Returns what a deal gains this side, by its own values. No deal is worth 0."""
         if deal is None:
             return 0
         # The pot of an ultimatum is RED's only once a split is agreed.
         pot = self.game.stock[self.side] if self.game.kind == "ultimatum" else 0
-        got, given = (deal[side] * self.values[side] for side in (self.other, self.side))
+        got = deal[self.other] * self.values[self.other]
+        given = deal[self.side] * self.values[self.side]
         return pot + got - given
 
 
 @dataclass(frozen=True)
 class Variation:
+    """A game, with each side's private values."""
+
     game: Game
     values: tuple[Pair, Pair]
 
@@ -68,9 +73,18 @@ class Variation:
 
 _PLAIN = ((1, 1), (1, 1))
 ORIGINALS: dict[Kind, Variation] = {
-    "exchange": Variation(Game("exchange", ("X", "Y"), (25, 25), 8, (3, 3), (5, 5)), _PLAIN),
-    "ultimatum": Variation(Game("ultimatum", ("dollars", ""), (100, 0), 8, (4, 3)), _PLAIN),
-    "buy_sell": Variation(Game("buy_sell", ("X", "ZUP"), (1, 100), 10, (4, 4)), ((40, 1), (60, 1))),
+    "exchange": Variation(
+        Game("exchange", ("X", "Y"), stock=(25, 25), turns=8, proposals=(3, 3), spare=(5, 5)),
+        values=_PLAIN,
+    ),
+    "ultimatum": Variation(
+        Game("ultimatum", ("dollars", ""), stock=(100, 0), turns=8, proposals=(4, 3)),
+        values=_PLAIN,
+    ),
+    "buy_sell": Variation(
+        Game("buy_sell", ("X", "ZUP"), stock=(1, 100), turns=10, proposals=(4, 4)),
+        values=((40, 1), (60, 1)),
+    ),
 }
 _GOODS = ("apples", "bricks", "candles", "eggs", "nails", "planks", "ropes", "tiles")
 _WARES = ("bicycle", "clock", "desk", "fiddle", "kettle", "lamp", "rug", "tent")
@@ -78,7 +92,10 @@ _MONEY = ("coins", "credits", "dollars", "euros")
 
 
 def variation(kind: Kind, number: int, seed: int) -> Variation:
-    """Number 0 is the original. The others keep its limits on turns and proposals."""
+    """Returns a game with random goods, amounts and values. Number 0 is the original.
+
+    The others keep its limits on turns and proposals.
+    """
     original = ORIGINALS[kind]
     if number == 0:
         return original
@@ -91,18 +108,22 @@ def variation(kind: Kind, number: int, seed: int) -> Variation:
         cash = rng.randrange(60, 201, 10)
         cost = round(cash * rng.uniform(0.1, 0.55))
         worth = cost + round(cash * rng.uniform(0.2, 0.35))
-        game = replace(
-            original.game, goods=(rng.choice(_WARES), rng.choice(_MONEY)), stock=(1, cash)
-        )
+        goods = rng.choice(_WARES), rng.choice(_MONEY)
+        game = replace(original.game, goods=goods, stock=(1, cash))
         return Variation(game, ((cost, 1), (worth, 1)))
     red, blue = rng.sample(_GOODS, 2)
     stock = rng.randint(20, 30), rng.randint(20, 30)
     spare = rng.randint(2, 8), rng.randint(2, 8)
     game = replace(original.game, goods=(red, blue), stock=stock, spare=spare)
-    return Variation(game, (_own_and_wanted(rng), _own_and_wanted(rng)[::-1]))
+    red_own, red_wanted = _own_and_wanted(rng)
+    blue_own, blue_wanted = _own_and_wanted(rng)
+    return Variation(game, ((red_own, red_wanted), (blue_wanted, blue_own)))
 
 
 def _own_and_wanted(rng: random.Random) -> Pair:
-    """Each side prefers the other's good, so that both can gain, as they can't in the original."""
+    """Draws what a unit of its own good, and of the other's, is worth to one side.
+
+    Each side prefers the other's good, so that both can gain, as they can't in the original.
+    """
     own = rng.randint(2, 4)
     return own, rng.randint((3 * own + 1) // 2, 2 * own)

@@ -1,4 +1,4 @@
-"""A model or a script in one side's chair."""
+"""The players of one side of a game: a model, or a script."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ _MESSAGE = Text(2, 120)
 
 
 class ModelPlayer:
-    """Asked for an act, then its terms, then words. A step with no choice in it is skipped."""
+    """Asks a model for an act, then its terms, then words. A step with no choice is skipped."""
 
     def __init__(
         self, party: Party, table: Table, seat: Seat, prompts: Templates, speaks: bool
@@ -24,7 +24,7 @@ class ModelPlayer:
         self._party = party
         self._prompts = prompts
         self._speaks = speaks
-        self._luck = table.seed
+        self._seed = table.seed
         self._speaker = table.speaker(SIDES[party.side], self._render(party.game.kind), seat)
 
     async def __call__(self, talks: Talks) -> Move:
@@ -36,44 +36,63 @@ class ModelPlayer:
         )
         act: str | None = talks.acts[0]
         if len(talks.acts) > 1:
-            acts = shuffled(talks.acts, self._luck, len(talks.moves))  # models favour the first
-            asked = f"{news}\n{self._render('move', acts=acts)}"
-            act, news = await self._speaker.ask(asked, Choice(talks.acts), "move"), ""
+            acts = shuffled(talks.acts, self._seed, len(talks.moves))  # models favour the first
+            prompt = f"{news}\n{self._render('move', acts=acts)}"
+            act = await self._speaker.ask(prompt, Choice(talks.acts), "move")
+            news = ""  # only the first request of a turn carries it
+        if act is None:
+            return Move("invalid")
+
         terms = None
         if act == "propose":
-            terms = await self._terms(f"{news}\n{self._render('terms')}".strip())
-        if act is None or (act == "propose" and terms is None):
-            return Move("invalid")
+            terms = await self._ask_terms(f"{news}\n{self._render('terms')}".strip())
+            if terms is None:
+                return Move("invalid")
+
         words = None
         if self._speaks and act in ("propose", "pass"):
             words = await self._speaker.ask(self._render("message"), _MESSAGE, "message")
         return Move(cast(Act, act), terms, words or "")
 
-    async def _terms(self, asked: str) -> Terms | None:
+    async def _ask_terms(self, prompt: str) -> Terms | None:
+        """Asks for a proposal from the model's own side, and returns what RED and BLUE give."""
         game, side = self._party.game, self._party.side
         if game.kind == "exchange":
-            give, get = (Number(0, game.stock[s]) for s in (side, self._party.other))
-            swap = await self._speaker.ask(asked, Fields({"give": give, "get": get}), "terms")
+            give = Number(0, game.stock[side])
+            get = Number(0, game.stock[self._party.other])
+            swap = await self._speaker.ask(prompt, Fields({"give": give, "get": get}), "terms")
             if swap is None:
                 return None
             given, got = int(swap["give"]), int(swap["get"])
             return (given, got) if side == RED else (got, given)
+
         money = max(game.stock)
-        said = await self._speaker.ask(asked, Number(0, money), "terms")
-        if said is None:
+        reply = await self._speaker.ask(prompt, Number(0, money), "terms")
+        if reply is None:
             return None
+        amount = int(reply)
         if game.kind == "buy_sell":
-            return 1, int(said)
-        return money - int(said) if side == RED else int(said), 0
+            return 1, amount
+        # In an ultimatum, each side names the part of the pot that it would have for itself.
+        for_blue = money - amount if side == RED else amount
+        return for_blue, 0
 
     def _render(self, template: str, **values: object) -> str:
         party = self._party
-        known = {"game": party.game, "me": party.side, "they": party.other, "values": party.values}
-        return self._prompts.render(template, **known, **values)
+        return self._prompts.render(
+            template,
+            game=party.game,
+            me=party.side,
+            they=party.other,
+            values=party.values,
+            **values,
+        )
 
 
 @dataclass(frozen=True)
 class SilentPlayer:
+    """Makes the moves that a function decides, with no words."""
+
     decide: Callable[[Talks], Move]
 
     async def __call__(self, talks: Talks) -> Move:
@@ -92,6 +111,7 @@ class TalkingPlayer:
         move = self._negotiator.move(talks)
         if move.act != "propose":
             return move
-        first, insulted = not talks.proposed(talks.mover), self._negotiator.insults(talks) > 0
+        first = not talks.proposed(talks.mover)
+        insulted = self._negotiator.insults(talks) > 0
         words = self._prompts.render("remark", name=self._name, first=first, insulted=insulted)
         return replace(move, words=words)

@@ -4,13 +4,15 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from eval.benchmarks.negotiation.games import Game, Terms
+from eval.benchmarks.negotiation.games import RED, Game, Terms
 
 Act = Literal["accept", "propose", "reject", "pass", "invalid"]
 
 
 @dataclass(frozen=True)
 class Move:
+    """What one side does with its turn."""
+
     act: Act
     terms: Terms | None = None  # of a proposal
     words: str = ""
@@ -25,16 +27,20 @@ class Talks:
 
     @property
     def mover(self) -> int:
+        """The side whose turn it is."""
         return len(self.moves) % 2
 
     @property
     def offer(self) -> Terms | None:
-        """A proposal stands for one turn."""
+        """The terms that the mover may accept, if any. A proposal stands for one turn."""
         return self.moves[-1].terms if self.moves else None
 
     @property
     def deal(self) -> Terms | None:
-        return self.moves[-2].terms if self.moves and self.moves[-1].act == "accept" else None
+        """The terms that were accepted, if any."""
+        if self.moves and self.moves[-1].act == "accept":
+            return self.moves[-2].terms
+        return None
 
     @property
     def over(self) -> bool:
@@ -42,12 +48,17 @@ class Talks:
         return ended or len(self.moves) == self.game.turns
 
     def proposed(self, side: int) -> list[Terms]:
+        """Returns a side's proposals so far, in order."""
         return [move.terms for move in self.moves[side::2] if move.terms]
 
     def proposals_left(self, side: int) -> int:
-        """Counting only turns after which the other side can still answer."""
-        turns = sum(turn % 2 == side for turn in range(len(self.moves), self.game.turns - 1))
-        return min(turns, self.game.proposals[side] - len(self.proposed(side)))
+        """Returns how many more proposals a side can make.
+
+        Only turns after which the other side can still answer count.
+        """
+        answerable_turns = range(len(self.moves), self.game.turns - 1)
+        own_turns = sum(turn % 2 == side for turn in answerable_turns)
+        return min(own_turns, self.game.proposals[side] - len(self.proposed(side)))
 
     @property
     def acts(self) -> tuple[Act, ...]:
@@ -67,22 +78,34 @@ class Talks:
         return self.acts == ("pass",)
 
     def then(self, move: Move) -> Self:
-        """A move against the rules costs its turn, and nothing of it reaches the other side."""
-        if move.act == "propose":
-            afforded = zip(move.terms or (-1, -1), self.game.amounts, strict=True)
-            sound = all(amount in amounts for amount, amounts in afforded)
-        else:
-            sound = move.terms is None
-        legal = sound and move.act in self.acts
-        return replace(self, moves=(*self.moves, move if legal else Move("invalid")))
+        """Returns the talks after this move.
+
+        A move against the rules costs its turn, and nothing of it reaches the other side.
+        """
+        if not self._is_legal(move):
+            move = Move("invalid")
+        return replace(self, moves=(*self.moves, move))
+
+    def _is_legal(self, move: Move) -> bool:
+        if move.act not in self.acts:
+            return False
+        if move.act != "propose":
+            return move.terms is None
+        if not move.terms:
+            return False
+        red_gives, blue_gives = move.terms
+        red_can_give, blue_can_give = self.game.amounts
+        return red_gives in red_can_give and blue_gives in blue_can_give
 
 
 Player = Callable[[Talks], Awaitable[Move]]
 
 
 async def negotiate(game: Game, red: Player, blue: Player) -> Talks:
+    """Plays a game to its end. A player isn't asked on a turn with nothing to decide."""
     talks = Talks(game)
     while not talks.over:
-        move = Move("pass") if talks.forced else await (red, blue)[talks.mover](talks)
+        player = red if talks.mover == RED else blue
+        move = Move("pass") if talks.forced else await player(talks)
         talks = talks.then(move)
     return talks
