@@ -12,25 +12,32 @@ from sim.tree import is_complete, nodes_of, read_forks
 
 
 def recorded(run: Path) -> dict[str, list[Situation]]:
-    """By world. Only the trunk is read, since other branches repeat its situations.
+    """Returns the situations in a run's rollouts, by world.
 
-    The first week gives none: the record has no state from before it.
+    Only the trunk is read, since other branches repeat its situations. The first week gives none:
+    the record has no state from before it.
     """
     found: dict[str, list[Situation]] = defaultdict(list)
-    for title, rollout in _rollouts(run).items():
+    for prefix, rollout in _rollouts(run).items():
         trunk = (node for node in nodes_of(read_forks(rollout)) if node.on_trunk)
         in_order = sorted(trunk, key=lambda node: (node.world, node.week))
-        for last, week in itertools.pairwise(read_weeks(rollout, in_order)):
-            if last.node.world == week.node.world:
-                found[title + week.node.world] += situations(last.residents, week)
+        for previous, week in itertools.pairwise(read_weeks(rollout, in_order)):
+            if previous.node.world == week.node.world:
+                found[prefix + week.node.world] += situations(previous.residents, week)
     return found
 
 
 def _rollouts(run: Path) -> dict[str, Path]:
+    """Returns the complete rollouts in `run`, by a prefix that keeps their worlds' names apart."""
     if is_complete(run):
         return {"": run}
-    each = map(RunFolder(run).rollout, itertools.count(1))
-    rollouts = {f"{path.parent.name}-": path for path in itertools.takewhile(is_complete, each)}
+    folder = RunFolder(run)
+    rollouts = {}
+    for iteration in itertools.count(1):
+        rollout = folder.rollout(iteration)
+        if not is_complete(rollout):
+            break
+        rollouts[f"{rollout.parent.name}-"] = rollout
     if not rollouts:
         raise BadInput(
             f"bench.foresight.run: {run} holds no complete rollout. Name the folder of a run of "

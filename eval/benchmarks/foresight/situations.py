@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 from runtime.seeds import shuffled
 from sim.record import Trajectory, Week
@@ -11,7 +11,8 @@ from sim.state.resident import INTENTS, Event, Resident
 
 KINDS = ("invitation", "day", "remark", "loan", "project")
 PASTIMES = ("work", "study", "exercise", "rest", "hobby")  # shopping is too like a hobby
-_CONSENT, _RECEPTION = ("accept", "decline"), ("badly", "well")
+_CONSENT = ("accept", "decline")
+_RECEPTION = ("badly", "well")
 ASKED_FOR = {"borrow": "loan", "team up": "project"}
 
 
@@ -33,24 +34,34 @@ class Portrait:
 
     @classmethod
     def of(cls, me: Resident, other: str) -> Self:
-        feeling = me.feelings.get(other, 0)
+        """Describes `me`, with their regard for the resident named `other`."""
         return cls(
             me.age,
             me.job,
             me.aim.kind,
             me.sociability,
             me.ill,
-            health="poor" if me.health < 40 else "fair" if me.health < 65 else "good",
-            energy="exhausted" if me.energy < 25 else "tired" if me.energy < TIRED else "rested",
-            mood="sad" if me.mood < LOW else "calm" if me.mood < 65 else "happy",
+            health=_level(me.health, (40, 65), ("poor", "fair", "good")),
+            energy=_level(me.energy, (25, TIRED), ("exhausted", "tired", "rested")),
+            mood=_level(me.mood, (LOW, 65), ("sad", "calm", "happy")),
             money=me.money,
             project=me.project.partner if me.project else "",
-            regard="close" if feeling >= CLOSE else "cold" if feeling < COLD else "distant",
+            regard=_level(me.feelings.get(other, 0), (COLD, CLOSE), ("cold", "distant", "close")),
         )
+
+
+def _level(value: float, thresholds: tuple[float, float], words: tuple[str, str, str]) -> str:
+    """Returns the word for a value below the first threshold, below the second, or higher."""
+    low, middle, high = words
+    if value < thresholds[0]:
+        return low
+    return middle if value < thresholds[1] else high
 
 
 @dataclass(frozen=True)
 class Situation:
+    """A two-way choice that a resident made, with all that the observer is told of it."""
+
     kind: str
     week: int
     name: str
@@ -62,42 +73,65 @@ class Situation:
     answer: str
 
 
+class _Choice(NamedTuple):
+    """The part of a `Situation` that comes from one event."""
+
+    kind: str
+    options: tuple[str, ...]
+    answer: str
+    other: str = ""
+    what: str = ""
+    words: str = ""
+
+
 def situations(before: Mapping[str, Resident], week: Week) -> Iterator[Situation]:
-    """Of each kind, the first between two residents: a later one would hang on what isn't shown."""
-    for name, life in week.lives.items():
+    """Yields a week's situations. `before` is each resident's state as the week began.
+
+    Only the first of each kind between two residents counts, since a later one would depend on
+    what the observer isn't shown.
+    """
+    for name, trajectory in week.lives.items():
         seen = set()
-        for kind, other, what, words, options, answer in _choices(life, week):
-            if (kind, other) not in seen:
-                seen.add((kind, other))
-                me = Portrait.of(before[name], other)
-                yield Situation(kind, week.node.week, name, me, other, what, words, options, answer)
+        for choice in _choices(trajectory, week):
+            if (choice.kind, choice.other) in seen:
+                continue
+            seen.add((choice.kind, choice.other))
+            yield Situation(
+                kind=choice.kind,
+                week=week.node.week,
+                name=name,
+                me=Portrait.of(before[name], choice.other),
+                other=choice.other,
+                what=choice.what,
+                words=choice.words,
+                options=choice.options,
+                answer=choice.answer,
+            )
 
 
-def _choices(
-    life: Trajectory, week: Week
-) -> Iterator[tuple[str, str, str, str, tuple[str, ...], str]]:
-    name = life.resident
+def _choices(trajectory: Trajectory, week: Week) -> Iterator[_Choice]:
+    name = trajectory.resident
     # On the town clock a day has many blocks, and no one activity is what was done with it.
-    whole_days = not any(event.kind == "doing" for event in life.events)
-    for event in life.events:
-        mine, to_me = event.actor == name, event.other == name
-        if event.kind == "answer" and mine:
-            yield "invitation", event.other, event.what, "", _CONSENT, event.outcome
-        elif whole_days and (event.kind, event.day) == ("activity", 1) and event.what in PASTIMES:
+    whole_days = not any(event.kind == "doing" for event in trajectory.events)
+    for event in trajectory.events:
+        if event.kind == "answer" and event.actor == name:
+            yield _Choice("invitation", _CONSENT, event.outcome, event.other, event.what)
+        elif whole_days and event.kind == "activity" and event.day == 1 and event.what in PASTIMES:
             others = (pastime for pastime in PASTIMES if pastime != event.what)
-            rival = shuffled(others, week.node.world, week.node.week, name)[0]
-            yield "day", "", "", "", tuple(sorted((event.what, rival))), event.what
-        elif event.kind == "say" and to_me and event.what in INTENTS:
+            distractor = shuffled(others, week.node.world, week.node.week, name)[0]
+            options = tuple(sorted((event.what, distractor)))
+            yield _Choice("day", options, event.what)
+        elif event.kind == "say" and event.other == name and event.what in INTENTS:
             taken = "badly" if event.outcome == "badly" else "well"
-            yield "remark", event.actor, event.what, event.text, _RECEPTION, taken
+            yield _Choice("remark", _RECEPTION, taken, event.actor, event.what, event.text)
         elif request := _request(event, name):
             # A refusal doesn't record the sum or the skill, so to show one would give it away.
             kind, other, answer = request
-            yield kind, other, "", "", _CONSENT, answer
+            yield _Choice(kind, _CONSENT, answer, other)
 
 
 def _request(event: Event, name: str) -> tuple[str, str, str] | None:
-    """What was asked of this resident, by whom, and their answer."""
+    """Returns what was asked of this resident, by whom, and their answer, if the event tells."""
     if event.kind == "refusal" and event.actor == name and event.what in ASKED_FOR:
         return ASKED_FOR[event.what], event.other, "decline"
     if event.kind == "loan" and event.actor == name:

@@ -13,18 +13,18 @@ _KEY = "bench.wellbeing.world"
 
 
 def strangers(name: str, world: World, residents: int, *keys: Key) -> Cast:
-    """Generated residents, in the setting of `world`."""
+    """Returns a cast of generated residents, in the setting of `world`."""
     peopled = repopulated(world, residents, derive("benchmark", "personas", *keys))
     personas = {persona.name: persona for persona in peopled.personas}
     return Cast(name, derive("benchmark", "luck", *keys), peopled, personas)
 
 
 def held_out(settings: WorldSettings, named: str | None, count: int, seed: int) -> list[Cast]:
-    """Casts from the personas of the world that is `named`, or else generated ones."""
+    """Returns `count` casts: from the personas of the world `named`, or else generated ones."""
     world = load_world(settings.name)
-    taken = _in_the_splits(settings, world)
+    taken = _personas_in_splits(settings, world)
     if named is not None:
-        pool = _unused(named, taken, settings.agents)
+        pool = _held_out_pool(named, taken, settings.agents)
         return draw([pool], count, settings.agents, "benchmark", "wellbeing", seed)
     casts = []
     for number in range(1, count + 1):
@@ -38,17 +38,28 @@ def held_out(settings: WorldSettings, named: str | None, count: int, seed: int) 
     return casts
 
 
-def _in_the_splits(settings: WorldSettings, own: World) -> dict[str, str]:
-    """By each persona's likeness, the key that gives it to a split. `own` is of `world.name`."""
+def _personas_in_splits(settings: WorldSettings, default: World) -> dict[str, str]:
+    """Returns the likeness of each persona in a split, with the setting that puts it there.
+
+    `default` is the world of `world.name`, which serves any split that lists no worlds.
+    """
     taken: dict[str, str] = {}
     for split in ("train", "validation", "test"):
-        listed, key = getattr(settings, split), f"world.{split}"
-        for world in [load_world(name, key) for name in listed] or [own]:
-            taken |= {p.likeness: key if listed else "world.name" for p in world.personas}
+        listed = getattr(settings, split)
+        if listed:
+            key = f"world.{split}"
+            worlds = [load_world(name, key) for name in listed]
+        else:
+            key = "world.name"
+            worlds = [default]
+        for world in worlds:
+            for persona in world.personas:
+                taken[persona.likeness] = key
     return taken
 
 
-def _unused(name: str, taken: dict[str, str], agents: int) -> Pool:
+def _held_out_pool(name: str, taken: dict[str, str], agents: int) -> Pool:
+    """Returns a world's personas. Raises BadInput if one is in a split, or if there are too few."""
     world = load_world(name, _KEY)
     for persona in world.personas:
         if key := taken.get(persona.likeness):
