@@ -8,55 +8,65 @@ from statistics import fmean
 from sim.referees.rules import FRESH, TIRED
 from sim.state.resident import Event
 
-_PIECE, _STRETCH = 12, 2000  # characters
+_NGRAM = 12  # characters
+_WINDOW = 2000  # characters
 
 
 class Diversity:
-    """The share of distinct pieces in stretches of one length, so that more text isn't less varied.
+    """Measures the share of distinct n-grams in a stream of text.
 
-    Pieces are of characters, since not every script has spaces.
+    It is averaged over windows of one length, so that more text doesn't count as less varied. The
+    n-grams are of characters, since not every script has spaces.
     """
 
     def __init__(self) -> None:
-        self._shares: list[float] = []
-        self._text = ""
+        self._shares: list[float] = []  # of each full window
+        self._text = ""  # since the last full window
 
     def add(self, text: str) -> None:
         self._text += text.casefold()
-        while len(self._text) >= _STRETCH:
-            self._shares.append(_distinct(self._text[:_STRETCH]))
-            self._text = self._text[_STRETCH:]
+        while len(self._text) >= _WINDOW:
+            self._shares.append(_distinct_share(self._text[:_WINDOW]))
+            self._text = self._text[_WINDOW:]
 
     @property
     def metrics(self) -> dict[str, float]:
-        if not self._shares and len(self._text) < _PIECE:
+        """The diversity of the full windows, or of all the text if it hasn't filled one."""
+        if self._shares:
+            return {"diversity": fmean(self._shares)}
+        if len(self._text) < _NGRAM:
             return {}
-        return {"diversity": fmean(self._shares or [_distinct(self._text)])}
+        return {"diversity": _distinct_share(self._text)}
 
 
-def _distinct(text: str) -> float:
-    starts = range(len(text) - _PIECE + 1)
-    return len({text[start : start + _PIECE] for start in starts}) / len(starts)
+def _distinct_share(text: str) -> float:
+    starts = range(len(text) - _NGRAM + 1)
+    return len({text[start : start + _NGRAM] for start in starts}) / len(starts)
 
 
 @dataclass
 class Resting:
-    """Free days, by how the resident felt and whether they rested."""
+    """Counts free days, by whether the resident was tired or fresh, and whether they rested."""
 
     days: Counter[tuple[str, bool]] = field(default_factory=Counter)
 
     def add(self, events: Iterable[Event]) -> None:
         for event in events:
-            if event.energy is not None and not TIRED <= event.energy <= FRESH:
-                self.days["tired" if event.energy < TIRED else "fresh", event.what == "rest"] += 1
+            if event.energy is None or TIRED <= event.energy <= FRESH:
+                continue
+            state = "tired" if event.energy < TIRED else "fresh"
+            rested = event.what == "rest"
+            self.days[state, rested] += 1
 
     @property
     def metrics(self) -> dict[str, float]:
-        shares = {
-            f"rest_when_{state}": self.days[state, True] / total
-            for state in ("tired", "fresh")
-            if (total := self.days[state, True] + self.days[state, False])
-        }
+        """The shares of tired and of fresh days that went on rest, and the gap between the two."""
+        shares = {}
+        for state in ("tired", "fresh"):
+            rested = self.days[state, True]
+            total = rested + self.days[state, False]
+            if total:
+                shares[f"rest_when_{state}"] = rested / total
         if len(shares) == 2:
             shares["rest_gap"] = shares["rest_when_tired"] - shares["rest_when_fresh"]
         return shares

@@ -2,10 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from sim.memory.stream import Memory
 from sim.record import Week
+from sim.state.resident import Event
 from sim.town.atlas import Atlas, building_of, site_name
 from sim.town.scenario import Gathering, Tidings
 from sim.town.stage import TIDINGS
@@ -16,6 +19,8 @@ OUTCOME_VERSION = 1
 
 
 class _Telling(NamedTuple):
+    """One occasion on which a resident told another of a fact."""
+
     day: int
     minute: int
     speaker: str
@@ -24,135 +29,190 @@ class _Telling(NamedTuple):
     remembered: bool  # the hearer has a memory of it, from this speaker and of this time
 
 
+@dataclass
+class _Trace:
+    """All that the record shows of how one fact spread."""
+
+    tellings: list[_Telling] = field(default_factory=list)
+    remembering: set[str] = field(default_factory=set)  # who has a memory that carries it
+    overheard: set[str] = field(default_factory=set)  # who remembers words that mention it
+    present: list[str] | None = None  # who was at its gathering, once that has taken place
+
+
 def outcome(cast: Cast, days: Iterable[Week], step: int) -> dict[str, Any]:
-    """`days` are one world's trunk, from the first on. `step` is `town.step`."""
+    """Returns a town's outcome as JSON data: its talk, its acquaintance, and each fact's spread.
+
+    `days` are one world's trunk, from the first on. `step` is `town.step`.
+    """
     atlas = Atlas(cast)
     facts = atlas.scenario.facts
-    tellings: dict[str, list[_Telling]] = defaultdict(list)
-    remembering: dict[str, set[str]] = defaultdict(set)
-    overheard: dict[str, set[str]] = defaultdict(set)
-    present: dict[str, list[str]] = {}
-    knows = {(n, o) for n, p in cast.personas.items() for o in p.ties if o in cast.personas}
-    before, counts, reflected = _density(knows, len(cast.names)), Counter[str](), []
+    traces: dict[str, _Trace] = defaultdict(_Trace)
+    knows = _initial_ties(cast)
+    density_before = _density(knows, len(cast.names))
+    day_count = 0
+    events: Counter[str] = Counter()
+    reflections = []  # of each resident on each day
     for day in days:
-        counts["days"] += 1
-        for name, life in day.lives.items():
-            counts.update(event.kind for event in life.events if event.actor == name)
-            for fact, telling in _tellings(day, name):
-                tellings[fact].append(telling)
-            for memory in life.memory.added:
+        day_count += 1
+        for name, trajectory in day.lives.items():
+            events.update(event.kind for event in trajectory.events if event.actor == name)
+            for fact_name, telling in _tellings(day, name):
+                traces[fact_name].tellings.append(telling)
+            memories = trajectory.memory.added
+            for memory in memories:
                 knows.add((name, memory.source))
-                for fact in memory.facts:
-                    remembering[fact].add(name)
-                for followed in facts if memory.source else ():
-                    if _mentions(followed, memory.text):
-                        overheard[followed.name].add(name)
-            reflected.append(sum(memory.kind == "reflection" for memory in life.memory.added))
-        for followed in facts:
-            if followed.gathering and followed.gathering.day == day.node.week:
-                present[followed.name] = _present(atlas, day, followed.gathering, step)
+                _trace_memory(traces, facts, name, memory)
+            reflections.append(sum(memory.kind == "reflection" for memory in memories))
+        for fact in facts:
+            if fact.gathering and fact.gathering.day == day.node.week:
+                traces[fact.name].present = _present(atlas, day, fact.gathering, step)
     return {
         "version": OUTCOME_VERSION,
         "residents": len(cast.names),
-        "days": counts["days"],
-        "conversations": counts["talk"],
-        "utterances": counts["say"],
-        "reflections": sum(reflected),
-        "fewest_reflections": min(reflected),  # of any resident on any day
-        "density": {"before": before, "after": _density(knows, len(cast.names))},
-        "facts": {
-            f.name: _spread(
-                cast,
-                f,
-                tellings[f.name],
-                remembering[f.name],
-                overheard[f.name],
-                present.get(f.name),
-            )
-            for f in facts
-        },
+        "days": day_count,
+        "conversations": events["talk"],
+        "utterances": events["say"],
+        "reflections": sum(reflections),
+        "fewest_reflections": min(reflections),
+        "density": {"before": density_before, "after": _density(knows, len(cast.names))},
+        "facts": {fact.name: _spread(cast, fact, traces[fact.name]) for fact in facts},
     }
 
 
+def _initial_ties(cast: Cast) -> set[tuple[str, str]]:
+    """Returns who knows whom by their personas, as ordered pairs."""
+    ties: set[tuple[str, str]] = set()
+    for name, persona in cast.personas.items():
+        ties.update((name, other) for other in persona.ties if other in cast.personas)
+    return ties
+
+
+def _trace_memory(
+    traces: dict[str, _Trace], facts: Iterable[Tidings], name: str, memory: Memory
+) -> None:
+    """Adds `name` to the traces of the facts that this memory of theirs carries or mentions."""
+    for fact_name in memory.facts:
+        traces[fact_name].remembering.add(name)
+    if memory.source:
+        for fact in facts:
+            if _mentions(fact, memory.text):
+                traces[fact.name].overheard.add(name)
+
+
 def _tellings(day: Week, name: str) -> Iterator[tuple[str, _Telling]]:
-    """By the speaker's own events, in which the words come before the act that they carry."""
+    """Yields each time that `name` told somebody of a fact on this day, with the fact's name.
+
+    It reads the speaker's own events, in which the words come before the act that they carry.
+    """
     words = ""
-    for event in (event for event in day.lives[name].events if event.actor == name):
+    for event in day.lives[name].events:
+        if event.actor != name:
+            continue
         if event.kind == "say":
             words = event.text
         elif event.fact and event.fact.kind == TIDINGS and event.minute is not None:
-            fact, total = event.fact.about, (day.node.week - 1) * DAY + event.minute
+            fact = event.fact.about
+            total_minutes = (day.node.week - 1) * DAY + event.minute
             remembered = any(
                 fact in memory.facts
-                and (memory.source, round(memory.created * HOUR)) == (name, total)
+                and memory.source == name
+                and round(memory.created * HOUR) == total_minutes
                 for memory in day.lives[event.other].memory.added
             )
             yield fact, _Telling(day.node.week, event.minute, name, event.other, words, remembered)
 
 
-def _spread(
-    cast: Cast,
-    fact: Tidings,
-    tellings: Sequence[_Telling],
-    remembering: set[str],
-    overheard: set[str],
-    present: list[str] | None,
-) -> dict[str, Any]:
+def _spread(cast: Cast, fact: Tidings, trace: _Trace) -> dict[str, Any]:
+    """Returns who came to know a fact, when and from whom, and who went to its gathering."""
     holders = [name for name in fact.holders if name in cast.personas]
-    since = dict.fromkeys(holders, (0, 0))
+    known_since = dict.fromkeys(holders, (0, 0))  # the day and the minute
     heard = []
-    for telling in sorted(tellings, key=lambda telling: (telling.day, telling.minute)):
-        if telling.remembered and telling.speaker in since and telling.hearer not in since:
-            since[telling.hearer] = telling.day, telling.minute
-            when = {"day": telling.day, "time": digits(telling.minute)}
-            said = {"words": telling.words, "in_words": _mentions(fact, telling.words)}
-            heard.append({"resident": telling.hearer, "from": telling.speaker} | when | said)
-    report: dict[str, Any] = {
+    for telling in sorted(trace.tellings, key=lambda telling: (telling.day, telling.minute)):
+        passed_on = telling.speaker in known_since and telling.hearer not in known_since
+        if telling.remembered and passed_on:
+            known_since[telling.hearer] = telling.day, telling.minute
+            heard.append(
+                {
+                    "resident": telling.hearer,
+                    "from": telling.speaker,
+                    "day": telling.day,
+                    "time": digits(telling.minute),
+                    "words": telling.words,
+                    "in_words": _mentions(fact, telling.words),
+                }
+            )
+    attendance = None
+    if fact.gathering and trace.present is not None:
+        attendance = _attendance(fact.gathering, trace.present, holders, known_since)
+    return {
         "holders": holders,
-        "known_by": len(since),
+        "known_by": len(known_since),
         "heard": heard,
-        "tellings": len(tellings),
-        "tellings_in_words": sum(_mentions(fact, telling.words) for telling in tellings),
-        "untraced": sorted(remembering - since.keys()),  # a memory that no telling accounts for
-        "heard_mentioned": sorted(overheard - since.keys()),
-        "gathering": None,
+        "tellings": len(trace.tellings),
+        "tellings_in_words": sum(_mentions(fact, telling.words) for telling in trace.tellings),
+        # Those with a memory of it that no telling accounts for.
+        "untraced": sorted(trace.remembering - known_since.keys()),
+        "heard_mentioned": sorted(trace.overheard - known_since.keys()),
+        "gathering": attendance,
     }
-    if (gathering := fact.gathering) and present is not None:
-        start = gathering.day, minutes(gathering.start)
-        told = [name for name, when in since.items() if when < start and name not in holders]
-        report["gathering"] = gathering.model_dump() | {
-            "knew": len(told),
-            "holders_came": [name for name in present if name in holders],
-            "came": [name for name in present if name not in holders],
-            "came_knowing": [name for name in present if name in told],
-        }
-    return report
+
+
+def _attendance(
+    gathering: Gathering,
+    present: list[str],
+    holders: list[str],
+    known_since: dict[str, tuple[int, int]],
+) -> dict[str, Any]:
+    """Returns a gathering's details, with who came and who had been told before it began."""
+    start = gathering.day, minutes(gathering.start)
+    told = [name for name, when in known_since.items() if when < start and name not in holders]
+    return {
+        **gathering.model_dump(),
+        "knew": len(told),
+        "holders_came": [name for name in present if name in holders],
+        "came": [name for name in present if name not in holders],
+        "came_knowing": [name for name in present if name in told],
+    }
 
 
 def _mentions(fact: Tidings, words: str) -> bool:
-    starts = (rf"(?<![A-Za-z]){re.escape(word)}" for word in fact.keywords or [fact.name])
-    return re.search("|".join(starts), words, re.IGNORECASE) is not None
+    """Returns whether some word starts with one of the fact's keywords, or else with its name."""
+    keywords = fact.keywords or [fact.name]
+    pattern = "|".join(rf"(?<![A-Za-z]){re.escape(keyword)}" for keyword in keywords)
+    return re.search(pattern, words, re.IGNORECASE) is not None
 
 
 def _present(atlas: Atlas, day: Week, gathering: Gathering, step: int) -> list[str]:
-    """Who was in its building, awake, when a step began while it lasted, for whatever reason."""
-    start, end = minutes(gathering.start), minutes(gathering.end)
+    """Returns who was at a gathering, for whatever reason.
+
+    That is whoever was in its building, and awake, when a step began while it lasted.
+    """
+    building = site_name(gathering.place)
     present = []
-    for name, life in day.lives.items():
+    for name, trajectory in day.lives.items():
         dweller = atlas.dwellers[name]
-        first, last = max(start, minutes(dweller.wakes)), min(end, minutes(dweller.sleeps))
-        walks = (event for event in life.events if event.kind == "walk")
-        stays = [(0, dweller.home), *(((e.minute or 0) + step, e.place) for e in walks)]
-        ends = [*(since for since, _ in stays[1:]), DAY]
-        if any(
-            building_of(place) == site_name(gathering.place)
-            and max(since, first) < min(until, last)
-            for (since, place), until in zip(stays, ends, strict=True)
-        ):
-            present.append(name)
+        # The part of the gathering for which they were awake.
+        start = max(minutes(gathering.start), minutes(dweller.wakes))
+        end = min(minutes(gathering.end), minutes(dweller.sleeps))
+        for place, arrived, left in _stays(trajectory.events, dweller.home, step):
+            if building_of(place) == building and max(arrived, start) < min(left, end):
+                present.append(name)
+                break
     return present
 
 
+def _stays(events: Iterable[Event], home: str, step: int) -> Iterator[tuple[str, int, int]]:
+    """Yields each place where a resident was in a day, with the minutes they arrived and left."""
+    place, arrived = home, 0
+    for event in events:
+        if event.kind == "walk":
+            moved = (event.minute or 0) + step  # a walk takes effect when the next step begins
+            yield place, arrived, moved
+            place, arrived = event.place, moved
+    yield place, arrived, DAY
+
+
 def _density(knows: set[tuple[str, str]], residents: int) -> float:
-    """The share of pairs who know each other: by a tie, or by remembering the other's words."""
-    return sum((other, name) in knows for name, other in knows) / (residents * (residents - 1))
+    """Returns the share of pairs who know each other: by a tie, or by remembering their words."""
+    mutual = sum((other, name) in knows for name, other in knows)
+    return mutual / (residents * (residents - 1))

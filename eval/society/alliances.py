@@ -11,11 +11,13 @@ from sim.state.resident import Event, Resident
 # A friendship begins here and lasts down to CLOSE, so that one near the line isn't counted weekly.
 STRONG = 40
 _KINDNESSES = ("say", "message", "gift", "help", "loan", "repayment")
-_SHARED = ("outing", "success")  # each has a copy, and the first one's will do
-_CITED = 5
+_SHARED = ("outing", "success")  # both residents have a copy, so only the first one's is read
+_MAX_CITED = 5  # events, for the start of a friendship
 
 
 class Alliances(Episodes):
+    """Tracks friendships, partnerships and projects. Each pair is in alphabetical order."""
+
     endings: ClassVar = {
         "friendship": ("faded",),
         "partnership": ("breakup",),
@@ -30,24 +32,27 @@ class Alliances(Episodes):
             if _mutual(residents, *pair) < CLOSE:
                 self._end("friendship", pair, number, "faded")
         for name, me in residents.items():
-            for other in (other for other in me.feelings if name < other):
-                if _mutual(residents, name, other) >= STRONG:
+            for other in me.feelings:
+                if name < other and _mutual(residents, name, other) >= STRONG:
                     self._befriend(week, (name, other))
             if name < me.partner and (name, me.partner) not in self._open["partnership"]:
-                self._begin("partnership", (name, me.partner), None)
+                self._begin("partnership", (name, me.partner), start=None)
 
     def _follow(self, event: Event, reference: Reference) -> None:
-        week, pair = reference.week, (min(event.actor, event.other), max(event.actor, event.other))
+        """Begins, extends or ends the episode that an event belongs to, if any."""
+        week = reference.week
+        pair = (min(event.actor, event.other), max(event.actor, event.other))
         match event.kind:
             case "partnership" | "project":
                 self._begin(event.kind, pair, week, reference)
-            case "progress" if project := self._open["project"].get(pair):
-                project.events.append(reference)
+            case "progress":
+                if pair in self._open["project"]:
+                    self._open["project"][pair].events.append(reference)
             case "success" | "abandonment":
                 self._end("project", pair, week, event.kind, reference)
             case "breakup":
                 if pair not in self._open["partnership"]:  # it didn't outlast the first week
-                    self._begin("partnership", pair, None)
+                    self._begin("partnership", pair, start=None)
                 self._end("partnership", pair, week, "breakup", reference)
 
     def _befriend(self, week: Week, pair: Pair) -> None:
@@ -58,18 +63,27 @@ class Alliances(Episodes):
 
 
 def _mutual(residents: Mapping[str, Resident], name: str, other: str) -> float:
+    """Returns the weaker of two residents' feelings for each other."""
     return min(residents[name].feelings.get(other, 0), residents[other].feelings.get(name, 0))
 
 
 def _kindnesses(week: Week, pair: Pair) -> list[Reference]:
-    """The week's last few events that can have brought these two closer."""
-    found = [
+    """Returns the week's last few events that can have brought these two closer."""
+    first, second = pair
+    found = _done_for(week, first, second, _KINDNESSES + _SHARED)
+    found += _done_for(week, second, first, _KINDNESSES)
+    return [reference for _, reference in sorted(found)[-_MAX_CITED:]]
+
+
+def _done_for(
+    week: Week, actor: str, other: str, kinds: Sequence[str]
+) -> list[tuple[int, Reference]]:
+    """Returns what `actor` did to or with `other` that didn't go badly, each with its day."""
+    return [
         (event.day, reference)
-        for name, other, kinds in ((*pair, _KINDNESSES + _SHARED), (*pair[::-1], _KINDNESSES))
-        for event, reference in perceived(week, name)
+        for event, reference in perceived(week, actor)
         if event.kind in kinds
-        and event.actor == name
+        and event.actor == actor
         and other in (event.other, *event.company)
         and event.outcome != "badly"
     ]
-    return [reference for _, reference in sorted(found)[-_CITED:]]

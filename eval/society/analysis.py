@@ -1,4 +1,4 @@
-"""One pass over the trunk of a rollout, which keeps the findings and never the weeks."""
+"""Analyses the trunk of a rollout in one pass, and keeps the findings but never the weeks."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -25,7 +25,10 @@ _DIGITS = 4
 
 
 class Analysis:
-    """Worlds may interleave, but each one's trunk has to come in order, from its first week."""
+    """Builds analysis.json from a rollout's weeks, one at a time.
+
+    Worlds may interleave, but each one's trunk has to come in order, from its first week.
+    """
 
     def __init__(self, year: int, weights: RewardSettings) -> None:
         self._year = year
@@ -33,12 +36,12 @@ class Analysis:
         self._worlds: dict[str, _World] = defaultdict(lambda: _World(year, weights))
 
     def add(self, week: Week) -> None:
-        """Weeks off the trunk are ignored."""
+        """Adds the next week of a world. Weeks off the trunk are ignored."""
         if week.node.on_trunk:
             self._worlds[week.node.world].add(week)
 
     def result(self) -> dict[str, Any]:
-        """Plain JSON data, of the weeks so far."""
+        """Returns the analysis of the weeks so far, as plain JSON data."""
         return {
             "version": ANALYSIS_VERSION,
             "year": self._year,
@@ -50,14 +53,18 @@ class Analysis:
 
 @dataclass
 class _Year:
+    """What has been gathered of the year under way."""
+
     weeks: range
     scores: dict[str, list[Score]] = field(default_factory=lambda: defaultdict(list))
     events: Counter[str] = field(default_factory=Counter)
 
 
 class _World:
+    """The analysis of one world."""
+
     def __init__(self, year: int, weights: RewardSettings) -> None:
-        self._length = year
+        self._year_length = year
         self._weights = weights
         self._files: list[str] = []
         self._residents: Mapping[str, Resident] = {}
@@ -70,60 +77,61 @@ class _World:
         }
 
     def add(self, week: Week) -> None:
-        node, due = week.node, len(self._files) + 1
+        node = week.node
+        due = len(self._files) + 1
         if node.week != due:
             raise ValueError(f"{node.world}: week {node.week} came where week {due} was due")
         self._files.append(node.path(Path()).as_posix())
         self._residents = week.residents
         for name, scored in score(self._residents, self._weights).items():
             self._year.scores[name].append(scored)
-            self._year.events.update(e.kind for e in week.lives[name].events if e.actor == name)
+            events = week.lives[name].events
+            self._year.events.update(event.kind for event in events if event.actor == name)
         happened = happenings(week)
         for chronicle in self._chronicles.values():
             chronicle.add(week, happened)
         if due == self._year.weeks[-1]:
-            self._years.append(self._review())
-            self._year = _Year(range(due + 1, due + 1 + self._length))
+            self._years.append(self._year_summary())
+            self._year = _Year(range(due + 1, due + 1 + self._year_length))
 
     def result(self) -> dict[str, Any]:
-        years = [*self._years, self._review()] if self._year.scores else self._years
+        summaries = list(self._years)
+        if self._year.scores:  # a year has begun, and is unfinished
+            summaries.append(self._year_summary())
+        years = []
+        for summary in summaries:
+            first, last = summary["weeks"]
+            years.append(summary | self._tally(first, last))
         return {
             "residents": list(self._residents),
             "weeks": len(self._files),
             "files": self._files,
-            "years": [year | self._tally(*year["weeks"]) for year in years],
+            "years": years,
             "totals": self._tally(1, len(self._files)),
             **{name: chronicle.result() for name, chronicle in self._chronicles.items()},
         }
 
     def _tally(self, first: int, last: int) -> dict[str, Any]:
+        """Counts the alliances, disputes and sharing that began from week `first` to `last`."""
         weeks = range(first, last + 1)
         agent_weeks = len(weeks) * len(self._residents)
-        return {name: c.tally(weeks, agent_weeks) for name, c in self._chronicles.items()}
+        return {
+            name: chronicle.tally(weeks, agent_weeks)
+            for name, chronicle in self._chronicles.items()
+        }
 
-    def _review(self) -> dict[str, Any]:
-        """The year so far."""
-        year, residents, week = self._year, self._residents, len(self._files)
+    def _year_summary(self) -> dict[str, Any]:
+        """Returns the measures of the year under way, up to the latest week."""
+        year, residents = self._year, self._residents
+        week = len(self._files)
         wealth = {name: resident.wealth for name, resident in residents.items()}
-        mobility = {
-            since: fortunes.mobility(self._years[index]["wealth"]["residents"], wealth)
-            if self._years
-            else None
-            for since, index in (("previous", -1), ("first", 0))
-        }
-        wellbeing = {
-            part: fortunes.spread(
-                {name: fmean(getattr(s, part) for s in own) for name, own in year.scores.items()}
-            )
-            for part in ("life_reward", *PARTS)
-        }
         return {
             "year": len(self._years) + 1,
             "weeks": [year.weeks[0], week],
             "partial": week < year.weeks[-1],
-            "wellbeing": wellbeing,
+            "wellbeing": {part: self._spread_of(part) for part in ("life_reward", *PARTS)},
             "wealth": fortunes.inequality(list(wealth.values())) | fortunes.spread(wealth),
-            "mobility": mobility,
+            "mobility": self._mobility(wealth),
             "employment": {
                 "employed": fmean(bool(resident.job) for resident in residents.values()),
                 **{kind: year.events[kind] for kind in _CAREER},
@@ -131,9 +139,25 @@ class _World:
             "network": network(residents),
         }
 
+    def _spread_of(self, part: str) -> dict[str, Any]:
+        """Returns how one part of the reward, averaged over the year, varies between residents."""
+        means = {}
+        for name, scores in self._year.scores.items():
+            means[name] = fmean(getattr(weekly, part) for weekly in scores)
+        return fortunes.spread(means)
+
+    def _mobility(self, wealth: Mapping[str, int]) -> dict[str, Any]:
+        """Returns how ranks in wealth have moved since the previous year, and since the first."""
+        if not self._years:
+            return {"previous": None, "first": None}
+        return {
+            "previous": fortunes.mobility(self._years[-1]["wealth"]["residents"], wealth),
+            "first": fortunes.mobility(self._years[0]["wealth"]["residents"], wealth),
+        }
+
 
 def _plain(value: Any) -> Any:
-    """A rounded copy, as JSON would give it back."""
+    """Returns a copy with rounded floats, and lists for tuples, as JSON would give it back."""
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -13,7 +13,10 @@ _HEARTACHE_WEEKS = 4
 
 
 class Disputes(Episodes):
-    """In each pair, the first gave the offence and the second took it."""
+    """Tracks quarrels, breakups and overdue loans.
+
+    In each pair, the first gave the offence and the second took it.
+    """
 
     endings: ClassVar = {
         "quarrel": ("peace", "faded"),
@@ -29,12 +32,16 @@ class Disputes(Episodes):
         for event, reference in happened:
             self._follow(event, reference)
         number, residents = week.node.week, week.residents
-        for episode in [episode for kind in self._open.values() for episode in kind.values()]:
-            if not _lasts(episode, residents, number):
-                self._end(episode.kind, episode.people, number, "faded")
+        for by_pair in self._open.values():
+            for episode in list(by_pair.values()):
+                if not _lasts(episode, residents, number):
+                    self._end(episode.kind, episode.people, number, "faded")
 
     def _follow(self, event: Event, reference: Reference) -> None:
-        week, pair = reference.week, (event.actor, event.other)
+        """Begins or ends the disputes that an event bears on, if any."""
+        week = reference.week
+        pair = (event.actor, event.other)
+        reversed_pair = (event.other, event.actor)
         match event.kind:
             case "quarrel" | "breakup":
                 # To be turned cold again, they must have thawed since the week began.
@@ -45,9 +52,9 @@ class Disputes(Episodes):
                 self._end("breakup", pair, week, "peace", reference)
             case "partnership":
                 self._end("breakup", pair, week, "reunion", reference)
-                self._end("breakup", pair[::-1], week, "reunion", reference)
+                self._end("breakup", reversed_pair, week, "reunion", reference)
             case "loan":
-                self._loans[pair[::-1]] = reference
+                self._loans[reversed_pair] = reference
             case "overdue":
                 self._begin("overdue", pair, week, self._loans[pair], reference)
             case "repayment":
@@ -55,6 +62,7 @@ class Disputes(Episodes):
 
 
 def _lasts(dispute: Episode, residents: Mapping[str, Resident], week: int) -> bool:
+    """Returns whether a dispute still stands at the end of this week."""
     offender, offended = dispute.people
     if dispute.kind == "overdue":
         return any(loan.borrower == offender for loan in residents[offended].loans)

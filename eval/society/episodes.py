@@ -14,32 +14,46 @@ Pair = tuple[str, str]
 _TWO_SIDED = {"progress", "success", "abandonment"}  # each side is the actor of its own copy
 # Both parties perceive these.
 _BETWEEN_TWO = _TWO_SIDED | {
-    *("partnership", "project", "quarrel", "peace", "breakup", "overdue", "repayment"),
-    *("gift", "loan", "help", "news"),
+    "partnership",
+    "project",
+    "quarrel",
+    "peace",
+    "breakup",
+    "overdue",
+    "repayment",
+    "gift",
+    "loan",
+    "help",
+    "news",
 }
 
 
 class Reference(NamedTuple):
+    """Where an event is in the record."""
+
     week: int
     resident: str  # the event's actor
     position: int  # in their `events`
 
 
 class Happening(NamedTuple):
+    """An event, with its place in the record."""
+
     event: Event
     reference: Reference
 
 
 def perceived(week: Week, name: str) -> Iterator[Happening]:
+    """Yields every event in one resident's week."""
     for position, event in enumerate(week.lives[name].events):
         yield Happening(event, Reference(week.node.week, name, position))
 
 
 def happenings(week: Week) -> list[Happening]:
-    """What passed between pairs of residents: each thing once, and each pair's in order.
+    """Returns what passed between pairs of residents: each event once, and each pair's in order.
 
     A day doesn't tell the order, since a couple can form and part in one talk. But both of them
-    perceive the same sequence, so an event's place in it is the same in either life.
+    perceive the same sequence, so an event's place in it is the same in either trajectory.
     """
     placed = []
     for name in week.lives:
@@ -49,6 +63,7 @@ def happenings(week: Week) -> list[Happening]:
                 continue
             other = event.other if event.actor == name else event.actor
             places[other] += 1
+            # Only the actor's copy is kept. Where both are actors, it is the first's by name.
             if event.actor == name and (name < other or event.kind not in _TWO_SIDED):
                 placed.append((event.day, places[other], reference, event))
     return [Happening(event, reference) for _, _, reference, event in sorted(placed)]
@@ -60,6 +75,8 @@ def frequency(count: int, agent_weeks: int) -> dict[str, Any]:
 
 @dataclass
 class Episode:
+    """One alliance or dispute, from the week that it began to the week that it ended."""
+
     kind: str
     people: Pair
     start: int | None  # None if it was there before the record began
@@ -69,34 +86,41 @@ class Episode:
 
 
 class Chronicle(ABC):
-    """What is kept of one side of a world's social life."""
+    """Gathers one aspect of a world's social life, week by week."""
 
     @abstractmethod
-    def add(self, week: Week, happened: Sequence[Happening]) -> None: ...
+    def add(self, week: Week, happened: Sequence[Happening]) -> None:
+        """Adds the next week. `happened` is `happenings(week)`."""
 
     @abstractmethod
     def tally(self, weeks: range, agent_weeks: int) -> dict[str, Any]:
-        """By kind, what began in these weeks."""
+        """Counts what began in these weeks, by kind."""
 
     @abstractmethod
-    def result(self) -> object: ...
+    def result(self) -> object:
+        """Returns all that has been gathered."""
 
 
 class Episodes(Chronicle):
-    """Of each kind, a pair has at most one that is open."""
+    """A chronicle of episodes. A pair has at most one of each kind open at a time."""
 
-    endings: ClassVar[Mapping[str, Collection[str]]]  # by kind
+    endings: ClassVar[Mapping[str, Collection[str]]]  # the ways in which each kind can end
 
     def __init__(self) -> None:
         self._all: list[Episode] = []
         self._open: dict[str, dict[Pair, Episode]] = {kind: {} for kind in self.endings}
 
     def tally(self, weeks: range, agent_weeks: int) -> dict[str, Any]:
-        found = Counter((e.kind, e.ending) for e in self._all if e.start and e.start in weeks)
+        found = Counter(
+            (episode.kind, episode.ending)
+            for episode in self._all
+            if episode.start and episode.start in weeks
+        )
         tallies = {}
         for kind, possible in self.endings.items():
             endings = {ending: found[kind, ending] for ending in (*possible, "open")}
-            tallies[kind] = frequency(sum(endings.values()), agent_weeks) | {"endings": endings}
+            tallies[kind] = frequency(sum(endings.values()), agent_weeks)
+            tallies[kind]["endings"] = endings
         return tallies
 
     def result(self) -> list[dict[str, Any]]:
@@ -108,7 +132,7 @@ class Episodes(Chronicle):
         self._open[kind][people] = episode
 
     def _end(self, kind: str, people: Pair, week: int, ending: str, *events: Reference) -> None:
-        """Does nothing if none is open."""
+        """Ends the pair's open episode of this kind, if they have one."""
         if episode := self._open[kind].pop(people, None):
             episode.end, episode.ending = week, ending
             episode.events += events

@@ -1,4 +1,4 @@
-"""How well-being and wealth are spread over the residents, and how their places change."""
+"""How well-being and wealth are spread over the residents, and how their ranks change."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
@@ -10,7 +10,10 @@ _FIFTHS = 5
 
 
 def spread(values: Mapping[str, float]) -> dict[str, Any]:
-    """The residents are the whole population, and no sample of one."""
+    """Returns the mean, standard deviation and quantiles of the residents' values.
+
+    The residents are treated as the whole population, and not as a sample of one.
+    """
     cuts = quantiles(values.values(), n=100, method="inclusive")
     return {
         "mean": fmean(values.values()),
@@ -21,6 +24,7 @@ def spread(values: Mapping[str, float]) -> dict[str, Any]:
 
 
 def inequality(wealth: Sequence[int]) -> dict[str, Any]:
+    """Returns the Gini coefficient, the richest tenth's share, and the share who are in debt."""
     return {
         "gini": _gini(wealth),
         "top_tenth": _top_tenth(wealth),
@@ -29,13 +33,21 @@ def inequality(wealth: Sequence[int]) -> dict[str, Any]:
 
 
 def _gini(wealth: Sequence[int]) -> float | None:
-    """Over the mean absolute wealth. Over the mean, it would grow without bound as debts do."""
-    count, scale = len(wealth), sum(map(abs, wealth))
+    """Returns the Gini coefficient, normalised by the mean absolute wealth.
+
+    Normalised by the mean, as is usual, it would grow without bound as debts do.
+    """
+    count = len(wealth)
+    scale = sum(abs(amount) for amount in wealth)
     gaps = sum((2 * rank - count + 1) * amount for rank, amount in enumerate(sorted(wealth)))
     return gaps / (count * scale) if scale else None
 
 
 def _top_tenth(wealth: Sequence[int]) -> float | None:
+    """Returns the richest tenth's share of the wealth, with debts counted as zero.
+
+    It is None for fewer than ten residents, and if nobody has anything.
+    """
     held = sorted((max(0, amount) for amount in wealth), reverse=True)
     whole, tenths = divmod(len(held), 10)
     if not whole or not held[0]:
@@ -44,7 +56,9 @@ def _top_tenth(wealth: Sequence[int]) -> float | None:
 
 
 def mobility(before: Mapping[str, int], after: Mapping[str, int]) -> dict[str, Any]:
-    then, now = (_places([wealth[name] for name in after]) for wealth in (before, after))
+    """Returns the rank correlation of wealth at two times, and the moves between its quintiles."""
+    then = _ranks([before[name] for name in after])
+    now = _ranks(list(after.values()))
     ranked = len(set(then)) > 1 and len(set(now)) > 1
     return {
         # Two residents would always give 1 or -1.
@@ -53,15 +67,19 @@ def mobility(before: Mapping[str, int], after: Mapping[str, int]) -> dict[str, A
     }
 
 
-def _places(wealth: Sequence[int]) -> list[int]:
-    """Ranks from the poorest, as 1, 3, 5 and so on, so that the mean rank of equals is whole."""
+def _ranks(wealth: Sequence[int]) -> list[int]:
+    """Returns ranks from the poorest, as 1, 3, 5 and so on, so that a tie's mean rank is whole."""
     ordered = sorted(wealth)
     return [bisect_left(ordered, amount) + bisect_right(ordered, amount) for amount in wealth]
 
 
 def _transitions(then: Sequence[int], now: Sequence[int]) -> list[list[int]]:
+    """Counts the residents who went from each quintile (the row) to each other (the column)."""
+
+    def quintile(rank: int) -> int:
+        return rank * _FIFTHS // (2 * len(now))
+
     matrix = [[0] * _FIFTHS for _ in range(_FIFTHS)]
-    for places in zip(then, now, strict=True):
-        row, column = (place * _FIFTHS // (2 * len(now)) for place in places)
-        matrix[row][column] += 1
+    for old_rank, new_rank in zip(then, now, strict=True):
+        matrix[quintile(old_rank)][quintile(new_rank)] += 1
     return matrix

@@ -6,10 +6,14 @@ from typing import Any
 from eval.society.episodes import Chronicle, Happening, frequency
 from sim.record import Week
 
-Act = tuple[int, str, int, str]  # a reference, and then the receiver: there are tens of thousands
+# The week, the giver, the position among their events, and the receiver. It is a bare tuple, since
+# there are tens of thousands.
+Act = tuple[int, str, int, str]
 
 
 class Sharing(Chronicle):
+    """Tracks every gift, loan, act of help and piece of news."""
+
     def __init__(self) -> None:
         self._acts: dict[str, list[Act]] = {"gift": [], "loan": [], "help": [], "news": []}
 
@@ -19,10 +23,11 @@ class Sharing(Chronicle):
                 self._acts[event.kind].append((*reference, event.other))
 
     def tally(self, weeks: range, agent_weeks: int) -> dict[str, Any]:
-        return {
-            kind: frequency(sum(act[0] in weeks for act in acts), agent_weeks)
-            for kind, acts in self._acts.items()
-        }
+        tallies = {}
+        for kind, acts in self._acts.items():
+            count = sum(week in weeks for week, _, _, _ in acts)
+            tallies[kind] = frequency(count, agent_weeks)
+        return tallies
 
     def result(self) -> dict[str, list[Act]]:
         return self._acts
