@@ -14,18 +14,21 @@ _OVERHEAD = 100  # bytes: a pack's element, and the mention of it in the first p
 
 
 def packed(value: object) -> str:
-    """Base64, so that nothing in it can be taken for markup."""
-    return base64.b64encode(zlib.compress(to_json(value, inf_nan_mode="null"))).decode()
+    """Returns a value as compressed JSON, in base64 so that none of it can be taken for markup."""
+    compressed = zlib.compress(to_json(value, inf_nan_mode="null"))
+    return base64.b64encode(compressed).decode()
 
 
 class Packs:
+    """Collects the report's packs, within a budget of bytes."""
+
     def __init__(self, room: int) -> None:
-        self.room = room  # bytes
+        self.room = room  # the bytes that are left
         self.kept: list[str] = []
         self.unread: list[str] = []  # why parts of the run are missing
 
     def add(self, pack: str) -> int | None:
-        """Its number, if there is room for it."""
+        """Keeps a pack and returns its number, or returns None if there is no room for it."""
         if len(pack) + _OVERHEAD > self.room:
             return None
         self.room -= len(pack) + _OVERHEAD
@@ -34,7 +37,10 @@ class Packs:
 
     @contextmanager
     def if_readable(self, path: Path) -> Iterator[None]:
-        """A damaged file costs the report only the part that needed it."""
+        """Catches the errors that a damaged file causes, and notes them in `unread`.
+
+        The report then loses only the part that needed the file.
+        """
         try:
             yield
         except BadInput as error:

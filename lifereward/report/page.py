@@ -9,7 +9,7 @@ from typing import Any
 
 from eval.outcome import OUTCOME_VERSION
 from lifereward.report import scores, stories, verdict, weeks
-from lifereward.report.candidates import pack_futures
+from lifereward.report.candidates import pack_candidates
 from lifereward.report.packs import Packs, packed
 from lifereward.report.society import pack_societies
 from runtime.config.schema import flatten
@@ -18,28 +18,30 @@ from runtime.store.folder import RunFolder
 from training.result import RESULT_VERSION
 from training.run.manifest import Manifest
 
-ROOM = 23_500_000  # bytes for futures, societies and stories, which leaves the file under 25 MB
+ROOM = 23_500_000  # bytes for candidates, societies and stories, which keeps the file under 25 MB
 
 _STATIC = Path(__file__).with_name("static")
 _SCRIPTS = ("dom", "charts", "findings", "network", "society", "weeks", "lives", "main")
-# Where a server is and how it is started: a URL's path or an argument can be a key.
+# These sections say where a server is and how it is started. They are left out of the report, since
+# a URL's path or an argument can hold a secret key.
 _PRIVATE = {"vllm", "openai", "wandb"}
 
 
 def write_report(folder: RunFolder, path: Path) -> None:
-    """The same run gives the same bytes. It takes no lease, so a job may be at work meanwhile."""
+    """Writes a run's report to `path`.
+
+    The same run gives the same bytes. It takes no lease, so a job may be at work meanwhile.
+    """
     packs = Packs(ROOM)
     findings = _findings(folder, packs)
     script = "\n".join((_STATIC / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     style = (_STATIC / "page.css").read_text("utf-8")
-    elements = (
-        f'<script type="text/plain" id="pack-{name}">{pack}</script>'
-        for name, pack in [("findings", packed(findings)), *enumerate(packs.kept)]
-    )
+    elements = [_pack_element("findings", packed(findings))]
+    elements += [_pack_element(number, pack) for number, pack in enumerate(packs.kept)]
     page = Template((_STATIC / "page.html").read_text("utf-8")).substitute(
         name=html.escape(findings["name"]),
         verdict=html.escape(findings["verdict"]["headline"]),
-        policy=f"default-src 'none'; script-src {_hashed(script)}; style-src {_hashed(style)}",
+        policy=f"default-src 'none'; script-src {_csp_hash(script)}; style-src {_csp_hash(style)}",
         style=style,
         script=script,
         packs="\n".join(elements),
@@ -53,36 +55,37 @@ def write_report(folder: RunFolder, path: Path) -> None:
 
 
 def _findings(folder: RunFolder, packs: Packs) -> dict[str, Any]:
-    """What the page shows at once, and the numbers of the packs that hold the rest."""
+    """Returns what the page shows at once, and the numbers of the packs that hold the rest."""
     manifest = Manifest.read(folder)
     settings = manifest.settings
-    metrics, blocks = scores.metrics(folder, packs), scores.blocks(folder, manifest, packs)
-    said, floor, outcome = verdict.untested(folder, manifest, metrics, blocks), None, None
+    metrics = scores.metrics(folder, packs)
+    blocks = scores.blocks(folder, manifest, packs)
+
+    conclusion = verdict.untested(folder, manifest, metrics, blocks)
+    random_baseline = None
     with packs.if_readable(folder.result):
         if folder.result.exists():
             result = read_json(folder.result, RESULT_VERSION)
-            said, floor = verdict.tested(result, manifest, blocks), result["validation"][0]
+            conclusion = verdict.tested(result, manifest, blocks)
+            random_baseline = result["validation"][0]
+
+    outcome = None
     with packs.if_readable(folder.outcome(1)):
         if folder.outcome(1).exists():
             outcome = read_json(folder.outcome(1), OUTCOME_VERSION)
-    candidates, societies = (
-        pack_futures(folder, settings.reward, packs),
-        pack_societies(folder, packs),
-    )
+
+    # The order matters: each takes its share of the room that the ones before it have left.
+    candidates = pack_candidates(folder, settings.reward, packs)
+    societies = pack_societies(folder, packs)
     worlds = stories.pack_stories(folder, settings.reward, packs)
-    shown = flatten(settings.model_dump(mode="json"))
     return {
         "name": folder.root.resolve().name.encode(errors="replace").decode(),
         "kind": manifest.kind,
         "model": scores.model_name(manifest),
         "engine": manifest.engine,
-        "settings": {
-            key: value
-            for key, value in shown.items()
-            if value is not None and _PRIVATE.isdisjoint(key.split("."))
-        },
-        "verdict": said,
-        "floor": floor,
+        "settings": _public_settings(manifest),
+        "verdict": conclusion,
+        "floor": random_baseline,
         "metrics": metrics,
         "blocks": blocks,
         "outcome": outcome,
@@ -94,5 +97,21 @@ def _findings(folder: RunFolder, packs: Packs) -> dict[str, Any]:
     }
 
 
-def _hashed(source: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+def _public_settings(manifest: Manifest) -> dict[str, Any]:
+    """Returns the settings that have a value and can hold no secret, by their dotted keys."""
+    settings = flatten(manifest.settings.model_dump(mode="json"))
+    return {
+        key: value
+        for key, value in settings.items()
+        if value is not None and _PRIVATE.isdisjoint(key.split("."))
+    }
+
+
+def _pack_element(name: str | int, pack: str) -> str:
+    return f'<script type="text/plain" id="pack-{name}">{pack}</script>'
+
+
+def _csp_hash(source: str) -> str:
+    """Returns the hash by which a Content-Security-Policy allows an inline script or style."""
+    digest = hashlib.sha256(source.encode()).digest()
+    return f"'sha256-{base64.b64encode(digest).decode()}'"

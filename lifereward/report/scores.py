@@ -19,6 +19,7 @@ Metrics = dict[str, list[dict[str, float]]]  # by stage, a row for each iteratio
 
 
 def model_name(manifest: Manifest) -> str:
+    """Returns the policy's name for display, with any adapter's and without local paths."""
     policy = manifest.settings.policy
     if policy.engine == "random":
         return "random engine"
@@ -27,6 +28,7 @@ def model_name(manifest: Manifest) -> str:
 
 
 def metrics(folder: RunFolder, packs: Packs) -> Metrics:
+    """Returns the metrics that each stage logged in each iteration."""
     found: Metrics = {stage: [] for stage in _STAGES}
     with packs.if_readable(folder.metrics):
         tracker = Tracker(folder)
@@ -38,30 +40,34 @@ def metrics(folder: RunFolder, packs: Packs) -> Metrics:
 
 
 def blocks(folder: RunFolder, manifest: Manifest, packs: Packs) -> list[dict[str, Any]]:
-    """Every result: beside the base's where they pair, and otherwise alone."""
+    """Returns a table for every result: beside the base's where they pair, and otherwise alone."""
     sides = {}
     for number in range(folder.trained + 1):
         name = model_name(manifest) if manifest.kind == "evaluation" else checkpoint_name(number)
         with packs.if_readable(folder.benchmarks(number)):
             if results := read_results(folder.benchmarks(number)):
                 sides[number] = Side(name, [results])
-    found = compare([*sides.values()]).blocks if 0 in sides else []
+    has_base = 0 in sides
+    found = compare(list(sides.values())).blocks if has_base else []
     for side in sides.values():
         alone = [result for result in side.members[0] if not _is_among(result, side.name, found)]
         found = found + compare([Side(side.name, [alone])]).blocks
-    return [_drawn(block) for block in found]
+    return [_block_as_json(block) for block in found]
 
 
 def _is_among(result: Result, side: str, found: Sequence[Block]) -> bool:
-    return any(
-        block.result.benchmark == result.benchmark
-        and any(line.side == side for line in block.lines)
-        and any(not block.result.differences(result, metric) for metric in result.metrics)
-        for block in found
-    )
+    """Returns whether one of these blocks already shows this side's result."""
+    for block in found:
+        if block.result.benchmark != result.benchmark:
+            continue
+        shows_side = any(line.side == side for line in block.lines)
+        pairs = any(not block.result.differences(result, metric) for metric in result.metrics)
+        if shows_side and pairs:
+            return True
+    return False
 
 
-def _drawn(block: Block) -> dict[str, Any]:
+def _block_as_json(block: Block) -> dict[str, Any]:
     paired = any(line.difference for line in block.lines)
     return {
         "benchmark": block.result.benchmark,

@@ -1,4 +1,4 @@
-"""Each world's analysis, less the thousands of episodes that the page only counts."""
+"""Packs each world's analysis, without the thousands of episodes that the page only counts."""
 
 from typing import Any
 
@@ -8,30 +8,45 @@ from lifereward.report.stories import rollout_name
 from runtime.store.files import read_json
 from runtime.store.folder import RunFolder
 
-_LONGEST = 12  # episodes of each sort
+_MAX_EPISODES = 12  # of alliances, and again of disputes
 
 
 def pack_societies(folder: RunFolder, packs: Packs) -> list[dict[str, Any]]:
-    """The latest iteration first. They take at most a third of the room."""
-    found, least = [], packs.room * 2 // 3
+    """Packs each world's analysis, and returns its name with its pack's number, if it had room.
+
+    The latest iteration comes first. They take at most a third of the room.
+    """
+    found = []
+    reserved = packs.room * 2 // 3
     for iteration in range(folder.trained + 1, 0, -1):
-        if not (path := folder.analysis(iteration)).exists():
+        path = folder.analysis(iteration)
+        if not path.exists():
             continue
         with packs.if_readable(path):
             analysis = read_json(path, ANALYSIS_VERSION)
             for name, world in analysis["worlds"].items():
-                pack = packed(_brief(world) | {"tie": analysis["thresholds"]["tie"]})
-                number = packs.add(pack) if packs.room - len(pack) >= least else None
+                summary = _summary(world)
+                summary["tie"] = analysis["thresholds"]["tie"]
+                pack = packed(summary)
+                number = packs.add(pack) if packs.room - len(pack) >= reserved else None
                 found.append({"name": f"{rollout_name(iteration)}, {name}", "pack": number})
     return found
 
 
-def _brief(world: dict[str, Any]) -> dict[str, Any]:
-    def length(episode: dict[str, Any]) -> int:
-        return int((episode["end"] or world["weeks"]) - (episode["start"] or 0))
+def _summary(world: dict[str, Any]) -> dict[str, Any]:
+    """Returns a world's analysis with only its longest episodes, and without their events."""
 
-    brief = {key: world[key] for key in ("residents", "years", "totals")}
-    for sort in ("alliances", "disputes"):
-        longest = sorted(world[sort], key=length, reverse=True)[:_LONGEST]
-        brief[sort] = [{k: v for k, v in each.items() if k != "events"} for each in longest]
-    return brief
+    def length(episode: dict[str, Any]) -> int:
+        start = episode["start"] or 0
+        end = episode["end"] or world["weeks"]
+        return int(end - start)
+
+    summary = {key: world[key] for key in ("residents", "years", "totals")}
+    for group in ("alliances", "disputes"):
+        longest = sorted(world[group], key=length, reverse=True)[:_MAX_EPISODES]
+        summary[group] = [_without_events(episode) for episode in longest]
+    return summary
+
+
+def _without_events(episode: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in episode.items() if key != "events"}
