@@ -1,4 +1,4 @@
-"""The public face of a town. All that it returns is plain data, and the caller's to keep."""
+"""The public interface of a town. All that it returns is plain data, and the caller's to keep."""
 
 import json
 from collections.abc import AsyncIterator, Collection, Iterator, Sequence
@@ -15,7 +15,7 @@ VISITOR = "a visitor"
 
 
 class Town:
-    """Made by `open_town`. A call that fails or is cancelled leaves the town as it was."""
+    """A running town, from `open_town`. A call that fails or is cancelled leaves it as it was."""
 
     def __init__(self, town: live.Town) -> None:
         self._town = town
@@ -23,35 +23,41 @@ class Town:
 
     @property
     def names(self) -> list[str]:
-        """Of the residents."""
+        """The residents' names."""
         return list(self._town.cast.names)
 
     @property
     def map(self) -> dict[str, Any]:
-        """Streets, water, and buildings with their rooms and objects."""
-        return _own(self._town.atlas.drawing())
+        """The town's streets, water, and buildings with their rooms and objects."""
+        return _json_copy(self._town.atlas.drawing())
 
     @property
     def frame(self) -> dict[str, Any]:
-        """How things stand after the latest step."""
-        return _own(self._town.frame)
+        """The state of the town after the latest step."""
+        return _json_copy(self._town.frame)
 
     async def step(self) -> dict[str, Any]:
-        """Lives one step, and returns its frame. After a day's last comes the next day's first."""
-        return _own(await self._running.step())
+        """Runs one step, and returns its frame. After a day's last comes the next day's first."""
+        return _json_copy(await self._running.step())
 
     def resident(self, name: str) -> dict[str, Any]:
-        """Their plan, memories, ties and state. A memory's `id` is its place in `memories`."""
+        """Returns a resident's plan, memories, ties and state.
+
+        A memory's `id` is its index in `memories`.
+        """
         return self._town.resident(name)
 
     async def interview(
         self, name: str, question: str, *, hidden: Collection[Kind] = ()
     ) -> dict[str, Any]:
-        """The answer's `text`, and the memories `recalled` for it. It leaves no trace."""
+        """Asks a resident a question, with the kinds of memory in `hidden` kept from them.
+
+        Returns the answer's `text`, and the memories `recalled` for it. It leaves no trace.
+        """
         answer = await self._running.interview(name, question, hidden=hidden)
         memories = self.resident(name)["memories"]
         # A step that failed meanwhile has taken its memories back.
-        recalled = [memories[m.id] for m in answer.recalled if m.id < len(memories)]
+        recalled = [memories[memory.id] for memory in answer.recalled if memory.id < len(memories)]
         return {"text": answer.text, "recalled": recalled}
 
     async def visit(self, name: str, words: str, *, visitor: str = VISITOR) -> str:
@@ -59,7 +65,7 @@ class Town:
         return await self._running.visit(name, visitor, words)
 
     async def whisper(self, name: str, thought: str) -> None:
-        """As their inner voice. It becomes a memory, and they may change their plans."""
+        """Speaks as a resident's inner voice. It becomes a memory, and may change their plans."""
         await self._running.whisper(name, thought)
 
     async def change(self, path: str, state: str) -> None:
@@ -85,7 +91,7 @@ async def open_town(
     iteration: int | None = None,
     checkpoint: str | Path | None = None,
 ) -> AsyncIterator[Town]:
-    """A new town, or the residents of `run` on the morning after it. Nothing is written.
+    """Opens a new town, or the residents of `run` on the morning after it. Nothing is written.
 
     The arguments are those of `lifereward town`. The model runs until the block ends.
     """
@@ -99,12 +105,14 @@ async def open_town(
 
 
 def replay(run: str | Path, *, iteration: int | None = None) -> Iterator[dict[str, Any]]:
-    """The frames of a recorded town. It needs no model."""
-    if not (recorded := Origin.find(run=run, iteration=iteration).recorded):
+    """Returns the frames of a recorded town. It needs no model."""
+    recorded = Origin.find(run=run, iteration=iteration).recorded
+    if not recorded:
         raise BadInput(f"{run} was lived week by week, so it has no frames. Open it instead.")
-    return map(_own, recorded.frames())
+    return map(_json_copy, recorded.frames())
 
 
-def _own(data: dict[str, Any]) -> dict[str, Any]:
+def _json_copy(data: dict[str, Any]) -> dict[str, Any]:
+    """Returns a deep copy in JSON's types, which the caller may change."""
     copy: dict[str, Any] = json.loads(json.dumps(data))
     return copy

@@ -1,4 +1,4 @@
-"""Who may reach the page, and with what."""
+"""Decides which requests may reach the town's server, and adds security headers to its replies."""
 
 import ipaddress
 import secrets
@@ -27,28 +27,40 @@ _HEADERS = {
 
 @dataclass(frozen=True)
 class Access:
+    """The host names that the server answers to, and the token that it asks for, if any."""
+
     names: frozenset[str] = frozenset({"localhost"})  # that a request may give as its Host
     token: str = field(default="", repr=False)
 
     @classmethod
     def at(cls, host: str, address: str) -> Self:
-        """For a server that was given `host`, and listens on `address`."""
+        """Returns the access to a server that was given `host`, and listens on `address`.
+
+        Any address but a loopback one gets a token.
+        """
         names = {"localhost", host.lower()}
         if ipaddress.ip_address(address).is_loopback:
             return cls(frozenset(names))
-        return cls(frozenset({*names, socket.gethostname().lower()}), secrets.token_urlsafe(24))
+        names.add(socket.gethostname().lower())
+        return cls(frozenset(names), token=secrets.token_urlsafe(24))
 
     def knows(self, host: str) -> bool:
-        """Another site can point its own name at us, but can't pass for an address."""
+        """Returns whether a Host header names this server.
+
+        Another site can point its own name at us (DNS rebinding), but can't pass for an address.
+        """
+        if "@" in host:
+            return False
         try:
             name = urlsplit(f"//{host}").hostname or ""
-            if "@" in host or name in self.names:
-                return "@" not in host
+            if name in self.names:
+                return True
             return ipaddress.ip_address(name).is_loopback or bool(self.token)
-        except ValueError:
+        except ValueError:  # neither a known name nor an address
             return False
 
     def refusal(self, method: str, path: str, headers: Headers) -> tuple[int, str] | None:
+        """Returns the status and the message to refuse a request with, or None to let it in."""
         host, origin = headers.get("host", ""), headers.get("origin")
         if not self.knows(host):
             return 403, "Unknown Host. Use the address that was printed, or give --host this name."
@@ -73,6 +85,8 @@ class Access:
 
 @dataclass(frozen=True)
 class Guard:
+    """ASGI middleware that refuses what `access` does, and sets the headers of every response."""
+
     app: ASGIApp
     access: Access
 
@@ -86,5 +100,6 @@ class Guard:
         if scope["type"] == "http":
             refusal = self.access.refusal(scope["method"], scope["path"], Headers(scope=scope))
             if refusal:
-                app = JSONResponse({"error": refusal[1]}, refusal[0])
+                status, reason = refusal
+                app = JSONResponse({"error": reason}, status)
         await app(scope, receive, send_with_headers)

@@ -3,6 +3,9 @@
 from typing import Any
 
 from lifereward.town.runs import RecordedTown
+from sim.memory.stream import Memory
+from sim.record import Week
+from sim.state.resident import Event
 from sim.state.rules import settle_in
 from sim.town.frames import Frame, replay
 from sim.town.person import Intention
@@ -12,34 +15,52 @@ from sim.town.times import DAY, HOUR
 
 
 class Recording:
+    """Holds a recorded town's frames, and rebuilds any resident as of any of them."""
+
     def __init__(self, recorded: RecordedTown) -> None:
-        self._cast, self._atlas = recorded.cast, recorded.atlas
+        self._cast = recorded.cast
+        self._atlas = recorded.atlas
         days = list(recorded.days())
         self.frames = list(replay(self._atlas, days, recorded.settings.town.step))
+        # Each morning's state is the one that the day before ended in.
         self._mornings = [settle_in(self._cast), *(day.residents for day in days)]
-        self._memories = {
-            name: [memory for day in days for memory in day.lives[name].memory.added]
-            for name in self._cast.names
-        }
-        self._plans = [
-            {n: [e for e in life.events if e.kind == "plan"] for n, life in day.lives.items()}
-            for day in days
-        ]
+        self._plans = [_plan_events(day) for day in days]
+        self._memories: dict[str, list[Memory]] = {name: [] for name in self._cast.names}
+        for day in days:
+            for name, memories in self._memories.items():
+                memories.extend(day.lives[name].memory.added)
 
     def resident(self, name: str, frame: Frame) -> dict[str, Any]:
-        """Like a live one's. State and ties are recorded once a day, so they are the morning's."""
-        me, now = self._mornings[frame["day"] - 1][name], _total_minutes(frame)
-        memories = (m for m in self._memories[name] if round(m.created * HOUR) < now)
+        """Returns a resident as of a frame, in the same shape as a live town gives.
+
+        State and ties are recorded once a day, so they are the morning's.
+        """
+        me = self._mornings[frame["day"] - 1][name]
+        now = _total_minutes(frame)
+        memories = [memory for memory in self._memories[name] if round(memory.created * HOUR) < now]
+        plan = {"items": self._plan_at(name, frame)}
+        home = self._atlas.dwellers[name].home
+        return portrait(self._cast.personas[name], me, home, plan, memories)
+
+    def _plan_at(self, name: str, frame: Frame) -> list[Intention]:
+        """Returns the items of a resident's plan for the day, as it stood at a frame."""
         items: list[Intention] = []
         for event in self._plans[frame["day"] - 1][name]:
             if event.span and (event.minute or 0) < frame["minute"]:
                 start, end = event.span
                 item = Intention(start, end, event.what, event.place, event.text)
                 items = [*until(items, item.start), item]  # a new plan ends the old one
-        persona, home = self._cast.personas[name], self._atlas.dwellers[name].home
-        return portrait(persona, me, home, {"items": items}, memories)
+        return items
+
+
+def _plan_events(day: Week) -> dict[str, list[Event]]:
+    """Returns each resident's plan events of one day."""
+    plans = {}
+    for name, trajectory in day.lives.items():
+        plans[name] = [event for event in trajectory.events if event.kind == "plan"]
+    return plans
 
 
 def _total_minutes(frame: Frame) -> int:
-    """Since the first midnight."""
+    """Returns a frame's time in minutes since the first midnight."""
     return int((frame["day"] - 1) * DAY + frame["minute"])

@@ -1,4 +1,4 @@
-"""The page's files and its requests. These are the page's own, and no public interface."""
+"""Serves the town's page and answers its requests. The routes aren't a public interface."""
 
 import errno
 import json
@@ -38,11 +38,13 @@ class _Intervention(BaseModel):
 
 
 def _json(data: Any, status: int = 200) -> Response:
-    """In ASCII, since half a surrogate pair in somebody's text can't be sent as UTF-8."""
+    """Returns a JSON response in ASCII: half a surrogate pair in a text can't be sent as UTF-8."""
     return Response(json.dumps(data), status, media_type="application/json")
 
 
 def make_app(showing: Showing, access: Access) -> FastAPI:
+    """Returns the web app, which starts `showing` when it starts, and closes it at the end."""
+
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         showing.start()
@@ -105,6 +107,7 @@ def make_app(showing: Showing, access: Access) -> FastAPI:
 
 
 def listen(host: str, port: int) -> socket.socket:
+    """Returns a listening socket. Raises BadInput if the host or the port can't be used."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     if not host.strip():  # which would mean every interface
         raise BadInput("--host: is empty. Give an address, as in 127.0.0.1.")
@@ -133,13 +136,19 @@ def make_server(showing: Showing, access: Access) -> uvicorn.Server:
 
 
 def address_of(host: str, port: int, access: Access) -> str:
-    """The token is in the fragment, which a browser sends to no server, proxy or log."""
+    """Returns the URL to open in a browser.
+
+    The token is in the fragment, which a browser sends to no server, proxy or log.
+    """
     name = socket.gethostname() if host in ("0.0.0.0", "::") else host
+    if ":" in name:  # an IPv6 address
+        name = f"[{name}]"
     fragment = f"#token={access.token}" if access.token else ""
-    return f"http://{f'[{name}]' if ':' in name else name}:{port}/{fragment}"
+    return f"http://{name}:{port}/{fragment}"
 
 
 def serve(showing: Showing, host: str, port: int) -> None:
+    """Prints the town's URL, and serves it until Ctrl-C."""
     with listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         access = Access.at(host, address)

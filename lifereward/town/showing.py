@@ -23,12 +23,13 @@ from sim.town.frames import Frame
 from sim.town.live import Town as LiveTown
 
 Intervention = Literal["interview", "visit", "whisper", "change"]
-_MOST_WAITING, _MOST_KEPT = 8, 200  # interventions
+_MAX_WAITING = 8  # interventions under way
+_MAX_KEPT = 200  # interventions in the page's history
 
 
 @dataclass
 class Call:
-    """Something that takes a while, and may fail."""
+    """The status of one piece of background work: loading the model, a step or an intervention."""
 
     about: dict[str, Any] = field(default_factory=dict)
     status: Literal["idle", "working", "done", "failed", "cancelled"] = "idle"
@@ -37,57 +38,70 @@ class Call:
 
     def to_json(self) -> dict[str, Any]:
         seconds = int(time.monotonic() - self.began) if self.status == "working" else 0
-        return self.about | {"status": self.status, "error": self.error, "seconds": seconds}
+        return {**self.about, "status": self.status, "error": self.error, "seconds": seconds}
 
 
 class Showing:
+    """The server's state for one town: recorded frames first, and then live ones.
+
+    Without `live`, a recorded town loads no model until `wake`.
+    """
+
     def __init__(self, origin: Origin, live: bool) -> None:
-        """Without `live`, a recorded town loads no model until `wake`."""
         self._origin = origin
         self._id = secrets.token_hex(4)  # by which a page notices that the server was restarted
         self._recording = Recording(origin.recorded) if origin.recorded else None
         self._wakes_at_once = live or not self._recording
-        self.frames: list[Frame] = [*self._recording.frames] if self._recording else []
+        self.frames: list[Frame] = list(self._recording.frames) if self._recording else []
         self._recorded = len(self.frames)
         self._atlas = Atlas(origin.cast)
         self._town: LiveTown | None = None
-        self._memory_counts: dict[int, dict[str, int]] = {}  # by the index of a lived frame
+        self._memory_counts: dict[int, dict[str, int]] = {}  # by the index of a live frame
         self._revision = 0  # of the frames and the residents
-        self._loading, self._step = Call(), Call()
+        self._loading = Call()
+        self._step = Call()
         self._interventions: list[Call] = []
-        self._asked = 0
-        self._hosting: asyncio.Task[None] | None = None
+        self._intervention_count = 0
+        self._model_task: asyncio.Task[None] | None = None
         self._calls: dict[asyncio.Task[None], Call] = {}
 
     def start(self) -> None:
+        """Begins to load the model, unless a recording is only to be watched."""
         if self._wakes_at_once:
             self.wake()
 
     async def close(self) -> None:
-        for tasks in ([*self._calls], [*filter(None, [self._hosting])]):
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+        """Cancels the calls under way, and then stops the model that they use."""
+        await _cancel_and_wait(list(self._calls))
+        if self._model_task:
+            await _cancel_and_wait([self._model_task])
 
     def scene(self) -> dict[str, Any]:
-        """What never changes."""
+        """Returns what never changes: the map, the residents' names and the scenario's facts."""
         cast, policy = self._origin.cast, self._origin.settings.policy
         model = "the random engine" if policy.engine == "random" else policy.model
-        facts = self._atlas.scenario.facts if self._origin.has_facts else ()
         return {
             "title": Path(self._origin.settings.world.name).stem,
             "model": f"{model} with an adapter" if policy.adapter else model,
             "map": self._atlas.drawing(),
             "names": cast.names,
-            "facts": [
-                {"name": fact.name, "text": fact.text, "holders": holders}
-                for fact in facts
-                if (holders := [name for name in fact.holders if name in cast.personas])
-            ],
+            "facts": self._facts(),
             "recorded": self._recorded,
         }
 
+    def _facts(self) -> list[dict[str, Any]]:
+        """Returns the scenario's facts that some resident of this cast knows from the start."""
+        if not self._origin.has_facts:
+            return []
+        facts = []
+        for fact in self._atlas.scenario.facts:
+            holders = [name for name in fact.holders if name in self._origin.cast.personas]
+            if holders:
+                facts.append({"name": fact.name, "text": fact.text, "holders": holders})
+        return facts
+
     def state(self) -> dict[str, Any]:
+        """Returns what the page polls: the number of frames, and the status of every call."""
         return {
             "showing": self._id,
             "revision": self._revision,
@@ -98,7 +112,10 @@ class Showing:
         }
 
     def resident(self, name: str, index: int) -> dict[str, Any]:
-        """As of a frame. `as_of` says of when the state and the ties are."""
+        """Returns a resident with the memories that they had at frame `index`.
+
+        `as_of` says when their state and ties date from: that frame, its morning, or the latest.
+        """
         if name not in self._origin.cast.personas:
             raise BadInput(f"resident: nobody here is called '{name}'.")
         if not 0 <= index < len(self.frames):
@@ -107,7 +124,8 @@ class Showing:
         if self._recording and index < self._recorded:
             return self._recording.resident(name, frame) | {"as_of": "morning"}
         resident = self._awake().resident(name)
-        memories = resident["memories"][: self._memory_counts[index][name]]
+        count = self._memory_counts[index][name]
+        memories = resident["memories"][:count]
         facts = sorted({fact for memory in memories for fact in memory["facts"]})
         as_of = "frame" if index == len(self.frames) - 1 else "latest"
         return resident | {"memories": memories, "facts": facts, "as_of": as_of}
@@ -116,26 +134,35 @@ class Showing:
         """Loads the model, or tries again."""
         if self._loading.status in ("idle", "failed"):
             self._loading = Call(status="working")
-            self._hosting = asyncio.create_task(self._attempt(self._loading, self._host))
+            self._model_task = asyncio.create_task(self._attempt(self._loading, self._run_model))
 
     def step(self, after: int) -> None:
-        """Unless there are more than `after` frames by now, so that two tabs make one step."""
+        """Starts a step in the background, unless one is under way.
+
+        It also does nothing if there are more than `after` frames, so that two tabs make one step.
+        """
         town = self._awake()
 
-        async def go_on() -> None:
+        async def take_step() -> None:
             await town.step()
-            self._keep(town, len(self.frames))
+            self._store_frame(town, len(self.frames))
 
         if self._step.status != "working" and after >= len(self.frames):
-            self._step = self._begin({}, go_on)
+            self._step = self._begin({}, take_step)
 
     def intervene(self, kind: Intervention, target: str, text: str, visitor: str) -> None:
+        """Starts an intervention in the background. Its result appears in `state`."""
         town = self._awake()
-        if sum(call.status == "working" for call in self._interventions) >= _MOST_WAITING:
-            raise BadInput(f"{_MOST_WAITING} requests are waiting already. Wait, or cancel them.")
-        self._asked += 1
-        about: dict[str, Any] = {"id": self._asked, "kind": kind, "target": target, "text": text}
-        about |= {"visitor": visitor}
+        if sum(call.status == "working" for call in self._interventions) >= _MAX_WAITING:
+            raise BadInput(f"{_MAX_WAITING} requests are waiting already. Wait, or cancel them.")
+        self._intervention_count += 1
+        about: dict[str, Any] = {
+            "id": self._intervention_count,
+            "kind": kind,
+            "target": target,
+            "text": text,
+            "visitor": visitor,
+        }
 
         async def act() -> None:
             if kind == "interview":
@@ -148,31 +175,34 @@ class Showing:
             else:
                 await town.change(target, text)
             if kind != "interview":  # which may end in the middle of a step
-                self._keep(town, len(self.frames) - 1)
+                self._store_frame(town, len(self.frames) - 1)
             about["frame"] = len(self.frames) - 1
 
-        self._interventions = [*self._interventions[1 - _MOST_KEPT :], self._begin(about, act)]
+        self._interventions.append(self._begin(about, act))
+        self._interventions = self._interventions[-_MAX_KEPT:]
 
     def cancel(self) -> None:
-        """The step and the interventions under way, which leaves the town as it was."""
+        """Cancels the step and the interventions under way, which leaves the town as it was."""
         for task, call in self._calls.items():
             if task.cancel():
                 call.status = "cancelled"
 
-    async def _host(self) -> None:
+    async def _run_model(self) -> None:
+        """Opens the town, and keeps its model running until this task is cancelled."""
         async with self._origin.opened() as town:
             self._town = town
-            self._keep(town, len(self.frames))
+            self._store_frame(town, len(self.frames))
             self._loading.status = "done"
             self._revision += 1
             await asyncio.Event().wait()  # until `close`
 
-    def _keep(self, town: LiveTown, index: int) -> None:
-        """The present, as a new frame or in place of the last."""
+    def _store_frame(self, town: LiveTown, index: int) -> None:
+        """Stores the town's present frame at `index`: as a new one, or in place of the last."""
         self.frames[index:] = [town.frame]
         self._memory_counts[index] = town.memory_counts()
 
     def _begin(self, about: dict[str, Any], work: Callable[[], Awaitable[None]]) -> Call:
+        """Starts `work` as a task that can be cancelled, and returns the call that tracks it."""
         call = Call(about, "working")
         task = asyncio.create_task(self._attempt(call, work))
         self._calls[task] = call
@@ -180,6 +210,7 @@ class Showing:
         return call
 
     async def _attempt(self, call: Call, work: Callable[[], Awaitable[None]]) -> None:
+        """Runs `work`, and records in `call` whether it succeeded."""
         try:
             await work()
             call.status = "done"
@@ -194,6 +225,13 @@ class Showing:
             say(f"Error: {call.error}")
 
     def _awake(self) -> LiveTown:
+        """Returns the live town. Raises BadInput if its model isn't loaded."""
         if not self._town:
             raise BadInput("The model isn't loaded. Wake the town, and wait until it is ready.")
         return self._town
+
+
+async def _cancel_and_wait(tasks: list[asyncio.Task[None]]) -> None:
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
