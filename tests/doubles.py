@@ -1,4 +1,4 @@
-"""Voices that stand in for a model, and small worlds to use them in."""
+"""Clients that stand in for a model, and small worlds to use them in."""
 
 import asyncio
 import json
@@ -8,18 +8,18 @@ from dataclasses import replace
 from runtime.config.settings import RoleSettings
 from runtime.engines.random_engine import RandomEngine
 from runtime.llm.roles import Role, turn_for
-from sim.memory.recollection import Faculties
+from sim.environment import Environment, WorldState
 from sim.memory.settings import MindSettings
 from sim.rollout import Rollout
-from sim.settings import WorldSettings
+from sim.settings import EnvironmentSettings, RefereeSettings, WorldSettings
 from sim.state import rules
-from sim.templates import Prompts
-from sim.week.clock import Society
+from sim.templates import load_prompts
+from sim.week.clock import WeekClock
 from sim.worlds import casts
 from training.settings import load_settings
 
 FULL = load_settings("decade").world.model_dump()  # every stage on
-PROMPTS = Prompts(None)
+PROMPTS = load_prompts()
 HARBOUR = casts.whole_world(WorldSettings())
 
 
@@ -54,23 +54,29 @@ def cast(agents=4, seed=0):
     return casts.draw([HARBOUR], 1, agents, seed)[0]
 
 
-def society(client=None, referee=None, mind=None, **settings):
-    lenient = RoleSettings(failure_budget=1)
+def environment(client=None, referee=None, mind=None, **world):
+    """`client` plays the residents, and `referee`, if given, is a model referee's."""
+    lenient = RoleSettings(engine="random", failure_budget=1)
+    settings = EnvironmentSettings(
+        WorldSettings(**world),
+        mind=None if mind is None else MindSettings(**mind),
+        referee=RefereeSettings(kind="model" if referee else "rules"),
+        policy=lenient,
+    )
     policy = Role(client or RandomEngine(), lenient)
-    faculties = None if mind is None else Faculties(MindSettings(**mind))
-    judge = referee and Role(referee, lenient)
-    return Society(WorldSettings(**settings), PROMPTS, policy, judge, faculties)
+    return Environment.of(settings).with_models(policy, referee and Role(referee, lenient))
 
 
 def live_week(cast, client=None, residents=None, week=1, **settings):
     seeds = {name: 1000 * week + number for number, name in enumerate(cast.names)}
-    start = residents or rules.settle_in(cast)
-    lived = society(client, **settings).live_week(cast, week, start, seeds, lambda _: None)
-    return asyncio.run(lived)
+    start = WorldState.start(cast)
+    clock = WeekClock(environment(client, **settings).society)
+    step = clock.step(cast, week, residents or start.residents, start.streams, seeds, lambda _: 0)
+    return asyncio.run(step)
 
 
-def grow(folder, trees, client=None, **settings):
-    asyncio.run(Rollout(society(client, **settings), folder).grow(trees))
+def roll_out(folder, trees, client=None, **settings):
+    asyncio.run(Rollout(environment(client, **settings), folder).run(trees))
 
 
 def resident(**changes):

@@ -15,10 +15,10 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
-from runtime.store.wandb_files import logged_rows
 from sim import record, tree
 from tests import tiny
 from tests.commands import contents, rows, small_loop
+from tests.wandb_files import logged_rows
 
 SAVE_STEPS = 2
 _LOOP = [

@@ -8,8 +8,8 @@ from reward.rewards import load_reward
 from reward.settings import RewardSettings
 from runtime.engines.random_engine import RandomEngine
 from tests.doubles import FULL, Scripted, cast, society
+from training.run.worlds import forked
 from training.settings import ForkSettings
-from training.stages.forks import forked
 
 SMALL = ["policy.engine=random", "world.agents=5", "world.year=4", "--years", 1]
 

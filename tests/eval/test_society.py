@@ -14,8 +14,8 @@ from sim.state.resident import Event, Loan
 from sim.tree import read_rollout
 from sim.worlds import casts
 from tests.doubles import HARBOUR, Scripted, grow, resident
+from training.run.worlds import forked
 from training.settings import ForkSettings
-from training.stages.forks import forked
 
 WEIGHTS = RewardSettings()
 SOMEBODY = resident(partner="", money=0)

@@ -8,8 +8,8 @@ from runtime.errors import BadInput, Stop
 from sim import record, tree
 from tests.commands import contents
 from tests.doubles import Scripted, cast, grow
+from training.run.worlds import forked
 from training.settings import ForkSettings
-from training.stages.forks import forked
 
 CAST = cast()
 TREE = forked(CAST, 4, ForkSettings(branches=3, lookahead=1))

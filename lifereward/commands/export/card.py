@@ -25,7 +25,9 @@ def model_card(checkpoint: Checkpoint, manifest: Manifest, dtype: str) -> str:
     tags: dict[str, Any] = {"tags": ["lifereward", "role-play"]}
     if on_hub:
         tags |= {"base_model": model, "base_model_relation": "finetune"}
-    decisive: dict[str, Any] = {k: _without_paths(k, v) for k, v in manifest.decisive_settings.items()}
+    decisive: dict[str, Any] = {
+        k: _without_paths(k, v) for k, v in manifest.decisive_settings.items()
+    }
     parts = [
         f"---\n{yaml.safe_dump(head | tags)}---",
         f"# {_code(Path(model).name)} after {number} lifereward iteration{'s' * (number > 1)}",

@@ -6,8 +6,8 @@ import wandb
 from runtime.config.settings import WandbSettings
 from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
-from runtime.store.wandb_files import logged_rows
 from tests.commands import rows, small_loop
+from tests.wandb_files import logged_rows
 
 
 @pytest.fixture

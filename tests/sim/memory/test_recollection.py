@@ -16,8 +16,8 @@ from sim.record import digest
 from sim.rollout import read_streams
 from sim.tree import Tree, nodes_of, read_rollout
 from tests.doubles import FULL, PROMPTS, Jittery, Scripted, cast, grow, live_week
+from training.run.worlds import forked
 from training.settings import ForkSettings
-from training.stages.forks import forked
 
 BRIEF = {"reflection": True, "questions": 1, "insights": 1, "evidence": 2, "threshold": 10}
 ON = BRIEF | {"recall": 2}

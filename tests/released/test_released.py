@@ -1,0 +1,145 @@
+"""What commit 860004c stored opens whole. `write_runs.py` made the archive, with that commit."""
+
+import json
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+from safetensors.torch import load_file
+
+from sim import templates
+from sim.record import read_week
+from tests.commands import contents, rows, unpacked
+
+ARCHIVE = Path(__file__).with_name("860004c.tar.xz")
+with tarfile.open(ARCHIVE) as _tar:
+    INDEX = json.load(_tar.extractfile("index.json"))
+
+
+@pytest.fixture(scope="module")
+def _extracted(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    with tarfile.open(ARCHIVE) as tar:
+        tar.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.fixture
+def released(_extracted, tmp_path):
+    """Puts the release's model and runs in the working folder. Gives a run's folder and command."""
+    shutil.copytree(_extracted, tmp_path, dirs_exist_ok=True)
+    for manifest in tmp_path.glob("runs/*/run.json"):
+        manifest.write_text(manifest.read_text().replace(INDEX["root"], str(tmp_path)))
+
+    def run(name):
+        return tmp_path / INDEX["runs"][name]["folder"], [*INDEX["runs"][name]["command"], "--json"]
+
+    return run
+
+
+@pytest.fixture
+def shipped_prompts(tmp_path, monkeypatch):
+    """Copies of the shipped templates' folders, to be changed."""
+    copies = [
+        shutil.copytree(f, tmp_path / f"shipped-{n}") for n, f in enumerate(templates._FOLDERS)
+    ]
+    monkeypatch.setattr(templates, "_FOLDERS", copies)
+    monkeypatch.setattr(templates, "_shipped_prompts", lambda: templates.Prompts(None))
+    return copies
+
+
+def lived_and_trained(run):
+    kept = contents(run).items()
+    return {name: digest for name, digest in kept if "-week-" in name or "/adapter/" in name}
+
+
+@pytest.mark.parametrize("name", INDEX["lives"])
+def test_the_same_seeds_give_the_same_lives(cli, name):
+    lives = INDEX["lives"][name]
+    assert cli(*lives["command"], "--json").json["digest"] == lives["digest"]
+
+
+def test_a_finished_run_reports_compares_and_exports(cli, released, tmp_path):
+    run, _ = released("finished")
+    printed = INDEX["runs"]["finished"]["printed"]
+    assert cli("report", run).code == 0
+    findings, _ = unpacked(run / "report.html")
+    assert findings["futures"] and "whole week" not in json.dumps(findings)
+
+    compared = cli("compare", f"{run}:base", f"{run}:best", "wandb.mode=disabled", "--json").json
+    means = {
+        (row["benchmark"], row["checkpoint"].rpartition(":")[2]): row["mean"]
+        for row in compared["rows"]
+        if row["metric"] == "life_reward"
+    }
+    best = str(printed["best_iteration"])
+    assert means["test-worlds", best] == pytest.approx(printed["test"]["best"]["life_reward"])
+    assert ("wellbeing", best) in means and not compared["unpaired"]
+
+    assert cli("export", run, "--out", "merged", "--json").json["iteration"] == int(best)
+    assert load_file(tmp_path / "merged/model.safetensors")
+    samples = [row for path in run.glob("*/samples.jsonl") for row in rows(path)]
+    exported = cli("export", run, "--as", "messages", "--out", "chats", "--json").json
+    assert exported["rows"] == sum(row["weight"] > 0 for row in samples)
+
+
+def test_a_finished_run_takes_another_iteration_and_redoes_nothing(cli, released):
+    run, command = released("finished")
+    printed, before = INDEX["runs"]["finished"]["printed"], lived_and_trained(run)
+    results = sorted(run.glob("benchmarks/*/*"))
+
+    again = cli(*command).json
+    for key in ("validation", "test", "best_iteration", "guards", "benchmarks"):
+        assert again[key] == printed[key]
+    assert sorted(run.glob("benchmarks/*/*")) == results
+
+    more = cli(*command, "iterations=3", "guard.drift=0").json
+    assert Path(more["run"]) == run and more["validation"][:4] == printed["validation"]
+    assert before.items() < lived_and_trained(run).items()
+    # The release kept each training's drift only in its metrics log.
+    assert [alarm["iteration"] for alarm in more["guards"] if alarm["guard"] == "drift"] == [
+        1,
+        2,
+        3,
+    ]
+
+
+@pytest.mark.parametrize("name", ["stopped in a rollout", "stopped in training"])
+def test_a_stopped_run_resumes_after_a_template_is_added(
+    cli, released, shipped_prompts, monkeypatch, name
+):
+    from training.trainer.trainer import Trainer
+
+    run, command = released(name)
+    before, steps, take_step = lived_and_trained(run), [], Trainer._take_step
+    monkeypatch.setattr(Trainer, "_take_step", lambda *args: steps.append(1) or take_step(*args))
+    (shipped_prompts[0] / "haggle.jinja").write_text("Name your price.")
+
+    resumed = cli(*command).json
+
+    assert Path(resumed["run"]) == run and before.items() < lived_and_trained(run).items()
+    undisturbed = INDEX["runs"][name]["printed"]
+    for ours, theirs in zip(resumed["validation"], undisturbed["validation"], strict=True):
+        assert ours["life_reward"] == pytest.approx(theirs["life_reward"])
+    all_steps = len(json.loads((run / "iteration-2/losses.json").read_text())["losses"])
+    assert len(steps) == all_steps - (2 if name == "stopped in training" else 0)
+
+
+def test_a_run_depends_only_on_the_templates_that_it_uses(cli, released, shipped_prompts):
+    (weekly, weekly_command), (town, town_command) = released("finished"), released("town")
+    (shipped_prompts[1] / "town_talk.jinja").write_text("You meet {{ other }}.")
+    assert Path(cli(*weekly_command, "--check").json["run"]) == weekly
+    assert "the prompts" in cli(*town_command, "--out", town).refusal
+
+    (shipped_prompts[0] / "diary.jinja").write_text("Write.")
+    assert "the prompts" in cli(*weekly_command, "--check", "--out", weekly).refusal
+
+
+@pytest.mark.parametrize("name", ["own prompts", "town"])
+def test_a_simulation_is_found_and_read(cli, released, name):
+    run, command = released(name)
+    again = cli(*command).json
+    assert again == INDEX["runs"][name]["printed"] | {"run": str(run)}
+    week = read_week(next(run.glob("iteration-1/rollout/*/*.jsonl")))
+    assert all(life.events and life.thread.turns for life in week.lives.values())
