@@ -1,4 +1,4 @@
-"""Running a benchmark on voices that stand in for models, with no folder."""
+"""Running a benchmark on clients that stand in for models, with no folder."""
 
 import asyncio
 from collections import defaultdict
@@ -19,10 +19,10 @@ def setup(**bench):
     return Setup(BenchSettings(**bench))
 
 
-def played(benchmark, limit=None, **voices):
-    """Each case's row, with the judge's scores in it. A seat with no voice answers at random."""
+def played(benchmark, limit=None, **clients):
+    """Each case's row, with the judge's scores in it. A seat with no client answers at random."""
     lenient = RoleSettings(failure_budget=1)
-    roles = {seat: Role(voices.get(seat) or RandomEngine(), lenient) for seat in get_args(Seat)}
+    roles = {seat: Role(clients.get(seat) or RandomEngine(), lenient) for seat in get_args(Seat)}
     roles["policy"] = roles["policy"].under_test(benchmark.setup.bench.constrained)
 
     async def one(case):

@@ -14,6 +14,7 @@ from sim.rollout import Rollout
 from sim.settings import EnvironmentSettings, RefereeSettings, WorldSettings
 from sim.state import rules
 from sim.templates import load_prompts
+from sim.town.settings import TownSettings
 from sim.week.clock import WeekClock
 from sim.worlds import casts
 from training.settings import load_settings
@@ -24,7 +25,7 @@ HARBOUR = casts.whole_world(WorldSettings())
 
 
 class Scripted(RandomEngine):
-    """Answers each kind of ask as told, by a text or by a function, and the others at random."""
+    """Answers each kind of request as told, by a text or by a function, and the others at random."""
 
     def __init__(self, **replies):
         self.replies = replies
@@ -54,12 +55,13 @@ def cast(agents=4, seed=0):
     return casts.draw([HARBOUR], 1, agents, seed)[0]
 
 
-def environment(client=None, referee=None, mind=None, **world):
+def environment(client=None, referee=None, mind=None, town=(), **world):
     """`client` plays the residents, and `referee`, if given, is a model referee's."""
     lenient = RoleSettings(engine="random", failure_budget=1)
     settings = EnvironmentSettings(
         WorldSettings(**world),
         mind=None if mind is None else MindSettings(**mind),
+        town=TownSettings(**dict(town)),
         referee=RefereeSettings(kind="model" if referee else "rules"),
         policy=lenient,
     )

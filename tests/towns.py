@@ -3,16 +3,11 @@
 import asyncio
 import re
 
-from runtime.engines.random_engine import RandomEngine
-from sim.memory.recollection import Faculties
-from sim.memory.settings import MindSettings
 from sim.rollout import Rollout
-from sim.town.clock import TownClock
-from sim.town.settings import TownSettings
 from sim.tree import Tree, read_rollout
 from sim.worlds.casts import Cast
 from sim.worlds.world import World
-from tests.doubles import Scripted, society
+from tests.doubles import Scripted, environment
 
 NAMES = ("Ann", "Ben", "Cy", "Dot")
 SUPPER = "Ann gives a supper at the inn on Tuesday at 11 am."
@@ -52,15 +47,18 @@ def crowded():
     return hamlet(residents=[{"name": n, "home": "the mill", "sleeps": "13:00"} for n in NAMES])
 
 
-def clock(client=None, referee=None, mind=(), town=(), **world):
-    settings = TownSettings(**{"step": STEP, "action": STEP, "turns": 2} | dict(town))
-    faculties = Faculties(MindSettings(**{"recall": 3} | dict(mind)))
-    weekly = society(client or RandomEngine(), referee, **{"talk_turns": 4} | world)
-    return TownClock(weekly, settings, faculties)
+def town_environment(client=None, referee=None, mind=(), town=(), **world):
+    mind = {"recall": 3} | dict(mind)
+    town = {"step": STEP, "action": STEP, "turns": 2} | dict(town)
+    return environment(client, referee, mind, town, clock="town", **{"talk_turns": 4} | world)
 
 
-def live_days(folder, clock, cast=None, days=2):
-    asyncio.run(Rollout(clock, folder).grow([Tree.unforked(cast or hamlet(), days)]))
+def clock(client=None, referee=None, **settings):
+    return town_environment(client, referee, **settings).town
+
+
+def live_days(folder, environment, cast=None, days=2):
+    asyncio.run(Rollout(environment, folder).run([Tree.unforked(cast or hamlet(), days)]))
     return list(read_rollout(folder))
 
 
@@ -73,7 +71,7 @@ def name_of(conversation):
 
 
 def timetabled(where, **replies):
-    """`where(thread, hour)` is the place to be in the hour that ends then, or None for home.
+    """`where(conversation, hour)` is the place to be in the hour that ends then, or None for home.
 
     They talk to whomever they can, and share whatever news they have.
     """
@@ -83,11 +81,8 @@ def timetabled(where, **replies):
         return int(number) % 12 + 12 * (half == "pm")
 
     def item(conversation, request):
-        end = (
-            request.output_format.fields["ends"].options[0]
-            if "ends" in request.output_format.fields
-            else None
-        )
+        fields = request.output_format.fields
+        end = fields["ends"].options[0] if "ends" in fields else None
         what = "Visit" if where(conversation, hour(end or "1 pm")) else "Rest"
         return f"{what}, {end}" if end else what
 
