@@ -236,7 +236,7 @@ def test_relevance_is_a_condition_and_auto_is_the_encoder():
 
 
 def recorded_town(folder, hamlet, days=2):
-    towns.live_days(folder, towns.clock(mind={"reflection": True}), hamlet, days)
+    towns.live_days(folder, towns.town_environment(mind={"reflection": True}), hamlet, days)
     write_cast(folder, hamlet)
     return folder
 

@@ -10,7 +10,7 @@ from sim.town.atlas import Atlas
 from sim.town.frames import replay
 from sim.town.stage import object_states
 from tests.doubles import Jittery, Scripted
-from tests.towns import STEP, clock, crowded, hamlet, live_days, options, timetabled
+from tests.towns import STEP, crowded, hamlet, live_days, options, timetabled, town_environment
 
 BUSY = {"mind": {"reflection": True, "threshold": 15, "questions": 1, "insights": 1}}
 BUSY |= {"town": {"cooldown": 60, "words": "actions"}, "dealings": True}
@@ -22,7 +22,7 @@ def at_the_mill(**replies):
 
 def test_the_order_of_replies_changes_nothing(tmp_path):
     lived = [
-        live_days(tmp_path / str(n), clock(client, referee, **BUSY), crowded())
+        live_days(tmp_path / str(n), town_environment(client, referee, **BUSY), crowded())
         for n, (client, referee) in enumerate([(RandomEngine(),) * 2, (Jittery(1), Jittery(2))])
     ]
     assert lived[0] == lived[1]
@@ -32,17 +32,17 @@ def test_the_order_of_replies_changes_nothing(tmp_path):
 
 
 def test_a_resumed_town_turns_out_the_same(tmp_path):
-    whole = live_days(tmp_path, clock(**BUSY), days=3)
+    whole = live_days(tmp_path, town_environment(**BUSY), days=3)
     whole[1].node.path(tmp_path).unlink()
     client = Scripted()
-    assert live_days(tmp_path, clock(client, **BUSY), days=3) == whole
+    assert live_days(tmp_path, town_environment(client, **BUSY), days=3) == whole
     assert client.asked == sum(len(v.thread.turns) for day in whole[1:] for v in day.lives.values())
-    assert digest(whole) != digest(live_days(tmp_path / "other", clock(), days=3))
+    assert digest(whole) != digest(live_days(tmp_path / "other", town_environment(), days=3))
 
 
 def test_money_is_accounted_for(tmp_path):
     money = {name: me.money for name, me in settle_in(hamlet()).items()}
-    days = live_days(tmp_path, clock(**BUSY), days=3)
+    days = live_days(tmp_path, town_environment(**BUSY), days=3)
     for day in days:
         for name, life in day.lives.items():
             money[name] += life.money_change
@@ -51,7 +51,7 @@ def test_money_is_accounted_for(tmp_path):
 
 
 def test_with_planning_off_they_choose_hour_by_hour(tmp_path):
-    (day,) = live_days(tmp_path, clock(mind={"planning": False}), days=1)
+    (day,) = live_days(tmp_path, town_environment(mind={"planning": False}), days=1)
     for life in day.lives.values():
         assert not [memory for memory in life.memory.added if memory.kind == "plan"]
         assert not [event for event in life.events if event.kind == "plan"]
@@ -61,7 +61,7 @@ def test_with_planning_off_they_choose_hour_by_hour(tmp_path):
 
 def test_an_unplanned_choice_is_acted_on_off_the_hour(tmp_path):
     late = hamlet(residents=[{"name": "Ann", "wakes": "07:30"}])
-    (day,) = live_days(tmp_path, clock(mind={"planning": False}), late, days=1)
+    (day,) = live_days(tmp_path, town_environment(mind={"planning": False}), late, days=1)
     for life in day.lives.values():
         chosen = [turn.reply.lower() for turn in life.thread.turns if turn.kind == "town_item"]
         left = iter(chosen)
@@ -70,7 +70,7 @@ def test_an_unplanned_choice_is_acted_on_off_the_hour(tmp_path):
 
 def test_even_a_quiet_day_is_reflected_on_at_bedtime(tmp_path):
     client, mind = timetabled(lambda conversation, hour: None), {"reflection": True, "questions": 1}
-    (day,) = live_days(tmp_path, clock(client, mind=mind), days=1)
+    (day,) = live_days(tmp_path, town_environment(client, mind=mind), days=1)
     hours = {m.created for m in day.lives["Dot"].memory.added if m.kind == "reflection"}
     assert hours == {13}
 
@@ -79,14 +79,16 @@ def test_a_pair_cools_down_and_sleepers_are_left_alone(tmp_path):
     hours = [{"name": n, "home": "the mill", "sleeps": "13:00"} for n in ("Ann", "Ben")]
     hours += [{"name": n, "home": "the mill", "wakes": "20:00"} for n in ("Cy", "Dot")]
     client = timetabled(lambda conversation, hour: None)
-    (day,) = live_days(tmp_path, clock(client, town={"cooldown": 120}), hamlet(residents=hours), 1)
+    (day,) = live_days(
+        tmp_path, town_environment(client, town={"cooldown": 120}), hamlet(residents=hours), 1
+    )
     talks = [event for event in day.lives["Ann"].events if event.kind == "talk"]
     assert [(set(e.people), e.minute / 60) for e in talks] == [({"Ann", "Ben"}, h) for h in (7, 10)]
 
 
 def test_nobody_is_asked_who_has_nothing_to_decide(tmp_path):
     client = timetabled(lambda conversation, hour: None)
-    (day,) = live_days(tmp_path, clock(client, town={"step": 5, "action": 60}), days=1)
+    (day,) = live_days(tmp_path, town_environment(client, town={"step": 5, "action": 60}), days=1)
     asks = Counter(turn.kind for turn in day.lives["Dot"].thread.turns)
     assert (asks.pop("town_item"), asks.pop("town_object")) == (6, 6)
     assert asks.keys() <= {"town_state"}
@@ -105,7 +107,7 @@ def test_objects_keep_their_state_and_pictures_go_stale(tmp_path):
         return "Turning" if turning else options(request)[0]
 
     client = timetabled(where, town_state=state, town_react="Carry on")
-    (day,) = live_days(tmp_path, clock(client), days=1)
+    (day,) = live_days(tmp_path, town_environment(client), days=1)
     wheel = "the mill:loft:wheel"
     assert [day.residents[name].seen[wheel][0] for name in ("Ann", "Ben")] == ["turning", "still"]
     assert object_states(Atlas(hamlet()), day.residents)[wheel] == "turning"
@@ -115,7 +117,9 @@ def test_objects_keep_their_state_and_pictures_go_stale(tmp_path):
 @pytest.mark.parametrize("pace", [0.2, 4])
 def test_residents_walk_cell_by_cell_at_their_pace(tmp_path, pace):
     cast = hamlet(pace=pace)
-    frames = list(replay(Atlas(cast), live_days(tmp_path, clock(at_the_mill()), cast), STEP))
+    frames = list(
+        replay(Atlas(cast), live_days(tmp_path, town_environment(at_the_mill()), cast), STEP)
+    )
     for before, after in pairwise(frames):
         for name, now in after["residents"].items():
             route = now["route"] or [now["cell"]]

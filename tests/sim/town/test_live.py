@@ -19,6 +19,7 @@ from tests.towns import (
     name_of,
     options,
     timetabled,
+    town_environment,
 )
 
 BUSY = {"mind": {"reflection": True, "threshold": 15, "insights": 1, "importance": "model"}}
@@ -61,7 +62,9 @@ def texts(town, name):
 
 def test_a_replay_shows_what_was_seen_live(tmp_path):
     town = Town(clock(**BUSY), crowded())
-    replayed = list(replay(town.atlas, live_days(tmp_path, clock(**BUSY), crowded()), STEP))
+    replayed = list(
+        replay(town.atlas, live_days(tmp_path, town_environment(**BUSY), crowded()), STEP)
+    )
     assert steps(town, len(replayed)) == replayed
     assert any(frame["utterances"] for frame in replayed) and replayed[-1]["day"] == 2
     shown = [replayed, everyone(town)]

@@ -9,7 +9,7 @@ import pytest
 
 from eval.outcome import outcome
 from sim.record import Week
-from tests.towns import STEP, SUPPER, clock, hamlet, live_days, name_of, timetabled
+from tests.towns import STEP, SUPPER, hamlet, live_days, name_of, timetabled, town_environment
 
 MONDAY = {
     "Ann": {8: "the mill", 9: "the mill"},
@@ -48,7 +48,7 @@ def client():
 
 @pytest.fixture(scope="module")
 def days(tmp_path_factory):
-    return live_days(tmp_path_factory.mktemp("hamlet"), clock(client()))
+    return live_days(tmp_path_factory.mktemp("hamlet"), town_environment(client()))
 
 
 def test_the_news_goes_from_ann_to_ben_to_cy(days):
@@ -84,7 +84,7 @@ def test_a_memory_that_no_telling_explains_is_reported(days):
 
 
 def test_with_observation_off_nothing_spreads(tmp_path):
-    days = live_days(tmp_path, clock(client(), mind={"observation": False}))
+    days = live_days(tmp_path, town_environment(client(), mind={"observation": False}))
     result = outcome(hamlet(), days, STEP)
     supper = result["facts"]["the supper"]
     assert supper["tellings"] and (supper["known_by"], supper["untraced"]) == (1, [])
@@ -96,5 +96,7 @@ def test_with_observation_off_nothing_spreads(tmp_path):
 def test_news_that_is_only_mentioned_is_reported_apart(tmp_path):
     chatty = timetabled(where, words='"Will you come to my supper?"')
     chatty.replies["town_share"] = "No"
-    supper = outcome(hamlet(), live_days(tmp_path, clock(chatty))[:1], STEP)["facts"]["the supper"]
+    supper = outcome(hamlet(), live_days(tmp_path, town_environment(chatty))[:1], STEP)["facts"][
+        "the supper"
+    ]
     assert (supper["known_by"], supper["heard_mentioned"]) == (1, ["Ben", "Cy"])
