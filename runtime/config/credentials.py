@@ -28,11 +28,12 @@ def without_keys(text: str) -> str:
 
     That covers the environment's keys, and whatever has a key's shape or stands in a key's place.
     """
-    for name, value in os.environ.items():
-        key = value.strip()
-        is_path = key.startswith(("/", "~"))
-        if len(key) >= SHORTEST_KEY and _SECRET_VARIABLE.search(name) and not is_path:
-            text = text.replace(key, HIDDEN)
+    if len(text) >= SHORTEST_KEY:  # most settings are shorter, and `environ` is slow to go through
+        for name, value in os.environ.items():
+            key = value.strip()
+            is_path = key.startswith(("/", "~"))
+            if len(key) >= SHORTEST_KEY and _SECRET_VARIABLE.search(name) and not is_path:
+                text = text.replace(key, HIDDEN)
     return _KEYS.sub(_hide_key, text)
 
 
