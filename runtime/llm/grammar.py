@@ -1,5 +1,6 @@
 """Constrained decoding: which tokens a reply's regex allows at each position."""
 
+from functools import lru_cache
 from typing import Any
 
 import llguidance.hf
@@ -18,12 +19,18 @@ def vocabulary_of(tokenizer: Any, size: int, stop: int) -> LLTokenizer:
     return llguidance.hf.from_tokenizer(tokenizer, max(size, len(tokenizer)), eos_token=stop)
 
 
+@lru_cache(64)
+def _compiled(regex: str, vocabulary: LLTokenizer) -> LLMatcher:
+    """Returns a matcher at its start, to be copied. Compiling one takes a thousand times longer."""
+    return LLMatcher(vocabulary, LLMatcher.grammar_from_regex(regex), log_level=0)
+
+
 class Grammar:
     """Matches one reply against a regex, token by token."""
 
     def __init__(self, regex: str, vocabulary: LLTokenizer) -> None:
         self._regex = regex
-        self._matcher = LLMatcher(vocabulary, LLMatcher.grammar_from_regex(regex), log_level=0)
+        self._matcher = _compiled(regex, vocabulary).deep_copy()
 
     def allowed(self) -> NDArray[np.intp]:
         """Returns the ids of the tokens that may come next."""
