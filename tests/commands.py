@@ -8,6 +8,11 @@ import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
+from safetensors.numpy import load_file
+
+from lifereward.cli import main
+
 ROOT = Path(__file__).parents[1]
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PLAIN = ["train.loss=vocabulary", "train.whiten=false", "train.layers=null"]
@@ -40,9 +45,38 @@ def small_loop(model):
     ]
 
 
+def wordless_loop(model):
+    """Residents only choose. Without free text to decode, the loop is three times as fast."""
+    return [*small_loop(model), "world.sentences=0"]
+
+
+def succeed(*arguments):
+    """Runs the command line in this process, for a fixture that outlasts a test."""
+    with pytest.raises(SystemExit) as ended:
+        main([str(argument) for argument in arguments])
+    assert ended.value.code == 0
+
+
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {str(p.relative_to(folder)): hashlib.sha256(p.read_bytes()).digest() for p in files}
+
+
+def trained_weights(run):
+    """The digests of the adapters' and the optimiser's tensors. A file's header varies in order."""
+    digests = {}
+    for path in run.rglob("*.safetensors"):
+        for name, tensor in load_file(path).items():
+            digests[str(path.relative_to(run)), name] = hashlib.sha256(tensor.tobytes()).digest()
+    return digests
+
+
+def swap_validations(run):
+    """Gives each of two trained checkpoints the validation lives of the other."""
+    first, second, aside = (run / "validation" / n for n in ("checkpoint-1", "checkpoint-2", "x"))
+    first.rename(aside)
+    second.rename(first)
+    aside.rename(second)
 
 
 def unpacked(report):

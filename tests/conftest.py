@@ -1,7 +1,9 @@
+import gc
 import os
 import shutil
 import signal
 import sys
+from functools import partial
 
 os.environ |= {
     "WANDB_MODE": "offline",
@@ -16,16 +18,28 @@ os.environ |= {
 }
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from lifereward.cli import main
 from tests import tiny
-from tests.commands import Outcome, small_loop
+from tests.commands import Outcome, small_loop, succeed, wordless_loop
 from tests.mock_openai import MockOpenAI
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background has none
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    """A long test that started last would leave the other workers idle."""
+    items.sort(key=lambda item: not item.get_closest_marker("long"))
+
+
+def pytest_runtest_setup():
+    """A job collects garbage after each stage, and needn't go through the libraries each time."""
+    gc.collect()
+    gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -35,13 +49,36 @@ def _wandb_stays_in_tmp(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def qwen(tmp_path_factory):
-    return str(tiny.qwen(tmp_path_factory.mktemp("qwen")))
+def built_once(request, tmp_path_factory):
+    """Gives the folder of that name, which the first worker to ask has `build` fill.
+
+    All workers share it, so a test changes only a copy.
+    """
+    own = tmp_path_factory.getbasetemp()
+    shared = (own.parent if hasattr(request.config, "workerinput") else own) / "shared"
+    shared.mkdir(exist_ok=True)
+
+    def folder_of(name, build):
+        folder, done = shared / name, shared / f"{name}.done"
+        with FileLock(shared / f"{name}.lock"):
+            if not done.exists():
+                shutil.rmtree(folder, ignore_errors=True)
+                folder.mkdir()
+                build(folder)
+                done.touch()
+        return folder
+
+    return folder_of
 
 
 @pytest.fixture(scope="session")
-def gemma(tmp_path_factory):
-    return str(tiny.gemma(tmp_path_factory.mktemp("gemma")))
+def qwen(built_once):
+    return str(built_once("qwen", tiny.qwen))
+
+
+@pytest.fixture(scope="session")
+def gemma(built_once):
+    return str(built_once("gemma", tiny.gemma))
 
 
 @pytest.fixture
@@ -65,15 +102,22 @@ def cli(capsys, tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def _finished(qwen, tmp_path_factory):
-    out = tmp_path_factory.mktemp("finished") / "run"
-    with pytest.raises(SystemExit) as ended:
-        main(["iterate", *small_loop(qwen), "--out", str(out)])
-    assert ended.value.code == 0
-    return out
+def _finished(qwen, built_once):
+    return built_once("finished", partial(_iterate, small_loop(qwen))) / "run"
+
+
+def _iterate(settings, folder):
+    succeed("iterate", *settings, "--out", folder / "run")
 
 
 @pytest.fixture
 def finished(_finished, tmp_path):
-    """A copy of a run of two iterations on the tiny model."""
-    return shutil.copytree(_finished, tmp_path / "run", ignore=shutil.ignore_patterns("wandb"))
+    """A copy of a run of two iterations on the tiny model, with the settings of `small_loop`."""
+    return shutil.copytree(_finished, tmp_path / "run")
+
+
+@pytest.fixture
+def wordless(qwen, built_once, tmp_path):
+    """As `finished`, with the settings of `wordless_loop`. For tests that live more weeks."""
+    run = built_once("wordless", partial(_iterate, wordless_loop(qwen))) / "run"
+    return shutil.copytree(run, tmp_path / "run")
