@@ -1,18 +1,44 @@
 """The loss among a choice's options."""
 
+import asyncio
+
 import pytest
 import torch
-from tests.runtime.test_embedded import PICK, SAY, converse, on_engine
-from tests.training.test_lora import fit
 
+from reward.credit import TurnCredit
+from runtime.config.settings import RoleSettings
+from runtime.engines.pool import running
 from runtime.errors import BadInput
-from runtime.llm.conversation import NO_LABEL
+from runtime.llm.conversation import NO_LABEL, Conversation
+from runtime.llm.requests import Choice, Request, Text
 from runtime.models.loading import load_tokenizer
 from runtime.store.files import write_jsonl
 from tests import tiny
 from tests.commands import rows
+from tests.fitting import fit
 from training.trainer.choices import Options
-from training.trainer.samples import SAMPLES_VERSION, labelled, read_examples
+from training.trainer.samples import SAMPLES_VERSION, count_labels, examples_of, read_examples
+
+PICK = Request("day", "What now?", Choice(("Work", "Rest", "Café (é)")), "Rest", judged=True)
+SAY = Request("words", "Say something.", Text(1, length=30), '"Hm."', judged=False)
+
+
+def converse(model, requests, thinking=0):
+    settings = RoleSettings(model=model, engine="transformers", dtype="float32", thinking=thinking)
+
+    async def ask():
+        conversation = Conversation("You are Ann, a baker.")
+        async with running(settings) as (policy, _):
+            for seed, request in enumerate(requests):
+                conversation, _ = await policy.ask(conversation, request, seed)
+        return conversation
+
+    return asyncio.run(ask())
+
+
+def example_of(conversation, *labelled_turns):
+    (example,) = examples_of(conversation, dict.fromkeys(labelled_turns, TurnCredit()), None)
+    return example
 
 
 @pytest.mark.parametrize(("family", "thinking"), [("qwen", 0), ("qwen", 12), ("gemma", 0)])
@@ -20,24 +46,21 @@ def test_the_loss_of_choices_is_the_surprisal_with_which_they_were_sampled(
     request, family, thinking
 ):
     model = request.getfixturevalue(family)
-    conversation, _ = on_engine(model, lambda e: converse(e, [PICK, SAY, PICK]), thinking=thinking)
-    examples = [
-        *conversation.examples([True, False, True]),
-        *conversation.examples([True, False, False]),
-    ]
+    conversation = converse(model, [PICK, SAY, PICK], thinking)
+    examples = [example_of(conversation, 0, 2), example_of(conversation, 0)]
     first, _, last = (turn.surprisal for turn in conversation.turns)
-    (among_options,) = fit(model, examples, None, loss="options")
-    assert among_options * labelled(examples) == pytest.approx(2 * first + last, abs=2e-3)
-    assert fit(model, examples, None, loss="vocabulary")[0] > 2 * among_options
+    (among_options,) = fit(model, examples, loss="options")
+    assert among_options * count_labels(examples) == pytest.approx(2 * first + last, abs=2e-3)
+    assert fit(model, examples, loss="vocabulary")[0] > 2 * among_options
 
 
 def test_free_text_keeps_the_whole_vocabulary(qwen):
-    conversation, _ = on_engine(qwen, lambda e: converse(e, [PICK, SAY]))
-    (example,) = conversation.examples([True, True])
+    conversation = converse(qwen, [PICK, SAY])
+    example = example_of(conversation, 0, 1)
     words = conversation.turns[1].spans[1].ids
     nats = -sum(tiny.logprobs(tiny.load(qwen), example["input_ids"])[-len(words) :])
-    (loss,) = fit(qwen, [example], None, loss="options")
-    assert loss * labelled([example]) == pytest.approx(
+    (loss,) = fit(qwen, [example], loss="options")
+    assert loss * count_labels([example]) == pytest.approx(
         conversation.turns[0].surprisal + nats, abs=2e-3
     )
 
@@ -68,7 +91,8 @@ def test_a_damaged_choice_is_refused(tmp_path, fault):
 
 def test_samples_with_no_choice_are_trained_on_with_a_warning(cli, finished, tmp_path):
     command = ["train", finished, "--iteration", "1", "--out"]
-    assert "no sample has a choice" not in cli(*command, tmp_path / "with").err
+    usual = cli(*command, tmp_path / "with")
+    assert usual.code == 0 and "no sample has a choice" not in usual.err
     path = finished / "iteration-1/samples.jsonl"
     write_jsonl(path, [row | {"choices": []} for row in rows(path)])
     without = cli(*command, tmp_path / "without")

@@ -7,37 +7,39 @@ import torch
 from runtime.errors import BadInput
 from runtime.llm.conversation import NO_LABEL
 from tests import tiny
-from tests.commands import contents, rows, small_loop, verdict
+from tests.commands import contents, rows, verdict, wordless_loop
 from training.settings import ReplaySettings
 from training.trainer.replay.prompts import read_prompts
-from training.trainer.samples import labelled
+from training.trainer.samples import count_labels
 
-ASKS = ("Describe a café.", "Add 2, and 3.")
+PROMPTS = ("Describe a café.", "Add 2, and 3.")
 ROLES = (("system", 3), ("user", 99), ("assistant", 4))  # and the lengths of their texts
 REPLAY = ("train.replay.share=0.75", "train.replay.tokens=16")
 
 
 def lines(make):
-    return "".join(json.dumps(make(request), ensure_ascii=False) + "\r\n" for request in ASKS)
+    return "".join(json.dumps(make(prompt), ensure_ascii=False) + "\r\n" for prompt in PROMPTS)
 
 
 @pytest.mark.parametrize(
     ("name", "text", "encoding"),
     [
-        ("a.txt", "\r\n\r\n".join(ASKS), "utf-8-sig"),
-        ("a.jsonl", lines(lambda request: {"id": 1, "Prompt": request}), "utf-8-sig"),
+        ("a.txt", "\r\n\r\n".join(PROMPTS), "utf-8-sig"),
+        ("a.jsonl", lines(lambda prompt: {"id": 1, "Prompt": prompt}), "utf-8-sig"),
         (
             "a.json",
-            json.dumps([{"instruction": request, "input": ""} for request in ASKS]),
+            json.dumps([{"instruction": prompt, "input": ""} for prompt in PROMPTS]),
             "utf-8",
         ),
-        ("a.CSV", "id;Question\r\n" + "".join(f"1;{request}\r\n" for request in ASKS), "utf-8-sig"),
+        (
+            "a.CSV",
+            "id;Question\r\n" + "".join(f"1;{prompt}\r\n" for prompt in PROMPTS),
+            "utf-8-sig",
+        ),
         (
             "a.jsonl",
             lines(
-                lambda request: {
-                    "messages": [{"role": r, "content": request[:n]} for r, n in ROLES]
-                }
+                lambda prompt: {"messages": [{"role": r, "content": prompt[:n]} for r, n in ROLES]}
             ),
             "utf-8",
         ),
@@ -45,25 +47,25 @@ def lines(make):
 )
 def test_sources_read_as_people_save_them(tmp_path, name, text, encoding):
     (tmp_path / name).write_bytes(text.encode(encoding))
-    assert read_prompts(ReplaySettings(source=str(tmp_path / name))) == ASKS
+    assert read_prompts(ReplaySettings(source=str(tmp_path / name))) == PROMPTS
 
 
 @pytest.mark.parametrize(("name", "encoding"), [("a.txt", "utf-16"), ("a.csv", "cp1252")])
 def test_a_source_in_another_encoding_is_refused(tmp_path, name, encoding):
-    (tmp_path / name).write_text(f"prompt\n{ASKS[0]}", encoding)
+    (tmp_path / name).write_text(f"prompt\n{PROMPTS[0]}", encoding)
     with pytest.raises(BadInput, match=f"{name}.*not UTF-8"):
         read_prompts(ReplaySettings(source=str(tmp_path / name)))
 
 
 def test_a_data_set_s_folder_its_split_and_its_column(tmp_path, monkeypatch):
     monkeypatch.setattr(datasets.config, "HF_DATASETS_CACHE", tmp_path / "cache")
-    data = datasets.Dataset.from_dict({"ask": [*ASKS]})
+    data = datasets.Dataset.from_dict({"ask": [*PROMPTS]})
     data.to_parquet(tmp_path / "hub/train.parquet")
     data.save_to_disk(tmp_path / "saved")
     for source in ("hub", "saved", "hub/train.parquet"):
-        assert read_prompts(ReplaySettings(source=str(tmp_path / source), column="ask")) == ASKS
+        assert read_prompts(ReplaySettings(source=str(tmp_path / source), column="ask")) == PROMPTS
     hub = str(tmp_path / "hub")
-    assert read_prompts(ReplaySettings(source=hub, column="ask", split="train[1:]")) == ASKS[1:]
+    assert read_prompts(ReplaySettings(source=hub, column="ask", split="train[1:]")) == PROMPTS[1:]
     with pytest.raises(BadInput, match=r"train.replay.column: .* one of: ask"):
         read_prompts(ReplaySettings(source=hub))
 
@@ -73,17 +75,17 @@ def test_a_data_set_s_folder_its_split_and_its_column(tmp_path, monkeypatch):
 )
 def test_a_bad_source_is_refused_before_any_work(cli, qwen, tmp_path, name, text):
     (tmp_path / name).write_text(text)
-    outcome = cli("iterate", *small_loop(qwen), *REPLAY, f"train.replay.source={name}")
+    outcome = cli("iterate", *wordless_loop(qwen), *REPLAY, f"train.replay.source={name}")
     assert "train.replay.source" in outcome.refusal and not (tmp_path / "runs").exists()
 
 
 def test_the_base_answers_its_share_and_the_source_may_move_but_not_change(cli, qwen, tmp_path):
-    (source := tmp_path / "asks.txt").write_text("\n".join([*ASKS, "long " * 2000]))
-    loop = ("iterate", *small_loop(qwen), *REPLAY, "policy.sampling.top_k=2", "--out", "run")
+    (source := tmp_path / "prompts.txt").write_text("\n".join([*PROMPTS, "long " * 2000]))
+    loop = ("iterate", *wordless_loop(qwen), *REPLAY, "policy.sampling.top_k=2", "--out", "run")
     assert cli(*loop, f"train.replay.source={source}").code == 0
     own, replayed = (rows(tmp_path / f"run/iteration-2/{n}.jsonl") for n in ("samples", "replay"))
-    assert labelled(replayed) == 3 * labelled(own)
-    assert {row["prompt"] for row in replayed} == {*ASKS}
+    assert count_labels(replayed) == 3 * count_labels(own)
+    assert {row["prompt"] for row in replayed} == {*PROMPTS}
     base = tiny.load(qwen)
     for row in replayed:  # each token is one of the base's two likeliest, and not the adapter's
         likeliest = base(torch.tensor([row["input_ids"]])).logits[0].topk(2)[1]
@@ -93,14 +95,15 @@ def test_the_base_answers_its_share_and_the_source_may_move_but_not_change(cli, 
     assert trained["tokens_replayed"] / trained["tokens_labelled"] == 0.75
 
     moved = source.rename(tmp_path / "moved.txt")
-    assert "Engine" not in cli(*loop, f"train.replay.source={moved}").err
-    moved.write_text(ASKS[0])
+    again = cli(*loop, f"train.replay.source={moved}")
+    assert again.code == 0 and "Engine" not in again.err
+    moved.write_text(PROMPTS[0])
     message = cli(*loop, f"train.replay.source={moved}").refusal
     assert "the content of train.replay.source has changed" in message
 
 
 def test_replay_can_be_added_between_score_and_train(cli, qwen, tmp_path):
-    assert cli("simulate", "--fork", *small_loop(qwen), "--out", "run").code == 0
+    assert cli("simulate", "--fork", *wordless_loop(qwen), "--out", "run").code == 0
     assert cli("score", "run").code == 0
     assert cli("train", "run", *REPLAY, "--json").json["tokens_replayed"] > 0
     assert "1 of 2 iterations are trained" in verdict(tmp_path / "run")["summary"]

@@ -9,9 +9,11 @@ from runtime.errors import Stop
 from runtime.llm.conversation import NO_LABEL
 from runtime.models.loading import load_tokenizer
 from tests import tiny
+from tests.fitting import fit, reply_loss
 from training.settings import TrainSettings
-from training.trainer import batches
-from training.trainer import trainer as lora
+from training.trainer import batches, drift, objectives
+from training.trainer.state import TrainerState
+from training.trainer.trainer import Trainer
 
 
 @pytest.fixture
@@ -25,31 +27,20 @@ def examples(qwen):
     ]
 
 
-def fit(model, examples, out, start=None, **settings):
-    losses = []
-    role = RoleSettings(model=model, dtype="float32")
-    lora.fit(examples, role, TrainSettings(**settings), start, 0, out, losses.append)
-    return losses
-
-
-def reply_loss(model, examples):
-    return -sum(sum(tiny.logprobs(model, e["input_ids"])[-2:]) for e in examples) / (
-        2 * len(examples)
-    )
-
-
 @given(st.lists(st.integers(1, 4096), min_size=1), st.integers(4096, 10**5), st.integers(1, 9))
-def test_each_sample_is_in_one_pass_and_each_pass_within_its_tokens(lengths, tokens, ranks):
-    shares = batches.passes(range(len(lengths)), lengths, tokens, ranks)
+def test_each_sample_is_in_one_micro_batch_which_keeps_to_its_tokens(lengths, tokens, ranks):
+    shares = batches.micro_batches(range(len(lengths)), lengths, tokens, ranks)
     assert len(shares) == ranks and len(set(map(len, shares))) == 1
-    passes = [samples for share in shares for samples in share if samples]
-    assert sorted(sample for samples in passes for sample in samples) == [*range(len(lengths))]
-    loads = [len(samples) * max(lengths[sample] for sample in samples) for samples in passes]
+    micro_batches = [samples for share in shares for samples in share if samples]
+    assert sorted(sample for samples in micro_batches for sample in samples) == [
+        *range(len(lengths))
+    ]
+    loads = [len(samples) * max(lengths[sample] for sample in samples) for samples in micro_batches]
     assert max(loads) <= tokens and sum(loads) <= sum(lengths) / 0.75
 
 
 def test_each_epoch_has_every_sample_once_in_an_order_of_its_own():
-    steps = list(batches.steps(20, 8, 2, seed=0))
+    steps = list(batches.shuffled_batches(20, 8, 2, seed=0))
     assert [len(step) for step in steps] == [8, 8, 4] * 2
     first, second = ([n for step in epoch for n in step] for epoch in (steps[:3], steps[3:]))
     assert first != second and sorted(first) == sorted(second) == [*range(20)]
@@ -91,16 +82,16 @@ def test_divergence_in_the_last_step_saves_nothing(qwen, examples, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-def test_only_labelled_places_get_logits(qwen, examples, tmp_path, monkeypatch):
-    shapes, entropy = [], torch.nn.functional.cross_entropy
+def test_only_labelled_places_get_logits(qwen, examples):
+    vocabulary, places = tiny.load(qwen).config.vocab_size, []
 
-    def seen(logits, *rest, **options):
-        shapes.append(len(logits))
-        return entropy(logits, *rest, **options)
+    def count(module, _, output):
+        if getattr(module, "out_features", 0) == vocabulary and output.requires_grad:
+            places.append(output.numel() // vocabulary)
 
-    monkeypatch.setattr(torch.nn.functional, "cross_entropy", seen)
-    fit(qwen, examples, tmp_path / "out", batch_size=4, batch_tokens=5000)
-    assert sum(shapes) == 2 * len(examples)
+    with torch.nn.modules.module.register_module_forward_hook(count):
+        fit(qwen, examples, batch_size=4, batch_tokens=5000)
+    assert sum(places) == 2 * len(examples)
 
 
 def test_an_adapter_trained_in_four_bits_helps_the_whole_base(qwen, examples, tmp_path):
@@ -111,8 +102,7 @@ def test_an_adapter_trained_in_four_bits_helps_the_whole_base(qwen, examples, tm
 
 
 def test_the_adapter_stays_in_float32_on_a_rounded_base(qwen, examples, tmp_path, capsys):
-    role = RoleSettings(model=qwen, dtype="bfloat16")
-    lora.fit(examples[:1], role, TrainSettings(qlora=True), None, 0, tmp_path)
+    fit(qwen, examples[:1], tmp_path, dtype="bfloat16", qlora=True)
     assert "Training on 1 x cpu (bfloat16, a 4-bit base)" in capsys.readouterr().err
     weights = [v for k, v in load_file(tmp_path / "adapter_model.safetensors").items() if "_B" in k]
     assert all(w.dtype == torch.float32 and not w.equal(w.bfloat16().float()) for w in weights)
@@ -120,19 +110,19 @@ def test_the_adapter_stays_in_float32_on_a_rounded_base(qwen, examples, tmp_path
 
 @pytest.mark.parametrize(("fault", "again"), [(None, 2), ("a flipped bit", 8), ("other data", 8)])
 def test_training_goes_on_from_its_last_save(qwen, examples, tmp_path, monkeypatch, fault, again):
-    role, saves = RoleSettings(model=qwen, dtype="float32"), tmp_path / "saves"
-    settings, heard, made = TrainSettings(batch_size=1, epochs=2, save_steps=3), [], []
     examples[2] = examples[0]  # in place of the long one
-    lora.fit(examples, role, settings, None, 0, tmp_path / "whole", heard.append, saves)
+    settings, file = {"batch_size": 1, "epochs": 2, "save_steps": 3}, tmp_path / "saved"
+    progress = TrainerState(file, "this training")
+    losses = fit(qwen, examples, tmp_path / "whole", progress=progress, **settings)
     if fault == "a flipped bit":
-        saves.write_bytes((saved := saves.read_bytes())[:-9] + bytes([saved[-9] ^ 1]) + saved[-8:])
+        file.write_bytes((saved := file.read_bytes())[:-9] + bytes([saved[-9] ^ 1]) + saved[-8:])
     elif fault:
-        lora.fit(examples[::-1], role, settings, None, 0, None, saves=saves)
+        fit(qwen, examples[::-1], progress=TrainerState(file, "another"), **settings)
 
-    step = lora._Trainer.training_step
-    monkeypatch.setattr(lora._Trainer, "training_step", lambda *a: made.append(1) or step(*a))
-    lora.fit(examples, role, settings, None, 0, tmp_path / "resumed", heard.append, saves)
-    assert len(made) == again and heard[:8] == heard[8:]
+    taken, take_step = [], Trainer._take_step
+    monkeypatch.setattr(Trainer, "_take_step", lambda *a: taken.append(1) or take_step(*a))
+    assert fit(qwen, examples, tmp_path / "resumed", progress=progress, **settings) == losses
+    assert len(taken) == again
     whole, resumed = (
         tmp_path / name / "adapter_model.safetensors" for name in ("whole", "resumed")
     )
@@ -142,7 +132,7 @@ def test_training_goes_on_from_its_last_save(qwen, examples, tmp_path, monkeypat
 def test_a_rejected_reply_grows_less_likely_but_only_so_far(qwen, tmp_path, monkeypatch):
     ids = [30, 31, 77]
     before = -tiny.logprobs(tiny.load(qwen), ids)[-1]
-    monkeypatch.setattr(lora, "_UNLIKELY", before + 0.1)  # so small a model finds all unlikely
+    monkeypatch.setattr(objectives, "_UNLIKELY", before + 0.1)  # a tiny model finds all unlikely
     rejected = {"input_ids": ids, "labels": [NO_LABEL, NO_LABEL, 77], "weight": -0.5}
     losses = fit(qwen, [rejected], tmp_path, epochs=12, learning_rate=1e-2)
     assert losses[0] == pytest.approx(-0.5 * before, abs=1e-3)
@@ -157,13 +147,16 @@ def test_only_the_last_layers_get_an_adapter(qwen, examples, tmp_path):
     assert last and {name.split("layers.")[1][0] for name in names} == {str(last)}
 
 
-def test_drift_is_the_divergence_from_the_model_without_the_adapter(qwen, examples, tmp_path):
-    role, settings = RoleSettings(model=qwen, dtype="float32"), TrainSettings(learning_rate=1e-2)
-    probes = [([40, 41], [42, 43])]
-    drift = lora.fit(examples[:2], role, settings, None, 0, tmp_path, probes=probes)["drift"]
+def test_drift_is_the_divergence_from_the_model_without_the_adapter(
+    qwen, examples, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(drift, "probes", lambda _: [([40, 41], [42, 43])])
+    trainer = Trainer(RoleSettings(model=qwen, dtype="float32"), TrainSettings(learning_rate=1e-2))
+    trainer.fit(examples[:2], seed=0)
+    trainer.save(tmp_path)
     bare, adapted = (
         torch.distributions.Categorical(logits=model(torch.tensor([[40, 41, 42]])).logits[0, 1:])
         for model in (tiny.load(qwen), tiny.load(qwen, tmp_path))
     )
     expected = torch.distributions.kl_divergence(bare, adapted).mean().item()
-    assert drift == pytest.approx(expected, rel=1e-2) and drift > 1e-5
+    assert trainer.kl_to_base() == pytest.approx(expected, rel=1e-2) and expected > 1e-5

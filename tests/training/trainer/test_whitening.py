@@ -4,13 +4,11 @@ import pytest
 import torch
 from peft import LoraConfig, get_peft_model
 from safetensors.torch import load_file
-from tests.training.test_lora import fit, reply_loss
 
-from runtime.config.settings import RoleSettings
 from runtime.llm.conversation import NO_LABEL
 from tests import tiny
-from training.settings import TrainSettings
-from training.trainer import trainer as lora
+from tests.fitting import fit, reply_loss
+from training.trainer.state import TrainerState
 from training.trainer.whitening import whitening
 
 
@@ -67,11 +65,10 @@ def test_checkpointing_leaves_the_whitening_as_it_is(qwen, examples, tmp_path):
 
 
 def test_a_save_holds_the_whitening(qwen, examples, tmp_path, monkeypatch):
-    role, saves = RoleSettings(model=qwen, dtype="float32"), tmp_path / "saves"
-    settings = TrainSettings(whiten=True, save_steps=3)
-    lora.fit(examples, role, settings, None, 0, tmp_path / "whole", saves=saves)
-    monkeypatch.setattr(lora, "whitening", None)
-    lora.fit(examples, role, settings, None, 0, tmp_path / "resumed", saves=saves)
+    settings = {"whiten": True, "save_steps": 3, "progress": TrainerState(tmp_path / "saved", "")}
+    fit(qwen, examples, tmp_path / "whole", **settings)
+    monkeypatch.setattr("training.trainer.trainer.whitening", None)
+    fit(qwen, examples, tmp_path / "resumed", **settings)
     whole, resumed = (weights(tmp_path / name, "lora") for name in ("whole", "resumed"))
     torch.testing.assert_close(whole, resumed, atol=0, rtol=0)
 
