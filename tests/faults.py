@@ -3,6 +3,7 @@
 python -m tests.faults [KILLS]
 """
 
+import gc
 import json
 import multiprocessing
 import os
@@ -17,7 +18,7 @@ from pathlib import Path
 
 from sim import record, tree
 from tests import tiny
-from tests.commands import contents, rows, small_loop
+from tests.commands import contents, rows, small_loop, trained_weights
 from tests.wandb_files import logged_rows
 
 SAVE_STEPS = 2
@@ -27,8 +28,13 @@ _LOOP = [
 ]
 # Sampling is seeded, and in float32 on one thread, batching rounds too little to flip a token.
 _PROCESSES = multiprocessing.get_context("forkserver")
+# Also what a stage imports when it needs it, so that a kill strikes the work and not an import.
 _PROCESSES.set_forkserver_preload(
-    ["lifereward.cli", "training.loop", "training.trainer.trainer", "wandb"]
+    [
+        *("lifereward.cli", "lifereward.report.page", "runtime.engines.local.engine"),
+        *("training.trainer.trainer", "transformers.models.qwen3.modeling_qwen3"),
+        *("peft.tuners.lora.bnb", "plotly.graph_objects", "wandb", "tests.faults"),
+    ]
 )
 
 
@@ -39,9 +45,10 @@ def _job(arguments, journal):
     from lifereward.cli import main
     from sim.record import Node
     from training import loop
-    from training.stages.rollout import Simulator
-    from training.trainer import trainer as lora
+    from training.stages import rollout
+    from training.trainer.trainer import Trainer
 
+    gc.freeze()
     os.setsid()
     torch.set_num_threads(1)
     notes = os.open(journal, os.O_WRONLY | os.O_CREAT | os.O_TRUNC)
@@ -57,14 +64,14 @@ def _job(arguments, journal):
 
         setattr(place, name, noted)
 
-    noting(loop, "open_job", "stage", lambda *_: "start 0")
-    noting(Simulator, "_lived", "stage", lambda _, stage, number, title: f"{stage} {number}")
-    noting(loop, "bench_stage", "stage", lambda *given: f"bench {given[-1]}")
-    noting(loop, "accept_stage", "stage", lambda _, iteration: f"accept {iteration}")
+    noting(loop, "open_planned_job", "stage", lambda _: "start 0")
+    noting(rollout, "_roll_out", "stage", lambda _, stage, number: f"{stage} {number}")
+    noting(loop, "benchmark_stage", "stage", lambda _, checkpoint: f"bench {checkpoint}")
+    noting(loop, "credit_stage", "stage", lambda _, iteration: f"accept {iteration}")
     noting(loop, "train_stage", "stage", lambda _, iteration: f"train {iteration}")
-    noting(loop, "_publish", "stage", lambda *_: "publish 0")
+    noting(loop, "publish_result", "stage", lambda *_: "publish 0")
     noting(Node, "seeds", "week", lambda node, _: [node.world, node.branch, node.week])
-    noting(lora._Trainer, "training_step", "step", lambda _, model, step, *rest: step["seed"])
+    noting(Trainer, "_take_step", "step", lambda _, step: step.seed)
     main(["iterate", *arguments])
 
 
@@ -113,10 +120,11 @@ def _work(notes):
 def _outcome(run):
     """All that an interruption mustn't change. Times and counts of cached tokens may."""
     rollouts = (index.parent for index in run.rglob("tree.json"))
-    exact = ("adapter_model.safetensors", "samples.jsonl", "decisions.jsonl", "losses.json")
+    exact = ("samples.jsonl", "decisions.jsonl", "losses.json")
     varying = ("seconds", "tokens_cached", "tokens_computed", "tokens_per_agent_week", "entropy")
     return {
         "lives": {str(r.relative_to(run)): record.digest(tree.read_rollout(r)) for r in rollouts},
+        "weights": trained_weights(run),
         "files": {name: digest for name, digest in contents(run).items() if name.endswith(exact)},
         "metrics": sorted(
             (
@@ -130,17 +138,20 @@ def _outcome(run):
     }
 
 
-def _check_wandb(run):
+def _check_wandb(run, exactly_once):
+    """An offline run can't be asked what it has, so after a kill it may get a row again."""
     logged = list(logged_rows(run))
     local = rows(run / "metrics.jsonl")
     for row in local:
         name = f"{row['stage']}/{row['metric']}"
         sent = [r[name] for r in logged if name in r and r["iteration"] == row["iteration"]]
-        assert sent == [row["value"]], (name, row, sent)
-    steps = sum(row["value"] for row in local if row["metric"] == "steps")
-    assert sorted(r["step/number"] for r in logged if "step/loss" in r) == [
-        *range(1, int(steps) + 1)
-    ]
+        assert set(sent) == {row["value"]}, (name, row, sent)
+        assert len(sent) == 1 or not exactly_once, (name, row, sent)
+    files = sorted(run.glob("iteration-*/losses.json"))
+    losses = [loss for file in files for loss in json.loads(file.read_text())["losses"]]
+    assert len(losses) == sum(row["value"] for row in local if row["metric"] == "steps")
+    steps = [(r["step/number"], r["step/loss"]) for r in logged if "step/loss" in r]
+    assert sorted(steps if exactly_once else set(steps)) == [*enumerate(losses, 1)]
 
 
 def survive(model, folder, kills, each=5, seed=0, overrides=()):
@@ -155,7 +166,7 @@ def survive(model, folder, kills, each=5, seed=0, overrides=()):
     ends = [when for _, when in entries[1:]] + [time.monotonic()]
     lengths = {key: end - when for (key, when), end in zip(entries, ends, strict=True)}
     expected = _outcome(folder / "calm")
-    _check_wandb(folder / "calm")
+    _check_wandb(folder / "calm", exactly_once=True)
 
     kinds = sorted({key.split()[0] for key in lengths})
     struck, counts = Counter(), Counter(seconds=round(sum(lengths.values())))
@@ -179,7 +190,7 @@ def survive(model, folder, kills, each=5, seed=0, overrides=()):
                 break
             struck[[key for kind, key, _ in notes if kind == "stage"][-1].split()[0]] += 1
         assert _outcome(folder / name) == expected
-        _check_wandb(folder / name)
+        _check_wandb(folder / name, exactly_once=False)
     return {"kills": dict(struck), **counts}
 
 

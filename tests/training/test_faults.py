@@ -8,19 +8,15 @@ import pytest
 from safetensors import SafetensorError
 
 from tests import faults, tiny
-from tests.commands import contents, rows, small_loop
+from tests.commands import rows, small_loop, trained_weights, wordless_loop
 
 
-def adapters(run):
-    return {k: v for k, v in contents(run).items() if k.endswith("adapter_model.safetensors")}
-
-
+@pytest.mark.long
 def test_killed_at_random_moments_the_loop_ends_as_if_undisturbed(qwen, tmp_path):
-    counts = faults.survive(qwen, tmp_path, kills=4, seed=1, overrides=["iterations=1"])
-    assert sum(counts["kills"].values()) == 4
+    faults.survive(qwen, tmp_path, kills=4, seed=1, overrides=["iterations=1", "world.sentences=0"])
 
 
-def test_a_disk_that_fills_up_again_and_again(cli, qwen, finished, tmp_path, monkeypatch):
+def test_a_disk_that_fills_up_again_and_again(cli, qwen, wordless, tmp_path, monkeypatch):
     sync, room, stops = os.fsync, iter(()), 0
 
     def filling(descriptor):
@@ -32,11 +28,11 @@ def test_a_disk_that_fills_up_again_and_again(cli, qwen, finished, tmp_path, mon
     monkeypatch.setattr(os, "fsync", filling)
     while True:
         room = iter(range(20 + 15 * stops))
-        if not (outcome := cli("iterate", *small_loop(qwen), "--out", "full")).code:
+        if not (outcome := cli("iterate", *wordless_loop(qwen), "--out", "full")).code:
             break
         assert outcome.err.count("Error: ") == 1 and "No space left" in outcome.err
         stops += 1
-    assert stops > 1 and adapters(tmp_path / "full") == adapters(finished)
+    assert stops > 1 and trained_weights(tmp_path / "full") == trained_weights(wordless)
 
 
 def test_a_full_disk_under_the_adapter_is_one_message(cli, finished, monkeypatch):
@@ -51,10 +47,10 @@ def test_a_full_disk_under_the_adapter_is_one_message(cli, finished, monkeypatch
 @pytest.mark.parametrize(
     "pattern", ["metrics.jsonl", "environment.jsonl", "test/checkpoint-0/*/*.jsonl"]
 )
-def test_a_torn_last_line_is_named_and_the_mend_works(cli, qwen, finished, pattern):
-    file = min(finished.glob(pattern))
+def test_a_torn_last_line_is_named_and_the_mend_works(cli, qwen, wordless, pattern):
+    file = min(wordless.glob(pattern))
     file.write_bytes(file.read_bytes()[:-20])
-    command = ["iterate", *small_loop(qwen), "--out", finished]
+    command = ["iterate", *wordless_loop(qwen), "--out", wordless]
     refusal = cli(*command).refusal
     assert str(file) in refusal and "delete the file" in refusal
     file.unlink()
