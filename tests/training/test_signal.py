@@ -7,35 +7,34 @@ import random
 import re
 from collections import Counter
 
-from eval.paired import compare
+import pytest
+
+from eval.paired import paired_gain
 from eval.wellbeing import measure
 from runtime.engines.random_engine import RandomEngine
 from runtime.llm.requests import Fields
 from runtime.llm.roles import turn_for
 from sim import tree
-from tests.doubles import grow
-from training.run.plan import make_plan
+from tests.doubles import roll_out
+from training.run.worlds import Worlds
 from training.settings import load_settings
-from training.stages.credit import Scored
+from training.stages.credit import AssignedCredit, RecordedRollout
 
 SIZES = [
-    "iterations=3",
-    "fork.worlds=40",
-    "eval.test_worlds=40",
-    "eval.weeks=2",
-    "accept.per_persona=99",
+    *("iterations=2", "fork.worlds=40", "world.weeks=1", "world.sentences=0"),
+    *("accept.per_persona=99", "eval.test_worlds=40", "eval.weeks=2"),
 ]
 
 
 class Table(RandomEngine):
     """Takes each option as often as its samples did in the same situation. Untrained, uniform."""
 
-    def __init__(self, samples=()):
+    def __init__(self, credits=()):
         self._counts = Counter(
             (self._situation(turn.kind, turn.asked), option)
-            for sample in samples
-            for turn, labelled in zip(sample.conversation.turns, sample.labelled, strict=True)
-            for option in (turn.reply.split(", ") if labelled else ())
+            for credit in credits
+            for turn in (credit.conversation.turns[number] for number in credit.turns)
+            for option in turn.reply.split(", ")
         )
 
     @staticmethod
@@ -55,30 +54,34 @@ class Table(RandomEngine):
 
 
 def held_out_rewards(folder, seed):
-    def plan_for(rule):
-        overrides = [*SIZES, "policy.engine=random", f"accept.rule={rule}", f"seed={seed}"]
-        settings = load_settings("quickstart", overrides)
-        return settings, make_plan(settings, "training", folder / "unused", "", trains=False)
+    """Returns each test world's life reward: untrained, by `fork`, and by `random`."""
+    overrides = [*SIZES, "policy.engine=random", f"seed={seed}"]
+    settings = load_settings("quickstart", overrides)
+    worlds = Worlds.load(settings, "training")
 
-    def evaluate(name, policy):
-        settings, plan = plan_for("fork")
-        grow(folder / name, plan.held_out("test"), policy)
-        return measure(tree.read_rollout(folder / name), settings.reward).by_world
+    def live(name, trees, policy):
+        roll_out(folder / name, trees, policy, **settings.world.model_dump())
+        return folder / name
 
-    def trained(rule):
-        (settings, plan), policy = plan_for(rule), Table()
+    def trained(rule, rollout):
+        ruled = load_settings("quickstart", [*overrides, f"accept.rule={rule}"])
         for iteration in range(1, settings.iterations + 1):
-            rollout = folder / f"{rule}-{iteration}"
-            grow(rollout, plan.rollout(iteration), policy)
-            policy = Table(Scored(rollout, settings, iteration).selection.samples)
+            assigned = AssignedCredit(RecordedRollout(rollout, ruled), ruled, iteration)
+            policy = Table(assigned.selection.accepted)
+            if iteration < settings.iterations:
+                trees = worlds.for_iteration(iteration + 1)
+                rollout = live(f"{rule}-{iteration + 1}", trees, policy)
         return policy
 
-    policies = {"base": Table(), "fork": trained("fork"), "random": trained("random")}
-    return [evaluate(f"test-{name}", policy) for name, policy in policies.items()]
+    first = live("untrained", worlds.for_iteration(1), Table())  # the same under either rule
+    policies = {"base": Table(), "fork": trained("fork", first), "random": trained("random", first)}
+    tests = (live(f"test-{name}", worlds.held_out("test"), p) for name, p in policies.items())
+    return [measure(tree.read_rollout(test), settings.reward).by_world for test in tests]
 
 
+@pytest.mark.long
 def test_fork_teaches_and_random_does_not(tmp_path):
     base, fork, control = held_out_rewards(tmp_path, seed=0)
-    assert compare(base, fork).verdict == "better"
-    assert compare(base, control).verdict != "better"
-    assert compare(control, fork).verdict == "better"
+    assert paired_gain(base, fork).verdict() == "better"
+    assert paired_gain(base, control).verdict() != "better"
+    assert paired_gain(control, fork).verdict() == "better"
