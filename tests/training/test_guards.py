@@ -6,8 +6,9 @@ from eval.wellbeing import Wellbeing
 from runtime.llm.conversation import Usage
 from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
-from tests.commands import small_loop
+from tests.commands import small_loop, swap_validations, wordless_loop
 from training.guards import Guards
+from training.run import stage_results
 from training.settings import GuardSettings
 
 
@@ -36,31 +37,41 @@ def lives(reward=0.4, social=(0.4, 0.5, 0.6), **behaviour):
     ],
 )
 def test_each_guard_trips_on_its_own_sign(tmp_path, capsys, now, accept, train, tripped):
-    tracker = Tracker(RunFolder(tmp_path))
-    tracker.record("accept", 1, accept)
-    tracker.record("train", 1, train)
-    guards = Guards(GuardSettings(), tracker, lives())
-    guards.after_training(1)
-    guards.after_validation(1, now)
-    assert [alarm.guard for alarm in guards.alarms] == tripped and not guards.stopped
+    folder = RunFolder(tmp_path)
+    stage_results.write(folder, "accept", 1, accept)
+    stage_results.write(folder, "train", 1, train)
+    guards = Guards(GuardSettings(), folder, Tracker(folder), base=lives())
+    guards.check_training(1)
+    guards.check_validation(1, now)
+    assert [alarm.guard for alarm in guards.alarms] == tripped and guards.stopped_at is None
     assert capsys.readouterr().err.count("Warning: ") == len(tripped)
 
 
+def validated(result):
+    return [row["policy"] for row in result["validation"]][1:]
+
+
 def test_a_guard_stops_the_loop_at_the_same_place_until_it_is_lifted(cli, qwen, tmp_path):
-    loop = ("iterate", *small_loop(qwen), "eval.every=2", "guard.drift=0", "--out", "run")
+    loop = ("iterate", *wordless_loop(qwen), "eval.every=2", "guard.drift=0", "--out", "run")
     for _ in range(2):
         stopped = cli(*loop, "guard.stop=[drift]")
         assert "The drift guard stopped the run at iteration 1" in stopped.out
         assert not (tmp_path / "run/iteration-2").exists()
-    assert json.loads((tmp_path / "run/result.json").read_text())["best_iteration"] == 1
+    result = json.loads((tmp_path / "run/result.json").read_text())
+    assert validated(result) == ["base", "iteration 1"]  # though eval.every passes it over
     warned = cli(*loop, "--json").json
     assert [(a["iteration"], a["stops"]) for a in warned["guards"]] == [(1, False), (2, False)]
-    assert [row["policy"] for row in warned["validation"]][1:] == ["base", "iteration 2"]
+    assert validated(warned) == ["base", "iteration 2"]
 
 
-def test_the_checkpoint_that_stopped_the_run_is_not_picked(cli, qwen, finished):
-    metrics = RunFolder(finished)
-    Tracker(metrics).record("train", 2, {"drift": 9})
+def test_the_checkpoint_that_stopped_the_run_is_not_picked_though_it_scores_best(
+    cli, qwen, finished
+):
+    folder = RunFolder(finished)
+    if json.loads(folder.result.read_text())["best_iteration"] == 1:
+        swap_validations(finished)
+    stage_results.write(folder, "train", 2, {"drift": 9})
     loop = ("iterate", *small_loop(qwen), "guard.drift=5", "guard.stop=[drift]", "iterations=3")
     result = cli(*loop, "eval.every=3", "--out", finished, "--json").json
-    assert (result["best_iteration"], metrics.trained) == (1, 2)
+    first, second = (row["life_reward"] for row in result["validation"][2:])
+    assert first < second and (result["best_iteration"], folder.trained) == (1, 2)

@@ -5,8 +5,8 @@ import json
 import pytest
 import torch
 
-from tests.commands import contents, small_loop
-from training.trainer import trainer as lora
+from tests.commands import contents, wordless_loop
+from training.trainer.trainer import Trainer
 
 
 def computed(run):
@@ -14,12 +14,12 @@ def computed(run):
 
 
 def test_a_budget_stops_between_weeks_and_a_larger_one_goes_on(cli, qwen, tmp_path):
-    command = ["simulate", *small_loop(qwen), "world.weeks=3", "--json"]
+    command = ["simulate", *wordless_loop(qwen), "world.weeks=3", "--json"]
     stopped = cli(*command, "budget.tokens=1")
     assert stopped.code == 1 and "budget.tokens=1 is spent" in stopped.err
     (run,) = (tmp_path / "runs").iterdir()
     first = contents(run / "iteration-1/rollout")
-    assert list(first) == ["world-1/fork-001-branch-0-week-001.jsonl"]
+    assert sorted(first) == ["world-1/cast.json", "world-1/fork-001-branch-0-week-001.jsonl"]
 
     again = cli(*command, f"budget.tokens={computed(run)}")
     assert again.code == 1 and "Engine" not in again.err
@@ -45,12 +45,14 @@ def test_a_lack_of_memory_shows_before_any_rollout(
 ):
     tried = []
 
-    def too_large(_, __, examples):
+    def too_large(_, examples):
         tried.append([len(example["input_ids"]) for example in examples])
         raise torch.OutOfMemoryError
 
-    monkeypatch.setattr(lora._Trainer, "_loss", too_large)
+    monkeypatch.setattr(Trainer, "_loss", too_large)
     sizes = ["train.trial=true", "train.batch_size=4", f"train.batch_tokens={tokens}"]
-    assert "train.batch_tokens" in cli("iterate", *small_loop(qwen), *sizes, "--out", "run").refusal
+    assert (
+        "train.batch_tokens" in cli("iterate", *wordless_loop(qwen), *sizes, "--out", "run").refusal
+    )
     assert tried == [[1280] * samples]
     assert set(contents(tmp_path / "run")) == {"run.json", "environment.jsonl"}

@@ -9,10 +9,10 @@ import pytest
 from runtime.errors import BadInput
 from runtime.store.folder import RunFolder
 from sim import record
-from tests.commands import ROOT, contents, rows, small_loop
+from tests.commands import ROOT, contents, rows, wordless_loop
 from training.run.job import open_job
 from training.run.manifest import Manifest
-from training.stages import credit as scoring
+from training.stages import credit
 
 SMALL = ("policy.engine=random", "wandb.mode=disabled", "world.days=2", "accept.margin=0")
 YEARS = ("world.weeks=5", "world.year=2", "accept.rule=advantage")
@@ -28,6 +28,11 @@ def simulate(cli):
 @pytest.fixture
 def run(tmp_path):
     return RunFolder(tmp_path / "run")
+
+
+def assigned_credit(run):
+    settings = Manifest.read(run).settings
+    return credit.AssignedCredit(credit.RecordedRollout(run.rollout(1), settings), settings, 1)
 
 
 def decisions(run):
@@ -53,12 +58,12 @@ def test_advantage_takes_a_quarter_of_each_world_and_year(cli, simulate, run):
     taken = [(r["world"], r["week"], r["weeks"]) for r in decisions(run) if r["accepted"]]
     years = [(f"world-{n}", *year) for n in (1, 2) for year in ((1, 2), (3, 2), (5, 1))]
     assert taken == sorted(2 * years)
-    examples = list(scoring.Scored(run.rollout(1), Manifest.read(run).settings, 1).examples())
+    examples = list(assigned_credit(run).examples())
     assert [row["accepted"] for row in examples] == [True, False] * 12
     assert all(row["resident"] in row["transcript"] for row in examples)
 
 
-def test_accepting_holds_only_the_threads_of_the_chosen(simulate, run, monkeypatch):
+def test_accepting_holds_only_the_conversations_of_the_chosen(simulate, run, monkeypatch):
     assert simulate("--fork", *YEARS, "world.weeks=20", "world.year=10").code == 0
     conversations, held, read_week = [], [], record.read_week
 
@@ -68,9 +73,9 @@ def test_accepting_holds_only_the_threads_of_the_chosen(simulate, run, monkeypat
         held.append(sum(conversation() is not None for conversation in conversations))
         return week
 
-    for module in (record, scoring):
+    for module in (record, credit):
         monkeypatch.setattr(module, "read_week", watched)
-    scoring.Scored(run.rollout(1), Manifest.read(run).settings, 1)
+    assigned_credit(run)
     assert 20 <= max(held) <= 20 + 2 * 4  # a quarter of 80, and two whole weeks
 
 
@@ -116,7 +121,7 @@ def test_an_untrained_run_takes_a_changed_or_another_plugin(cli, simulate, run, 
     started, first = Manifest.read(run), scored()
     (tmp_path / "mine.py").write_text(PLUGIN.format(2))
     with open_job(started, run) as job, pytest.raises(BadInput, match="edited during the run"):
-        scoring.accept_stage(job, 1)
+        credit.credit_stage(job, 1)
     second = scored()
     assert (first[0], second[0]) == (1, 2) and None is not first[1] != second[1]
     (tmp_path / "mine.py").unlink()
@@ -125,7 +130,7 @@ def test_an_untrained_run_takes_a_changed_or_another_plugin(cli, simulate, run, 
 
 def test_the_loop_trains_by_advantage_on_a_plugin_that_then_cant_change(cli, qwen, run, tmp_path):
     def iterate(file):
-        settings = (*small_loop(qwen), "iterations=1", "world.days=1", "accept.rule=advantage")
+        settings = (*wordless_loop(qwen), "iterations=1", "world.days=1", "accept.rule=advantage")
         return cli("iterate", *settings, f"reward.name={file}:reward", "--out", "run", "--json")
 
     (tmp_path / "mine.py").write_text(PLUGIN.format("-100 - row['state']['energy']"))

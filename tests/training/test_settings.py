@@ -25,8 +25,8 @@ def test_the_quickstart_trains_as_the_study_does_and_lives_by_the_defaults():
 def test_every_shipped_config_makes_a_plan(config, tmp_path):
     check_trainable(load_settings(config))
     settings = load_settings(config, ["policy.engine=random"])
-    plan = make_plan(settings, "training", tmp_path, config, trains=False)
-    trees = [plan.rollout(1), plan.rollout(2), plan.held_out("validation"), plan.held_out("test")]
+    worlds = make_plan(settings, "training", tmp_path, config, trains=False).worlds
+    trees = [*map(worlds.for_iteration, (1, 2)), *map(worlds.held_out, ("validation", "test"))]
     seeds = [tree.cast.seed for split in trees for tree in split]
     assert len(set(seeds)) == len(seeds) >= 8
 
@@ -111,7 +111,8 @@ def test_listed_training_worlds_take_turns(tmp_path):
     worlds = [write_world(tmp_path / f"{names}.yaml", names) for names in ("AB", "CD", "EF")]
     overrides = ["policy.engine=random", "world.agents=2", f"world.train=[{','.join(worlds)}]"]
     plan = make_plan(load_settings("quickstart", overrides), "training", None, "", trains=False)
-    assert [min(plan.rollout(iteration)[0].cast.names) for iteration in (1, 2, 3, 4)] == [*"ACEA"]
+    casts = [plan.worlds.for_iteration(iteration)[0].cast for iteration in (1, 2, 3, 4)]
+    assert [min(cast.names) for cast in casts] == [*"ACEA"]
 
 
 def test_the_manual_has_every_key():

@@ -51,7 +51,7 @@ def test_town_days_are_accepted_and_trained_on(cli, qwen, tmp_path):
     world = hamlet_file(facts=[], residents=[])
     person = world["personas"][3]
     world["personas"] = [person | {"name": f"P{n}", "about": f"You are {n}."} for n in range(8)]
-    hours = {"wakes": "08:00", "sleeps": "10:00"}
+    hours = {"wakes": "08:00", "sleeps": "09:00"}
     world["town"]["residents"] = [{"name": f"P{n}"} | hours for n in range(8)]
     (tmp_path / "mine.yaml").write_text(json.dumps(world))
     result = cli(
@@ -59,7 +59,7 @@ def test_town_days_are_accepted_and_trained_on(cli, qwen, tmp_path):
         *(f"policy.model={qwen}", "policy.engine=transformers", "mind.relevance=lexical"),
         *("iterations=1", "fork.branches=3", "accept.margin=0", "town.action=60", "town.step=30"),
         *("world.validation=[]", "world.test=[]"),
-        *("eval.validation_worlds=2", "eval.test_worlds=2"),
+        *("eval.validation_worlds=2", "eval.test_worlds=0"),
     ).json
     assert result["best_adapter"] and rows(tmp_path / "run" / "iteration-1" / "samples.jsonl")
     assert next(RecordedTown.read(tmp_path / "run").frames())["time"] == "08:30"

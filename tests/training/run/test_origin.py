@@ -9,13 +9,13 @@ def under(files, *prefixes):
     return {name: digest for name, digest in files.items() if name.startswith(prefixes)}
 
 
-def test_a_new_run_trains_otherwise_on_the_old_rollout(cli, finished, tmp_path):
-    before = contents(finished)
-    command = ["iterate", "--from", f"{finished}:2", "accept.rule=random", "--json"]
+def test_a_new_run_trains_otherwise_on_the_old_rollout(cli, wordless, tmp_path):
+    before = contents(wordless)
+    command = ["iterate", "--from", f"{wordless}:2", "accept.rule=random", "--json"]
     first = cli(*command)
     (new,) = (tmp_path / "runs").iterdir()
     after = contents(new)
-    assert first.json["run"] == str(new) and contents(finished) == before
+    assert first.json["run"] == str(new) and contents(wordless) == before
 
     kept = ("iteration-1/", "iteration-2/rollout/", "validation/checkpoint-1/")
     assert under(after, *kept) == under(before, *kept) != {}
@@ -26,7 +26,7 @@ def test_a_new_run_trains_otherwise_on_the_old_rollout(cli, finished, tmp_path):
 
     again = cli(*command)
     assert "Resuming" in again.err and "Engine" not in again.err
-    assert cli("compare", f"{finished}:2", f"{new}:2", "wandb.mode=disabled").code == 0
+    assert cli("compare", f"{wordless}:2", f"{new}:2", "wandb.mode=disabled").code == 0
 
 
 @pytest.mark.parametrize(
@@ -41,16 +41,16 @@ def test_a_new_run_trains_otherwise_on_the_old_rollout(cli, finished, tmp_path):
         ([":1", "--out", "run"], "stays as it is"),
     ],
 )
-def test_what_the_rollouts_do_not_fit_is_refused(cli, finished, tmp_path, arguments, cause):
+def test_what_the_rollouts_do_not_fit_is_refused(cli, wordless, tmp_path, arguments, cause):
     before = contents(tmp_path)
-    assert cause in cli("iterate", "--from", f"{finished}{arguments[0]}", *arguments[1:]).refusal
+    assert cause in cli("iterate", "--from", f"{wordless}{arguments[0]}", *arguments[1:]).refusal
     assert contents(tmp_path) == before
 
 
-def test_an_adapter_that_began_plain_cannot_go_on_whitened(cli, finished):
-    stored = json.loads((finished / "run.json").read_text())
+def test_an_adapter_that_began_plain_cannot_go_on_whitened(cli, wordless):
+    stored = json.loads((wordless / "run.json").read_text())
     stored["settings"]["train"]["whiten"] = False
-    (finished / "run.json").write_text(json.dumps(stored))
+    (wordless / "run.json").write_text(json.dumps(stored))
     command = ["iterate", "train.whiten=true", "wandb.mode=disabled", "--from"]
-    assert "needs a new adapter" in cli(*command, f"{finished}:2").refusal
-    assert cli(*command, f"{finished}:2", "train.init=base").code == 0
+    assert "needs a new adapter" in cli(*command, f"{wordless}:2").refusal
+    assert cli(*command, f"{wordless}:2", "train.init=base").code == 0

@@ -75,6 +75,6 @@ def test_a_resumed_run_keeps_its_personas_when_its_context_is_raised(chat_server
         settings = load_settings("quickstart", [*keys, f"policy.context={context}"])
         plan = make_plan(settings, "simulation", tmp_path / folder, "", trains=False)
         with open_job(plan.manifest, plan.folder):
-            return plan.pools
+            return plan.worlds.pools
 
     assert begun("run", 2000) == begun("run", 3000) == begun("run", 4000) != begun("new", 4000)
