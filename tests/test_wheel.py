@@ -7,9 +7,10 @@ import sys
 import tomllib
 import zipfile
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
-from tests.commands import ROOT, small_loop
+from tests.commands import ROOT, wordless_loop
 
 _MAIN = """
 import sys
@@ -25,6 +26,7 @@ finally:
 """
 
 
+@pytest.mark.long
 def test_the_wheel_has_every_file_and_runs_the_main_job(qwen, tmp_path):
     (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
     with zipfile.ZipFile(wheel) as archive:
@@ -37,17 +39,10 @@ def test_the_wheel_has_every_file_and_runs_the_main_job(qwen, tmp_path):
     assert {str(path.relative_to(ROOT)) for path in wanted} <= packed
 
     (info,) = site.glob("*.dist-info")
+    main = [sys.executable, "-c", f"PACKAGES = {packages}{_MAIN}", site, info.name]
+    settings = [*wordless_loop(qwen), "iterations=1", "bench.names=[general]", "bench.limit=1"]
     job = subprocess.run(
-        [
-            *(sys.executable, "-c", f"PACKAGES = {packages}{_MAIN}", site, info.name, "iterate"),
-            *(
-                *small_loop(qwen),
-                "iterations=1",
-                "bench.names=[general]",
-                "bench.limit=1",
-                "--json",
-            ),
-        ],
+        [*main, "iterate", *settings, "--json"],
         cwd=tmp_path,
         env=os.environ | {"PYTHONPATH": str(site)},
         capture_output=True,

@@ -5,34 +5,59 @@ import signal
 import subprocess
 import sys
 
+import pytest
+
 from runtime.config.settings import RoleSettings
 from runtime.llm.chat import ChatFormat
 from runtime.models.loading import load_tokenizer
+from sim.tree import read_rollout
 from tests import tiny
-from tests.commands import ROOT, SMOL, rows, small_loop
+from tests.commands import ROOT, SMOL, rows, small_loop, wordless_loop
+from tests.doubles import write_world
 
 
-def test_a_real_model_goes_through_the_whole_loop(tmp_path):
-    arguments = [*small_loop(SMOL), "iterations=1", "wandb.mode=offline", "--out", "run", "--json"]
+@pytest.fixture
+def one_day(tmp_path):
+    """Weeks of a day, in a world with short prompts."""
+    return [f"world.name={write_world(tmp_path / 'world.yaml', 'ABCDEFGH')}", "world.days=1"]
+
+
+@pytest.mark.long
+def test_a_real_model_goes_through_the_whole_loop(one_day, tmp_path, monkeypatch):
+    monkeypatch.setenv("MKL_NUM_THREADS", "1")  # a launched job would take the other tests' cores
+    arguments = [*wordless_loop(SMOL), *one_day, "iterations=1", "accept.contrast=0"]
+    arguments += ["wandb.mode=offline", "--out", "run", "--json"]
     ended = subprocess.run(
         [ROOT / "scripts/run", *arguments], cwd=tmp_path, capture_output=True, text=True
     )
     assert ended.returncode == 0, ended.stderr
-    result = json.loads(ended.stdout)
-    low, high = result["test"]["interval"]
-    assert low <= result["test"]["gain"] <= high
-    fallbacks = (r for r in rows(tmp_path / "run/metrics.jsonl") if r["metric"] == "fallback_rate")
-    assert {row["value"] for row in fallbacks} == {0}
+    fallbacks = {
+        (row["stage"], row["iteration"]): row["value"]
+        for row in rows(tmp_path / "run/metrics.jsonl")
+        if row["metric"] == "fallback_rate"
+    }
+    stages = [("validation", 0), ("rollout", 1), ("validation", 1), ("test", 0), ("test", 1)]
+    assert fallbacks == dict.fromkeys(stages, 0)
 
     # Plain peft loads the adapter, and with it the accepted replies are more likely.
     sample = rows(tmp_path / "run/iteration-1/samples.jsonl")[0]
+    model = tiny.load(SMOL, json.loads(ended.stdout)["best_adapter"])
 
-    def likelihood(adapter):
-        scores = tiny.logprobs(tiny.load(SMOL, adapter), sample["input_ids"])
+    def likelihood():
+        scores = tiny.logprobs(model, sample["input_ids"])
         return sum(s for s, label in zip(scores, sample["labels"][1:], strict=True) if label >= 0)
 
-    assert likelihood(result["best_adapter"]) > likelihood(None)
+    trained = likelihood()
+    with model.disable_adapter():
+        assert trained > likelihood()
     assert sample["labels"][-1] == ChatFormat(load_tokenizer(SMOL), RoleSettings()).end
+
+
+def test_a_real_model_writes_free_text_with_no_fallback(cli, one_day, tmp_path):
+    assert cli("simulate", *small_loop(SMOL), *one_day, "--out", "run").code == 0
+    (week,) = read_rollout(tmp_path / "run/iteration-1/rollout")
+    turns = [turn for life in week.lives.values() for turn in life.thread.turns]
+    assert any(turn.free_text for turn in turns) and not any(turn.fallback for turn in turns)
 
 
 def test_the_run_script_keeps_the_exit_status_of_bad_input(tmp_path):

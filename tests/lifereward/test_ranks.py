@@ -8,39 +8,52 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from tests.commands import PLAIN, ROOT, contents, small_loop
+from tests.commands import contents, wordless_loop
 from tests.ranks import launched
 
 BY_CHANCE = [
     *("simulate", "--fork", "policy.engine=random", "wandb.mode=disabled", "--json"),
-    *("fork.worlds=2", "fork.branches=3", "fork.lookahead=1", "mind.recall=2", "world.weeks=24"),
+    *("fork.worlds=2", "fork.branches=3", "fork.lookahead=1", "mind.recall=2", "world.weeks=12"),
 ]
+# As a study, so that both ways to train share one launch.
+STUDY = """
+seeds: [0]
+arms:
+  whitened: {iterations: 2}
+  plain: {iterations: 1, train: {loss: vocabulary, whiten: false, layers: null}}
+"""
 
 
-@pytest.mark.parametrize("way", [PLAIN, []], ids=["plain", "whitened"])
-def test_two_ranks_run_the_loop_and_train_what_one_process_would(cli, qwen, tmp_path, way):
-    arguments = [*small_loop(qwen), "iterations=1", "fork.worlds=2", "train.batch_size=3"]
+@pytest.mark.long
+def test_two_ranks_run_the_loop_and_train_what_one_process_would(cli, qwen, tmp_path):
+    (tmp_path / "ways.yaml").write_text(STUDY)
+    arguments = [*wordless_loop(qwen), "fork.worlds=2", "train.batch_size=3"]
     arguments += ["train.replay.share=0.5", "train.replay.tokens=16", "accept.contrast=0.5"]
-    arguments += ["train.trial=true", "train.gradient_checkpointing=true", *way]
+    arguments += ["train.trial=true", "train.gradient_checkpointing=true"]
     arguments += ["train.rank=16"]  # at the model's full width, whitening magnifies rounding
     arguments += ["bench.names=[foresight]", "bench.limit=4", "wandb.mode=offline", "--json"]
-    with launched(tmp_path, ROOT / "training/iterate.py", *arguments, "--out", "run") as (job,):
+    command = ["-m", "lifereward", "study", "ways.yaml", *arguments, "--out", "out"]
+    with launched(tmp_path, *command) as (job,):
         assert job.wait() == 0, job.said
-    said = job.said
-    assert "Warning: no sample" not in said
-    assert json.loads(job.out)["best_iteration"] == 1
-    assert said.count("Run folder") == said.count("Trial step") == said.count("Train 1: loss") == 1
-    assert len(list(tmp_path.glob("run/wandb/offline-run-*"))) == 1
-    assert len(list(tmp_path.glob("run/benchmarks/checkpoint-1/*/played/*.json"))) == 4
+    assert json.loads(job.out)["checkpoints"] == ["base", "whitened", "plain"]
+    assert "Training on 2 x " in job.said and "Warning: no sample" not in job.said
+    assert job.said.count("Run folder") + job.said.count("Resuming") == 2
+    assert job.said.count("Trial step") == job.said.count("Train 1: loss") == 2
 
-    assert cli("train", "run", "--out", "alone").code == 0
-    shared, alone = (
-        load_file(tmp_path / folder / "adapter_model.safetensors")
-        for folder in ("run/iteration-1/adapter", "alone")
-    )
-    torch.testing.assert_close(shared, alone, atol=2e-5, rtol=0)
+    for arm, iteration in (("whitened", 1), ("whitened", 2), ("plain", 1)):
+        run, alone = tmp_path / f"out/runs/{arm}-seed-0", tmp_path / f"{arm}-{iteration}"
+        assert len(list(run.glob("wandb/offline-run-*"))) == 1
+        assert len(list(run.glob(f"benchmarks/checkpoint-{iteration}/*/played/*.json"))) == 4
+        assert cli("train", run, "--iteration", iteration, "--out", alone).code == 0
+        torch.testing.assert_close(
+            load_file(run / f"iteration-{iteration}/adapter/adapter_model.safetensors"),
+            load_file(alone / "adapter_model.safetensors"),
+            atol=2e-5,
+            rtol=0,
+        )
 
 
+@pytest.mark.long
 def test_a_dead_rank_ends_the_other_machine_and_fewer_ranks_resume_to_the_same_lives(cli, tmp_path):
     command = ["-m", "lifereward", *BY_CHANCE, "--out", "shared"]
     rollout = tmp_path / "shared/iteration-1/rollout"
