@@ -31,15 +31,15 @@ class Moody(Scripted):
     held = broken = False
 
     def install(self, monkeypatch):
-        monkeypatch.setattr("runtime.engines.checks.RandomEngine", lambda: self)
+        monkeypatch.setattr("runtime.engines.pool.RandomEngine", lambda: self)
         return self
 
     async def start(self):
         await self._mood()
 
-    async def reply(self, thread, request, seed):
+    async def reply(self, conversation, request, seed):
         await self._mood()
-        return await super().reply(thread, request, seed)
+        return await super().reply(conversation, request, seed)
 
     async def _mood(self):
         while self.held:

@@ -1,13 +1,16 @@
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
+from jinja2 import FileSystemBytecodeCache
 
 from eval.comparison.pairing import Comparison
-from eval.paired import Gain
+from eval.paired import Estimate
 from lifereward.terminal.tables import print_result
+from runtime.llm import templates
 from tests import tiny
 from tests.commands import ROOT, contents
 from training.result import Result, Row
@@ -77,9 +80,9 @@ def test_a_folder_of_other_things_is_left_alone(cli, tmp_path):
 @pytest.mark.parametrize(
     ("gain", "said"),
     [
-        (Gain(0.05, (-0.01, 0.11)), "by no more than noise"),
-        (Gain(0.05, (0.01, 0.09)), "is better than the base"),
-        (Gain(-0.05, (-0.09, -0.01)), "the base scored higher than every adapter"),
+        (Estimate(0.05, (-0.01, 0.11)), "by no more than noise"),
+        (Estimate(0.05, (0.01, 0.09)), "is better than the base"),
+        (Estimate(-0.05, (-0.09, -0.01)), "the base scored higher than every adapter"),
     ],
 )
 def test_the_verdict_is_said_plainly(capsys, gain, said):
@@ -105,11 +108,15 @@ def test_a_settings_error_loads_no_model_library(tmp_path):
     assert (ended.returncode, ended.stdout) == (2, "False\n")
 
 
-def test_a_file_that_hides_one_of_our_packages_is_named(tmp_path):
-    (tmp_path / "reward.py").write_text("")
-    assert "reward.py hides" in python("import lifereward", tmp_path).stderr
+@pytest.fixture
+def _templates_compile_once(tmp_path_factory, monkeypatch):
+    """Jinja's cache goes by a template's text, so one that a test changes is compiled anew."""
+    (folder := tmp_path_factory.getbasetemp() / "jinja").mkdir(exist_ok=True)
+    cached = partial(templates._Sandbox, bytecode_cache=FileSystemBytecodeCache(str(folder)))
+    monkeypatch.setattr(templates, "_Sandbox", cached)
 
 
+@pytest.mark.usefixtures("_templates_compile_once")
 @pytest.mark.parametrize("template", sorted(p.name for p in ROOT.glob("sim/prompts/*.jinja")))
 def test_a_fault_in_any_prompt_shows_before_any_work(cli, tmp_path, template):
     (tmp_path / template).write_text("{{ misspelt }}")

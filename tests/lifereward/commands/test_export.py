@@ -1,4 +1,5 @@
 import math
+import os
 
 import datasets
 import pytest
@@ -30,7 +31,7 @@ def test_the_merged_model_is_the_adapter_on_its_base(cli, qwen, finished, tmp_pa
     assert readme.data.library_name == "transformers"
     assert "validation-worlds" in readme.text and "train.learning_rate: 0.0006" in readme.text
     for file in (tmp_path / "merged").iterdir():
-        assert str(tmp_path.parent).encode() not in file.read_bytes()
+        assert os.path.commonpath([qwen, tmp_path]).encode() not in file.read_bytes()
 
 
 def test_the_weighted_replies_are_those_that_were_trained_on(cli, qwen, finished, tmp_path):

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from xml.etree import ElementTree
 
@@ -6,11 +7,10 @@ import pytest
 import wandb
 
 from configs.paths import STUDIES
-from lifereward.cli import main
 from lifereward.commands.study.design import Design
 from lifereward.commands.study.findings import read_finding
 from lifereward.commands.study.summary import Summary
-from tests.commands import ROOT, contents, small_loop
+from tests.commands import ROOT, contents, succeed, wordless_loop
 
 STUDY = """
 seeds: [0, 1]
@@ -22,32 +22,36 @@ arms:
 
 def sizes(model):
     """Large steps, so that the arms come to live differently."""
-    return [*small_loop(model), "iterations=1", "eval.test_worlds=4", "train.learning_rate=0.05"]
+    return [*wordless_loop(model), "iterations=1", "eval.test_worlds=4", "train.learning_rate=0.05"]
 
 
 @pytest.fixture(scope="module")
-def _studied(qwen, tmp_path_factory):
-    folder, started, init = tmp_path_factory.mktemp("study"), [], wandb.init
-    (folder / "mine.yaml").write_text(STUDY)
-    given = [*sizes(qwen), "wandb.mode=offline"]
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(SystemExit) as ended:
-        patch.setattr(wandb, "init", lambda **options: started.append(options) or init(**options))
-        main(["study", str(folder / "mine.yaml"), *given, "--out", str(folder / "out")])
-    assert ended.value.code == 0
-    return folder, started
+def _studied(qwen, built_once):
+    """The folder has the study's file, its output, and how it started each W&B run."""
+
+    def run_study(folder):
+        started, init = [], wandb.init
+        (folder / "mine.yaml").write_text(STUDY)
+        given = [*sizes(qwen), "wandb.mode=offline", "--out", folder / "out"]
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(wandb, "init", lambda **how: started.append(how) or init(**how))
+            succeed("study", folder / "mine.yaml", *given)
+        groups = [[how["group"], how["job_type"]] for how in started]
+        (folder / "started.json").write_text(json.dumps(groups))
+
+    return built_once("study", run_study)
 
 
 @pytest.fixture
 def study(_studied, cli, qwen, tmp_path):
-    ignored = shutil.ignore_patterns("wandb")
-    shutil.copytree(_studied[0], tmp_path, dirs_exist_ok=True, ignore=ignored)
+    shutil.copytree(_studied, tmp_path, dirs_exist_ok=True, ignore=shutil.ignore_patterns("wandb"))
     given = [*sizes(qwen), "--out", "out"]
     return lambda *more: cli("study", "mine.yaml", *given, *more)
 
 
 def test_the_runs_are_one_group_in_wandb(_studied):
-    assert [(options["group"], options["job_type"]) for options in _studied[1]] == [
-        ("mine", kind) for kind in ("fork", "control", "fork", "control", "comparison")
+    assert json.loads((_studied / "started.json").read_text()) == [
+        ["mine", kind] for kind in ("fork", "control", "fork", "control", "comparison")
     ]
 
 
@@ -88,12 +92,13 @@ def test_a_run_with_the_base_copied_is_the_run_that_iterate_makes(study, cli, qw
     assert (run["seed"], run["accept"]["rule"], run["train"]["rank"]) == (1, "random", 4)
 
 
-def test_the_small_results_are_enough_and_only_a_missing_one_is_run(study, tmp_path):
+def test_the_small_results_are_enough_and_only_a_missing_one_is_run(study, qwen, tmp_path):
     whole, results = study().out, contents(tmp_path / "out/results")
     shutil.rmtree(tmp_path / "out/runs")
     again = study()
-    assert again.out == whole and "Engine" not in again.err
-    assert str(tmp_path.parent) not in (tmp_path / "out/results/fork-seed-0.json").read_text()
+    assert again.code == 0 and again.out == whole and "Engine" not in again.err
+    shared = (tmp_path / "out/results/fork-seed-0.json").read_text()
+    assert os.path.commonpath([qwen, tmp_path]) not in shared
     assert "another train.epochs" in study("train.epochs=2").refusal
     assert contents(tmp_path / "out/results") == results
 
@@ -130,12 +135,12 @@ def test_a_base_that_only_rounded_otherwise_is_the_same_base(study, tmp_path, sh
 )
 def test_a_fault_in_any_arm_is_found_before_the_first_runs(cli, qwen, tmp_path, text, cause):
     (tmp_path / "bad.yaml").write_text(text)
-    assert cause in cli("study", "bad.yaml", *small_loop(qwen)).refusal
+    assert cause in cli("study", "bad.yaml", *wordless_loop(qwen)).refusal
     assert not (tmp_path / "runs").exists()
 
 
 def test_tries_on_validation_with_an_arm_that_fails_and_one_with_its_own_base(cli, qwen, tmp_path):
-    given = [a for a in small_loop(qwen) if "margin" not in a]
+    given = [a for a in wordless_loop(qwen) if "margin" not in a]
     given += ["iterations=1", "eval.test_worlds=0", "--json"]
     hot = "{accept.margin: 0, policy.sampling.temperature: 2, fork.worlds: 2}"
     arms = f"a: {{accept.margin: 0}}, hot: {hot}"
@@ -152,8 +157,8 @@ def test_tries_on_validation_with_an_arm_that_fails_and_one_with_its_own_base(cl
     assert not [*tmp_path.glob("runs/study-try/runs/*/test")]
 
 
-def test_it_writes_into_no_folder_of_another_kind(study, finished):
-    assert "isn't a study's folder" in study("--out", finished).refusal
+def test_it_writes_into_no_folder_of_another_kind(study, wordless):
+    assert "isn't a study's folder" in study("--out", wordless).refusal
 
 
 @pytest.mark.parametrize("name", [path.stem for path in STUDIES.glob("*.yaml")])

@@ -5,9 +5,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from lifereward.cli import main
 from tests.browsers import chromium, watched
-from tests.commands import rows
+from tests.commands import rows, succeed
 from tests.pages import hamlet_settings
 
 MARKUP = "</script><img src=x onerror=alert(1)>"
@@ -15,17 +14,8 @@ FORMULA = '=1+1;@SUM(A1),"x"'
 NO_MODEL = ["policy.engine=random", "wandb.mode=disabled"]
 
 
-def run(*arguments):
-    with pytest.raises(SystemExit) as ended:
-        main([str(argument) for argument in arguments])
-    assert ended.value.code == 0
-
-
-@pytest.fixture(scope="module")
-def runs(_finished, tmp_path_factory):
-    """A folder with a run of each sort."""
-    folder = tmp_path_factory.mktemp("runs")
-    shutil.copytree(_finished, folder / "trained")
+def write_runs(folder, trained):
+    shutil.copytree(trained, folder / "trained")
     years = [
         "world.agents=6",
         "world.weeks=6",
@@ -33,10 +23,10 @@ def runs(_finished, tmp_path_factory):
         "world.messages=3",
         "world.encounters=1",
     ]
-    run("simulate", *NO_MODEL, *years, "policy.context=4096", "--out", folder / "years")
+    succeed("simulate", *NO_MODEL, *years, "policy.context=4096", "--out", folder / "years")
     town = [*hamlet_settings(folder), "world.weeks=1", "wandb.mode=disabled"]
-    run("simulate", "--config", "party", *town, "--out", folder / "town")
-    run("eval", "--bench=negotiation", "--limit=4", *NO_MODEL, "--out", folder / "eval")
+    succeed("simulate", "--config", "party", *town, "--out", folder / "town")
+    succeed("eval", "--bench=negotiation", "--limit=4", *NO_MODEL, "--out", folder / "eval")
 
     unfinished = shutil.copytree(folder / "years", folder / "<b>unfinished")
     for gone in ("metrics.jsonl", "**/analysis.json", "**/tree.json", "**/*-week-00[2-6].jsonl"):
@@ -48,8 +38,13 @@ def runs(_finished, tmp_path_factory):
         event["text"] = MARKUP
     text = "\n".join(map(json.dumps, lines))
     week.write_text(text.replace(json.dumps(lines[0]["resident"]), json.dumps(FORMULA)))
-    run("report", unfinished)
-    return folder
+    succeed("report", unfinished)
+
+
+@pytest.fixture(scope="module")
+def runs(_finished, built_once):
+    """A folder with a run of each sort."""
+    return built_once("reported", lambda folder: write_runs(folder, _finished))
 
 
 @pytest.fixture(scope="module")

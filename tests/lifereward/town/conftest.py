@@ -1,6 +1,6 @@
 import pytest
 
-from lifereward.cli import main
+from tests.commands import succeed
 from tests.pages import hamlet_settings
 
 
@@ -13,7 +13,5 @@ def hamlet(tmp_path_factory):
 def recorded(hamlet, tmp_path_factory):
     """Two days of the hamlet. Tests only read it."""
     run = tmp_path_factory.mktemp("recorded") / "run"
-    with pytest.raises(SystemExit) as ended:
-        main(["simulate", "--config", "party", *hamlet, "wandb.mode=disabled", "--out", str(run)])
-    assert ended.value.code == 0
+    succeed("simulate", "--config", "party", *hamlet, "wandb.mode=disabled", "--out", run)
     return run
