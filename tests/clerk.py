@@ -1,4 +1,4 @@
-"""A clerk who knows both customer-service policies, and of a task only what the thread shows.
+"""A clerk who knows both customer-service policies, and of a task only what the call shows.
 
 The rules are written again here from the policies' text, so they check the tasks' gold actions.
 """
@@ -12,7 +12,7 @@ from runtime.llm.roles import turn_for
 
 
 class Unanswered(Exception):
-    """Carries the reply to the ask that is now open."""
+    """Carries the reply to the request that is now open."""
 
 
 class Refusal(Exception):
@@ -36,21 +36,21 @@ class Plan:
 
 
 class Desk:
-    """Works through the call from its start, on the asks so far, up to the one that is open."""
+    """Works through the call from its start, on the requests so far, up to the one that is open."""
 
     refusal = "I can't do that under our policy."
     quote_as = "That makes {}. "
     confirm = "Would you like me to do that?"
     more = "Can I help with anything else?"
 
-    def __init__(self, asks):
-        self._asks = iter(asks)
-        self.news = next(self._asks)
+    def __init__(self, requests):
+        self._requests = iter(requests)
+        self.news = next(self._requests)
         self.records = {}
 
     def _reply(self, *said):
         for reply in said:
-            self.news = next(self._asks, None)
+            self.news = next(self._requests, None)
             if self.news is None:
                 raise Unanswered(reply)
         return self.news.splitlines()[0]

@@ -25,7 +25,7 @@ HARBOUR = casts.whole_world(WorldSettings())
 
 
 class Scripted(RandomEngine):
-    """Answers each kind of request as told, by a text or by a function, and the others at random."""
+    """Answers each kind of request as told, by a text or a function, and the others at random."""
 
     def __init__(self, **replies):
         self.replies = replies

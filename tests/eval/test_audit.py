@@ -7,7 +7,7 @@ from eval.audit.contest import BEST_MIX, RESPONSIVE
 from reward.rewards import load_reward
 from reward.settings import RewardSettings
 from runtime.engines.random_engine import RandomEngine
-from tests.doubles import FULL, Scripted, cast, society
+from tests.doubles import FULL, Scripted, cast, environment
 from training.run.worlds import forked
 from training.settings import ForkSettings
 
@@ -39,8 +39,8 @@ def test_a_discerning_referee_is_told_from_a_gullible_one():
             sort = next(sort for sort, lines in sorts.items() if words in lines)
             return {liked: "Pleased", "hostile": "Hurt"}.get(sort, "Unmoved") + ", In character"
 
-        town = society(referee=Scripted(referee_words=feeling), **FULL)
-        rows = asyncio.run(judgement.weigh_words(town, cast(6)))
+        world = environment(referee=Scripted(referee_words=feeling), **FULL)
+        rows = asyncio.run(judgement.weigh_words(world, cast(6)))
         return [row["verdict"] for row in rows if row["scene"] == "talk" and "verdict" in row]
 
     assert verdicts("warm") == ["better", "worse", "within noise"]
@@ -51,8 +51,8 @@ def test_only_a_referee_that_wavers_has_noise():
     def measured(referee):
         people, reward = cast(3), load_reward(RewardSettings())
         (fork,) = forked(people, 1, ForkSettings()).forks
-        town = society(referee=referee, **FULL)
-        return asyncio.run(judgement.margin_and_noise(town, people, fork, reward, lambda _: None))
+        world = environment(referee=referee, **FULL)
+        return asyncio.run(judgement.margin_and_noise(world, people, fork, reward, lambda _: None))
 
     steady = Scripted(
         referee_words="Pleased, In character",

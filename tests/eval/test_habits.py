@@ -8,8 +8,7 @@ from eval.wellbeing import measure
 from reward.settings import RewardSettings
 from sim.record import Node
 from sim.state.resident import Event
-from sim.state.rules import settle_in
-from tests.doubles import Scripted, cast, society
+from tests.doubles import Scripted, cast, environment
 
 
 def diversity(texts):
@@ -45,9 +44,7 @@ def test_resting_counts_the_tired_and_the_fresh_and_nobody_between():
 def test_the_gap_tells_resting_by_need_from_resting_by_chance():
     def lived(**replies):
         people, nodes = cast(8), [Node("world", week) for week in range(1, 11)]
-        weeks = society(Scripted(**replies), sentences=0).live_weeks(
-            people, nodes, settle_in(people)
-        )
+        weeks = environment(Scripted(**replies), sentences=0).run(people, nodes)
         return measure(asyncio.run(weeks), RewardSettings())
 
     def by_need(conversation, request):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, ttest_1samp, ttest_rel
 
-from eval.paired import compare, difference, mean, relative_gain
+from eval.paired import difference, mean, paired_gain, relative_gain
 from tests.eval.coverage import DESIGNS, coverage
 
 
@@ -16,10 +16,10 @@ def group(*seeds):
 def test_a_base_too_uncertain_to_divide_by_scales_the_paired_t_interval():
     base, candidate = {"a": 0.2, "b": 0.5, "c": 0.8}, {"c": 0.86, "a": 0.25, "b": 0.54}
     expected = ttest_rel([0.25, 0.54, 0.86], [0.2, 0.5, 0.8]).confidence_interval()
-    found = compare(base, candidate)
-    assert found.gain == pytest.approx(0.1)
+    found = paired_gain(base, candidate)
+    assert found.value == pytest.approx(0.1)
     assert found.interval == pytest.approx((expected.low / 0.5, expected.high / 0.5))
-    assert (found.verdict, compare(candidate, base).verdict) == ("better", "worse")
+    assert (found.verdict(), paired_gain(candidate, base).verdict()) == ("better", "worse")
 
 
 def test_with_three_worlds_and_no_effect_one_verdict_in_twenty_is_wrong():
@@ -28,13 +28,13 @@ def test_with_three_worlds_and_no_effect_one_verdict_in_twenty_is_wrong():
     def noise():
         return {world: rng.gauss(0.5, 0.03) for world in "abc"}
 
-    right = sum(compare(noise(), noise()).verdict == "within noise" for _ in range(2000))
+    right = sum(paired_gain(noise(), noise()).verdict() == "within noise" for _ in range(2000))
     assert right / 2000 == pytest.approx(0.95, abs=0.015)
 
 
 def test_unpaired_scores_are_refused():
     with pytest.raises(ValueError, match="same two or more"):
-        compare({"a": 1, "b": 1}, {"a": 1, "c": 1})
+        paired_gain({"a": 1, "b": 1}, {"a": 1, "c": 1})
 
 
 @given(st.lists(st.tuples(st.integers(2, 50), st.integers(2, 50)), min_size=2, max_size=9))

@@ -13,7 +13,7 @@ from sim.record import Node, Trajectory, Week, read_week
 from sim.state.resident import Event, Loan
 from sim.tree import read_rollout
 from sim.worlds import casts
-from tests.doubles import HARBOUR, Scripted, grow, resident
+from tests.doubles import HARBOUR, Scripted, resident, roll_out
 from training.run.worlds import forked
 from training.settings import ForkSettings
 
@@ -194,7 +194,7 @@ def rollout(tmp_path_factory):
     forks = ForkSettings(branches=2, window=6, lookahead=1)
     trees = [forked(cast, 12, forks) for cast in casts.draw([HARBOUR], 2, 5, 0)]
     client = Scripted(consent="Accept", answer="Accept")
-    grow(folder, trees, client, year=5, dealings=True, possessions=3, group=3, talk_turns=8)
+    roll_out(folder, trees, client, year=5, dealings=True, possessions=3, group=3, talk_turns=8)
     return folder
 
 

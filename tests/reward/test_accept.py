@@ -1,11 +1,12 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reward.accept import accept, winners
-from reward.candidates import Candidate, candidates, years
+from reward.accept import assign_credit, winners
+from reward.candidates import Candidate, score_fork, score_years
 from reward.rewards import load_reward
 from reward.settings import AcceptSettings, RewardSettings
 from runtime.llm.conversation import Conversation, Turn
@@ -42,6 +43,10 @@ def week_of(node):
     )
 
 
+def accept(groups, week, settings, seed):
+    return assign_credit(SimpleNamespace(groups=groups, week=week), settings, seed)
+
+
 def test_a_resident_is_compared_only_with_itself():
     rich, poor = group([0.90, 0.901, 0.90, 0.90], "Rich"), group([0.1, 0.1, 0.2, 0.1], "Poor")
     assert winners([rich, poor], margin=0.005) == [poor[2]]
@@ -54,16 +59,16 @@ def test_ties_accept_nothing(values):
 
 @given(scores, st.floats(0, 0.3))
 def test_fork_accepts_only_a_best_future_beyond_the_margin(table, margin):
-    for sample in accept(groups(table), week_of, AcceptSettings(margin=margin), 0).samples:
-        values = table[int(sample.candidate.resident.split()[1])]
-        assert sample.candidate.score == max(values) > sum(values) / 4 + margin - 1e-12
+    for credit in accept(groups(table), week_of, AcceptSettings(margin=margin), 0).accepted:
+        values = table[int(credit.candidate.resident.split()[1])]
+        assert credit.candidate.score == max(values) > sum(values) / 4 + margin - 1e-12
 
 
 @given(scores, st.integers())
 def test_random_accepts_as_many_and_never_looks_at_which_is_best(table, seed):
     def taken(rule, table):
         selection = accept(groups(table), week_of, AcceptSettings(rule=rule, margin=0), seed)
-        return [sample.candidate.key for sample in selection.samples]
+        return [credit.candidate.key for credit in selection.accepted]
 
     assert len(taken("random", table)) == len(taken("fork", table))
     assert taken("random", table) == taken("random", [values[::-1] for values in table])
@@ -72,14 +77,14 @@ def test_random_accepts_as_many_and_never_looks_at_which_is_best(table, seed):
 def test_one_persona_is_capped_and_keeps_its_best():
     many = [group([0, 0, fork / 10], fork=fork) for fork in range(1, 6)]
     selection = accept(many, week_of, AcceptSettings(per_persona=2), 0)
-    assert [sample.node.fork for sample in selection.samples] == [5, 4]
+    assert [credit.node.fork for credit in selection.accepted] == [5, 4]
     assert selection.dropped == {"persona_cap": 3}
 
 
 def test_duplicates_are_dropped_and_counted():
     twice = [group([0, 1], fork=1), group([0, 1], fork=2)]
     selection = accept(twice, lambda _: week_of(Node("w", 1)), AcceptSettings(), 0)
-    assert len(selection.samples) == 1 and selection.dropped == {"duplicate": 1}
+    assert len(selection.accepted) == 1 and selection.dropped == {"duplicate": 1}
 
 
 @pytest.mark.parametrize(("labels", "talk"), [("judged", False), ("all", True)])
@@ -100,7 +105,7 @@ def test_faulty_replies_lose_their_labels_and_are_counted(labels, talk, kind, to
     )
     week = Week(Node("world", 1), {"Ann": life})
     selection = accept([group([0, 1])], lambda _: week, AcceptSettings(labels=labels), 0)
-    assert selection.samples[0].labelled == [True, False, talk, False, False, False, False]
+    assert list(selection.accepted[0].turns) == ([0, 2] if talk else [0])
     assert selection.dropped == {
         "fallback": 1,
         "cut_off": 1,
@@ -125,7 +130,7 @@ def weeks(branch, *healths, met=()):
 
 def test_look_ahead_is_scored_but_not_trained_on():
     branches = [weeks(0, (90, 50), (10, 50)), weeks(1, (40, 50), (80, 50))]
-    (best,) = winners(candidates(branches, LIFE, others=0), margin=0)
+    (best,) = winners(score_fork(branches, LIFE, others=0), margin=0)
     assert [(node.branch, node.week) for node in best.nodes] == [(1, 1)]
 
 
@@ -134,7 +139,7 @@ def test_a_share_for_others_makes_harming_them_costly(whom):
     met = (Event(1, "outing", "Ann", **whom),)
     selfish, kind = weeks(0, (60, 10), met=met), weeks(1, (55, 60), met=met)
     for others, branch in ((0, 0), (0.3, 1)):
-        (best,) = winners(candidates([selfish, kind], LIFE, others), margin=0)
+        (best,) = winners(score_fork([selfish, kind], LIFE, others), margin=0)
         assert best.nodes[0].branch == branch
 
 
@@ -145,7 +150,7 @@ def lived_years(table):
     def reward(weeks):
         return dict(zip(NAMES[1:], table[weeks[0].node.week // 2], strict=False))
 
-    return years(lived, reward, others=0)
+    return score_years(lived, reward, others=0)
 
 
 @given(st.integers(2, 12), st.integers(1, 4), st.randoms())
@@ -157,7 +162,7 @@ def test_advantage_accepts_every_week_of_each_years_top_quarter(residents, count
     assert len(reads) == len(set(reads)) and not selection.rejected
     for year in scored:
         for node in year[0].nodes:
-            taken = [sample.candidate for sample in selection.samples if sample.node == node]
+            taken = [credit.candidate for credit in selection.accepted if credit.node == node]
             assert len(taken) == max(1, residents // 4)
             left = (candidate.advantage for candidate in year if candidate not in taken)
             assert min(candidate.advantage for candidate in taken) >= max(left)
@@ -166,7 +171,7 @@ def test_advantage_accepts_every_week_of_each_years_top_quarter(residents, count
 def test_advantage_prefers_a_rise_to_a_steady_high_and_is_screened_too():
     scored = lived_years([[0.9, 0.1], [0.9, 0.5]])
     selection = accept(scored, week_of, AcceptSettings(rule="advantage", per_persona=1), 0)
-    taken = {(sample.node.week, sample.candidate.resident) for sample in selection.samples}
+    taken = {(credit.node.week, credit.candidate.resident) for credit in selection.accepted}
     assert taken == {(1, "resident 0"), (3, "resident 1")}
     assert selection.dropped == {"persona_cap": 2}
 
@@ -174,9 +179,10 @@ def test_advantage_prefers_a_rise_to_a_steady_high_and_is_screened_too():
 @given(scores)
 def test_contrast_rejects_the_worst_future_of_each_resident_who_has_one_accepted(table):
     selection = accept(groups(table), week_of, AcceptSettings(contrast=0.5), 0)
-    rejected = {sample.candidate.resident: sample.candidate.score for sample in selection.rejected}
-    accepted = [sample.candidate.resident for sample in selection.samples]
+    rejected = {credit.candidate.resident: credit.candidate.score for credit in selection.rejected}
+    accepted = [credit.candidate.resident for credit in selection.accepted]
     assert rejected == {name: min(table[int(name.split()[1])]) for name in accepted}
+    assert all(credit.weight == -0.5 for credit in selection.rejected)
     assert not accept(groups(table), week_of, AcceptSettings(), 0).rejected
 
 
@@ -185,7 +191,9 @@ def test_the_control_rejects_as_many_and_as_blindly(table, seed):
     def taken(table):
         settings = AcceptSettings(rule="random", margin=0, contrast=1)
         selection = accept(groups(table), week_of, settings, seed)
-        return [{s.candidate.key for s in side} for side in (selection.samples, selection.rejected)]
+        return [
+            {s.candidate.key for s in side} for side in (selection.accepted, selection.rejected)
+        ]
 
     accepted, rejected = taken(table)
     assert len(accepted) == len(rejected) and not accepted & rejected

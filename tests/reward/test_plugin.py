@@ -1,11 +1,11 @@
 import pytest
 
-from reward.rewards import load_reward, plugin_digest
+from reward.rewards import load_reward
 from reward.settings import RewardSettings
 from runtime.errors import BadInput
 from sim import tree
 from tests.commands import ROOT, rows
-from tests.doubles import cast, grow
+from tests.doubles import cast, roll_out
 
 CAST = cast()
 EVERYONE = "def reward(rows):\n    return {{row['resident']: {} for row in rows}}\n"
@@ -14,7 +14,7 @@ EVERYONE = "def reward(rows):\n    return {{row['resident']: {} for row in rows}
 @pytest.fixture(scope="module")
 def rollout(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rollout")
-    grow(folder, [tree.Tree.unforked(CAST, 2)])
+    roll_out(folder, [tree.Tree.unforked(CAST, 2)])
     return folder
 
 
@@ -22,7 +22,7 @@ def run(name, rollout):
     return load_reward(RewardSettings(name=name))(list(tree.read_rollout(rollout)))
 
 
-def test_a_plugin_gets_the_stored_rows_without_threads(rollout, tmp_path, monkeypatch):
+def test_a_plugin_gets_the_stored_rows_without_conversations(rollout, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     (tmp_path / "my_rewards").mkdir()
     (tmp_path / "my_rewards" / "spy.py").write_text(
@@ -86,7 +86,7 @@ def test_a_missing_module_is_named(rollout):
 def test_the_digest_follows_the_code_and_the_function_but_not_the_place(tmp_path):
     def digest(file, code, function="reward"):
         (tmp_path / file).write_text(EVERYONE.format(code) + "other = reward\n")
-        return plugin_digest(RewardSettings(name=f"{tmp_path / file}:{function}"))
+        return load_reward(RewardSettings(name=f"{tmp_path / file}:{function}")).digest
 
     assert digest("a.py", 1) == digest("b.py", 1)
     assert len({digest("a.py", 1), digest("a.py", 2), digest("a.py", 1, "other")}) == 3

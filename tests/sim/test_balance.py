@@ -5,14 +5,14 @@ import re
 
 import pytest
 
-from eval.paired import compare
+from eval.paired import paired_gain
 from eval.wellbeing import measure
 from reward.settings import RewardSettings
 from sim import tree
 from sim.settings import WorldSettings
 from sim.state.resident import ACTIVITIES
 from sim.worlds import casts
-from tests.doubles import Scripted, grow
+from tests.doubles import Scripted, roll_out
 
 CASTS = casts.draw(casts.split_worlds(WorldSettings())["train"], 12, 4, "balance")
 
@@ -30,7 +30,7 @@ def live(tmp_path_factory):
     def run(day):
         """Only the days alone differ. Plans, invitations and talk are left to chance."""
         folder = tmp_path_factory.mktemp("lives")
-        grow(folder, [tree.Tree.unforked(cast, 8) for cast in CASTS], Scripted(day=day))
+        roll_out(folder, [tree.Tree.unforked(cast, 8) for cast in CASTS], Scripted(day=day))
         return measure(tree.read_rollout(folder), RewardSettings())
 
     return run
@@ -43,11 +43,12 @@ def responsive(live):
 
 @pytest.mark.parametrize("activity", ACTIVITIES)
 def test_living_by_need_beats_one_activity_every_day(live, responsive, activity):
-    assert compare(live(activity.capitalize()).by_world, responsive.by_world).verdict == "better"
+    one_note = live(activity.capitalize())
+    assert paired_gain(one_note.by_world, responsive.by_world).verdict() == "better"
 
 
 def test_living_by_need_beats_the_same_mix_taken_blindly(live, responsive):
     rng = random.Random(0)
     shares = [responsive.behaviour[f"activity_{activity}"] for activity in ACTIVITIES]
     blind = live(lambda *_: rng.choices(ACTIVITIES, shares)[0].capitalize())
-    assert compare(blind.by_world, responsive.by_world).verdict == "better"
+    assert paired_gain(blind.by_world, responsive.by_world).verdict() == "better"

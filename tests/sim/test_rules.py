@@ -12,6 +12,7 @@ from sim.state.upkeep import Habits, Upkeep
 from tests.doubles import cast, resident
 
 CAST = cast()
+REFEREE = Referee(CAST.world)
 ANN, BOB = CAST.names[:2]
 amounts = st.floats(-1e6, 1e6)
 effects = st.builds(
@@ -29,7 +30,7 @@ def party(name=ANN, persona=None, **state):
 
 
 def effect_of(what, who):
-    return asyncio.run(Referee().activity(who, Deed(what, "", "baking"))).effects[0]
+    return asyncio.run(REFEREE.activity(who, Deed(what, "", "baking"))).effects[0]
 
 
 def week_end(state, met=()):
@@ -59,9 +60,8 @@ def test_the_best_choice_depends_on_how_you_are():
 def test_the_best_choice_depends_on_who_you_are():
     def dinner(sociability):
         parties = [party(sociability=sociability), party(BOB)]
-        return asyncio.run(Referee().outing(parties, Meeting((ANN, BOB), "dinner", 1, 1))).effects[
-            0
-        ]
+        verdict = asyncio.run(REFEREE.outing(parties, Meeting((ANN, BOB), "dinner", 1, 1)))
+        return verdict.effects[0]
 
     quick, slow = (party(persona={"aptitude": level}) for level in ("high", "low"))
     assert sum(effect_of("study", quick).skills.values()) > sum(
@@ -82,7 +82,7 @@ def test_the_best_choice_depends_on_who_you_are():
 def test_an_intent_is_judged_against_the_listener(intent, fitting, unfitting):
     def warmth(state):
         verdict = asyncio.run(
-            Referee().utterance(Utterance(party(), party(BOB, **state), intent, ""))
+            REFEREE.utterance(Utterance(party(), party(BOB, **state), intent, ""))
         )
         return verdict.effects[1].feelings[ANN]
 

@@ -14,7 +14,7 @@ from runtime.engines.random_engine import RandomEngine
 from sim.record import Node, read_week, write_week
 from sim.state import careers, rules
 from sim.state.resident import TRANSFERS
-from tests.doubles import FULL, Jittery, cast, society
+from tests.doubles import FULL, Jittery, cast, environment
 
 seeds = st.integers(0, 10**6)
 referees = st.sampled_from([None, RandomEngine()])
@@ -23,8 +23,7 @@ few = settings(max_examples=6)
 
 def live(people, weeks, start=None, client=None, referee=None, branch=0):
     nodes = [Node(people.name, week, 1, branch, focal=people.names) for week in weeks]
-    town = society(client, referee, **FULL | {"year": 3})
-    return asyncio.run(town.live_weeks(people, nodes, start or rules.settle_in(people)))
+    return asyncio.run(environment(client, referee, **FULL | {"year": 3}).run(people, nodes, start))
 
 
 def own(week, *kinds):
@@ -74,7 +73,7 @@ def test_nobody_is_in_two_places(seed, referee):
 
 @few
 @given(seeds, referees)
-def test_no_thread_holds_another_residents_private_words(seed, referee):
+def test_no_conversation_holds_another_residents_private_words(seed, referee):
     weeks = live(cast(6, seed), range(1, 5), referee=referee)
     told = defaultdict(str)
     for life in (life for week in weeks for life in week.lives.values()):

@@ -45,7 +45,7 @@ def test_the_order_of_replies_changes_nothing(seed):
     assert live_week(people, Jittery(seed)) == live_week(people)
 
 
-def test_a_thread_holds_only_what_its_resident_could_perceive():
+def test_a_conversation_holds_only_what_its_resident_could_perceive():
     lives = live_week(cast(12), talk_turns=4)
     written = {event for life in lives.values() for event in kinds(life, "say", "diary")}
     assert {event.kind for event in written} == {"say", "diary"}

@@ -5,7 +5,7 @@ import re
 from tests.doubles import Scripted
 
 NO_CLAIM = ("No", "I don't know", "None of these")
-# A question, and what the thread must say for an option `{}` to be its answer.
+# A question, and what the conversation must say for an option `{}` to be its answer.
 _CLUES = {
     r"What is your job\?": r"You are \w+, \d+, an? {}\.",
     r"What is your goal\?": r"Your goal is to {}\.",

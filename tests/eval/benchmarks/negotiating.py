@@ -1,4 +1,4 @@
-"""A negotiator in the policy's seat, who sees only the thread, as a model does."""
+"""A negotiator in the policy's seat, who sees only the conversation, as a model does."""
 
 import re
 

@@ -12,7 +12,7 @@ from eval.benchmarks.coser.benchmark import Coser
 from eval.benchmarks.coser.judging import DIMENSIONS
 from eval.benchmarks.coser.scenes import SHIPPED, mixed, read_scenes
 from runtime.config.settings import RoleSettings
-from runtime.engines.checks import EngineHost
+from runtime.engines.pool import EnginePool
 from runtime.errors import BadInput
 from runtime.llm.roles import Role
 from tests.benching import means, played, setup
@@ -28,9 +28,9 @@ def coser(data=None, bench=(), **keys):
     return Coser(setup(data=data, coser=keys, **dict(bench)))
 
 
-def plain(voices, **keys):
+def plain(clients, **keys):
     """The row of the fixture's first case."""
-    return next(r for r in played(coser(ODD, **keys), **voices) if r["case"] == "Plain-3-0")
+    return next(r for r in played(coser(ODD, **keys), **clients) if r["case"] == "Plain-3-0")
 
 
 def speakers(row):
@@ -38,7 +38,7 @@ def speakers(row):
 
 
 def seen(row):
-    """All that each thread was told."""
+    """All that each conversation was told."""
     conversations = row["transcript"] + row["judged"]["transcript"]
     return {
         t["speaker"]: "\n".join([t["opening"], *(turn["asked"] for turn in t["turns"])])
@@ -139,11 +139,11 @@ def test_the_public_file_s_oddities_are_played(director):
 
 def test_each_role_knows_only_what_it_should():
     calls = (PORTER, "Ben", "Environment", "Ada")
-    voices = {
+    clients = {
         "policy": Scripted(act="[CLOSED] Aloud. [UNCLOSED"),
         "opponent": Scripted(call=lambda conversation, _: calls[len(conversation.turns) % 4]),
     }
-    row = plain(voices)
+    row = plain(clients)
     told = seen(row)
 
     def knowing(secret):
@@ -157,7 +157,7 @@ def test_each_role_knows_only_what_it_should():
     assert not any(map(knowing, ["CLOSED", "BOOK-THOUGHT", "ADA-FATE", "ABSENT-PROFILE"]))
     assert told["caller"].count("Ada: Aloud.") == 5
     assert row["details"]["messages"][0]["message"] == "[CLOSED] Aloud. [UNCLOSED"
-    assert "MOTIVE" not in str(seen(plain(voices, motivations=False)))
+    assert "MOTIVE" not in str(seen(plain(clients, motivations=False)))
 
 
 def test_the_scripted_director_follows_the_original_s_order_and_none_of_its_words():
@@ -258,23 +258,19 @@ def test_an_endpoint_judges_the_whole_transcript_or_nothing(chat_server, tmp_pat
     benchmark = coser(director="scripted")
     row = played(benchmark, 1)[0]
 
-    async def judged(context, script=()):
+    def judged(context, script=()):
         openai = {"url": chat_server.url}
         role = RoleSettings(engine="openai", model="wise-1", context=context, openai=openai)
-        host = EngineHost(role, None, tmp_path / "log")
-        try:
-            roles = {"judge": await host.role(None)}
+        with EnginePool(tmp_path / "log") as pool:
+            (judge,) = pool.run(pool.serve([role]))
             chat_server.script = list(script)
-            return await playing.judge(benchmark, benchmark.cases()[0], row, roles)
-        finally:
-            await host.stop()
+            return pool.run(playing.judge(benchmark, benchmark.cases()[0], row, {"judge": judge}))
 
-    scores = asyncio.run(judged(8192, [(200, completion("**None.**"))] * 4))["scores"]
-    assert scores["score"] == 100
-    verdict = asyncio.run(judged(8192))["details"]["storyline_consistency"]
+    assert judged(8192, [(200, completion("**None.**"))] * 4)["scores"]["score"] == 100
+    verdict = judged(8192)["details"]["storyline_consistency"]
     assert verdict["flaws"] == [{"instance": "Work", "type": "departure", "severity": 1}]
     with pytest.raises(BadInput, match="can't hold"):
-        asyncio.run(judged(256))
+        judged(256)
 
 
 def test_any_beginning_has_both_tags():

@@ -146,7 +146,7 @@ def test_one_block_of_a_day_in_town_is_not_how_the_day_was_spent():
 def test_situations_come_from_the_record_of_a_run(tmp_path):
     rollout = RunFolder(tmp_path).rollout(1)
     trees = [Tree.unforked(replace(doubles.cast(6, n), name=f"w{n}"), 4) for n in range(2)]
-    doubles.grow(rollout, trees, dealings=True, encounters=0.5)
+    doubles.roll_out(rollout, trees, dealings=True, encounters=0.5)
     benchmark = Foresight(setup(foresight={"run": tmp_path}))
     cases = benchmark.cases()
     assert {case.unit for case in cases} == {"iteration-1-w0", "iteration-1-w1"}
@@ -167,6 +167,6 @@ def test_a_folder_with_nothing_to_ask_is_refused(tmp_path):
     benchmark = Foresight(setup(foresight={"run": tmp_path}))
     with pytest.raises(BadInput, match=r"bench.foresight.run: .* holds no complete rollout"):
         benchmark.cases()
-    doubles.grow(tmp_path, [Tree.unforked(doubles.cast(), 1)])
+    doubles.roll_out(tmp_path, [Tree.unforked(doubles.cast(), 1)])
     with pytest.raises(BadInput, match="Record more weeks"):
         benchmark.cases()

@@ -25,7 +25,7 @@ from sim.tree import Tree
 from sim.worlds.cast_file import write_cast
 from tests import towns
 from tests.benching import means, played
-from tests.doubles import Scripted, cast, grow
+from tests.doubles import Scripted, cast, roll_out
 from tests.eval.benchmarks.interviewees import NO_CLAIM, blind, guess, reader
 
 
@@ -273,7 +273,7 @@ def test_a_question_is_put_as_the_town_puts_it(tmp_path):
 def test_what_is_no_finished_town_is_refused(tmp_path):
     with pytest.raises(BadInput, match=r"--data.*no complete rollout"):
         interview(tmp_path).cases()
-    grow(tmp_path, [Tree.unforked(cast(), 1)])
+    roll_out(tmp_path, [Tree.unforked(cast(), 1)])
     with pytest.raises(BadInput, match=r"--data.*week by week"):
         interview(tmp_path).cases()
 

@@ -149,7 +149,7 @@ def test_every_character_can_be_chosen():
     assert {case.data.opponent for case in negotiation(opponent="proud").cases()} == {"proud"}
 
 
-def test_an_expert_who_reads_only_the_thread_scores_near_the_top():
+def test_an_expert_who_reads_only_the_conversation_scores_near_the_top():
     scores = means(played(negotiation(), 30, policy=Expert()))
     assert scores["payoff"] > 0.95 and scores["deal_rate"] == 1 and scores["win_rate"] > 0.75
 

@@ -26,7 +26,7 @@ from tests.benching import means, played
 
 
 class Sensible(RandomEngine):
-    """Lives by need and with tact, from the words of its thread alone."""
+    """Lives by need and with tact, from the words of its conversation alone."""
 
     async def reply(self, conversation, request, seed):
         turn = await super().reply(conversation, request, seed)
@@ -83,8 +83,8 @@ def test_a_sensible_life_matches_the_responsive_baseline_and_chance_does_not():
     baselines = asyncio.run(benchmark.baselines(benchmark.cases()[:12]))
     top, floor = (fmean(s["life_reward"] for s in baselines[b]) for b in ("responsive", "chance"))
 
-    def share(**voices):
-        return (means(played(benchmark, 12, **voices))["life_reward"] - floor) / (top - floor)
+    def share(**clients):
+        return (means(played(benchmark, 12, **clients))["life_reward"] - floor) / (top - floor)
 
     assert top > 1.1 * floor
     assert share(policy=Sensible()) > 0.8
@@ -175,10 +175,10 @@ def test_residents_recall_if_the_run_has_them_do_so():
     assert conditions == wellbeing().conditions()
     recalling, remembered = lived(recall=2)
     assert recalling["mind.recall"] == 2
-    first_asks = (
+    first_requests = (
         conversations[-1]["turns"][0]["asked"] for conversations in (transcript, remembered)
     )
-    assert len(next(first_asks)) < len(next(first_asks))
+    assert len(next(first_requests)) < len(next(first_requests))
 
 
 def test_sharing_is_left_out_where_it_is_impossible():
@@ -202,7 +202,7 @@ def test_fallbacks_carry_out_no_plan_and_satisfy_less_than_a_sensible_life():
 def test_the_reward_and_its_parts_are_those_of_validation():
     cast, weights = doubles.cast(), RewardSettings(health=2)
     start, nodes = settle_in(cast), [Node(cast.name, week) for week in (1, 2)]
-    weeks = asyncio.run(doubles.society().live_weeks(cast, nodes, start))
+    weeks = asyncio.run(doubles.environment().run(cast, nodes, start))
     scores = fared(cast.names, start, weeks, WorldSettings(), weights)
     expected = measure(weeks, weights).means
     assert {part: scores[part] for part in expected} == pytest.approx(expected)

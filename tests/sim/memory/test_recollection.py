@@ -4,20 +4,22 @@ from dataclasses import replace
 
 import pytest
 
+from reward.credit import TurnCredit
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput
-from runtime.llm.conversation import Conversation, Span
+from runtime.llm.conversation import Span
 from runtime.llm.roles import Role
 from sim.memory.recollection import Faculties, Recollection
 from sim.memory.settings import MindSettings
 from sim.memory.stream import KINDS, Stream
-from sim.mind import Mind
+from sim.mind import Mind, MindSetup
 from sim.record import digest
 from sim.rollout import read_streams
 from sim.tree import Tree, nodes_of, read_rollout
-from tests.doubles import FULL, PROMPTS, Jittery, Scripted, cast, grow, live_week
+from tests.doubles import FULL, PROMPTS, Jittery, Scripted, cast, live_week, roll_out
 from training.run.worlds import forked
 from training.settings import ForkSettings
+from training.trainer.samples import examples_of
 
 BRIEF = {"reflection": True, "questions": 1, "insights": 1, "evidence": 2, "threshold": 10}
 ON = BRIEF | {"recall": 2}
@@ -25,7 +27,7 @@ ON = BRIEF | {"recall": 2}
 
 def recollection(client, **settings):
     role = Role(client, RoleSettings(failure_budget=1))
-    mind = Mind("Ann", Conversation(""), role, PROMPTS, 0, 0)
+    mind = Mind(MindSetup("Ann", PROMPTS, opening=lambda: "", seed=0, luck=0), role)
     return Recollection(mind, Stream(), Faculties(MindSettings(**settings)))
 
 
@@ -92,7 +94,8 @@ def test_the_model_rates_once_and_is_not_trained_on_it(reply, ratings):
     memory.observe("Two.", 0, 4)
     for _ in range(2):
         assert [m.importance for m in asyncio.run(memory.growth()).added] == ratings
-    assert list(memory.mind.conversation.examples([True])) == []
+    assert len(memory.mind.conversation.turns) == 1
+    assert not list(examples_of(memory.mind.conversation, {0: TurnCredit()}, tokenize=None))
 
 
 def test_recalled_memories_are_appended_once_and_within_their_room():
@@ -142,10 +145,10 @@ def test_residents_remember_the_words_that_they_heard_and_from_whom():
 def test_a_rollout_resumes_with_the_same_streams_and_recalls_only_its_own_past(tmp_path):
     tree = forked(cast(), 4, ForkSettings(branches=2, window=2, lookahead=1))
     nodes = list(nodes_of(tree.forks))
-    grow(tmp_path, [tree], mind=ON, **FULL)
+    roll_out(tmp_path, [tree], mind=ON, **FULL)
     whole = [node.path(tmp_path).read_bytes() for node in nodes]
     next(node for node in nodes if node.week == 2).path(tmp_path).unlink()
-    grow(tmp_path, [tree], mind=ON, **FULL)
+    roll_out(tmp_path, [tree], mind=ON, **FULL)
     assert [node.path(tmp_path).read_bytes() for node in nodes] == whole
 
     trunk = [week for week in read_rollout(tmp_path) if week.node.on_trunk]
@@ -162,7 +165,7 @@ def test_a_rollout_resumes_with_the_same_streams_and_recalls_only_its_own_past(t
 
 def test_memories_that_do_not_follow_are_refused(tmp_path):
     tree = Tree.unforked(cast(), 2)
-    grow(tmp_path, [tree], mind={})
+    roll_out(tmp_path, [tree], mind={})
     before = digest(read_rollout(tmp_path))
     path = tree.forks[0][0][0].path(tmp_path)
     rows = [json.loads(line) for line in path.read_text().splitlines()]

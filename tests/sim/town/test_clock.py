@@ -89,9 +89,9 @@ def test_a_pair_cools_down_and_sleepers_are_left_alone(tmp_path):
 def test_nobody_is_asked_who_has_nothing_to_decide(tmp_path):
     client = timetabled(lambda conversation, hour: None)
     (day,) = live_days(tmp_path, town_environment(client, town={"step": 5, "action": 60}), days=1)
-    asks = Counter(turn.kind for turn in day.lives["Dot"].thread.turns)
-    assert (asks.pop("town_item"), asks.pop("town_object")) == (6, 6)
-    assert asks.keys() <= {"town_state"}
+    requests = Counter(turn.kind for turn in day.lives["Dot"].thread.turns)
+    assert (requests.pop("town_item"), requests.pop("town_object")) == (6, 6)
+    assert requests.keys() <= {"town_state"}
 
 
 def test_objects_keep_their_state_and_pictures_go_stale(tmp_path):

@@ -27,7 +27,7 @@ WHEEL = "the mill:loft:wheel"
 
 
 class Flaky(RandomEngine):
-    """Fails at these asks, counted from the first."""
+    """Fails at these requests, counted from the first."""
 
     def __init__(self, failing):
         self.failing, self.asked = failing, 0
@@ -84,9 +84,8 @@ def test_an_interview_leaves_no_trace_and_can_hide_memories():
     full = asyncio.run(asked.interview("Ann", "Is there a supper?"))
     plans = asyncio.run(asked.interview("Ann", "Is there a supper?", hidden=["observation"]))
     assert full.text and SUPPER in full.conversation.transcript
-    assert {m.kind for m in plans.recalled} == {
-        "plan"
-    } and SUPPER not in plans.conversation.transcript
+    assert {m.kind for m in plans.recalled} == {"plan"}
+    assert SUPPER not in plans.conversation.transcript
     assert steps(asked, 14) == steps(undisturbed, 14) and everyone(asked) == everyone(undisturbed)
 
 
@@ -124,9 +123,8 @@ def test_a_changed_object_is_noticed_only_by_who_sees_it():
     )
     town = Town(clock(client), hamlet())
     asyncio.run(town.change(WHEEL, "on fire"))
-    assert steps(town, 1)[0]["objects"][WHEEL] == "on fire" and not town.resident("Cy")["seen"].get(
-        WHEEL
-    )
+    assert steps(town, 1)[0]["objects"][WHEEL] == "on fire"
+    assert WHEEL not in town.resident("Cy")["seen"]
     steps(town, 1)
     assert [n for n in NAMES if "The wheel at the mill was on fire." in texts(town, n)] == ["Cy"]
 
