@@ -64,6 +64,7 @@ def _main(args):
         port, reply = int(args[args.index("--port") + 1]), json.loads(os.environ["FAKE_VLLM_REPLY"])
         server = MockVllm(args[1], reply, port)
         server.key, server.heeds_adapters = os.environ["VLLM_API_KEY"], True
+        server.context = int(args[args.index("--max-model-len") + 1])
         server.on_post = lambda route, body: _note(route=route, **body)
     time.sleep(300)
 

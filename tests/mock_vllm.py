@@ -4,40 +4,53 @@ from tests.mock_server import JsonHandler, MockServer
 
 
 class MockVllm(MockServer):
-    """It accepts adapters, and ignores them unless it `heeds_adapters`."""
+    """It serves the adapters that are loaded, but like the base unless it `heeds_adapters`.
+
+    If it does, the first adapter doubles every log-probability, the second trebles it, and so on.
+    """
 
     def __init__(self, model, reply, port=0):
         self.model, self.reply = model, reply
-        self.key = None
+        self.key, self.context = None, 2048
         self.loads_adapters, self.heeds_adapters = True, False
+        self.adapters, self.loads = {}, 0  # the factor of each that is loaded, by its name
         self.on_post = lambda route, body: None
         self.failures = []  # statuses for the next completions
         self.completions = []
         super().__init__(_Handler, port)
 
+    def answer(self, route, body):
+        if route == "/v1/load_lora_adapter" and self.loads_adapters:
+            self.loads += 1
+            self.adapters[body["lora_name"]] = 1 + self.loads
+            return 200, {}
+        if route == "/v1/unload_lora_adapter" and self.adapters.pop(body["lora_name"], None):
+            return 200, {}
+        if route != "/v1/completions" or body["model"] not in (self.model, *self.adapters):
+            return 404, {}
+        if self.failures:
+            return self.failures.pop(0), {"error": "the backend is on fire"}
+        self.completions.append(body)
+        factor = self.adapters.get(body["model"], 1) if self.heeds_adapters else 1
+        choice = {
+            "token_ids": self.reply,
+            "finish_reason": "stop",
+            "logprobs": {"token_logprobs": [-0.5 * factor] * len(self.reply)},
+            "prompt_logprobs": [{token: {"logprob": -factor}} for token in body["prompt"]],
+        }
+        return 200, {"choices": [choice], "usage": {"prompt_tokens_details": {"cached_tokens": 3}}}
+
 
 class _Handler(JsonHandler):
     def do_GET(self):
-        self.send(200, {"data": [{"id": self.server.model, "max_model_len": 2048}]})
+        server = self.server
+        adapters = [{"id": name, "parent": server.model} for name in [*server.adapters]]
+        self.send(200, {"data": [{"id": server.model, "max_model_len": server.context}, *adapters]})
 
     def do_POST(self):
-        server = self.server
-        body = self.body()
+        server, body = self.server, self.body()
         server.on_post(self.path, body)
         if server.key and self.headers["Authorization"] != f"Bearer {server.key}":
             self.send(401, {})
-        elif self.path.endswith("load_lora_adapter"):
-            self.send(200 if server.loads_adapters else 404, {})
-        elif server.failures:
-            self.send(server.failures.pop(0), {"error": "the backend is on fire"})
         else:
-            server.completions.append(body)
-            logprob = -2 if server.heeds_adapters and body["model"] != server.model else -1
-            choice = {
-                "token_ids": server.reply,
-                "finish_reason": "stop",
-                "logprobs": {"token_logprobs": [-0.5] * len(server.reply)},
-                "prompt_logprobs": [{token: {"logprob": logprob}} for token in body["prompt"]],
-            }
-            usage = {"prompt_tokens_details": {"cached_tokens": 3}}
-            self.send(200, {"choices": [choice], "usage": usage})
+            self.send(*server.answer(self.path, body))

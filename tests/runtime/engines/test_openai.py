@@ -1,6 +1,5 @@
 """The `openai` engine's faults, on a mock. test_openai_real.py has a real server."""
 
-import asyncio
 import socket
 import time
 import traceback
@@ -10,8 +9,9 @@ import pytest
 from tenacity import wait_none
 
 from runtime.config.settings import RoleSettings
-from runtime.engines.checks import EngineHost, check_role
+from runtime.engines.checks import check_role
 from runtime.engines.openai import endpoint
+from runtime.engines.pool import EnginePool
 from runtime.errors import BadInput, Stop
 from runtime.llm.conversation import Conversation, Usage
 from runtime.llm.requests import Choice, Fields, Request, Text
@@ -52,23 +52,17 @@ def referee(server):
 def talk(server, referee, tmp_path):
     """`script` starts after the engine has, and so does the server's record."""
 
-    async def run(work, script, settings):
-        host = EngineHost(referee(**settings), None, tmp_path / "log")
-        try:
-            role = await host.role(None)
-            server.script, server.requests = list(script), []
-            return await work(role)
-        finally:
-            await host.stop()
-
-    def converse(*asks, script=(), work=None, opening="You are Ann.", **settings):
-        async def one_thread(role):
+    def converse(*requests, script=(), work=None, opening="You are Ann.", **settings):
+        async def one_conversation(role):
             conversation = Conversation(opening)
-            for number, request in enumerate(asks):
+            for number, request in enumerate(requests):
                 conversation, _ = await role.ask(conversation, request, number)
             return conversation
 
-        return asyncio.run(run(work or one_thread, script, settings))
+        with EnginePool(tmp_path / "log") as pool:
+            (role,) = pool.run(pool.serve([referee(**settings)]))
+            server.script, server.requests = list(script), []
+            return pool.run((work or one_conversation)(role))
 
     return converse
 
@@ -181,7 +175,9 @@ def test_concurrency_is_bounded(server, talk):
     [("something " * 9, 400, 400), ("a " * 40, 400, 10**6), ("something " * 9, 4000, 90)],
     ids=["by the estimate", "by the server's count", "by the server's refusal"],
 )
-def test_a_long_thread_goes_on_in_segments_and_says_so(server, talk, filler, context, servers):
+def test_a_long_conversation_goes_on_in_segments_and_says_so(
+    server, talk, filler, context, servers
+):
     server.context = servers
     conversation = talk(
         *(replace(PICK, text=f"Day {n}. {filler}") for n in range(20)), context=context

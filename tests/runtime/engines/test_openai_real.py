@@ -59,7 +59,7 @@ def role(url, model=SMOL):
     )
 
 
-def test_a_real_model_answers_typed_asks(url, capsys):
+def test_a_real_model_answers_typed_requests(url, capsys):
     city = Request("city", "Is Paris in France?", Choice(("No", "Yes")), "No", True)
     words = Request("words", "What is that city known for?", Text(1, 100), '"Hm."', False)
 

@@ -2,12 +2,11 @@ import pytest
 import torch
 
 from runtime.distributed import process_group
-from runtime.engines.pool import check_gpus, check_roles
+from runtime.engines.checks import check_gpus, check_roles
 from runtime.engines.vllm.placement import place
 from runtime.engines.vllm.server import child_environment
 from runtime.errors import BadInput
 from training.settings import load_settings
-from training.stages.evaluate import suite_of
 
 HALF = "vllm.args=[--gpu_memory_utilization=0.45]"
 
@@ -88,7 +87,7 @@ def test_the_checks_before_any_work_cover_every_role(gpus, qwen, monkeypatch):
     monkeypatch.setenv("LIFEREWARD_VLLM", "/bin/sh")
     with pytest.raises(BadInput, match=r"referee\.vllm\.gpus"):
         check_roles(*roles(f"policy.model={qwen} referee.vllm.gpus=[2]"), None)
-    suite = suite_of(settings(f"policy.model={qwen} bench.names=[coser] judge.vllm.gpus=[2]"))
+    suite = settings(f"policy.model={qwen} bench.names=[coser] judge.vllm.gpus=[2]").suite()
     with pytest.raises(BadInput, match=r"judge\.vllm\.gpus"):
         suite.check(suite.roles)
 

@@ -19,32 +19,28 @@ from runtime.engines.vllm.replicas import StickyRouter
 from runtime.errors import Stop
 from runtime.llm.conversation import Conversation
 from runtime.llm.requests import Choice, Request
-from runtime.models.loading import load_tokenizer
 from runtime.tasks import together
-from tests import fake_vllm, tiny
+from tests import fake_vllm
 from tests.fake_vllm import ended, read_log
 from training.settings import load_settings
 
 
 @pytest.fixture
-def pool(qwen, tmp_path, monkeypatch):
-    fake_vllm.install(tmp_path, monkeypatch, load_tokenizer(qwen).encode("Work<|im_end|>"))
-
+def roles(qwen):
     def make(*overrides):
         given = [f"policy.model={qwen}", "policy.engine=vllm", "referee.kind=model", *overrides]
         settings = load_settings("quickstart", given)
-        referee = settings.referee.resolved(settings.policy)
-        return EnginePool(settings.policy, referee, 8, tmp_path / "logs" / "vllm.log")
+        return settings.policy, settings.referee.resolved(settings.policy)
 
     return make
 
 
-def logs(folder):
-    return {path.name: read_log(path) for path in sorted((folder / "logs").iterdir())}
+def logs(log):
+    return {path.name: read_log(path) for path in sorted(log.parent.iterdir())}
 
 
-def replies(log):
-    return [line for line in log if "seed" in line]
+def replies(lines):
+    return [line for line in lines if "seed" in line]
 
 
 async def converse(role, opening, first="What now?", turns=3):
@@ -56,59 +52,46 @@ async def converse(role, opening, first="What now?", turns=3):
     return conversation
 
 
-def test_threads_spread_evenly_and_stay_where_they_began(pool, qwen, tmp_path):
-    async def run():
-        roles = pool("policy.vllm.replicas=3", "referee.context=640")
-        try:
-            policy = await roles.policy(tiny.adapter(qwen, tmp_path / "adapter", 1))
-            referee = await roles.referee()
-            residents = [converse(policy, f"You are number {n}.") for n in [*range(6)] * 2]
-            scenes = [converse(referee, "You judge.", f"Scene {n}?") for n in range(6)]
-            return policy, await together(residents + scenes)
-        finally:
-            await roles.stop()
-
-    policy, conversations = asyncio.run(run())
-    found = logs(tmp_path)
+def test_conversations_spread_evenly_and_stay_where_they_began(roles, log, adapters):
+    wanted = roles("policy.vllm.replicas=3", "referee.context=640", f"policy.adapter={adapters[0]}")
+    with EnginePool(log) as pool:
+        policy, referee = pool.run(pool.serve(wanted))
+        residents = [converse(policy, f"You are number {n}.") for n in [*range(6)] * 2]
+        scenes = [converse(referee, "You judge.", f"Scene {n}?") for n in range(6)]
+        conversations = pool.run(together(residents + scenes))
+    found = logs(log)
     assert list(found) == ["vllm-replica1.log", "vllm-replica2.log", "vllm.log"]
-    for log in found.values():
-        assert sorted(Counter(line["model"] for line in replies(log)).values()) == [6, 12]
-        assert sum(line.get("route") == "/v1/load_lora_adapter" for line in log) == 1
-        assert ended(log[0]["pids"])
+    for lines in found.values():
+        assert sorted(Counter(line["model"] for line in replies(lines)).values()) == [6, 12]
+        assert sum(line.get("route") == "/v1/load_lora_adapter" for line in lines) == 1
+        assert ended(lines[0]["pids"])
     for conversation in conversations:
         begun = list(conversation.turns[0].spans[0].ids)
-        asked = [[r["prompt"][: len(begun)] for r in replies(log)] for log in found.values()]
+        asked = [[r["prompt"][: len(begun)] for r in replies(lines)] for lines in found.values()]
         assert sum(begun in prompts for prompts in asked) == 1
-    assert policy.share(30720) == policy.under_test(True).share(30720) == 1 / 3
-    assert policy.admission(conversations=4)._value == 12
+    assert policy.share(1, tokens=30720) == policy.under_test(True).share(1, tokens=30720) == 1 / 3
+    assert policy.share(conversations=4) == 1 / 12
 
 
 def test_a_guest_does_not_unbalance_the_residents():
-    homes = StickyRouter(8, first=0)
-    dealt = [(homes.of(n, guest=False), homes.of(-1 - n, guest=True)) for n in range(100)]
+    router = StickyRouter(8, first=0)
+    dealt = [
+        (router.replica_for(n, guest=False), router.replica_for(-1 - n, guest=True))
+        for n in range(100)
+    ]
     assert set(Counter(home for home, _ in dealt).values()) == {12, 13}
 
 
-def test_each_role_has_its_own_gpus_and_context(pool, tmp_path, monkeypatch):
+def test_each_role_has_its_own_gpus_and_context(roles, log, monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
-    for name, value in {
-        "CUDA_VISIBLE_DEVICES": "4,6,7",
-        "RANK": "0",
-        "OMP_NUM_THREADS": "1",
-    }.items():
+    launched = {"CUDA_VISIBLE_DEVICES": "4,6,7", "RANK": "0", "OMP_NUM_THREADS": "1"}
+    for name, value in launched.items():
         monkeypatch.setenv(name, value)
-
-    async def run():
-        own = ("vllm.gpus=[0,2]", "vllm.tensor_parallel=2", "context=2000")
-        roles = pool(*(f"referee.{key}" for key in own))
-        try:
-            await roles.policy(None)
-            await converse(await roles.referee(), "You judge.")
-        finally:
-            await roles.stop()
-
-    asyncio.run(run())
-    (policy,), (referee, *asked) = (logs(tmp_path)[f"vllm{n}.log"] for n in ("", "-referee"))
+    own = ("vllm.gpus=[0,2]", "vllm.tensor_parallel=2", "context=2000")
+    with EnginePool(log) as pool:
+        _, judge = pool.run(pool.serve(roles(*(f"referee.{key}" for key in own))))
+        pool.run(converse(judge, "You judge."))
+    (policy,), (referee, *asked) = (logs(log)[f"vllm{n}.log"] for n in ("", "-referee"))
     assert (policy["CUDA_VISIBLE_DEVICES"], referee["CUDA_VISIBLE_DEVICES"]) == ("6", "4,7")
     assert "--max-model-len 1280" in " ".join(policy["args"]) and len(asked) == 3
     assert "--max-model-len 2000" in " ".join(referee["args"])
@@ -119,38 +102,42 @@ def test_each_role_has_its_own_gpus_and_context(pool, tmp_path, monkeypatch):
 @pytest.fixture
 def as_rank(monkeypatch):
     """Two machines of two ranks, each a task."""
-    store, mine = torch.distributed.HashStore(), contextvars.ContextVar("team")
+    store, mine = torch.distributed.HashStore(), contextvars.ContextVar("group")
     monkeypatch.setattr(process_group, "current", mine.get)
     return lambda rank: mine.set(process_group.ProcessGroup(store, rank, 4, rank % 2, 2))
 
 
-def test_the_ranks_of_a_machine_share_its_servers(pool, as_rank, qwen, tmp_path):
-    adapter, done = tiny.adapter(qwen, tmp_path / "adapter", 1), asyncio.Barrier(4)
+def test_the_ranks_of_a_machine_share_its_servers(roles, log, as_rank, adapters):
+    settings, _ = roles("policy.vllm.replicas=2")
+    done = asyncio.Barrier(4)
 
     async def work(rank):
         as_rank(rank)
-        roles = pool("policy.vllm.replicas=2")
+        pool = EnginePool(log)
         try:
-            policy = await roles.policy(adapter)
+            (policy,) = await pool.serve([settings.with_adapter(adapters[0])])
             await together(converse(policy, f"You are {rank}.{n}.", turns=1) for n in range(2))
             await done.wait()
+            await pool.serve([settings.with_adapter(adapters[1])])
         finally:
-            await roles.stop()
-        own = read_log(tmp_path / "logs" / ("vllm-machine1.log" if rank > 1 else "vllm.log"))
+            await pool.close()
+        own = read_log(log.with_name("vllm-machine1.log") if rank > 1 else log)
         assert ended(own[0]["pids"][:1], patience=0)
-        return policy.kv_tokens
+        return policy.share(1, tokens=30720)
 
-    assert asyncio.run(together(map(work, range(4)))) == [30720] * 4
-    found = logs(tmp_path)
+    assert asyncio.run(together(map(work, range(4)))) == [1] * 4  # a whole cache for each rank
+    found = logs(log)
     assert len(found) == 4 and "vllm-machine1-replica1.log" in found
-    assert [len(replies(log)) for log in found.values()] == [2] * 4
-    posts = [line for log in found.values() for line in log[1:]]
-    assert sum("lora_name" in line for line in posts) == 4
-    assert sum("prompt_logprobs" in line for line in posts) == 4  # a pair on each machine
+    for lines in found.values():
+        assert len(replies(lines)) == 2
+        changes = [line["route"] for line in lines if "lora_name" in line]
+        assert changes == ["/v1/load_lora_adapter"] * 2 + ["/v1/unload_lora_adapter"]
+    probes = [line for lines in found.values() for line in lines if "prompt_logprobs" in line]
+    assert len(probes) == 8  # a pair for each adapter on each machine
 
 
-def test_a_rank_that_fails_waits_for_nobody(pool, as_rank):
-    first, second = pool(), pool()
+def test_a_rank_that_fails_waits_for_nobody(roles, log, as_rank):
+    first, second = EnginePool(log), EnginePool(log)
 
     async def on(rank, work):
         as_rank(rank)
@@ -158,24 +145,19 @@ def test_a_rank_that_fails_waits_for_nobody(pool, as_rank):
             await work
 
     with asyncio.Runner() as runner, pytest.raises(Stop, match="its own fault"):
-        runner.run(together([on(0, first.policy(None)), on(1, second.policy(None))]))
+        runner.run(together([on(0, first.serve(roles())), on(1, second.serve(roles()))]))
         try:
             raise Stop("its own fault")
         finally:
-            runner.run(on(1, second.stop()))
-            runner.run(on(0, first.stop()))
+            runner.run(on(1, second.close()))
+            runner.run(on(0, first.close()))
 
 
-def test_a_server_that_ignores_sigterm_is_killed(pool, tmp_path, monkeypatch):
+def test_a_server_that_ignores_sigterm_is_killed(roles, log, monkeypatch):
     monkeypatch.setattr(vllm_server, "_GRACE", 0.1)
-
-    async def run():
-        roles = pool("policy.vllm.args=[--stubborn]")
-        await roles.policy(None)
-        await roles.stop()
-
-    asyncio.run(run())
-    assert ended(logs(tmp_path)["vllm.log"][0]["pids"])
+    with EnginePool(log) as pool:
+        pool.run(pool.serve(roles("policy.vllm.args=[--stubborn]")))
+    assert ended(read_log(log)[0]["pids"])
 
 
 _JOB = """

@@ -11,6 +11,16 @@ from runtime.engines.tokens import CompletionRequest
 from runtime.models.loading import load_tokenizer
 
 
+@pytest.fixture(scope="module")
+def tokenizer(qwen):
+    return load_tokenizer(qwen)
+
+
+@pytest.fixture(scope="module")
+def vocabulary(tokenizer):
+    return llguidance.hf.from_tokenizer(tokenizer)
+
+
 @pytest.mark.parametrize(
     ("sampling", "shares"),
     [
@@ -21,20 +31,21 @@ from runtime.models.loading import load_tokenizer
         (Sampling(top_p=0.8), [2 / 3, 1 / 3, 0]),
     ],
 )
-def test_replies_follow_the_model_among_the_allowed_options(qwen, sampling, shares):
-    tokenizer = load_tokenizer(qwen)
-    vocabulary = llguidance.hf.from_tokenizer(tokenizer)
-    options = dict(zip(tokenizer.convert_tokens_to_ids(list("abc")), (0.6, 0.3, 0.1), strict=True))
-    logits = np.full(
-        vocabulary.vocab_size, 9, dtype=np.float32
-    )  # it would rather say anything else
-    logits[list(options)] = np.log(list(options.values()))
-    counts = Counter()
+def test_replies_follow_the_model_among_the_allowed_options(
+    tokenizer, vocabulary, sampling, shares
+):
+    options = tokenizer.convert_tokens_to_ids(list("abc"))
+    logits = np.full(vocabulary.vocab_size, 9, np.float32)  # it would rather say anything else
+    logits[options] = np.log([0.6, 0.3, 0.1])
+    drawn = Counter()
     for seed in range(2000):
         request = CompletionRequest([], "a|b|c", tokenizer.eos_token_id, 2, sampling, seed, None)
         sampler = Sampler(request, vocabulary)
         sampler.step(logits)
         assert sampler.done
-        assert sampler.surprisal == pytest.approx(-math.log(options[sampler.ids[0]]), abs=1e-5)
-        counts[sampler.ids[0]] += 1
-    assert [counts[option] / 2000 for option in options] == pytest.approx(shares, abs=0.04)
+        drawn[sampler.ids[0], *sampler.logprobs] += 1
+    assert len(drawn) == sum(map(bool, shares))
+    for (option, logprob, of_the_end), count in drawn.items():
+        share = shares[options.index(option)]
+        assert count / 2000 == pytest.approx(share, abs=0.04)
+        assert (logprob, of_the_end) == (pytest.approx(math.log(share), abs=1e-5), 0)

@@ -1,13 +1,13 @@
 """The `vllm` engine's faults, on mocks. test_vllm_real.py has the real server."""
 
-import asyncio
 import os
 import socket
 
 import pytest
 
 from runtime.config.settings import RoleSettings
-from runtime.engines.checks import EngineHost, check_role
+from runtime.engines.checks import check_role
+from runtime.engines.pool import EnginePool
 from runtime.engines.vllm import replicas
 from runtime.engines.vllm.server import child_environment, rank_limit
 from runtime.errors import BadInput, Stop
@@ -33,29 +33,32 @@ def server(qwen):
 
 @pytest.fixture
 def ask(qwen, tmp_path):
-    async def run(adapter=None, **settings):
-        role = RoleSettings(**{"model": qwen, "engine": "vllm"} | settings)
-        host = EngineHost(role, 48, tmp_path / "vllm.log")
-        try:
-            conversation, _ = await (await host.role(adapter)).ask(
-                Conversation("You are Ann."), PICK, 7
-            )
-            return conversation
-        finally:
-            await host.stop()
+    def run(**settings):
+        policy = RoleSettings(**{"model": qwen, "engine": "vllm"} | settings)
+        with EnginePool(tmp_path / "vllm.log", lora_rank=48) as pool:
+            (role,) = pool.run(pool.serve([policy]))
+            return pool.run(role.ask(Conversation("You are Ann."), PICK, 7))[0]
 
-    return lambda **settings: asyncio.run(run(**settings))
+    return run
 
 
 def test_a_request_has_token_ids_and_states_all_of_its_sampling(server, ask):
     conversation = ask(vllm={"url": f"{server.url}/v1/"}, sampling={"temperature": 0.7})
     (body,) = server.completions
     assert body["prompt"] + server.reply == conversation.ids
-    assert body["temperature"] == 0.7 and body["structured_outputs"] == {
-        "regex": PICK.output_format.regex
-    }
+    assert body["temperature"] == 0.7
+    assert body["structured_outputs"] == {"regex": PICK.output_format.regex}
     assert {"seed", "top_p", "top_k", "min_p", "repetition_penalty"} <= body.keys()
     assert conversation.turns[0].usage.cached == 3
+
+
+def test_only_a_managed_servers_logprobs_are_stored(server, ask, log):
+    by_url, managed = ask(vllm={"url": server.url}).turns[0], ask().turns[0]
+    assert by_url.spans[-1].logprobs == ()
+    assert managed.spans[-1].logprobs == (-0.5,) * len(server.reply)
+    assert by_url.surprisal == managed.surprisal == 0.5 * len(server.reply)
+    (greedy,) = ask(sampling={"temperature": 0}).turns
+    assert greedy.spans[-1].logprobs == (0,) * len(server.reply)
 
 
 def test_passing_failures_are_retried_and_never_become_content(server, ask):
@@ -82,9 +85,9 @@ def test_a_missing_key_is_named_and_an_echoed_one_is_hidden(server, ask, monkeyp
             ask(vllm={"url": server.url})
 
 
-def test_a_server_that_ignores_the_adapter_is_caught(server, ask, qwen, tmp_path):
+def test_a_server_that_ignores_the_adapter_is_caught(server, ask, adapters):
     with pytest.raises(Stop, match="has no effect"):
-        ask(vllm={"url": server.url}, adapter=tiny.adapter(qwen, tmp_path / "adapter", 1))
+        ask(vllm={"url": server.url}, adapter=adapters[0])
 
 
 def test_a_server_that_does_not_suit_is_refused_before_any_work(server, ask):

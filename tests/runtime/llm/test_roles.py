@@ -6,21 +6,21 @@ import pytest
 
 from runtime.config.schema import flatten
 from runtime.config.settings import OptionalRole, RoleSettings
-from runtime.engines.checks import EngineHost, check_role
-from runtime.engines.pool import running
+from runtime.engines.checks import check_role
+from runtime.engines.pool import EnginePool, running
 from runtime.errors import BadInput
 from runtime.llm.conversation import Conversation
 from runtime.llm.requests import Choice, Request
 from runtime.store.folder import RunFolder
-from sim.week.clock import Society
+from sim.environment import Environment
 from tests import tiny
 from tests.commands import contents, small_loop
 from tests.mock_vllm import MockVllm
-from training.run.job import open_job
+from training.run.job import open_planned_job
 from training.run.manifest import Manifest
 from training.run.plan import make_plan
 from training.settings import load_settings
-from training.stages.rollout import Simulator
+from training.stages.rollout import roll_out_held_out, roll_out_random_baseline
 
 PICK = Request("verdict", "How was it?", Choice(("Work", "Rest")), "Rest", judged=True)
 HERE, THERE = "http://127.0.0.1:1/v1", "http://127.0.0.1:2/v1"
@@ -109,16 +109,18 @@ def test_a_run_remembers_its_referee(change, resumes, tmp_path):
 
 def test_admission_keeps_room_for_a_guest(tmp_path):
     policy, referee = roles("policy.engine=random policy.kv_tokens=15360 referee.context=640")
-    rooms = (EngineHost(policy, None, tmp_path, guest).role(None) for guest in (None, referee))
-    assert [asyncio.run(room).admission(conversations=4)._value for room in rooms] == [3, 2]
+    with EnginePool(tmp_path / "log") as pool:
+        alone, hosting = (
+            pool.run(pool.serve_society(policy, guest))[0] for guest in (None, referee)
+        )
+    assert [role.share(conversations=4) for role in (alone, hosting)] == [1 / 3, 1 / 2]
 
 
 def test_a_shared_server_has_to_hold_the_longer_context(qwen, tmp_path):
-    with MockVllm(qwen, []) as server, pytest.raises(BadInput, match=r"referee\.context"):
-        policy, referee = roles(
-            f"policy.model={qwen} policy.vllm.url={server.url} referee.context=4000"
-        )
-        asyncio.run(EngineHost(policy, None, tmp_path / "log", referee).role(None))
+    with MockVllm(qwen, []) as server, EnginePool(tmp_path / "log") as pool:
+        both = roles(f"policy.model={qwen} policy.vllm.url={server.url} referee.context=4000")
+        with pytest.raises(BadInput, match=r"referee\.context"):
+            pool.run(pool.serve(both))
 
 
 def test_a_role_runs_outside_a_run_folder(chat_server):
@@ -136,31 +138,34 @@ def hosted_referee(server):
 
 @pytest.fixture
 def verdicts(monkeypatch):
-    """The referee's answer to one fixed ask, at the start of each week."""
-    found, live_week = [], Society.live_week
+    """The referee's answer to one fixed request, at the start of each week."""
+    found, step = [], Environment.step
 
-    async def judged_first(society, *arguments, **keywords):
-        found.append((await society.referee.ask(Conversation("You judge."), PICK, 0))[0].turns[0])
-        return await live_week(society, *arguments, **keywords)
+    async def judged_first(environment, *arguments):
+        referee = environment.society.referee_policy.role
+        found.append(await referee.turn(Conversation("You judge."), PICK, 0))
+        return await step(environment, *arguments)
 
-    monkeypatch.setattr(Society, "live_week", judged_first)
+    monkeypatch.setattr(Environment, "step", judged_first)
     return found
 
 
-def test_the_floor_and_an_adapter_meet_the_same_base_referee(qwen, tmp_path, request, capsys):
+def test_the_random_baseline_and_an_adapter_meet_the_same_base_referee(
+    qwen, tmp_path, request, capsys
+):
     adapter = tiny.adapter(qwen, tmp_path / "adapter", 1)
     loaded = settings(" ".join([*small_loop(qwen), f"policy.adapter={adapter}", "world.days=1"]))
     plan = make_plan(loaded, "training", tmp_path / "run", "", trains=True)
     verdicts = request.getfixturevalue("verdicts")
-    with open_job(plan.manifest, plan.folder) as job, Simulator(plan, job) as simulator:
-        simulator.floor()
-        simulator.evaluate("validation", 0)
+    with open_planned_job(plan) as job:
+        roll_out_random_baseline(job, "validation")
+        roll_out_held_out(job, "validation", 0)
     assert capsys.readouterr().err.count("Engine: ") == 1
     assert [turn.surprisal for turn in verdicts] == pytest.approx([verdicts[0].surprisal] * 4, 1e-4)
     assert all(turn.spans for turn in verdicts)
 
 
-def test_a_referee_of_its_own_stops_with_the_policy_and_leaves_no_key(
+def test_a_referee_of_its_own_stops_with_the_pool_and_leaves_no_key(
     chat_server, tmp_path, request, monkeypatch, capsys
 ):
     chat_server.key = "sk-test-0123456789"
@@ -171,12 +176,12 @@ def test_a_referee_of_its_own_stops_with_the_policy_and_leaves_no_key(
     )
     plan = make_plan(loaded, "training", tmp_path, "", trains=False)
     verdicts = request.getfixturevalue("verdicts")
-    with open_job(plan.manifest, plan.folder) as job, Simulator(plan, job) as simulator:
-        simulator.floor()
-        simulator.stop_engine()
-        simulator.evaluate("validation", 0)
-        simulator.stop_engine()
-        simulator.floor()  # finished, so it starts nothing
+    with open_planned_job(plan) as job:
+        roll_out_random_baseline(job, "validation")
+        job.engines.run(job.engines.close())
+        roll_out_held_out(job, "validation", 0)
+        job.engines.run(job.engines.close())
+        roll_out_random_baseline(job, "validation")  # finished, so it starts nothing
     said = capsys.readouterr().err
     assert said.count("for the referee") == 2 and [v.reply for v in verdicts] == ["Work"] * 4
     written = [(tmp_path / name).read_bytes() for name in contents(tmp_path)]

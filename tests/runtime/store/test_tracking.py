@@ -91,8 +91,8 @@ def test_what_wandb_missed_is_sent_once_by_the_next_attempt(tmp_path):
         tracker = Tracker(folder)
         tracker.connect(WandbSettings(mode=mode), "abc", {})
         tracker.record("train", iteration, wide)
-        with tracker.training(iteration) as on_step:
-            on_step(iteration / 10)
+        tracker.loss_logger(iteration)(iteration / 10)
+        tracker.save_losses(iteration, [iteration / 10])
         folder.adapter(iteration).mkdir()
         tracker.close(failed=False)
     logged = list(logged_rows(tmp_path))
