@@ -1,19 +1,23 @@
 """The society is worth learning in: it pays to read one's situation, and no one habit wins."""
 
+import asyncio
 import random
 import re
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 
 from eval.paired import paired_gain
 from eval.wellbeing import measure
 from reward.settings import RewardSettings
-from sim import tree
+from sim.record import Node
 from sim.settings import WorldSettings
 from sim.state.resident import ACTIVITIES
 from sim.worlds import casts
-from tests.doubles import Scripted, roll_out
+from tests.doubles import Scripted, environment
 
+NO_PROMPTS = SimpleNamespace(render=lambda *_, **__: "")
 CASTS = casts.draw(casts.split_worlds(WorldSettings())["train"], 12, 4, "balance")
 
 
@@ -25,29 +29,33 @@ def as_needed(conversation, request):
     return "Exercise" if "Wednesday" in request.text else "Work"
 
 
+def live(day, reads=False):
+    """Only the days alone differ. Plans, invitations and talk are left to chance.
+
+    Prompts take much of the time, so they are rendered only for one who `reads` them.
+    """
+    world = environment(Scripted(day=day))
+    if not reads:
+        world = replace(world, society=replace(world.society, prompts=NO_PROMPTS))
+
+    def weeks(cast):
+        return asyncio.run(world.run(cast, [Node(cast.name, week) for week in range(1, 9)]))
+
+    return measure((week for cast in CASTS for week in weeks(cast)), RewardSettings())
+
+
 @pytest.fixture(scope="module")
-def live(tmp_path_factory):
-    def run(day):
-        """Only the days alone differ. Plans, invitations and talk are left to chance."""
-        folder = tmp_path_factory.mktemp("lives")
-        roll_out(folder, [tree.Tree.unforked(cast, 8) for cast in CASTS], Scripted(day=day))
-        return measure(tree.read_rollout(folder), RewardSettings())
-
-    return run
-
-
-@pytest.fixture(scope="module")
-def responsive(live):
-    return live(as_needed)
+def responsive():
+    return live(as_needed, reads=True)
 
 
 @pytest.mark.parametrize("activity", ACTIVITIES)
-def test_living_by_need_beats_one_activity_every_day(live, responsive, activity):
+def test_living_by_need_beats_one_activity_every_day(responsive, activity):
     one_note = live(activity.capitalize())
     assert paired_gain(one_note.by_world, responsive.by_world).verdict() == "better"
 
 
-def test_living_by_need_beats_the_same_mix_taken_blindly(live, responsive):
+def test_living_by_need_beats_the_same_mix_taken_blindly(responsive):
     rng = random.Random(0)
     shares = [responsive.behaviour[f"activity_{activity}"] for activity in ACTIVITIES]
     blind = live(lambda *_: rng.choices(ACTIVITIES, shares)[0].capitalize())

@@ -2,13 +2,12 @@
 
 import asyncio
 import copy
+import functools
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from runtime.engines.random_engine import RandomEngine
 from sim.record import Node, read_week, write_week
@@ -16,14 +15,28 @@ from sim.state import careers, rules
 from sim.state.resident import TRANSFERS
 from tests.doubles import FULL, Jittery, cast, environment
 
-seeds = st.integers(0, 10**6)
-referees = st.sampled_from([None, RandomEngine()])
-few = settings(max_examples=6)
+worlds = pytest.mark.parametrize(
+    ("seed", "referee"), [(seed, ("rules", "model")[seed % 2]) for seed in range(6)]
+)
 
 
-def live(people, weeks, start=None, client=None, referee=None, branch=0):
+def live(people, weeks, start=None, client=None, referee="rules", branch=0):
+    """`referee` is a kind, or the client of a model referee."""
     nodes = [Node(people.name, week, 1, branch, focal=people.names) for week in weeks]
-    return asyncio.run(environment(client, referee, **FULL | {"year": 3}).run(people, nodes, start))
+    judge = {"rules": None, "model": RandomEngine()}.get(referee, referee)
+    return asyncio.run(environment(client, judge, **FULL | {"year": 3}).run(people, nodes, start))
+
+
+def two_in_debt(people):
+    start = rules.settle_in(people)
+    return start | {name: replace(start[name], money=-700) for name in people.names[:2]}
+
+
+@functools.cache
+def lived(seed, referee):
+    """Six residents, and four weeks of theirs that span a year's end."""
+    people = cast(6, seed)
+    return people, live(people, range(1, 5), two_in_debt(people), referee=referee)
 
 
 def own(week, *kinds):
@@ -31,13 +44,11 @@ def own(week, *kinds):
     return [e for x in lives for e in x.events if e.actor == x.resident and e.kind in kinds]
 
 
-@few
-@given(seeds, referees)
+@worlds
 def test_money_is_accounted_for(seed, referee):
-    people = cast(5, seed)
-    before = rules.settle_in(people)
-    before |= {name: replace(before[name], money=-700) for name in people.names[:2]}
-    for week in live(people, range(1, 5), before, referee=referee):
+    people, weeks = lived(seed, referee)
+    before = two_in_debt(people)
+    for week in weeks:
         after = week.residents
         for name, life in week.lives.items():
             assert after[name].money == before[name].money + life.money_change
@@ -52,10 +63,9 @@ def test_money_is_accounted_for(seed, referee):
         before = after
 
 
-@few
-@given(seeds, referees)
+@worlds
 def test_nobody_is_in_two_places(seed, referee):
-    for week in live(cast(6, seed), range(1, 5), referee=referee):
+    for week in lived(seed, referee)[1]:
         where = defaultdict(list)
         for event in own(week, "activity", "outing", "encounter"):
             where[event.actor, event.day, event.kind == "encounter"].append(event)
@@ -71,10 +81,9 @@ def test_nobody_is_in_two_places(seed, referee):
             assert all(plan in week.residents[n].plans for plan in me.plans for n in plan.people)
 
 
-@few
-@given(seeds, referees)
+@worlds
 def test_no_conversation_holds_another_residents_private_words(seed, referee):
-    weeks = live(cast(6, seed), range(1, 5), referee=referee)
+    people, weeks = lived(seed, referee)
     told = defaultdict(str)
     for life in (life for week in weeks for life in week.lives.values()):
         told[life.resident] += life.thread.transcript
@@ -87,24 +96,22 @@ def test_no_conversation_holds_another_residents_private_words(seed, referee):
                 allowed |= {other for scene in scenes for other in scene.company}
             if event.kind in ("activity", "message", "say"):
                 allowed.add("referee")
-            assert not event.text or {n for n in told if event.text in told[n]} <= allowed
-    for name, persona in cast(6, seed).personas.items():
-        assert {n for n in told if persona.about in told[n]} <= {name, "referee"}
+            if event.text:
+                assert {event.actor} <= {n for n in told if event.text in told[n]} <= allowed
+    for name, persona in people.personas.items():
+        assert {name} <= {n for n in told if persona.about in told[n]} <= {name, "referee"}
         assert not re.search("reward|geometric", told[name].replace(persona.about, ""))
 
 
-@few
-@given(seeds, referees, st.integers(1, 3))
-def test_a_restored_snapshot_goes_on_identically(tmp_path_factory, seed, referee, stop):
-    people, folder = cast(4, seed), tmp_path_factory.mktemp("snapshot")
-    weeks = live(people, range(1, 5), referee=referee)
-    write_week(folder, weeks[stop - 1])
-    restored = read_week(weeks[stop - 1].node.path(folder)).residents
+@worlds
+def test_a_restored_snapshot_goes_on_identically(tmp_path, seed, referee):
+    (people, weeks), stop = lived(seed, referee), 1 + seed % 3
+    write_week(tmp_path, weeks[stop - 1])
+    restored = read_week(weeks[stop - 1].node.path(tmp_path)).residents
     assert live(people, range(stop + 1, 5), restored, referee=referee) == weeks[stop:]
 
 
-@few
-@given(seeds, referees)
+@worlds
 def test_a_branch_never_changes_its_parent(seed, referee):
     people = cast(4, seed)
     parent = live(people, (1, 2), referee=referee)[-1]
@@ -115,12 +122,11 @@ def test_a_branch_never_changes_its_parent(seed, referee):
     assert parent == untouched and first == again and first.residents != other.residents
 
 
-@few
-@given(seeds)
+@pytest.mark.parametrize("seed", range(6))
 def test_the_order_of_replies_changes_nothing(seed):
-    people = cast(6, seed)
-    jittery = live(people, (1, 2, 3), client=Jittery(seed), referee=Jittery(seed + 1))
-    assert jittery == live(people, (1, 2, 3), referee=RandomEngine())
+    people, weeks = lived(seed, "model")
+    jittery = live(people, (1, 2, 3), two_in_debt(people), Jittery(seed), Jittery(seed + 1))
+    assert jittery == weeks[:3]
 
 
 @pytest.fixture(scope="module")

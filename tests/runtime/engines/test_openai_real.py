@@ -1,6 +1,5 @@
 """The `openai` engine against `transformers serve`, which ignores schemas and refuses top_k."""
 
-import asyncio
 import os
 import socket
 import subprocess
@@ -13,7 +12,7 @@ import pytest
 
 from runtime.config.settings import RoleSettings
 from runtime.engines.checks import check_role
-from runtime.engines.pool import running
+from runtime.engines.pool import EnginePool
 from runtime.errors import BadInput
 from runtime.llm.conversation import Conversation
 from runtime.llm.requests import Choice, Request, Text
@@ -59,16 +58,14 @@ def role(url, model=SMOL):
     )
 
 
-def test_a_real_model_answers_typed_requests(url, capsys):
+def test_a_real_model_answers_typed_requests(url, tmp_path, capsys):
     city = Request("city", "Is Paris in France?", Choice(("No", "Yes")), "No", True)
     words = Request("words", "What is that city known for?", Text(1, 100), '"Hm."', False)
 
-    async def converse():
-        async with running(role(url)) as (guide, _):
-            conversation, _ = await guide.ask(Conversation("You answer with one word."), city, 0)
-            return (await guide.ask(conversation, words, 1))[0]
-
-    first, second = asyncio.run(converse()).turns
+    with EnginePool(tmp_path / "log") as pool:
+        (guide,) = pool.run(pool.serve([role(url)]))
+        conversation, _ = pool.run(guide.ask(Conversation("You answer with one word."), city, 0))
+        first, second = pool.run(guide.ask(conversation, words, 1))[0].turns
     assert first.reply == "Yes" and not second.fallback
     assert len(load_tokenizer(SMOL).encode(city.text)) < first.usage.prompt < second.usage.prompt
     assert second.usage.generated > 0

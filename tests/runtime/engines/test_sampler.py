@@ -34,18 +34,21 @@ def vocabulary(tokenizer):
 def test_replies_follow_the_model_among_the_allowed_options(
     tokenizer, vocabulary, sampling, shares
 ):
-    options = tokenizer.convert_tokens_to_ids(list("abc"))
+    options = tokenizer.convert_tokens_to_ids(list("123"))  # no token holds two digits
     logits = np.full(vocabulary.vocab_size, 9, np.float32)  # it would rather say anything else
     logits[options] = np.log([0.6, 0.3, 0.1])
-    drawn = Counter()
-    for seed in range(2000):
-        request = CompletionRequest([], "a|b|c", tokenizer.eos_token_id, 2, sampling, seed, None)
-        sampler = Sampler(request, vocabulary)
-        sampler.step(logits)
+    drawn, end = Counter(), tokenizer.eos_token_id
+    for seed in range(200):
+        sampler = Sampler(
+            CompletionRequest([], "[123]{10}", end, 99, sampling, seed, None), vocabulary
+        )
+        for _ in range(10):
+            sampler.step(logits)
         assert sampler.done
-        drawn[sampler.ids[0], *sampler.logprobs] += 1
+        drawn.update(zip(sampler.ids, sampler.logprobs, strict=True))
+    assert drawn.pop((end, 0)) == 200  # which the grammar forces
     assert len(drawn) == sum(map(bool, shares))
-    for (option, logprob, of_the_end), count in drawn.items():
+    for (option, logprob), count in drawn.items():
         share = shares[options.index(option)]
         assert count / 2000 == pytest.approx(share, abs=0.04)
-        assert (logprob, of_the_end) == (pytest.approx(math.log(share), abs=1e-5), 0)
+        assert logprob == pytest.approx(math.log(share), abs=1e-5)

@@ -30,7 +30,13 @@ def sent(monkeypatch):
 
 def test_a_resumed_job_is_one_run_with_no_gap_and_no_double(cli, qwen, tmp_path, sent):
     for iterations in (1, 2):
-        arguments = (f"iterations={iterations}", "wandb.mode=auto", "--out", "run")
+        arguments = (
+            f"iterations={iterations}",
+            "world.sentences=0",
+            "wandb.mode=auto",
+            "--out",
+            "run",
+        )
         outcome = cli("iterate", *small_loop(qwen), *arguments)
         assert outcome.code == 0 and "wandb sync" in outcome.err and "failed" not in outcome.err
     assert len({run for run, *_ in sent["log"]}) == 1
