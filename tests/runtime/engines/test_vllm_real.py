@@ -5,8 +5,10 @@ import os
 import secrets
 
 import pytest
+import torch
 
-from runtime.config.settings import RoleSettings
+from runtime.config.settings import RoleSettings, Sampling
+from runtime.engines.pool import EnginePool
 from runtime.engines.vllm.engine import VllmEngine
 from runtime.errors import BadInput
 from runtime.llm.chat import ChatFormat
@@ -19,6 +21,9 @@ from tests.commands import SMOL, small_loop
 
 pytestmark = pytest.mark.skipif("LIFEREWARD_VLLM" not in os.environ, reason="needs LIFEREWARD_VLLM")
 
+ROLE = RoleSettings(model=SMOL, engine="vllm", dtype="float32", vllm={"args": ["--enforce-eager"]})
+ANN = "You are Ann, a baker. " * 40
+
 
 @pytest.fixture(autouse=True)
 def _small_cpu_server(monkeypatch):
@@ -28,53 +33,82 @@ def _small_cpu_server(monkeypatch):
 
 
 def test_a_managed_server_and_one_by_url_agree_with_transformers(tmp_path, monkeypatch):
-    role = RoleSettings(engine="vllm", dtype="float32", vllm={"args": ["--enforce-eager"]})
-    chat = ChatFormat(load_tokenizer(SMOL), role)
-    ids = chat.start("You are Ann, a baker. " * 40, "What now?") + chat.dictated("I rest a while.")
+    chat = ChatFormat(load_tokenizer(SMOL), ROLE)
+    ids = chat.start(ANN, "What now?") + chat.dictated("I rest a while.")
     adapters = [None, *(tiny.adapter(SMOL, tmp_path / str(n), n, rank=12) for n in (1, 2))]
-    asks = [
+    goal = Begun("I want", Text(1))
+    requests = [
         Request("day", "Work or rest?", Choice(("Work", "Rest (é)")), "Work", judged=True),
         Request("words", "What do you say?", Text(1), '"Hm."', judged=False),
         Request("title", "Name a fair.", Phrase(), '"Hm"', judged=False),
-        Request(
-            "goal", "What do you want?", Begun("I want", Text(1)), '"I want Hm."', judged=False
-        ),
+        Request("goal", "What do you want?", goal, '"I want Hm."', judged=False),
     ]
 
     monkeypatch.setattr(secrets, "token_urlsafe", lambda: "the key")
 
     async def run():
-        managed = VllmEngine(role, 12, tmp_path / "vllm.log", None, [()])
+        managed = VllmEngine(ROLE, ROLE, 12, tmp_path / "vllm.log", [()])
         try:
             await managed.start()
             monkeypatch.setenv("VLLM_API_KEY", "the key")
             named = RoleSettings(vllm={"url": managed._servers[0].url})
-            by_url = VllmEngine(named, 12, tmp_path / "unused.log", None, [])
+            by_url = VllmEngine(named, named, 12, tmp_path / "unused.log", [])
             await by_url.start()
-            too_wide = VllmEngine(named, 32, tmp_path / "unused.log", None, [])
+            too_wide = VllmEngine(named, named, 32, tmp_path / "unused.log", [])
             with pytest.raises(BadInput, match="--max-lora-rank 32"):
                 await too_wide.start()
             await too_wide.close()
-            found, conversation = [], Conversation("You are Ann, a baker. " * 40)
+            found, conversation = [], Conversation(ANN)
             for engine, adapter in zip((managed, managed, by_url), adapters, strict=True):
-                client = await engine.client(role, adapter)
+                client = await engine.client(ROLE.with_adapter(adapter))
                 found.append(await engine.logprobs(ids, adapter and adapter_name(adapter)))
-            for seed, request in enumerate(asks):
-                conversation, _ = await Role(client, role).ask(conversation, request, seed)
+            for seed, request in enumerate(requests):
+                conversation, _ = await Role(client, ROLE).ask(conversation, request, seed)
             await by_url.close()
-            return found, conversation
+
+            last = ROLE.with_adapter(adapters[-1])
+            await managed.client(last)
+            await managed.serve_only([last])
+            served = {model["id"] for model in await managed._replicas[0].models()}
+            return found, conversation, served
         finally:
             await managed.close()
 
-    found, conversation = asyncio.run(run())
+    found, conversation, served = asyncio.run(run())
     for adapter, values in zip(adapters, found, strict=True):
         assert values == pytest.approx(tiny.logprobs(tiny.load(SMOL, adapter), ids), abs=2e-3)
     assert not any(turn.fallback for turn in conversation.turns)
     assert conversation.ids[-1] == chat.end and conversation.turns[-1].usage.cached > 0
+    assert not any(span.logprobs for turn in conversation.turns for span in turn.spans)
+    assert served == {SMOL, adapter_name(adapters[-1])}
+
+
+def test_a_managed_server_reports_logprobs_as_they_were_sampled(tmp_path):
+    settings = ROLE.model_copy(update={"sampling": Sampling(temperature=0.7, top_k=5)})
+    letter = Request("letter", "Pick a letter.", Choice(("A", "B")), "A", judged=True)
+    with EnginePool(tmp_path / "vllm.log") as pool:
+        (role,) = pool.run(pool.serve([settings]))
+        asked, chosen = pool.run(role.turn(Conversation(ANN), letter, 0)).spans
+        free = pool.run(role.client.complete_freely(list(asked.ids), 8, seed=0))
+    with torch.no_grad():
+        logits = tiny.load(SMOL)(torch.tensor([asked.ids + free.ids])).logits[0]
+    rows = logits[len(asked.ids) - 1 : -1] / 0.7
+
+    def among(allowed, row, token):
+        return row[allowed].log_softmax(0)[allowed.index(token)].item()
+
+    expected = [
+        among(row.topk(5).indices.tolist(), row, token)
+        for row, token in zip(rows, free.ids, strict=True)
+    ]
+    assert free.logprobs == pytest.approx(expected, abs=5e-3)
+    letters = load_tokenizer(SMOL).convert_tokens_to_ids(["A", "B"])
+    assert chosen.logprobs == pytest.approx([among(letters, rows[0], chosen.ids[0]), 0], abs=5e-3)
 
 
 def test_the_loop_runs_on_vllm(cli):
     arguments = ["iterations=1", "policy.engine=vllm", "policy.vllm.args=[--enforce-eager]"]
     outcome = cli("iterate", *small_loop(SMOL), *arguments, "--json")
     assert outcome.json["best_iteration"] == 1
-    assert outcome.err.count("Engine: vllm") == 2  # it made way for training
+    # Only on a GPU does it make way for training.
+    assert outcome.err.count("Engine: vllm") == (2 if torch.cuda.is_available() else 1)
