@@ -1,5 +1,7 @@
 """What reaches Weights & Biases, seen at the real offline client."""
 
+from fnmatch import fnmatch
+
 import pytest
 import wandb
 
@@ -58,7 +60,16 @@ def test_a_resumed_job_is_one_run_with_no_gap_and_no_double(cli, qwen, tmp_path,
     assert set(table.get_column("accepted")) == {True, False}
     aliases = [options["aliases"] for *_, options in sent["log_artifact"] if "aliases" in options]
     assert aliases == [["iteration-1"], ["iteration-2"]]
-    assert sent["define_metric"][0][1:] == ("*", {"step_metric": "iteration", "step_sync": False})
+
+    axes = {pattern: options.get("step_metric") for _, pattern, options in sent["define_metric"]}
+    for _, row, _ in sent["log"]:
+        for key in row:
+            closest = max((pattern for pattern in axes if fnmatch(key, pattern)), key=len)
+            assert axes[closest] in {*row, "_runtime", None}, f"{key} lacks its axis"
+    # With it, W&B would fill a row's axis in from an earlier row.
+    assert not any(
+        o.get("step_sync", True) for *_, o in sent["define_metric"] if "step_metric" in o
+    )
 
 
 def test_with_no_login_it_goes_offline_without_asking(tmp_path, monkeypatch, capsys):
@@ -105,3 +116,31 @@ def test_what_wandb_missed_is_sent_once_by_the_next_attempt(tmp_path):
     assert [row["iteration"] for row in logged if "train/metric-2999" in row] == [1, 2, 3]
     steps = [(row["step/number"], row["step/loss"]) for row in logged if "step/loss" in row]
     assert steps == [(1, 0.1), (2, 0.2), (3, 0.3)]
+
+
+@pytest.mark.parametrize(
+    ("arrived", "closed", "expected"),
+    [(False, False, [1, 2]), (True, False, [1, 2, 2]), (False, True, [1, 2])],
+    ids=["killed before the row arrived", "killed after it", "W&B failed"],
+)
+def test_after_a_bad_end_every_row_arrives_at_least_once(
+    tmp_path, monkeypatch, arrived, closed, expected
+):
+    def attempt():
+        tracker = Tracker(RunFolder(tmp_path))
+        tracker.connect(WandbSettings(mode="offline"), "abc", {})
+        return tracker
+
+    first = attempt()
+    first.record("train", 1, {"loss": 1})
+    first.close(failed=False)
+    second = attempt()
+    with monkeypatch.context() as patch:
+        if not arrived:
+            patch.setattr(wandb.Run, "log", lambda *_: 1 / 0 if closed else None)
+        second.record("train", 2, {"loss": 2})
+    if closed:
+        second.close(failed=False)
+    wandb.teardown()
+    attempt().close(failed=False)
+    assert sorted(row["train/loss"] for row in logged_rows(tmp_path)) == expected
