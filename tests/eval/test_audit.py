@@ -61,4 +61,5 @@ def test_only_a_referee_that_wavers_has_noise():
     )
     sure, wavering = measured(steady), measured(RandomEngine())
     assert sure["noise"] == pytest.approx(0, abs=1e-12) and sure["replies_the_same"] == 1
+    assert wavering["replies_the_same"] > 0.9  # so the noise is the referee's own
     assert sure["margin"] > 0.01 and wavering["noise"] > 0.001

@@ -58,10 +58,16 @@ def test_ties_accept_nothing(values):
 
 
 @given(scores, st.floats(0, 0.3))
-def test_fork_accepts_only_a_best_future_beyond_the_margin(table, margin):
-    for credit in accept(groups(table), week_of, AcceptSettings(margin=margin), 0).accepted:
-        values = table[int(credit.candidate.resident.split()[1])]
-        assert credit.candidate.score == max(values) > sum(values) / 4 + margin - 1e-12
+def test_fork_accepts_just_the_best_futures_beyond_the_margin(table, margin):
+    accepted = accept(groups(table), week_of, AcceptSettings(margin=margin), 0).accepted
+    taken = {credit.candidate.resident: credit.candidate.score for credit in accepted}
+    for name, values in zip(NAMES[1:], table, strict=False):
+        *_, second, best = sorted(values)
+        lead = best - sum(values) / 4 - margin
+        if name in taken:
+            assert taken[name] == best and lead > -1e-12
+        else:
+            assert min(lead, best - second) < 1e-6
 
 
 @given(scores, st.integers())

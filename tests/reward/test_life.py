@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reward.life import FLOOR, achievement, score, social
+from reward.life import achievement, score, social
 from reward.settings import RewardSettings
+from sim.state.rules import set_goal
 from tests.doubles import resident
 
 BASE = resident()
@@ -24,8 +25,17 @@ def test_reward_is_the_floored_geometric_mean_of_parts_in_range(a, b, c, money, 
     found = score(people(you={"me": feeling}) | {"me": me}, RewardSettings())["me"]
     parts = (found.health, found.social, found.achievement)
     assert all(0 <= part <= 1 for part in parts)
-    health, connection, achieved = (max(FLOOR, part) for part in parts)
+    health, connection, achieved = (max(0.05, part) for part in parts)
     assert found.life_reward == pytest.approx((health * connection * achieved) ** (1 / 3))
+
+
+def test_a_reward_worked_out_by_hand():
+    idle = {"skills": {}, "rank": 0, "standing": 0, "goals_reached": 0, "money": 0, "lent": 0}
+    me = set_goal(replace(BASE, health=80, energy=30, mood=10, **idle), "savings", "", "")
+    found = score(people(you={"me": 25}) | {"me": me}, RewardSettings())["me"]
+    # A feeling of 25 has half the full depth. Unreturned it counts half, and 1 - 1 / 1.25 is 0.2.
+    assert (found.health, found.social, found.achievement) == pytest.approx((0.5, 0.2, 0))
+    assert found.life_reward == pytest.approx(0.171, abs=5e-4)  # the cube root of .5 * .2 * .05
 
 
 def test_weights_are_exponents():

@@ -66,6 +66,8 @@ def test_a_skill_cannot_be_named_after_an_option():
     judge = Scripted(referee_skill="Something else", referee_new_skill='"Nothing"')
     for what in ("Study", "Hobby"):
         lived = week(Scripted(day=what), judge)
+        rulings = (ruling for life in lived.lives.values() for ruling in life.rulings)
+        assert any(turn.reply == '"Nothing"' for ruling in rulings for turn in ruling.turns)
         assert not any(me.skills.keys() & {"", "nothing"} for me in lived.residents.values())
 
 
@@ -114,7 +116,7 @@ def test_it_invents_events_names_skills_and_picks_speakers():
 def test_a_referee_that_fails_changes_nothing_and_its_error_reaches_nobody():
     kinds = ("deed", "words", "outcome", "scene", "event", "skill", "speaker")
     lived = week(referee=Scripted(**{f"referee_{kind}": "HTTP 500" for kind in kinds}))
-    assert not events(lived, "narration") and not any(e.outcome for e in events(lived, "say"))
+    assert not events(lived, "narration") and {e.outcome for e in events(lived, "say")} == {""}
     assert not any("HTTP" in life.thread.transcript for life in lived.lives.values())
 
 

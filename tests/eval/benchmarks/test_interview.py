@@ -152,7 +152,7 @@ def test_a_pottery_is_no_evidence_of_a_potter():
 
 
 def test_a_foil_deed_has_its_facts_activity_and_is_not_in_their_day():
-    pasts = scripted(0).pasts
+    pasts, visits = scripted(0).pasts, 0
     for case in shared().cases():
         past = pasts[case.data.name]
         for pair in (pair for pair in case.data.pairs if pair.form in ("habit", "plan")):
@@ -160,6 +160,8 @@ def test_a_foil_deed_has_its_facts_activity_and_is_not_in_their_day():
             assert fact == foil and place not in past.opening
             if foil.endswith(("visiting", "call in")):
                 assert all(place != been for _, been in past.done)
+                visits += 1
+    assert visits
 
 
 @pytest.mark.parametrize("claims", [("Yes",), ("A", "B"), ("A", "B", "C")])

@@ -183,7 +183,8 @@ def test_a_full_disk_costs_tokens_and_changes_no_reply(qwen, monkeypatch, capsys
     dropped, _ = on_engine(qwen, in_step, context=512, kv_tokens=512)
     assert tokens(dropped) == tokens(kept)
     assert computed(dropped) > 2 * computed(kept)
-    assert capsys.readouterr().err.count("No space left") == 1
+    said = capsys.readouterr().err
+    assert said.count("No space left") == 1 and "evicted conversations" in said
 
 
 def test_a_seed_decides_a_reply_whatever_shares_the_batch(qwen):

@@ -1,9 +1,9 @@
 """The `openai` engine's faults, on a mock. test_openai_real.py has a real server."""
 
 import socket
-import time
 import traceback
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from tenacity import wait_none
@@ -113,13 +113,15 @@ def test_passing_failures_are_retried_and_never_become_content(server, talk):
     assert turn.reply == '"Hello."' and len(server.requests) == 8
 
 
-def test_retry_after_is_obeyed(talk):
-    async def timed(role):
-        started = time.monotonic()
-        await role.ask(Conversation(""), PICK, 0)
-        return time.monotonic() - started
+@pytest.mark.parametrize("header", [{"Retry-After": "7"}, {"Retry-After-Ms": "7000"}])
+def test_retry_after_is_obeyed(talk, monkeypatch, header):
+    waits = []
 
-    assert talk(work=timed, script=[(429, BUSY, {"Retry-After": "0.3"})]) >= 0.3
+    async def sleep(seconds):
+        waits.append(seconds)
+
+    monkeypatch.setattr(endpoint, "AsyncRetrying", partial(endpoint.AsyncRetrying, sleep=sleep))
+    assert not talk(PICK, script=[(429, BUSY, header)]).turns[0].fallback and waits == [7]
 
 
 def test_a_slow_answer_is_given_up_on(server, talk, monkeypatch):
@@ -193,7 +195,9 @@ def test_an_opening_that_cannot_fit_is_refused(server, talk):
     with pytest.raises(BadInput, match=r"referee\.context: 256 tokens"):
         talk(PICK, opening="Ann. " * 300, context=256)
     server.context = 100
-    with pytest.raises(BadInput, match="has no room"):
+    with pytest.raises(
+        BadInput, match="has no room for a conversation's opening, the 'day' request"
+    ):
         talk(PICK, opening="Ann. " * 300)
 
 

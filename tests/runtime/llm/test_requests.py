@@ -17,6 +17,7 @@ options = st.lists(st.text(min_size=1, max_size=8), min_size=1, max_size=5, uniq
 choices = options.map(lambda found: Choice(tuple(found)))
 forms = choices | st.builds(Text, st.integers(1, 3), st.integers(10, 200))
 forms |= st.dictionaries(st.sampled_from("abc"), choices, min_size=1).map(Fields)
+signs = st.text("a.|*", min_size=1, max_size=2)  # which mean something in a regex
 YES_OR_NO = Request("vote", "Well?", Choice(("Yes", "No")), "No", judged=True)
 
 
@@ -27,9 +28,11 @@ def test_a_random_reply_fits_its_grammar_and_its_budget(form, seed):
     assert len(reply.encode()) <= form.max_tokens
 
 
-@given(choices, st.text(max_size=8))
-def test_a_choice_admits_only_its_options(choice, text):
-    assert bool(re.fullmatch(choice.regex, text)) == (text in choice.options)
+@given(options | st.lists(signs, min_size=1, max_size=5, unique=True), st.text(max_size=8))
+def test_a_choice_admits_only_its_options(options, other):
+    choice = Choice(tuple(options))
+    for text in ("", "a", "aa", "b", "ab", *options, other):
+        assert bool(re.fullmatch(choice.regex, text)) == (text in options)
 
 
 def test_fields_are_read_by_name_even_with_commas_in_them():

@@ -49,6 +49,7 @@ def test_every_job_has_a_holder():
 
 def test_the_model_decides_the_feelings():
     world, _ = write(Scripted(tie="dislikes"))
+    assert any(feeling < 0 for persona in world.personas for feeling in persona.ties.values())
     for persona in world.personas:
         for other, feeling in persona.ties.items():
             assert (feeling > 0) == (other in (persona.partner, *persona.family))

@@ -135,7 +135,8 @@ def test_residents_remember_the_words_that_they_heard_and_from_whom():
     lives = live_week(cast(8), mind=rated, **FULL)
     assert lives == live_week(cast(8), Jittery(1), mind=rated, **FULL)
     for name, life in lives.items():
-        spoken = (e for e in life.events if e.kind in ("say", "message") and e.actor != name)
+        spoken = [e for e in life.events if e.kind in ("say", "message") and e.actor != name]
+        assert spoken
         heard = (m for m in life.memory.added if m.source and m.text.endswith('"'))
         assert [(m.source, m.text.split('"')[1]) for m in heard] == [
             (event.actor, event.text) for event in spoken

@@ -64,8 +64,8 @@ def test_an_unplanned_choice_is_acted_on_off_the_hour(tmp_path):
     (day,) = live_days(tmp_path, town_environment(mind={"planning": False}), late, days=1)
     for life in day.lives.values():
         chosen = [turn.reply.lower() for turn in life.thread.turns if turn.kind == "town_item"]
-        left = iter(chosen)
-        assert all(event.what in left for event in life.events if event.kind == "activity")
+        left, done = iter(chosen), [event.what for event in life.events if event.kind == "activity"]
+        assert done and all(what in left for what in done)
 
 
 def test_even_a_quiet_day_is_reflected_on_at_bedtime(tmp_path):
