@@ -147,8 +147,9 @@ class Spill:
             yield
         except OSError as error:
             say(
-                f"Warning: evicted threads can't be kept in {gettempdir()} ({error.strerror}), so "
-                "they are computed again from now on. Set TMPDIR, or raise kv_tokens."
+                f"Warning: evicted conversations can't be kept in {gettempdir()} "
+                f"({error.strerror}), so they are computed again from now on. Set TMPDIR, or "
+                "raise kv_tokens."
             )
             self._evicted.clear()
             self._free = []

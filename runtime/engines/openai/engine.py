@@ -92,8 +92,9 @@ class ChatClient:
                     return replace(turn_for(request, ""), usage=spent)
                 if refusal.status == 413 or _TOO_LONG.search(refusal.said):
                     overflow = BadInput(
-                        f"{self.role.section}.model: {self.role.model} has no room for a thread's "
-                        f"opening, the '{request.kind}' ask and its reply. {refusal}"
+                        f"{self.role.section}.model: {self.role.model} has no room for a "
+                        f"conversation's opening, the '{request.kind}' request and its reply. "
+                        f"{refusal}"
                     )
                 elif dialect.structured:  # it takes schemas, but perhaps not this one
                     dialect = replace(dialect, structured=False)
