@@ -10,7 +10,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -20,6 +20,8 @@ from runtime.errors import BadInput, Stop
 Overrides = Mapping[str, object] | Sequence[str]
 Place = str | os.PathLike[str]
 
+_LOG_LINES = 100  # how much of the end of a command's log is kept, to find its error in
+
 
 def simulate(
     config: Place = "quickstart",
@@ -28,8 +30,9 @@ def simulate(
     out: Place | None = None,
     fork: bool = False,
 ) -> dict[str, Any]:
-    """Lets a society live, and records it."""
-    return _run("simulate", overrides, *["--fork"] * fork, config=config, out=out)
+    """Rolls a society out, and records it."""
+    arguments = ["--fork"] if fork else []
+    return _run("simulate", overrides, {"config": config, "out": out}, arguments)
 
 
 def score(
@@ -40,9 +43,8 @@ def score(
     out: Place | None = None,
 ) -> dict[str, Any]:
     """Scores a run's recorded lives and accepts samples, with no model."""
-    return _run(
-        "score", overrides, str(Path(run).expanduser().absolute()), iteration=iteration, out=out
-    )
+    folder = str(Path(run).expanduser().absolute())
+    return _run("score", overrides, {"iteration": iteration, "out": out}, arguments=[folder])
 
 
 def iterate(
@@ -53,7 +55,7 @@ def iterate(
     start_from: str | None = None,
 ) -> dict[str, Any]:
     """Simulates, scores, trains and evaluates, again and again. The same call resumes."""
-    return _run("iterate", overrides, config=config, out=out, **{"from": start_from})
+    return _run("iterate", overrides, {"config": config, "out": out, "from": start_from})
 
 
 def evaluate(
@@ -67,40 +69,52 @@ def evaluate(
     out: Place | None = None,
 ) -> dict[str, Any]:
     """Runs benchmarks on a model, an adapter, an endpoint or a run's checkpoints."""
-    names = bench if isinstance(bench, str) else ",".join(bench)
-    flags = {"checkpoint": checkpoint, "limit": limit, "data": data, "config": config, "out": out}
-    return _run("eval", overrides, bench=names, **flags)
+    options = {
+        "bench": bench if isinstance(bench, str) else ",".join(bench),
+        "checkpoint": checkpoint,
+        "limit": limit,
+        "data": data,
+        "config": config,
+        "out": out,
+    }
+    return _run("eval", overrides, options)
 
 
-def _typed(overrides: Overrides) -> list[str]:
+def _as_arguments(overrides: Overrides) -> list[str]:
+    """Returns the overrides as KEY=VALUE arguments of the command line."""
+    if isinstance(overrides, str):
+        return [overrides]
     if not isinstance(overrides, Mapping):
-        return [overrides] if isinstance(overrides, str) else list(overrides)
-    return [
-        f"{key}={value}"
-        if isinstance(value, str | os.PathLike)
-        else f"{key}={json.dumps(value, default=str, ensure_ascii=False)}"
-        for key, value in overrides.items()
-    ]
+        return list(overrides)
+    arguments = []
+    for key, value in overrides.items():
+        if not isinstance(value, str | os.PathLike):
+            value = json.dumps(value, default=str, ensure_ascii=False)
+        arguments.append(f"{key}={value}")
+    return arguments
 
 
-def _run(name: str, overrides: Overrides, *first: str, **flags: object) -> dict[str, Any]:
-    given = [f"--{flag}={value}" for flag, value in flags.items() if value is not None]
-    command = [sys.executable, "-P", "-m", "lifereward", name, *first, *given, "--json"]
+def _run(
+    name: str, overrides: Overrides, options: Mapping[str, object], arguments: Sequence[str] = ()
+) -> dict[str, Any]:
+    """Runs a command, and returns its JSON result. Options that are None are left out."""
+    flags = [f"--{option}={value}" for option, value in options.items() if value is not None]
+    command = [sys.executable, "-P", "-m", "lifereward", name, *arguments, *flags, "--json"]
     # Plug-ins are found where the caller would find them.
     env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONIOENCODING": "utf-8"}
-    said: deque[str] = deque(maxlen=100)
+    log: deque[str] = deque(maxlen=_LOG_LINES)
     with TemporaryFile() as result:
         job = subprocess.Popen(
-            [*command, "--", *_typed(overrides)],
+            [*command, "--", *_as_arguments(overrides)],
             env=env,
             stdin=subprocess.DEVNULL,
             stdout=result,
             stderr=subprocess.PIPE,
             encoding="utf-8",
             errors="replace",
-            process_group=0,  # so that it hears an interrupt once, from us
+            process_group=0,  # so that it gets an interrupt once, from us
         )
-        relay = threading.Thread(target=_relay, args=(job.stderr, sys.stderr, said), daemon=True)
+        relay = threading.Thread(target=_relay, args=(job.stderr, sys.stderr, log), daemon=True)
         relay.start()
         try:
             job.wait()
@@ -109,17 +123,26 @@ def _run(name: str, overrides: Overrides, *first: str, **flags: object) -> dict[
             job.wait()
             raise
         finally:
-            relay.join(5)
+            relay.join(timeout=5)
         result.seek(0)
         if job.returncode == 0:
             return dict(json.load(result))
-    _, error, cause = "\n".join(["", *said]).rpartition("\nError: ")
-    message = cause if error else f"`lifereward {name}` ended with status {job.returncode}."
-    raise (BadInput if job.returncode == BadInput.exit_code else Stop)(message)
+    raise _failure(name, job.returncode, log)
 
 
-def _relay(lines: IO[str], to: IO[str], said: deque[str]) -> None:
+def _failure(name: str, exit_code: int, log: Iterable[str]) -> Stop:
+    """Returns the exception for a failed command, with the last error message in its log."""
+    text = "\n" + "\n".join(log)
+    _, has_error, cause = text.rpartition("\nError: ")
+    message = cause if has_error else f"`lifereward {name}` ended with status {exit_code}."
+    if exit_code == BadInput.exit_code:
+        return BadInput(message)
+    return Stop(message)
+
+
+def _relay(lines: IO[str], to: IO[str], log: deque[str]) -> None:
+    """Copies a command's standard error to `to` as it comes, and also into `log`."""
     with lines:
         for line in lines:
-            said.append(line.rstrip("\n"))
+            log.append(line.rstrip("\n"))
             print(line, end="", file=to, flush=True)

@@ -50,7 +50,7 @@ def compare(
 
 
 def _compare_named(arguments: Sequence[str], out: Path | None) -> tuple[Path, Comparison]:
-    """Returns the folder that holds the comparison's files, and it."""
+    """Compares the named checkpoints and saves the comparison. Returns its folder, and itself."""
     overrides = [argument for argument in arguments if argument.startswith("wandb.")]
     wandb = overridden({}, "command line", overrides).wandb
     sides = _sides([argument for argument in arguments if argument not in overrides])
@@ -58,8 +58,8 @@ def _compare_named(arguments: Sequence[str], out: Path | None) -> tuple[Path, Co
     if not comparison.blocks:
         reasons = comparison.unpaired or ["they have no benchmark in common."]
         raise BadInput(f"Nothing can be compared. {' '.join(reasons)}")
-    own = short_digest(comparison.to_json())
-    folder = RunFolder(out.expanduser() if out else Path("runs", f"compare-{own}"))
+    digest = short_digest(comparison.to_json())
+    folder = RunFolder(out.expanduser() if out else Path("runs", f"compare-{digest}"))
     if folder.manifest.exists():
         raise BadInput(f"--out: {folder.root} is a run folder. Name another.")
     with folder.locked():
@@ -68,25 +68,23 @@ def _compare_named(arguments: Sequence[str], out: Path | None) -> tuple[Path, Co
             with atomic(folder.root / f"{_STEM}{suffix}") as scratch:
                 scratch.write_text(write(comparison), "utf-8", newline="")
         tracker = Tracker(folder)
-        tracker.connect(wandb, f"compare-{own}", {"checkpoints": comparison.sides})
+        tracker.connect(wandb, f"compare-{digest}", {"checkpoints": comparison.sides})
         publish_comparison(tracker, comparison, 0)
         tracker.close(failed=False)
     return folder.root.resolve(), comparison
 
 
 def _sides(arguments: Sequence[str]) -> list[Side]:
+    """Returns the sides that the arguments name, each once and under a name of its own."""
     sides: list[Side] = []
     for argument in dict.fromkeys(arguments):
-        for side in _named(argument):
-            taken = {earlier.name for earlier in sides}
-            if any(
-                (earlier.name, earlier.members) == (side.name, side.members) for earlier in sides
-            ):
+        for side in _sides_named_by(argument):
+            if side in sides:
                 continue
             # Runs in different folders can have the same name.
-            sides.append(
-                replace(side, name=f"{side.name} #{len(sides) + 1}") if side.name in taken else side
-            )
+            if any(earlier.name == side.name for earlier in sides):
+                side = replace(side, name=f"{side.name} #{len(sides) + 1}")
+            sides.append(side)
     if len(sides) < 2:
         raise BadInput(
             "There is only one checkpoint with results. Name two or more, as in RUN:base RUN:best."
@@ -94,24 +92,39 @@ def _sides(arguments: Sequence[str]) -> list[Side]:
     return sides
 
 
-def _named(argument: str) -> list[Side]:
-    """[LABEL=]CHECKPOINT[,CHECKPOINT...], in which a run stands for its best. Or a run alone."""
-    label, names = "", [argument]
-    if not split_run_name(argument)[0].root.is_dir():
-        label, _, listed = argument.partition("=") if "=" in argument else ("", "", argument)
-        names = [name for name in listed.split(",") if name] or [argument]
+def _sides_named_by(argument: str) -> list[Side]:
+    """Returns the sides that one argument stands for.
+
+    A run alone gives a side for each of its evaluated checkpoints. A group,
+    [LABEL=]CHECKPOINT[,CHECKPOINT...], gives one side, and in it a run stands for its best.
+    """
+    label, names = _parse_group(argument)
     if not label and len(names) == 1:
         found = checkpoints(names[0])
-        sat = [c for c in found if c.folder.benchmarks(c.number).exists()] or found
-        return [Side(checkpoint.name, [_results(checkpoint)]) for checkpoint in sat]
-    members = [checkpoint for name in names for checkpoint in checkpoints(name, default="best")]
+        evaluated = [each for each in found if each.folder.benchmarks(each.number).exists()]
+        return [Side(checkpoint.name, [_results(checkpoint)]) for checkpoint in evaluated or found]
+    members = []
+    for name in names:
+        members += checkpoints(name, default="best")
     _check_group(argument, members)
-    name = label or f"{members[0].name} and others"
-    return [Side(name, [_results(checkpoint) for checkpoint in members])]
+    title = label or f"{members[0].name} and others"
+    return [Side(title, [_results(checkpoint) for checkpoint in members])]
+
+
+def _parse_group(argument: str) -> tuple[str, list[str]]:
+    """Splits [LABEL=]NAME[,NAME...]. An argument that names an existing folder stays whole."""
+    folder, _ = split_run_name(argument)
+    if folder.root.is_dir():
+        return "", [argument]
+    label, listed = "", argument
+    if "=" in argument:
+        label, _, listed = argument.partition("=")
+    names = [name for name in listed.split(",") if name]
+    return label, names or [argument]
 
 
 def _check_group(argument: str, members: Sequence[Checkpoint]) -> None:
-    """One seed counted twice would narrow the interval."""
+    """Refuses a group in which a seed comes twice, since that would narrow the interval."""
     seeds = [Manifest.read(checkpoint.folder).settings.seed for checkpoint in members]
     if len(set(seeds)) < len(seeds):
         raise BadInput(

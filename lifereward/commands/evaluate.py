@@ -32,11 +32,14 @@ from training.settings import BudgetSettings, Settings, load_settings, overridde
 from training.stages.evaluate import benchmark_stage
 
 _FROM_A_CONFIG = ("bench", "opponent", "judge")
-_ROOMY = {"policy": {"context": BenchSettings().context}}  # what policy.thinking is checked against
+# Without a config, policy.thinking is checked against the benchmarks' context.
+_WITHOUT_A_CONFIG = {"policy": {"context": BenchSettings().context}}
 
 
 @dataclass(frozen=True)
 class _Subject:
+    """The checkpoints to evaluate, and the run folder that gets their results."""
+
     manifest: Manifest  # as the folder holds it
     settings: Settings  # as this command has them
     folder: RunFolder
@@ -101,26 +104,25 @@ def evaluate(
 def _evaluate(
     named: str | None, config: str | None, overrides: Sequence[str], out: Path | None
 ) -> tuple[Path, Comparison]:
-    """Returns the folder that holds the results, and them."""
+    """Runs the benchmarks. Returns the folder that holds the results, and their comparison."""
     if _gives(overrides, "seed"):
         raise BadInput("command line: seed: is for training. Benchmarks take bench.seed.")
     subject = _subject(named, config, overrides, out)
     if not subject.settings.bench.names:
         raise BadInput(f"--bench: name one or more of: {', '.join(SHIPPED)}.")
     folder, suite = subject.folder, subject.settings.suite()
-    waiting: set[Seat] = set()
+    needed_seats: set[Seat] = set()
     for number in subject.checkpoints:
         adapter = checkpoint_adapter(subject.settings, folder, number)
-        waiting |= EvaluationRun(suite, folder.benchmarks(number), adapter).needs()
-    suite.check(waiting)
+        needed_seats |= EvaluationRun(suite, folder.benchmarks(number), adapter).needs()
+    suite.check(needed_seats)
     judge = suite.roles.get("judge")
     if judge and judge.engine != "random" and not subject.settings.judge.model:
         say(f"judge.model isn't set, so {judge.model} is its own judge.")
     with open_job(subject.manifest, folder, settings=subject.settings, suite=suite) as job:
-        sides = [
-            Side(Checkpoint(folder, number).name, [benchmark_stage(job, number)])
-            for number in subject.checkpoints
-        ]
+        sides = []
+        for number in subject.checkpoints:
+            sides.append(Side(Checkpoint(folder, number).name, [benchmark_stage(job, number)]))
         publish_benchmarks(job)
     return folder.root.resolve(), compare(sides)
 
@@ -128,16 +130,27 @@ def _evaluate(
 def _subject(
     named: str | None, config: str | None, overrides: Sequence[str], out: Path | None
 ) -> _Subject:
+    """Returns what `--checkpoint` names, or else the model that the settings name."""
     if named:
-        chosen = checkpoints(named)
+        return _of_a_run(checkpoints(named), config, overrides, out)
+    if config:
+        settings = load_settings(config, overrides)
     else:
-        settings = load_settings(config, overrides) if config else overridden(_ROOMY, "", overrides)
-        adapter = settings.policy.adapter
-        if not (checkpoint := adapter and checkpoint_of(adapter)):
-            return _alone(_on_its_own_base(settings, config, overrides), out)
-        chosen = [checkpoint]
-        overrides = [given for given in overrides if not given.startswith("policy.adapter=")]
-    folder, numbers = chosen[0].folder, [checkpoint.number for checkpoint in chosen]
+        settings = overridden(_WITHOUT_A_CONFIG, "", overrides)
+    adapter = settings.policy.adapter
+    checkpoint = checkpoint_of(adapter) if adapter else None
+    if checkpoint is None:
+        return _standalone(_on_its_own_base(settings, config, overrides), out)
+    other_overrides = [given for given in overrides if not given.startswith("policy.adapter=")]
+    return _of_a_run([checkpoint], config, other_overrides, out)
+
+
+def _of_a_run(
+    chosen: Sequence[Checkpoint], config: str | None, overrides: Sequence[str], out: Path | None
+) -> _Subject:
+    """Returns a run's checkpoints as the subject. The results go to that run, or else to `out`."""
+    folder = chosen[0].folder
+    numbers = [checkpoint.number for checkpoint in chosen]
     manifest = Manifest.read(folder)
     stored = manifest.settings
     if _gives(overrides, "bench.names"):  # the run's limit and data were for its own benchmarks
@@ -151,36 +164,38 @@ def _subject(
     if len(numbers) > 1:
         raise BadInput(f"--out: takes one checkpoint, as in {folder.root}:best.")
     adapter = checkpoint_adapter(settings, folder, numbers[0])
-    return _alone(_with_policy(settings, adapter=adapter), out)
+    return _standalone(_with_policy(settings, adapter=adapter), out)
 
 
-def _alone(settings: Settings, out: Path | None) -> _Subject:
-    """A model that belongs to no run gets a run folder of its own, as its checkpoint 0."""
+def _standalone(settings: Settings, out: Path | None) -> _Subject:
+    """Returns a model outside any run as the subject: checkpoint 0 of a run folder of its own."""
     policy = settings.policy
     model = identity(policy)
     digests = role_digests(policy) | {"the model's weights": model.get("weights", "")}
     manifest = Manifest("evaluation", settings, digests, describe(policy))
     name = re.sub(r"[^\w.-]+", "-", Path(policy.adapter or model["model"]).name)
-    own = short_digest(manifest.fingerprint, policy.openai.url)
-    folder = RunFolder(out.expanduser() if out else Path("runs", f"eval-{name}-{own}"))
+    digest = short_digest(manifest.fingerprint, policy.openai.url)
+    folder = RunFolder(out.expanduser() if out else Path("runs", f"eval-{name}-{digest}"))
     manifest = manifest.resuming(folder)
-    was = Manifest.read(folder).settings.policy if folder.manifest.exists() else policy
-    if was.openai.url != policy.openai.url:
-        say(f"Warning: the cases in {folder.root} are from {was.openai.url}, and are kept.")
-    return _Subject(manifest, settings, folder, [0])
+    if folder.manifest.exists():
+        earlier_url = Manifest.read(folder).settings.policy.openai.url
+        if earlier_url != policy.openai.url:
+            say(f"Warning: the cases in {folder.root} are from {earlier_url}, and are kept.")
+    return _Subject(manifest, settings, folder, checkpoints=[0])
 
 
 def _on_its_own_base(settings: Settings, config: str | None, overrides: Sequence[str]) -> Settings:
-    """An adapter names its base model, which counts unless the user names one."""
+    """Sets `policy.model` to the base that the adapter names, unless the user has named a model."""
     adapter = settings.policy.adapter
     if not adapter or config or _gives(overrides, "policy.model"):
         return settings
-    from runtime.models.loading import adapter_base
+    from runtime.models.loading import adapter_base  # imports torch
 
     return _with_policy(settings, model=adapter_base(adapter) or settings.policy.model)
 
 
 def _gives(overrides: Sequence[str], key: str) -> bool:
+    """Returns whether the overrides set this key."""
     return any(given.startswith(f"{key}=") for given in overrides)
 
 
@@ -191,7 +206,9 @@ def _with_policy(settings: Settings, **changes: object) -> Settings:
 
 def _refuse_another_model(stored: RoleSettings, now: RoleSettings, folder: RunFolder) -> None:
     keys = ["model", "adapter", "dtype", "chat_template", "template_args"]
-    for key in keys + ["engine"] * (not stored.has_tokenizer or not now.has_tokenizer):
+    if not (stored.has_tokenizer and now.has_tokenizer):  # engines that load weights are alike
+        keys.append("engine")
+    for key in keys:
         if getattr(stored, key) != getattr(now, key):
             raise BadInput(
                 f"policy.{key}: with another one, this is no checkpoint of {folder.root}. Leave "

@@ -21,14 +21,31 @@ from sim.memory.recollection import Faculties
 from training.settings import Settings, load_settings
 from training.trainer.replay.prompts import SOURCE, read_prompts
 
-_WHOLE, _INDEX = "model.safetensors", "model.safetensors.index.json"
+_UNSHARDED = "model.safetensors"
+_SHARD_INDEX = "model.safetensors.index.json"
 _BESIDE_WEIGHTS = (
-    *("config.json", "generation_config.json", "*processor_config.json", "*quant*config.json"),
-    *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "added_tokens.json"),
-    *("vocab.json", "vocab.txt", "merges.txt", "*.model", "tekken.json", "chat_template.*"),
-    *("modules.json", "config_sentence_transformers.json", "sentence_*_config.json"),
+    # The model's:
+    "config.json",
+    "generation_config.json",
+    "*processor_config.json",
+    "*quant*config.json",
+    # The tokenizer's:
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "vocab.json",
+    "vocab.txt",
+    "merges.txt",
+    "*.model",
+    "tekken.json",
+    "chat_template.*",
+    # A sentence encoder's:
+    "modules.json",
+    "config_sentence_transformers.json",
+    "sentence_*_config.json",
 )
-_ABSENT = (401, 403, 404)
+_ABSENT = (401, 403, 404)  # the Hub's statuses for a model that is missing or private
 Row = dict[str, Any]
 
 
@@ -49,53 +66,71 @@ def fetch(
 
 
 def fetch_models(settings: Settings, adapters_base: bool = False) -> dict[str, Any]:
-    """`adapters_base` adds the model that `policy.adapter` names, which `eval` falls back on."""
-    policy = settings.policy
-    rows = [_role(policy, trained=True)]
-    if adapters_base and policy.adapter:
-        from runtime.models.loading import adapter_base
+    """Downloads all that the settings need. Returns a row for each model, and the total size.
 
-        if (base := adapter_base(policy.adapter)) not in (None, policy.model):
-            rows.append(_model("policy.adapter", str(base)))
-    frozen = {"referee": settings.referee.role(policy)}
+    `adapters_base` adds the model that `policy.adapter` names, which `eval` falls back on.
+    """
+    policy = settings.policy
+    rows = [_fetch_role(policy, trained=True)]
+    if adapters_base and policy.adapter:
+        from runtime.models.loading import adapter_base  # imports torch
+
+        base = adapter_base(policy.adapter)
+        if base and base != policy.model:
+            rows.append(_fetch_model("policy.adapter", base))
+
+    frozen = [settings.referee.role(policy)]
     benchmarks = []
     if settings.bench.names:
         suite = settings.suite()
-        frozen |= {seat: suite.roles.get(seat) for seat in ("opponent", "judge")}
+        frozen += [suite.roles.get("opponent"), suite.roles.get("judge")]
         benchmarks = [entry.benchmark.name for entry in suite.entries]
-    rows += [_role(role) for role in frozen.values() if role]
+    rows += [_fetch_role(role) for role in frozen if role]
     if _needs_encoder(settings, benchmarks):
-        rows.append(_model("mind.encoder", settings.mind.encoder))
-    if (replay := settings.train.replay).share and replay.source:
+        rows.append(_fetch_model("mind.encoder", settings.mind.encoder))
+    replay = settings.train.replay
+    if replay.share and replay.source:
         rows.append(_row(SOURCE, replay.source, f"{len(read_prompts(replay)):,} instructions"))
-    sizes = {(row["model"], name): size for row in rows for name, size in row["files"].items()}
-    return {"models": rows, "bytes": sum(sizes.values()), "cache": hub.constants.HF_HUB_CACHE}
+    return {"models": rows, "bytes": _total_bytes(rows), "cache": hub.constants.HF_HUB_CACHE}
+
+
+def _total_bytes(rows: Iterable[Row]) -> int:
+    """Returns the size of all files. One that several roles share counts once."""
+    sizes: dict[tuple[str, str], int] = {}
+    for row in rows:
+        for name, size in row["files"].items():
+            sizes[row["model"], name] = size
+    return sum(sizes.values())
 
 
 def _needs_encoder(settings: Settings, benchmarks: Sequence[str]) -> bool:
-    """Benchmarks use it whatever the engine, and so does a visitor who talks to a town."""
+    """Returns whether anything will load `mind.encoder`.
+
+    Benchmarks use it whatever the engine, and so does a visitor who talks to a town.
+    """
     mind = settings.mind
     retrieves = bool(mind.recall or mind.reflection)
-    if isinstance(Faculties.of(mind, settings.policy).encoder, SentenceEncoder) and (
-        retrieves or settings.world.clock == "town"
-    ):
+    has_encoder = isinstance(Faculties.of(mind, settings.policy).encoder, SentenceEncoder)
+    if has_encoder and (retrieves or settings.world.clock == "town"):
         return True
-    benched = "interview" in benchmarks or (retrieves and "wellbeing" in benchmarks)
-    return benched and mind.relevance != "lexical"
+    benchmark_retrieves = "interview" in benchmarks or (retrieves and "wellbeing" in benchmarks)
+    return benchmark_retrieves and mind.relevance != "lexical"
 
 
-def _role(role: RoleSettings, trained: bool = False) -> Row:
+def _fetch_role(role: RoleSettings, trained: bool = False) -> Row:
+    """Downloads a role's model. If a server runs it and it isn't trained, the tokenizer will do."""
     key = f"{role.section}.model"
     if not role.has_tokenizer:
         return _row(key, role.model, f"nothing: the {role.engine} engine reads no files")
-    return _model(key, role.model, weights=trained or not role.vllm.url)
+    return _fetch_model(key, role.model, weights=trained or not role.vllm.url)
 
 
 def _row(key: str, model: str, got: str, files: dict[str, int] | None = None) -> Row:
     return {"key": key, "model": model, "got": got, "files": files or {}}
 
 
-def _model(key: str, model: str, weights: bool = True) -> Row:
+def _fetch_model(key: str, model: str, weights: bool = True) -> Row:
+    """Downloads a model's files. `key` is the setting that names it."""
     if Path(model).is_dir():
         return _row(key, model, "nothing: it is a local folder")
     say(f"Fetching {model}, for {key}")
@@ -105,9 +140,12 @@ def _model(key: str, model: str, weights: bool = True) -> Row:
         # File by file: after `snapshot_download`, offline readers may refuse a partial snapshot.
         return Path(api.hf_hub_download(model, name))
 
+    def read_json(name: str) -> Any:
+        return json.loads(download(name).read_bytes())
+
     with _explained(key, model):
         listed = [file.rfilename for file in api.model_info(model).siblings or ()]
-        names = needed(listed, weights, lambda name: json.loads(download(name).read_bytes()))
+        names = needed(listed, weights, read_json)
         if "config.json" not in names and "modules.json" not in names:
             raise BadInput(f"{key}: '{model}' has no config.json, so transformers can't load it.")
         if weights and not any(name.endswith(".safetensors") for name in names):
@@ -117,20 +155,34 @@ def _model(key: str, model: str, weights: bool = True) -> Row:
 
 
 def needed(listed: Sequence[str], weights: bool, read: Callable[[str], Any]) -> list[str]:
-    """Of a repository's files, with the weights last. `read` gives a JSON file's content."""
+    """Returns which of a repository's files to download, with the weights last.
+
+    `read` gives a JSON file's content.
+    """
     folders = [PurePosixPath()]
     if "modules.json" in listed:  # a sentence encoder's parts
         folders += [PurePosixPath(module["path"]) for module in read("modules.json")]
     paths = [path for path in map(PurePosixPath, listed) if path.parent in folders]
     names = [str(path) for path in paths if _any_match(path.name, _BESIDE_WEIGHTS)]
     names += [name for name in listed if name.startswith("additional_chat_templates/")]
-    for folder in dict.fromkeys(folders) if weights else ():
-        if (whole := str(folder / _WHOLE)) in listed:
-            names.append(whole)
-        elif (index := str(folder / _INDEX)) in listed:
-            shards = sorted(set(read(index)["weight_map"].values()))
-            names += [index, *(str(folder / shard) for shard in shards)]
+    if weights:
+        for folder in dict.fromkeys(folders):
+            names += _weight_files(folder, listed, read)
     return names
+
+
+def _weight_files(
+    folder: PurePosixPath, listed: Sequence[str], read: Callable[[str], Any]
+) -> list[str]:
+    """Returns a folder's one file of weights, or its index and shards, or nothing."""
+    unsharded = str(folder / _UNSHARDED)
+    if unsharded in listed:
+        return [unsharded]
+    index = str(folder / _SHARD_INDEX)
+    if index not in listed:
+        return []
+    shards = sorted(set(read(index)["weight_map"].values()))
+    return [index] + [str(folder / shard) for shard in shards]
 
 
 def _any_match(name: str, patterns: Iterable[str]) -> bool:
@@ -139,6 +191,7 @@ def _any_match(name: str, patterns: Iterable[str]) -> bool:
 
 @contextmanager
 def _explained(key: str, model: str) -> Iterator[None]:
+    """Turns the Hub's errors into messages that name the setting, and say what to do."""
     from huggingface_hub import errors  # slow to import
 
     try:

@@ -16,17 +16,26 @@ from training.stages.workers import follow
 
 
 def _share_the_cores() -> None:
-    """The launcher's default of one thread would idle them. Must run before torch is imported."""
+    """Divides the machine's cores among its ranks. It must run before torch is imported.
+
+    The launcher's default of one thread for each rank would leave most cores idle.
+    """
     if not (launched_by_accelerate() and os.environ.get("OMP_NUM_THREADS") == "1"):
         return
     del os.environ["OMP_NUM_THREADS"]
-    if (ranks := int(os.environ.get("LOCAL_WORLD_SIZE", "1"))) > 1:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-        os.environ["OMP_NUM_THREADS"] = str(max(1, cores // ranks))
+    ranks = int(os.environ.get("LOCAL_WORLD_SIZE", "1"))
+    if ranks > 1:
+        os.environ["OMP_NUM_THREADS"] = str(max(1, _cores() // ranks))
+
+
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _end(message: str, exit_code: int) -> NoReturn:
-    """One rank of each machine says it."""
+    """Exits the process. Only one rank of each machine prints the message."""
     if os.environ.get("LOCAL_RANK", "0") == "0":
         say(message)
     sys.exit(exit_code)
@@ -34,7 +43,11 @@ def _end(message: str, exit_code: int) -> NoReturn:
 
 @contextmanager
 def command() -> Iterator[None]:
-    """Keeps standard output clear for the result. Of several ranks, only the leader enters."""
+    """Runs a command's work, and turns an expected failure into one message and an exit code.
+
+    Standard output is redirected, to keep it clear for the result. Of several ranks, only the
+    leader runs the block. The others work on its stages, and then exit.
+    """
     _share_the_cores()
     thresholds = gc.get_threshold()
     gc.set_threshold(20_000)  # at Python's 700, collecting takes a tenth of a large world's time

@@ -10,6 +10,7 @@ import typer
 
 from lifereward.commands.options import Json
 from lifereward.commands.process import command
+from lifereward.report.page import write_report
 from runtime.errors import BadInput, first_line
 from runtime.progress import say
 from runtime.store.folder import RunFolder
@@ -24,8 +25,6 @@ def report(
 ) -> None:
     """Write what a run found as one HTML file, which needs nothing but a browser."""
     with command():
-        from lifereward.report.page import write_report
-
         folder = RunFolder(run.expanduser())
         path = out.expanduser() if out else folder.report
         if path.suffix.lower() not in (".html", ".htm"):
@@ -41,12 +40,10 @@ def report(
 
 
 def leave_report(run: Path) -> None:
-    """For when a job has printed its result, which nothing here may cost it."""
+    """Writes the report of a job that has printed its result. A failure here only gets a notice."""
     sys.stdout.flush()
     folder = RunFolder(run)
     try:
-        from lifereward.report.page import write_report
-
         write_report(folder, folder.report)
     except (Exception, KeyboardInterrupt) as error:
         again = f"lifereward report {shlex.quote(str(run))}"

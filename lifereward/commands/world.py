@@ -3,6 +3,7 @@
 import asyncio
 import json
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,11 +11,19 @@ import typer
 
 from lifereward.commands.options import Json
 from lifereward.commands.process import command
+from lifereward.terminal.tables import print_report
+from runtime.engines.pool import running
 from runtime.errors import BadInput
 from runtime.progress import say
 from runtime.store.files import read_yaml
 from sim.authoring import checks, drafts
+from sim.authoring.agentopia import read_agentopia
 from sim.authoring.drafts import Draft
+from sim.authoring.generator import repopulated
+from sim.authoring.roster import read_roster
+from sim.authoring.writer import Writer
+from sim.town.atlas import Atlas
+from sim.worlds.casts import Cast
 from sim.worlds.world import World, field_of, load_world, world_file
 from training.settings import Settings, load_settings
 
@@ -36,25 +45,26 @@ def check(
     with command():
         path = world_file(world, "WORLD")
         data = read_yaml(path)
-    if faults := checks.every_fault(data):
+    faults = checks.every_fault(data)
+    if faults:
         if as_json:
             listed = [{"field": fault.key, "problem": fault.problem} for fault in faults]
             print(json.dumps({"file": str(path.resolve()), "faults": listed}))
+        lines = [f"{path}: {field_of(data, fault)}: {fault.problem}" for fault in faults]
         with command():
-            raise BadInput("\n".join(f"{path}: {field_of(data, f)}: {f.problem}" for f in faults))
+            raise BadInput("\n".join(lines))
     checked = World.model_validate(data)
     if checked.town:
         with command():
-            _walk_through(path, checked)
-    _report(path, checked, (), as_json)
+            _check_town(path, checked)
+    _report(path, checked, notices=(), as_json=as_json)
 
 
-def _walk_through(path: Path, world: World) -> None:
-    from sim.town.atlas import Atlas
-    from sim.worlds.casts import Cast
-
+def _check_town(path: Path, world: World) -> None:
+    """Lays the town out with all its personas in it, which shows the faults of its map."""
+    personas = {persona.name: persona for persona in world.personas}
     try:
-        Atlas(Cast("", 0, world, {persona.name: persona for persona in world.personas}))
+        Atlas(Cast(name="", seed=0, world=world, personas=personas))
     except BadInput as error:
         raise BadInput(f"{path}: {error}") from error
 
@@ -82,33 +92,46 @@ def new(
     """Have a model write a world from a description, or generate new residents for one."""
     with command():
         overrides = [text for text in arguments or [] if re.match(r"[\w.]+=", text)]
-        described = [text for text in arguments or [] if text not in overrides]
-        if len(described) != (like is None) or not all(map(drafts.one_line, described)):
+        descriptions = [text for text in arguments or [] if text not in overrides]
+        expected = 1 if like is None else 0
+        if len(descriptions) != expected or not all(map(drafts.one_line, descriptions)):
             raise BadInput('Give either one "DESCRIPTION", in quotes, or --like WORLD.')
         settings = load_settings(config, overrides)
-        for key in (override.partition("=")[0] for override in overrides):
-            if key != "seed" and (like is not None or key.partition(".")[0] != "policy"):
-                raise BadInput(
-                    f"command line: {key}: has no effect here. `world new` takes seed, "
-                    "--residents and, with a description, policy.*."
-                )
+        _refuse_unused(overrides, uses_model=like is None)
         drafts.unused_file(out)
         if like is None:
-            draft = asyncio.run(_written(described[0], residents, settings))
+            draft = asyncio.run(_written(descriptions[0], residents, settings))
         else:
-            from sim.authoring.generator import repopulated
-
-            world = repopulated(load_world(like, "--like"), residents, settings.seed)
-            origin = f"Like {Path(like).name}, with fictional personas generated from model-written"
-            draft = Draft(world, f"{origin} phrases (seed {settings.seed}).")
+            draft = _generated(like, residents, settings.seed)
         path = drafts.save(draft, out)
     _report(path, draft.world, draft.notices, as_json)
 
 
-async def _written(description: str, residents: int, settings: Settings) -> Draft:
-    from runtime.engines.pool import running
-    from sim.authoring.writer import Writer
+def _refuse_unused(overrides: Sequence[str], uses_model: bool) -> None:
+    """Refuses an override that would have no effect on `world new`."""
+    for override in overrides:
+        key = override.partition("=")[0]
+        section = key.partition(".")[0]
+        has_effect = key == "seed" or (uses_model and section == "policy")
+        if not has_effect:
+            raise BadInput(
+                f"command line: {key}: has no effect here. `world new` takes seed, "
+                "--residents and, with a description, policy.*."
+            )
 
+
+def _generated(like: str, residents: int, seed: int) -> Draft:
+    """Returns the world that `like` names, with new residents. It needs no model."""
+    world = repopulated(load_world(like, "--like"), residents, seed)
+    origin = (
+        f"Like {Path(like).name}, with fictional personas generated from model-written phrases "
+        f"(seed {seed})."
+    )
+    return Draft(world, origin)
+
+
+async def _written(description: str, residents: int, settings: Settings) -> Draft:
+    """Has the policy write a world from a description."""
     policy = settings.policy
     async with running(policy) as (role, _):
         writer = Writer(role, description, settings.seed)
@@ -131,9 +154,6 @@ def import_(
 ) -> None:
     """Convert an Agentopia world, or a spreadsheet of personas."""
     with command():
-        from sim.authoring.agentopia import read_agentopia
-        from sim.authoring.roster import read_roster
-
         drafts.unused_file(out)
         source = source.expanduser()
         draft = read_agentopia(source) if source.is_dir() else read_roster(source)
@@ -142,13 +162,12 @@ def import_(
 
 
 def _report(path: Path, world: World, notices: tuple[str, ...], as_json: bool) -> None:
+    """Prints a world's summary, with these notices and any about what is odd in it."""
     notices = (*notices, *checks.oddities(world))
     report: dict[str, Any] = {"file": str(path.resolve())} | checks.summary(world)
     if as_json:
         print(json.dumps(report | {"faults": [], "notices": notices}))
         return
-    from lifereward.terminal.tables import print_report
-
     for notice in notices:
         say(f"Notice: {notice}")
     print_report(report)

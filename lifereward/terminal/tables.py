@@ -1,4 +1,4 @@
-"""Results, as a person reads them in a terminal."""
+"""Prints the commands' results in a terminal."""
 
 import json
 import shlex
@@ -37,8 +37,10 @@ def show(
     """Prints a command's result, as one JSON object or for a person to read."""
     if as_json:
         print(json.dumps(result))
+    elif for_people:
+        for_people(result)
     else:
-        (for_people or print_report)(result)
+        print_report(result)
 
 
 def show_comparison(comparison: Comparison, key: str, folder: Path, as_json: bool) -> None:
@@ -51,15 +53,20 @@ def show_comparison(comparison: Comparison, key: str, folder: Path, as_json: boo
 
 
 def print_report(report: dict[str, Any]) -> None:
+    """Prints each key with its value, and then a town's outcome if there is one."""
     flat = flatten({key: value for key, value in report.items() if key != "outcome"})
+    width = max(map(len, flat), default=0)
     for key, value in flat.items():
         shown = round(value, 4) if isinstance(value, float) else value
-        print(f"{key:<{max(map(len, flat))}}  {shown}")
+        print(f"{key:<{width}}  {shown}")
     if "outcome" in report:
-        print("", *outcome_lines(report["outcome"]), sep="\n")
+        print()
+        for line in outcome_lines(report["outcome"]):
+            print(line)
 
 
 def print_result(result: Result) -> None:
+    """Prints what `iterate` found: its tables, what it cost, and the verdict."""
     for split, rows in (("validation", result.validation), ("test", result.test)):
         if rows:
             print(f"\n{split.capitalize()}: {result.worlds[split]} worlds, paired with the base")
@@ -74,20 +81,27 @@ def print_result(result: Result) -> None:
 
 
 def print_estimate(report: dict[str, Any]) -> None:
-    """All of it is a config, since the estimate is in comments."""
+    """Prints the settings as YAML and the estimate as comments, so that all of it is a config."""
     print(yaml.safe_dump(report["settings"], sort_keys=False, allow_unicode=True))
     rows = [["", *report["total"]]]
-    for stage, cost in (report["stages"] | {"in all": report["total"]}).items():
-        counts = (f"{count:,}" if count else "" for key, count in cost.items() if key != "disk")
-        rows.append([stage, *counts, filesize.decimal(cost["disk"])])
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for stage, cost in report["stages"].items():
+        rows.append(_cost_cells(stage, cost))
+    rows.append(_cost_cells("in all", report["total"]))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     print("# Estimated calls, tokens and disk, for the whole run:")
-    for name, *cells in rows:
-        print("#", name.ljust(first), *map(str.rjust, cells, widths), sep="  ")
+    for name, *figures in rows:
+        aligned = [figure.rjust(width) for figure, width in zip(figures, widths[1:], strict=True)]
+        print("  ".join(["#", name.ljust(widths[0]), *aligned]))
     print("# Stand-ins replied by chance. The real cost depends on how much the model says.")
 
 
+def _cost_cells(stage: str, cost: dict[str, int]) -> list[str]:
+    counts = [f"{count:,}" if count else "" for key, count in cost.items() if key != "disk"]
+    return [stage, *counts, filesize.decimal(cost["disk"])]
+
+
 def print_fetched(report: dict[str, Any]) -> None:
+    """Prints what `fetch` got of each model, and the total size."""
     for row in report["models"]:
         size = f", {filesize.decimal(sum(row['files'].values()))}" if row["files"] else ""
         print(f"{row['key']}: {row['model']}: {row['got']}{size}")
@@ -95,9 +109,11 @@ def print_fetched(report: dict[str, Any]) -> None:
 
 
 def print_comparison(comparison: Comparison, headlines: bool = False) -> None:
+    """Prints a table for each benchmark. With `headlines`, each shows only its first metric."""
     paired = len(comparison.sides) > 1
     for block in comparison.blocks:
-        print(f"\n{block.title}" + f", paired with {comparison.sides[0]}" * paired)
+        title = f"{block.title}, paired with {comparison.sides[0]}" if paired else block.title
+        print(f"\n{title}")
         lines = block.headline if headlines else block.brief
         print_table(writing.headings(paired)[2:-1], writing.cells(lines, paired), names=2)
         if block.result.note:
@@ -107,17 +123,23 @@ def print_comparison(comparison: Comparison, headlines: bool = False) -> None:
 
 
 def print_study(summary: "Summary") -> None:
+    """Prints each arm beside its base, the first arm's leads, and the notes."""
     for comparison in summary.with_bases:
         print_comparison(comparison)
-    if rows := [*summary.lead_cells()]:
+    rows = list(summary.lead_cells())
+    if rows:
         print("\nLife reward, between arms")
         print_table(writing.headings(paired=True)[3:-1], rows)
-    print("", *summary.notes, sep="\n")
+    print()
+    for note in summary.notes:
+        print(note)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> None:
-    """A row is its names, a figure under each heading, and perhaps a remark."""
-    table = Table(*[""] * names, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
+    """Prints a table. A row has `names` names, a figure for each heading, and perhaps a remark."""
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=0)
+    for _ in range(names):
+        table.add_column()
     for heading in headings:
         table.add_column(f" {heading}", justify="right")
     table.add_column()
@@ -136,6 +158,7 @@ def _cells(rows: Sequence[Row]) -> Iterator[list[str]]:
 
 
 def _verdict(result: Result) -> list[str]:
+    """Returns the closing lines: the guards' alarms, and how the best adapter did in the test."""
     lines = [str(alarm) for alarm in latest(result.alarms)]
     if not result.test:
         later = f"--out {shlex.quote(str(result.run))} eval.test_worlds=N"

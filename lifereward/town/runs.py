@@ -26,12 +26,12 @@ from training.settings import Settings
 
 
 def town_clock(settings: Settings, policy: Role, referee: Role | None = None) -> TownClock:
-    """The roles are from `runtime.engines.pool.running`."""
+    """Returns a town clock with these models, which are from `runtime.engines.pool.running`."""
     return Environment.of(settings.environment).with_models(policy, referee).town
 
 
 def new_town(settings: Settings, policy: Role, referee: Role | None = None) -> Town:
-    """With the cast and the luck that `simulate` has with these settings."""
+    """Returns a new town, with the cast and the luck that `simulate` has with these settings."""
     (tree,) = Worlds.load(settings, "simulation").fitted().for_iteration(1)
     return Town(town_clock(settings, policy, referee), tree.cast)
 
@@ -57,7 +57,8 @@ class RecordedTown:
                 "started the run."
             )
         nodes = [node for node in nodes_of(read_forks(rollout)) if node.on_trunk]
-        if world not in (worlds := dict.fromkeys(node.world for node in nodes)):
+        worlds = dict.fromkeys(node.world for node in nodes)
+        if world not in worlds:
             raise BadInput(f"{rollout} has no world '{world}'. It has: {', '.join(worlds)}.")
         trunk = tuple(node for node in nodes if node.world == world)
         return cls(settings, rollout, read_cast(rollout, world), trunk)
@@ -67,6 +68,7 @@ class RecordedTown:
         return Atlas(self.cast)
 
     def days(self) -> Iterator[Week]:
+        """Yields each day's record. On the town clock, a `Week` holds one day."""
         return read_weeks(self.rollout, self.trunk)
 
     def frames(self) -> Iterator[Frame]:
@@ -76,7 +78,10 @@ class RecordedTown:
         return outcome(self.cast, self.days(), self.settings.town.step)
 
     def open(self, clock: TownClock, after: int | None = None) -> Town:
-        """At the dawn after the day `after`, or after the last. The clock may have any model."""
+        """Returns the town at the dawn after the day `after`, or after the last day.
+
+        The clock may have any model.
+        """
         after = len(self.trunk) if after is None else after
         if not 1 <= after <= len(self.trunk):
             raise BadInput(f"{self.rollout} has the days 1 to {len(self.trunk)}, and not {after}.")

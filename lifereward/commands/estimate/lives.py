@@ -1,14 +1,15 @@
-"""What a stage's worlds will cost, from a part of them that stand-ins live."""
+"""Estimates what a stage's worlds will cost, by rolling a part of them out with mock models."""
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from lifereward.commands.estimate.mock_models import Cost, MockModels
 from reward.accept import assign_credit
 from reward.candidates import Candidate, score_fork, score_years
+from reward.credit import Selection
 from reward.rewards import Reward, load_reward
 from runtime.config.plugins import is_plugin
 from runtime.engines.random_engine import random_role
@@ -17,12 +18,14 @@ from sim.policies import Changes
 from sim.record import Node, Week, week_rows
 from sim.tree import Tree, nodes_of
 from training.settings import Settings, TrainSettings
-from training.trainer.samples import count_labels, examples_of
+from training.trainer.samples import Example, count_labels, examples_of
 
-# The most residents and steps that are lived. In a town, talk depends on how crowded it is.
-_MOST = {"week": (8, 12), "town": (50, 2)}
+# How much of a world is rolled out, by its clock. In a town, talk depends on how crowded it is.
+_MOST_RESIDENTS = {"week": 8, "town": 50}
+_MOST_STEPS = {"week": 12, "town": 2}
+_ENOUGH_CALLS = 2000  # no further world is rolled out once this many calls have been made
 _REPLAY_PROMPT = 40  # tokens, with the chat template
-_CALLS = 2000  # further worlds are lived until so many are made
+_REPLAY_BYTES_A_TOKEN = 15  # on disk
 
 
 @dataclass(frozen=True)
@@ -41,123 +44,167 @@ class _Scored:
 
 
 @dataclass(frozen=True)
-class Lived:
+class MockRollout:
+    """The parts of a stage's worlds that mock models rolled out, and what each week cost."""
+
     parts: list[Tree]
     weeks: dict[Node, Week]
     costs: dict[Node, Cost]  # for one resident
 
     def cost(self, trees: Sequence[Tree]) -> Cost:
-        """A week that lies beyond those lived costs the mean of their later half."""
+        """Returns the cost of rolling out these whole worlds.
+
+        A week beyond those that were rolled out costs the mean of their later half.
+        """
         by_week = defaultdict(list)
         for node, cost in self.costs.items():
             by_week[node.week].append(cost)
         means = {week: _mean(costs) for week, costs in by_week.items()}
         later = _mean([cost for week, cost in means.items() if week > len(means) // 2])
-        counts = Counter(node.week for tree in trees for node in nodes_of(tree.forks))
-        total = sum((means.get(week, later) * count for week, count in counts.items()), Cost())
-        return total * len(trees[0].cast.names)
+
+        counts: Counter[int] = Counter()
+        for tree in trees:
+            counts.update(node.week for node in nodes_of(tree.forks))
+        per_resident = Cost()
+        for week, count in counts.items():
+            per_resident += means.get(week, later) * count
+        return per_resident * len(trees[0].cast.names)
 
     def training(self, trees: Sequence[Tree], settings: Settings) -> Cost:
-        """The run's rule and reward accept among the stand-ins' lives."""
-        rule, reward = settings.accept, load_reward(settings.reward)
-        groups = []
-        for fork in (fork for part in self.parts for fork in part.forks):
-            lived = [[self.weeks[node] for node in branch] for branch in fork]
-            groups += (score_fork if rule.forks else score_years)(lived, reward, rule.others)
-        uncapped = rule.model_copy(update={"per_persona": len(self.weeks)})
-        if is_plugin(rule.rule):  # it may replay weeks, and these have no record
-            uncapped = uncapped.model_copy(update={"rule": "fork"})
-        selection = assign_credit(_Scored(groups, reward, self.weeks), uncapped, 0)
-        samples = selection.accepted
+        """Returns the cost of training on what would be accepted from these whole worlds."""
+        selection = self._select(settings)
+        samples = len(selection.accepted)
         if not samples:
             return Cost()
-        agents = settings.world.agents
-        rate = len(samples) / _chances(self.parts).total()
-        if not rule.forks:
-            rate = max(1, agents // 4) / agents
-        accepted = sum(min(rule.per_persona, rate * n) for n in _chances(trees).values())
-        rows = [
-            row
-            for credit in selection.credits
-            for row in examples_of(credit.conversation, credit.turns, tokenize=lambda reply: [])
-        ]
+        if settings.accept.forks:
+            rate = samples / _chances(self.parts).total()
+        else:  # the top quarter
+            rate = max(1, settings.world.agents // 4) / settings.world.agents
+        cap = settings.accept.per_persona
+        accepted = sum(min(cap, rate * chances) for chances in _chances(trees).values())
+
+        rows: list[Example] = []
+        for credit in selection.credits:
+            rows += examples_of(credit.conversation, credit.turns, tokenize=lambda reply: [])
         tokens = sum(len(row["input_ids"]) for row in rows) * settings.train.epochs
-        cost = Cost(trained=tokens, disk=_bytes(rows)) + _replay(rows, settings.train)
-        return cost * (accepted / len(samples))
+        cost = Cost(trained=tokens, disk=_jsonl_bytes(rows)) + _replay_cost(rows, settings.train)
+        return cost * (accepted / samples)
+
+    def _select(self, settings: Settings) -> Selection:
+        """Applies the run's reward and rule to the mock weeks, with no cap for a persona."""
+        accept, reward = settings.accept, load_reward(settings.reward)
+        score = score_fork if accept.forks else score_years
+        groups = []
+        for part in self.parts:
+            for fork in part.forks:
+                branches = [self._weeks_of(branch) for branch in fork]
+                groups += score(branches, reward, accept.others)
+        uncapped = accept.model_copy(update={"per_persona": len(self.weeks)})
+        if is_plugin(accept.rule):  # it may replay weeks, and these have no record
+            uncapped = uncapped.model_copy(update={"rule": "fork"})
+        return assign_credit(_Scored(groups, reward, self.weeks), uncapped, seed=0)
+
+    def _weeks_of(self, branch: Iterable[Node]) -> list[Week]:
+        return [self.weeks[node] for node in branch]
 
 
-def _replay(rows: Sequence[Mapping[str, Any]], train: TrainSettings) -> Cost:
-    """As if each answer took half of what it may."""
+def _replay_cost(rows: Sequence[Mapping[str, Any]], train: TrainSettings) -> Cost:
+    """Returns what `train.replay` adds, if each of its answers takes half of its token limit."""
     answered = count_labels(rows) * train.replay.share / (1 - train.replay.share)
     calls = answered / (train.replay.tokens / 2)
     prompt = calls * _REPLAY_PROMPT
     tokens = prompt + answered
-    return Cost(calls, prompt, tokens, answered, trained=tokens * train.epochs, disk=15 * tokens)
+    return Cost(
+        calls=calls,
+        prompt=prompt,
+        computed=tokens,
+        generated=answered,
+        trained=tokens * train.epochs,
+        disk=_REPLAY_BYTES_A_TOKEN * tokens,
+    )
 
 
-async def live_part(
-    trees: Sequence[Tree],
-    settings: Settings,
-    mocks_for: Callable[[float], MockModels],
-    by_chance: bool = False,
-) -> Lived:
-    """`by_chance` is the floor, where only the referee is a model."""
+async def roll_out_part(
+    trees: Sequence[Tree], settings: Settings, texts: Sequence[str], random_baseline: bool = False
+) -> MockRollout:
+    """Rolls a part of these worlds out with mock models, whose free text is cut from `texts`.
+
+    For the `random_baseline`, only the referee counts as a model.
+    """
     world = settings.world
-    agents, steps = _MOST[world.clock]
-    mocks = mocks_for(min(1, agents / world.agents))
-    policy = random_role(settings.policy) if by_chance else mocks.role(settings.policy)
+    agents, steps = _MOST_RESIDENTS[world.clock], _MOST_STEPS[world.clock]
+    mocks = MockModels(texts, share=min(1, agents / world.agents))
+    policy = random_role(settings.policy) if random_baseline else mocks.role(settings.policy)
     referee = settings.referee.role(settings.policy)
     environment = Environment.of(settings.environment)
     environment = environment.with_models(policy, mocks.role(referee) if referee else None)
-    lived, calls = Lived([], {}, {}), 0
+    rollout = MockRollout(parts=[], weeks={}, costs={})
+    calls = 0
     for tree in trees:
-        if calls < _CALLS:
-            lived.parts.append(_part(tree, agents, steps))
-            calls += await _live(environment, lived, mocks)
-    return lived
+        if calls >= _ENOUGH_CALLS:
+            break
+        calls += await _roll_out(environment, _part(tree, agents, steps), mocks, rollout)
+    return rollout
 
 
 def _part(tree: Tree, agents: int, steps: int) -> Tree:
-    """A cast's order keeps acquaintances together."""
+    """Cuts a world down to its first `agents` residents and its first `steps` steps.
+
+    The first residents are taken because a cast's order keeps acquaintances together.
+    """
     names = tree.cast.names[:agents]
     cast = replace(tree.cast, personas={name: tree.cast.personas[name] for name in names})
 
-    def kept(node: Node) -> Node:
-        return node if names == tree.cast.names else replace(node, focal=names[: len(node.focal)])
+    def cut(branch: Sequence[Node]) -> list[Node]:
+        nodes = [node for node in branch if node.week <= steps]
+        if names == tree.cast.names:
+            return nodes
+        return [replace(node, focal=names[: len(node.focal)]) for node in nodes]
 
-    forks = [[[kept(n) for n in branch if n.week <= steps] for branch in f] for f in tree.forks]
-    return Tree(cast, [fork for fork in forks if fork[0]])
+    forks = []
+    for fork in tree.forks:
+        branches = [cut(branch) for branch in fork]
+        if branches[0]:
+            forks.append(branches)
+    return Tree(cast, forks)
 
 
-async def _live(environment: Environment, lived: Lived, mocks: MockModels) -> int:
-    """The latest of the parts. Returns how many replies it took."""
-    cast, calls = lived.parts[-1].cast, 0
-    trunk = WorldState.start(cast)
-    for fork in lived.parts[-1].forks:
+async def _roll_out(
+    environment: Environment, part: Tree, mocks: MockModels, rollout: MockRollout
+) -> int:
+    """Rolls out one part, and adds it to `rollout`. Returns how many replies it took."""
+    rollout.parts.append(part)
+    calls = 0
+    trunk = WorldState.start(part.cast)
+    for fork in part.forks:
         start = trunk
         for branch in fork:
             state = start
             for node in branch:
-                week, state = await environment.step(cast, node, state)
-                lived.weeks[node] = week
-                cost = mocks.spent() + Cost(disk=_bytes(week_rows(week)))
-                lived.costs[node] = cost * (1 / len(week.lives))
-                calls += sum(len(life.thread.turns) for life in week.lives.values())
+                week, state = await environment.step(part.cast, node, state)
+                rollout.weeks[node] = week
+                cost = mocks.spent() + Cost(disk=_jsonl_bytes(week_rows(week)))
+                rollout.costs[node] = cost * (1 / len(week.lives))
+                calls += sum(len(trajectory.thread.turns) for trajectory in week.lives.values())
                 if node.on_trunk:
                     trunk = state
     return calls
 
 
 def _chances(trees: Iterable[Tree]) -> Counter[str]:
-    """The most weeks that can be accepted of each persona."""
-    trunks = ((tree, node) for tree in trees for node in nodes_of(tree.forks) if node.on_trunk)
-    return Counter(name for tree, node in trunks for name in node.focal or tree.cast.names)
+    """Returns, for each persona, the most weeks of theirs that can be accepted."""
+    chances: Counter[str] = Counter()
+    for tree in trees:
+        for node in nodes_of(tree.forks):
+            if node.on_trunk:
+                chances.update(node.focal or tree.cast.names)
+    return chances
 
 
 def _mean(costs: Sequence[Cost]) -> Cost:
     return sum(costs, Cost()) * (1 / len(costs))
 
 
-def _bytes(rows: Iterable[Mapping[str, Any]]) -> int:
+def _jsonl_bytes(rows: Iterable[Mapping[str, Any]]) -> int:
     lines = (json.dumps(row, ensure_ascii=False, separators=(",", ":")) for row in rows)
     return sum(len(line.encode()) + 1 for line in lines)

@@ -1,31 +1,33 @@
-"""What a run will use, stage by stage, found without weights, servers or writing."""
+"""Estimates what each stage of a run will use, with no weights or server. It writes nothing."""
 
 import asyncio
 import json
 import os
 from collections.abc import Sequence
 from dataclasses import asdict
-from functools import partial
 from typing import Any
 
 from eval.benchmarks import playing
 from eval.benchmarks.catalogue import Entry
 from eval.benchmarks.suite import Suite
-from lifereward.commands.estimate.lives import live_part
+from lifereward.commands.estimate.lives import roll_out_part
 from lifereward.commands.estimate.mock_models import Cost, MockModels
 from lifereward.commands.process import command
 from lifereward.terminal.tables import print_estimate, show
+from sim.tree import Tree
 from training.run.manifest import Kind
 from training.run.plan import check_trainable
 from training.run.worlds import Worlds
 from training.settings import Settings, load_settings
 
-_CALLS = 500  # further cases of a benchmark are played until so many are made
+_ENOUGH_CALLS = 500  # no further case of a benchmark is played once this many calls have been made
+_FLOAT32 = 4  # bytes
 
 
 def print_dry_run(
     config: str, overrides: Sequence[str], kind: Kind, trains: bool, as_json: bool
 ) -> None:
+    """Prints the settings and their estimated cost. Unless `trains`, that is of one rollout."""
     with command():
         estimated = estimate(load_settings(config, overrides), kind, trains)
     show(estimated, as_json, print_estimate)
@@ -53,46 +55,59 @@ def _rounded(cost: Cost) -> dict[str, int]:
 
 
 async def _stages(worlds: Worlds, trains: bool) -> dict[str, Cost]:
+    """Returns each stage's cost, summed over all the times that it runs."""
     settings = worlds.settings
-    texts = [persona.about for pool in worlds.pools["train"] for persona in pool.personas]
-    live = partial(live_part, settings=settings, mocks_for=partial(MockModels, texts))
+    texts = []
+    for pool in worlds.pools["train"]:
+        texts += [persona.about for persona in pool.personas]
+
+    async def held_out_cost(trees: Sequence[Tree], random_baseline: bool = False) -> Cost:
+        part = await roll_out_part(trees, settings, texts, random_baseline)
+        return part.cost(trees)
+
     trees = worlds.for_iteration(1)
-    rollout = await live(trees)
+    rollout = await roll_out_part(trees, settings, texts)
     if not trains:
         return {"rollout": rollout.cost(trees)}
+
     adapter_bytes, optimizer_bytes = _checkpoint_bytes(settings)
-    iterations, adapter = settings.iterations, Cost(disk=adapter_bytes)
     checkpoint = Cost(disk=adapter_bytes + optimizer_bytes)
+    iterations = settings.iterations
+    evaluations = 1 + len(settings.eval.checkpoints(iterations))  # the base's is the first
     validation, test = worlds.held_out("validation"), worlds.held_out("test")
-    checkpoints = 1 + len(settings.eval.checkpoints(iterations))
     stages = {
         "rollout": rollout.cost(trees) * iterations,
         "train": (rollout.training(trees, settings) + checkpoint) * iterations,
-        "validation": (await live(validation)).cost(validation) * checkpoints,
-        "floor": (await live(validation, by_chance=True)).cost(validation),
+        "validation": await held_out_cost(validation) * evaluations,
+        "floor": await held_out_cost(validation, random_baseline=True),
     }
     if test:
-        stages["floor"] += (await live(test, by_chance=True)).cost(test)
-        stages["test"] = (await live(test)).cost(test) * 2  # the base and the best
+        stages["floor"] += await held_out_cost(test, random_baseline=True)
+        stages["test"] = await held_out_cost(test) * 2  # the base and the best
     if settings.bench.names:
         suite = settings.suite()
         for entry in suite.entries:
             cost = await _benchmark(suite, entry, texts)
-            stages[f"bench/{entry.benchmark.name}"] = cost * checkpoints
-    mode = settings.wandb.mode
-    if (os.environ.get("WANDB_MODE") if mode == "auto" else mode) != "disabled":
-        stages["wandb"] = adapter * iterations
+            stages[f"bench/{entry.benchmark.name}"] = cost * evaluations
+    if _uses_wandb(settings):
+        stages["wandb"] = Cost(disk=adapter_bytes) * iterations
     return stages
 
 
+def _uses_wandb(settings: Settings) -> bool:
+    if settings.wandb.mode == "auto":
+        return os.environ.get("WANDB_MODE") != "disabled"
+    return settings.wandb.mode != "disabled"
+
+
 async def _benchmark(suite: Suite, entry: Entry, texts: Sequence[str]) -> Cost:
-    """From its first cases, which are a fair sample."""
+    """Returns a benchmark's cost, scaled up from its first cases, which are a fair sample."""
     mocks, benchmark = MockModels(texts), entry.benchmark
     roles = {seat: mocks.role(role) for seat, role in suite.roles.items()}
     roles["policy"] = roles["policy"].under_test(suite.bench.constrained)
     total, played = Cost(), 0
     for case in entry.cases.values():
-        if total.calls >= _CALLS:
+        if total.calls >= _ENOUGH_CALLS:
             break
         with entry.blamed(f"in case {case.id}"):
             rows = [await playing.play(benchmark, case, roles)]
@@ -113,16 +128,17 @@ def _checkpoint_bytes(settings: Settings) -> tuple[int, int]:
     from training.trainer.adapters import with_adapter
 
     train = settings.train
-    if start := settings.policy.adapter:
-        adapter_rank(start)
+    start = settings.policy.adapter
+    if start:
+        adapter_rank(start)  # refuses a folder that is no adapter
         adapter = (start / ADAPTER_WEIGHTS).stat().st_size
     else:
-        config, unfrozen = (
-            load_config(settings.policy.model),
-            train.model_copy(update={"whiten": False}),
-        )
+        config = load_config(settings.policy.model)
+        unfrozen = train.model_copy(update={"whiten": False})
         with torch.device("meta"):
             model = AutoModelForCausalLM.from_config(config, trust_remote_code=False)
-            adapter = 4 * int(with_adapter(model, None, unfrozen).get_nb_trainable_parameters()[0])
+            parameters, _ = with_adapter(model, None, unfrozen).get_nb_trainable_parameters()
+        adapter = _FLOAT32 * int(parameters)
     trained = adapter // 2 if train.whiten else adapter  # whitening freezes each A
-    return adapter, 2 * trained if train.init == "continue" else 0
+    optimizer = 2 * trained if train.init == "continue" else 0  # Adam keeps two moments
+    return adapter, optimizer

@@ -1,7 +1,7 @@
 """The model card of an exported checkpoint."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,79 +17,134 @@ from training.run.plugins import PLUGIN_KEYS
 
 
 def model_card(checkpoint: Checkpoint, manifest: Manifest, dtype: str) -> str:
-    """It names no path and no server, since it is made to be published."""
-    settings, number = manifest.settings, checkpoint.number
-    model = settings.policy.model
-    on_hub = not Path(model).is_absolute()
-    head = {"library_name": "transformers", "pipeline_tag": "text-generation"}
-    tags: dict[str, Any] = {"tags": ["lifereward", "role-play"]}
-    if on_hub:
-        tags |= {"base_model": model, "base_model_relation": "finetune"}
-    decisive: dict[str, Any] = {
-        k: _without_paths(k, v) for k, v in manifest.decisive_settings.items()
+    """Returns the card in Markdown. It is made to be published, so it names no path or server."""
+    model = manifest.settings.policy.model
+    iterations = "iterations" if checkpoint.number > 1 else "iteration"
+    settings = {
+        key: _without_paths(key, value) for key, value in manifest.decisive_settings.items()
     }
     parts = [
-        f"---\n{yaml.safe_dump(head | tags)}---",
-        f"# {_code(Path(model).name)} after {number} lifereward iteration{'s' * (number > 1)}",
+        _front_matter(model),
+        f"# {_code(Path(model).name)} after {checkpoint.number} lifereward {iterations}",
         "It played every resident of simulated societies, and a LoRA adapter was trained on "
         f"stretches of those lives. The adapter is merged into these weights, in {dtype}.",
         "## Base",
-        f"{_code(model if on_hub else Path(model).name)}, "
-        f"{'revision' if on_hub else 'with the digest'} "
-        f"{_code(manifest.digests.get('policy.model', 'unknown'))}"
-        f"{', with an earlier adapter' * bool(settings.policy.adapter)}. Its licence applies.",
+        _base(manifest),
         "## Data",
-        "The model's own replies as fictional residents, accepted by the rule "
-        f"{_code(decisive['accept.rule'])} under the reward {_code(decisive['reward.name'])}. "
-        "No person wrote or checked them."
-        + " The worst futures were trained against."
-        * bool(settings.accept.forks and settings.accept.contrast)
-        + " The base's answers to general instructions were mixed in."
-        * bool(settings.train.replay.share)
-        + " The run began with another run's rollouts, whose settings differed."
-        * (ORIGIN in manifest.digests),
-        "\n".join(_data(checkpoint, settings.train.init == "continue")),
+        _data_source(manifest, settings),
+        _data_table(checkpoint, continued=manifest.settings.train.init == "continue"),
         "## Results",
         _results(checkpoint),
         "## Settings",
-        "    " + yaml.safe_dump(decisive, width=10**6).strip().replace("\n", "\n    "),
+        _yaml_block(settings),
     ]
     return "\n\n".join(parts) + "\n"
 
 
+def _on_hub(model: str) -> bool:
+    return not Path(model).is_absolute()
+
+
+def _front_matter(model: str) -> str:
+    """Returns the metadata that the Hugging Face Hub reads from the top of a card."""
+    metadata = {
+        "library_name": "transformers",
+        "pipeline_tag": "text-generation",
+        "tags": ["lifereward", "role-play"],
+    }
+    if _on_hub(model):
+        metadata["base_model"] = model
+        metadata["base_model_relation"] = "finetune"
+    return f"---\n{yaml.safe_dump(metadata)}---"
+
+
+def _base(manifest: Manifest) -> str:
+    """Returns the paragraph that says which weights the training began with."""
+    policy = manifest.settings.policy
+    digest = _code(manifest.digests.get("policy.model", "unknown"))
+    if _on_hub(policy.model):
+        base = f"{_code(policy.model)}, revision {digest}"
+    else:
+        base = f"{_code(Path(policy.model).name)}, with the digest {digest}"
+    if policy.adapter:
+        base += ", with an earlier adapter"
+    return f"{base}. Its licence applies."
+
+
+def _data_source(manifest: Manifest, published: Mapping[str, Any]) -> str:
+    """Returns the paragraph that says what was trained on. `published` has no paths in it."""
+    settings = manifest.settings
+    rule, reward = _code(published["accept.rule"]), _code(published["reward.name"])
+    sentences = [
+        f"The model's own replies as fictional residents, accepted by the rule {rule} under the "
+        f"reward {reward}.",
+        "No person wrote or checked them.",
+    ]
+    if settings.accept.forks and settings.accept.contrast:
+        sentences.append("The worst futures were trained against.")
+    if settings.train.replay.share:
+        sentences.append("The base's answers to general instructions were mixed in.")
+    if ORIGIN in manifest.digests:
+        sentences.append("The run began with another run's rollouts, whose settings differed.")
+    return " ".join(sentences)
+
+
+def _yaml_block(settings: Mapping[str, Any]) -> str:
+    """Returns the settings as an indented code block, with no line wrapped."""
+    text = yaml.safe_dump(settings, width=10**6).strip()
+    return "\n".join(f"    {line}" for line in text.split("\n"))
+
+
 def _code(text: str) -> str:
-    return f"`{json.dumps(text, ensure_ascii=False)[1:-1].replace('`', '')}`"
+    """Returns the text as inline code, which no line break or backtick in it can end."""
+    escaped = json.dumps(text, ensure_ascii=False)[1:-1].replace("`", "")
+    return f"`{escaped}`"
 
 
 def _without_paths(key: str, value: object) -> object:
-    """Of a file or folder, only its own name. A model on the Hub keeps its owner."""
+    """Returns a setting's value with any path cut to its last part. A Hub model keeps its owner."""
     if isinstance(value, list):
         return [_without_paths(key, item) for item in value]
-    if not isinstance(value, str) or (key.endswith(".model") and not Path(value).is_absolute()):
+    if not isinstance(value, str):
         return value
-    return Path(value).name if key.endswith((".model", *PLUGIN_KEYS, *FILES)) else value
+    if key.endswith(".model"):
+        return value if _on_hub(value) else Path(value).name
+    if key.endswith((*PLUGIN_KEYS, *FILES)):
+        return Path(value).name
+    return value
 
 
-def _data(checkpoint: Checkpoint, continued: bool) -> Iterator[str]:
+def _data_table(checkpoint: Checkpoint, continued: bool) -> str:
+    """Returns a table of the data behind the checkpoint.
+
+    If each iteration `continued` the adapter before it, all of them count, and else only the last.
+    """
     tracker = Tracker(checkpoint.folder)
-    yield "| Iteration | Agent-weeks lived | Accepted | Tokens with a label |\n|--:|--:|--:|--:|"
-    for iteration in range(1 if continued else checkpoint.number, checkpoint.number + 1):
-        counts = (tracker.metrics("accept", iteration) or {}) | (
-            tracker.metrics("train", iteration) or {}
-        )
+    lines = [
+        "| Iteration | Agent-weeks lived | Accepted | Tokens with a label |",
+        "|--:|--:|--:|--:|",
+    ]
+    first = 1 if continued else checkpoint.number
+    for iteration in range(first, checkpoint.number + 1):
+        counts: dict[str, float] = {}
+        for stage in ("accept", "train"):
+            counts.update(tracker.metrics(stage, iteration) or {})
         keys = ("candidates", "accepted", "tokens_labelled")
-        cells = (f"{counts[key]:,.0f}" if key in counts else "" for key in keys)
-        yield f"| {iteration} | {' | '.join(cells)} |"
+        cells = [f"{counts[key]:,.0f}" if key in counts else "" for key in keys]
+        lines.append(f"| {iteration} | {' | '.join(cells)} |")
+    return "\n".join(lines)
 
 
 def _results(checkpoint: Checkpoint) -> str:
+    """Returns the checkpoint's benchmark results, beside the base's if there are any."""
     folder = checkpoint.folder
     own = read_results(folder.benchmarks(checkpoint.number))
     if not own:
         return "This checkpoint hasn't been evaluated."
     names = {result.benchmark for result in own}
     base = [result for result in read_results(folder.benchmarks(0)) if result.benchmark in names]
-    sides = [Side("the base", [base])] * bool(base) + [Side("this model", [own])]
+    sides = [Side("the base", [base])] if base else []
+    sides.append(Side("this model", [own]))
     return (
         f"{writing.markdown(compare(sides))}\nThe intervals cover other worlds and cases, and not "
         "other training seeds. Life reward is a score within the simulator."

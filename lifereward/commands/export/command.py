@@ -1,10 +1,11 @@
-"""`lifereward export`: finds what to export, and puts it in place whole."""
+"""`lifereward export`: finds what to export, and writes it atomically."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
+from lifereward.commands.export.card import model_card
 from lifereward.commands.options import Json, unused_folder
 from lifereward.commands.process import command
 from lifereward.terminal.tables import show
@@ -39,20 +40,22 @@ def export(
 
 
 def export_model(name: str, dtype: str, out: Path) -> dict[str, Any]:
+    """Writes a checkpoint to `out` as one merged model, with its card."""
     chosen = checkpoints(name, default="best")
     if len(chosen) > 1 or not chosen[0].number:
         raise BadInput(f"{name}: name one trained checkpoint, as in RUN:1 or RUN:best.")
-    (checkpoint,), out = chosen, unused_folder(out)
+    checkpoint = chosen[0]
+    out = unused_folder(out)
     manifest = Manifest.read(checkpoint.folder)
     policy = manifest.settings.policy
-    was, now = manifest.digests.get("policy.model"), model_digests(policy)["policy.model"]
+    was = manifest.digests.get("policy.model")
+    now = model_digests(policy)["policy.model"]
     if was not in (None, now):
         raise BadInput(
             f"policy.model: the adapter was trained on revision {was} of {policy.model}, which is "
             f"now {now}. Name a folder with the old one in {checkpoint.folder.manifest}."
         )
-    from lifereward.commands.export.card import model_card
-    from lifereward.commands.export.merging import write_merged
+    from lifereward.commands.export.merging import write_merged  # imports torch
 
     card = model_card(checkpoint, manifest, dtype)
     with atomic(out) as scratch:
@@ -62,7 +65,7 @@ def export_model(name: str, dtype: str, out: Path) -> dict[str, Any]:
 
 
 def export_chats(name: str, form: Literal["messages", "completions"], out: Path) -> dict[str, Any]:
-    """Of one iteration if the name has one, and else of all."""
+    """Writes the accepted samples to `out`: one iteration's for RUN:N, and all of them for RUN."""
     folder, number = split_run_name(name)
     policy = Manifest.read(folder).settings.policy
     if number is not None and not number.isdecimal():
@@ -73,11 +76,12 @@ def export_chats(name: str, form: Literal["messages", "completions"], out: Path)
         raise BadInput(f"{name} has no accepted samples. `lifereward score` makes them.")
     if not policy.has_tokenizer:
         raise BadInput(f"{name} was lived by the {policy.engine} engine, which gives no samples.")
-    from lifereward.commands.export.chats import write_chats
+    from lifereward.commands.export.chats import write_chats  # imports torch
 
-    with atomic(out := unused_folder(out)) as scratch:
+    out = unused_folder(out)
+    with atomic(out) as scratch:
         scratch.mkdir()
         rows = write_chats(
-            folder, iterations, policy, form == "completions", scratch / "train.jsonl"
+            folder, iterations, policy, by_reply=form == "completions", out=scratch / "train.jsonl"
         )
     return {"data": str(out), "rows": rows}

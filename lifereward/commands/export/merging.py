@@ -1,4 +1,4 @@
-"""A base and its adapter as one plain model."""
+"""Merges a base and its adapter into one plain model."""
 
 from pathlib import Path
 
@@ -11,8 +11,11 @@ from runtime.store.files import read_text
 
 
 def write_merged(role: RoleSettings, adapter: Path, dtype: str, out: Path) -> None:
-    """On the CPU and in float32, so that the sum is rounded at most once."""
-    adapter_rank(adapter)
+    """Saves the merged model in `dtype`, with its tokenizer.
+
+    The merge is done on the CPU and in float32, so that the sum is rounded at most once.
+    """
+    adapter_rank(adapter)  # refuses a folder that is no adapter
     base = load_model(role.model_copy(update={"dtype": "float32"}), place=False)
     merged = PeftModel.from_pretrained(base, str(adapter), torch_device="cpu").merge_and_unload()
     with saving(out):

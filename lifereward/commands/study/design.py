@@ -18,6 +18,8 @@ BASE = "base"
 
 
 class _File(Strict):
+    """What a study's YAML file holds."""
+
     version: Annotated[int, known_version(STUDY_VERSION, "studies")] = STUDY_VERSION
     config: str = "quickstart"
     seeds: tuple[int, ...] = Field((0, 1, 2), min_length=1, max_length=1000)
@@ -33,7 +35,7 @@ class _File(Strict):
     @field_validator("arms")
     @classmethod
     def _named_well(cls, arms: dict[str, Any]) -> dict[str, Any]:
-        taken = {BASE}  # in one case, as some file systems have them
+        taken = {BASE}  # case-folded, since some file systems ignore case
         for name in arms:
             if not re.fullmatch(r"\w[\w.+-]{0,39}", name):
                 raise ValueError(
@@ -46,6 +48,8 @@ class _File(Strict):
 
 
 class Run(NamedTuple):
+    """One arm of a study, with one seed."""
+
     arm: str
     settings: Settings
 
@@ -56,28 +60,34 @@ class Run(NamedTuple):
 
 @dataclass(frozen=True)
 class Design:
+    """A study's arms, and the runs that it is made of."""
+
     name: str
     arms: list[str]  # the first is compared with each of the others
     runs: list[Run]  # all arms with one seed, and then with the next
 
     @classmethod
     def read(cls, study: str, overrides: Sequence[str]) -> Self:
-        """An arm's settings go over the config's, and `overrides` over both."""
+        """Reads a study. An arm's settings go over the config's, and `overrides` over both."""
         path = locate(study, STUDIES, "STUDY")
         file = validate(_File, read_yaml(path), lambda key: str(path))
         name = re.sub(r"[^\w.-]+", "-", path.stem)
         if any(given.startswith("seed=") for given in overrides):
             raise BadInput(f"command line: seed: is set by `seeds` in {path}.")
         config = locate(file.config, CONFIGS, f"{path}: config")
-        load_settings(str(config))  # so that its own faults aren't laid to an arm
-        shared, runs = read_yaml(config), []
+        load_settings(str(config))  # so that its own faults aren't blamed on an arm
+        shared = read_yaml(config)
+        runs = []
         for seed in file.seeds:
             for arm, changes in file.arms.items():
-                source, data, own = f"{path}: arms.{arm}", shared, flatten(changes or {})
-                if "seed" in own:
+                source = f"{path}: arms.{arm}"
+                of_the_arm = flatten(changes or {})
+                if "seed" in of_the_arm:
                     raise BadInput(f"{source}: seed: is set by `seeds`.")
-                ours = {"seed": seed, "wandb.group": name, "wandb.job_type": arm}
-                for key, value in (ours | own).items():
+                values = {"seed": seed, "wandb.group": name, "wandb.job_type": arm}
+                values.update(of_the_arm)
+                data = shared
+                for key, value in values.items():
                     data = with_value(data, key, value)
                 runs.append(Run(arm, overridden(data, source, overrides)))
         return cls(name, list(file.arms), runs)

@@ -17,29 +17,37 @@ from training.run.manifest import FILES, Manifest
 from training.run.plan import Plan
 
 FINDING_VERSION = 1
-_LOCAL = ("run", "best_adapter", "benchmarks")  # paths, and what `base` and `best` hold
+# Keys of a run's result: two local paths, and what `Finding.base` and `Finding.best` hold.
+_NOT_KEPT = ("run", "best_adapter", "benchmarks")
 
 
 def conditions_of(manifest: Manifest) -> dict[str, Any]:
-    """All that a finished run depends on. Files are there by their content, not their path."""
+    """Returns all that a finished run depends on. Files count by their content, not their path."""
     settings = manifest.settings
-    kept = {k: v for k, v in manifest.decisive_settings.items() if k not in FILES}
-    more: dict[str, Any] = {"iterations": settings.iterations, "eval.every": settings.eval.every}
-    seats = settings.judge.model, settings.opponent.model
-    more["bench.*"] = short_digest(settings.bench.model_dump_json(exclude_defaults=True), seats)
+    conditions = {
+        key: value for key, value in manifest.decisive_settings.items() if key not in FILES
+    }
+    conditions["iterations"] = settings.iterations
+    conditions["eval.every"] = settings.eval.every
+    bench = settings.bench.model_dump_json(exclude_defaults=True)
+    conditions["bench.*"] = short_digest(bench, (settings.judge.model, settings.opponent.model))
     if settings.guard.stop:  # only then do the guards change a result
-        more |= {f"guard.{k}": v for k, v in settings.guard.model_dump(mode="json").items()}
-    return dict(json.loads(json.dumps(kept | more | manifest.digests)))
+        for key, value in settings.guard.model_dump(mode="json").items():
+            conditions[f"guard.{key}"] = value
+    conditions.update(manifest.digests)
+    return dict(json.loads(json.dumps(conditions)))  # as a stored finding would have them
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One finished run of a study: its conditions, its result, and its benchmark scores."""
+
     arm: str
     seed: int
     conditions: dict[str, Any]
     base_key: str  # the same for runs with the same base and held-out worlds
     engine: str
-    agent_weeks: int  # lived to be trained on
+    agent_weeks: int  # rolled out for training
     result: dict[str, Any]
     base: list[Scores]
     best: list[Scores]
@@ -48,18 +56,19 @@ class Finding:
     def of(cls, arm: str, plan: Plan, result: Result) -> Self:
         folder, manifest = plan.folder, plan.manifest
         return cls(
-            arm,
-            manifest.settings.seed,
-            conditions_of(manifest),
-            short_digest(manifest.base_conditions),
-            manifest.engine,
-            round(Tracker(folder).by_stage("agent_weeks")["rollout"]),
-            {key: value for key, value in result.to_json().items() if key not in _LOCAL},
-            *(read_results(folder.benchmarks(n)) for n in (0, result.best_iteration)),
+            arm=arm,
+            seed=manifest.settings.seed,
+            conditions=conditions_of(manifest),
+            base_key=short_digest(manifest.base_conditions),
+            engine=manifest.engine,
+            agent_weeks=round(Tracker(folder).by_stage("agent_weeks")["rollout"]),
+            result={key: value for key, value in result.to_json().items() if key not in _NOT_KEPT},
+            base=read_results(folder.benchmarks(0)),
+            best=read_results(folder.benchmarks(result.best_iteration)),
         )
 
     def write(self, path: Path) -> None:
-        """As JSON on one line."""
+        """Writes the finding as JSON on one line."""
         write_jsonl(path, [{"version": FINDING_VERSION, **_FINDING.dump_python(self, mode="json")}])
 
 

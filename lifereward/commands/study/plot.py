@@ -18,7 +18,9 @@ def gains_svg(blocks: Sequence[Block]) -> str:
     from matplotlib.ticker import PercentFormatter
 
     metrics = ("life_reward", *PARTS)
-    lines = [line for block in blocks for line in block.lines if line.metric in metrics]
+    lines = []
+    for block in blocks:
+        lines += [line for line in block.lines if line.metric in metrics]
     arms = {line.side for line in lines if line.gain}
     with rc_context(_STYLE):
         figure = Figure(figsize=(7.5, 2.4 + len(arms)), layout="constrained")

@@ -1,9 +1,10 @@
-"""`lifereward study`: each run in turn, and the comparison written anew as each one ends."""
+"""Runs a study's runs in turn, and rewrites the comparison as each one ends."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from eval.benchmarks.results import short_digest
 from eval.comparison import writing
@@ -26,6 +27,8 @@ from training.stages.train import NothingAccepted
 
 @dataclass(frozen=True)
 class _Folder:
+    """The paths within a study's folder."""
+
     root: Path
 
     @property
@@ -36,16 +39,22 @@ class _Folder:
         return self.root / "results" / f"{run.name}.json"
 
     def check_usable(self) -> None:
-        """We write only into a study's folder, or where there is nothing yet."""
-        root = self.root
-        ours = not RunFolder(root).manifest.exists() and any(
-            [*root.glob("results/*-seed-*.json"), *root.glob("runs/*-seed-*")]
-        )
-        if not ours and (root.is_file() or any(p != self.runs for p in root.glob("[!.]*"))):
-            raise BadInput(f"--out: {root} exists and isn't a study's folder. Name a new folder.")
+        """Refuses a folder unless it is a study's, or holds nothing yet."""
+        if self._holds_a_study():
+            return
+        if self.root.is_file() or any(path != self.runs for path in self.root.glob("[!.]*")):
+            raise BadInput(
+                f"--out: {self.root} exists and isn't a study's folder. Name a new folder."
+            )
+
+    def _holds_a_study(self) -> bool:
+        if RunFolder(self.root).manifest.exists():
+            return False
+        return any(self.root.glob("results/*-seed-*.json")) or any(self.runs.glob("*-seed-*"))
 
 
 def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[Path, Summary]:
+    """Does each run that isn't finished. Returns the study's folder and its summary."""
     design = Design.read(study, overrides)
     folder = _Folder(out.expanduser() if out else Path("runs", f"study-{design.name}"))
     folder.check_usable()
@@ -53,27 +62,33 @@ def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[P
     plans = {run.name: _plan(run, folder) for run in design.runs}
     findings = {run.name: _finished(run, plans[run.name], folder) for run in design.runs}
     failures = []
+
+    def summary_so_far() -> Summary:
+        return Summary.of(design, [finding for finding in findings.values() if finding])
+
     with RunFolder(folder.runs).locked():
         for number, run in enumerate(design.runs, 1):
             if findings[run.name]:
                 continue
             say(f"\nRun {number} of {len(design.runs)}: {run.name}")
-            _share_the_base(plans[run.name], [*plans.values()])
+            _share_the_base(plans[run.name], list(plans.values()))
             plan = _plan(run, folder)  # with the W&B id that its folder has by now
             try:
-                findings[run.name] = finding = Finding.of(run.arm, plan, iterate(plan))
+                result = iterate(plan)
             except NothingAccepted:
                 failures.append(f"{run.name} in iteration {plan.folder.trained + 1}")
                 continue
+            finding = Finding.of(run.arm, plan, result)
             finding.write(folder.finding(run))
-            _write(Summary.of(design, [*filter(None, findings.values())]), folder)
+            findings[run.name] = finding
+            _write(summary_so_far(), folder)
         if failures:
             raise Stop(
                 f"Nothing was accepted by {', '.join(failures)}. The other runs are finished, in "
                 f"{folder.root}. Give such an arm a new name, and more fork.worlds or a lower "
                 "accept.margin."
             )
-        summary = Summary.of(design, [*filter(None, findings.values())])
+        summary = summary_so_far()
         _write(summary, folder)
         _publish(summary, design, folder)
     return folder.root.resolve(), summary
@@ -87,58 +102,82 @@ def _plan(run: Run, folder: _Folder) -> Plan:
 
 
 def _finished(run: Run, plan: Plan, folder: _Folder) -> Finding | None:
-    """With its run folder there, a run goes on as far as resuming allows. Without, it is fixed."""
-    if not (path := folder.finding(run)).exists():
+    """Returns a run's stored finding, or None if the run has work left.
+
+    If its conditions have changed, a run whose folder is still there goes on as far as resuming
+    allows. Without that folder it can't, and the change is refused.
+    """
+    path = folder.finding(run)
+    if not path.exists():
         return None
     finding, now = read_finding(path), conditions_of(plan.manifest)
-    # A key that the result lacks is newer than it, and at its default does as was done then.
-    changed = [key for key, was in finding.conditions.items() if now.get(key) != was]
-    defaults = conditions_of(Manifest("training", Settings(), {}))
-    changed += [k for k in now.keys() - finding.conditions.keys() if now[k] != defaults.get(k)]
-    if changed and plan.folder.manifest.exists() and now["iterations"] >= plan.folder.trained:
+    changed = _changed_keys(finding.conditions, now)
+    if not changed:
+        return finding
+    if plan.folder.manifest.exists() and now["iterations"] >= plan.folder.trained:
         return None
-    if changed:
-        raise BadInput(
-            f"{path} was made with another {', '.join(sorted(changed))}. Undo that, or name a new "
-            "folder with --out."
-        )
-    return finding
+    raise BadInput(
+        f"{path} was made with another {', '.join(sorted(changed))}. Undo that, or name a new "
+        "folder with --out."
+    )
+
+
+def _changed_keys(stored: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
+    """Returns the conditions that are no longer as they were stored."""
+    changed = [key for key, value in stored.items() if now.get(key) != value]
+    # A key that wasn't stored is a newer setting, whose default does what was done before it.
+    defaults = conditions_of(Manifest("training", Settings(), {}))
+    changed += [key for key in now.keys() - stored.keys() if now[key] != defaults.get(key)]
+    return changed
 
 
 def _share_the_base(plan: Plan, others: Sequence[Plan]) -> None:
-    """Its held-out lives and benchmarks don't depend on the arm or the seed, so they are copied."""
+    """Copies the base's held-out rollouts and benchmarks into a new run, from a finished one.
 
-    def fits(folder: RunFolder) -> bool:
-        theirs, ours = Manifest.read(folder), plan.manifest
-        return (theirs.base_conditions, theirs.engine) == (ours.base_conditions, ours.engine)
-
-    source = next(filter(fits, (p.folder for p in others if p.folder.result.exists())), None)
+    They depend on neither the arm nor the seed.
+    """
+    source = _finished_with_same_base(plan.manifest, others)
     if not source or plan.folder.manifest.exists():
         return
     with plan.folder.locked():
         plan.manifest.write(plan.folder)
-        for path in filter(Path.exists, source.of_the_base):
-            copy = plan.folder.root / path.relative_to(source.root)
-            scratch = copy.with_name(f".{copy.name}.partial")
-            shutil.copytree(path, scratch).replace(copy)
+        for path in source.of_the_base:
+            if path.exists():
+                copy = plan.folder.root / path.relative_to(source.root)
+                scratch = copy.with_name(f".{copy.name}.partial")
+                shutil.copytree(path, scratch)
+                scratch.replace(copy)
+
+
+def _finished_with_same_base(ours: Manifest, others: Sequence[Plan]) -> RunFolder | None:
+    for other in others:
+        if other.folder.result.exists():
+            theirs = Manifest.read(other.folder)
+            if theirs.base_conditions == ours.base_conditions and theirs.engine == ours.engine:
+                return other.folder
+    return None
 
 
 def _write(summary: Summary, folder: _Folder) -> None:
+    """Writes the summary as JSON and Markdown and, if anything was compared, as CSV and SVG."""
     write_json(folder.root / "study.json", summary.to_json())
     texts = {"study.md": summary.markdown()}
-    if blocks := [block for part in summary.with_bases for block in part.blocks[:1]]:
-        texts |= {"study.csv": writing.as_csv(summary.combined), "study.svg": gains_svg(blocks)}
+    held_out = [comparison.blocks[0] for comparison in summary.with_bases if comparison.blocks]
+    if held_out:
+        texts["study.csv"] = writing.as_csv(summary.combined)
+        texts["study.svg"] = gains_svg(held_out)
     for name, text in texts.items():
         with atomic(folder.root / name) as scratch:
             scratch.write_text(text, "utf-8", newline="")
 
 
 def _publish(summary: Summary, design: Design, folder: _Folder) -> None:
-    """As one more run of the W&B group."""
+    """Logs the comparison to W&B, as one more run of the study's group."""
     place = RunFolder(folder.runs / "comparison")
     place.root.mkdir(exist_ok=True)
-    tracker, own = Tracker(place), short_digest(summary.to_json())
+    tracker = Tracker(place)
+    digest = short_digest(summary.to_json())
     wandb = design.runs[0].settings.wandb.model_copy(update={"job_type": "comparison"})
-    tracker.connect(wandb, f"study-{own}", {"arms": design.arms})
+    tracker.connect(wandb, f"study-{digest}", {"arms": design.arms})
     publish_comparison(tracker, summary.combined, 0)
     tracker.close(failed=False)

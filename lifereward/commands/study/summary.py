@@ -1,5 +1,6 @@
 """A study's comparisons: every arm with the base, and the first arm with each other one."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
@@ -16,128 +17,189 @@ SUMMARY_VERSION = 1
 _TEST, _VALIDATION = "test-worlds", "validation-worlds"
 _ROUNDING = 1e-4  # of a loss in float32, with room to spare
 
+_Scores = dict[tuple[str, str, str], float]  # by the result's key, the case and the metric
+
 
 @dataclass(frozen=True)
 class Summary:
-    # One, unless arms differ in the model, the worlds or the like. First come the held-out worlds.
+    """The comparisons of a study's finished runs, with notes on how to read them."""
+
+    # The arms beside their base. There is one base, unless arms differ in the model, the worlds or
+    # the like. The first block of each comparison is that of the held-out worlds.
     with_bases: list[Comparison]
-    leads: list[Comparison]  # of the first arm over each other one and over chance, on those
+    # The first arm beside each other arm and the random baseline, on the held-out worlds.
+    leads: list[Comparison]
     findings: Sequence[Finding]
     notes: list[str]
 
     @classmethod
     def of(cls, design: Design, findings: Sequence[Finding]) -> Self:
+        """Compares the runs on the test worlds if all have used them, and else on validation."""
         tested = all(finding.result["test"] for finding in findings)
-        worlds, unused = (_TEST, _VALIDATION) if tested else (_VALIDATION, _TEST)
+        by_arm: dict[str, list[Finding]] = {}
+        arms: dict[str, Side] = {}
+        for arm in design.arms:
+            runs = [finding for finding in findings if finding.arm == arm]
+            if runs:
+                by_arm[arm] = runs
+                arms[arm] = Side(arm, [_shown(run.best, tested) for run in runs])
 
-        def shown(results: Sequence[Result]) -> list[Result]:
-            kept = (result for result in results if result.benchmark != unused)
-            return sorted(kept, key=lambda result: result.benchmark != worlds)
-
-        by_arm = {arm: [f for f in findings if f.arm == arm] for arm in design.arms}
-        by_arm = {arm: own for arm, own in by_arm.items() if own}
-        arms = {arm: Side(arm, [shown(f.best) for f in own]) for arm, own in by_arm.items()}
-        with_bases: list[Comparison] = []
-        for key in dict.fromkeys(own[0].base_key for own in by_arm.values()):
-            alike = [arm for arm, own in by_arm.items() if own[0].base_key == key]
-            bases = _distinct([shown(finding.base) for arm in alike for finding in by_arm[arm]])
-            base = Side(f"{BASE} of {alike[0]}" if with_bases else BASE, bases)
-            with_bases.append(compare([base, *(arms[arm] for arm in alike)]))
+        with_bases = _compare_with_bases(by_arm, arms, tested)
         first, *others = arms.values()
         leads = [
             compare([_on_worlds(side), _on_worlds(first)])
             for side in others + _random_baseline(first)
         ]
-        notes = [*_notes(design, by_arm), *(why for lead in leads for why in lead.unpaired)]
+        notes = list(_notes(design, by_arm))
+        for lead in leads:
+            notes += lead.unpaired
         return cls(with_bases, leads, findings, notes)
 
     @property
     def combined(self) -> Comparison:
-        """Each line's difference is from the base above it."""
-        parts = self.with_bases
-        return Comparison(
-            [side for part in parts for side in part.sides],
-            [block for part in parts for block in part.blocks],
-            [why for part in parts for why in part.unpaired],
-        )
+        """All of `with_bases` as one comparison. A line's difference is from the base above it."""
+        sides, blocks, unpaired = [], [], []
+        for comparison in self.with_bases:
+            sides += comparison.sides
+            blocks += comparison.blocks
+            unpaired += comparison.unpaired
+        return Comparison(sides, blocks, unpaired)
 
     def lead_cells(self) -> Iterator[list[str]]:
-        """In the order of `writing.headings`, with the two sides as one name."""
+        """Yields a row for each lead: one name for both sides, then the figures of the difference.
+
+        The figures are in the order of `writing.headings`.
+        """
         for lead in self.leads:
+            other, first = lead.sides
             for block in lead.blocks:
-                for _, _, _, *cells in writing.cells(block.headline[1:], paired=True):
-                    yield [" over ".join(reversed(lead.sides)), *cells]
+                for _metric, _side, _mean, *figures in writing.cells(
+                    block.headline[1:], paired=True
+                ):
+                    yield [f"{first} over {other}", *figures]
 
     def markdown(self) -> str:
         parts = [writing.markdown(comparison).rstrip() for comparison in self.with_bases]
-        if rows := [*self.lead_cells()]:
+        rows = list(self.lead_cells())
+        if rows:
             head = ["", *writing.headings(paired=True)[3:]]
             parts += ["### Life reward, between arms", writing.markdown_table(head, rows, names=1)]
-        return "\n\n".join([*parts, *map(writing.markdown_text, self.notes)]) + "\n"
+        parts += [writing.markdown_text(note) for note in self.notes]
+        return "\n\n".join(parts) + "\n"
 
     def to_json(self) -> dict[str, Any]:
-        leads = [
-            {"over": lead.sides[0], **row}
-            for lead in self.leads
-            for row in lead.rows()
-            if row["checkpoint"] != lead.sides[0]
-        ]
+        leads = []
+        for lead in self.leads:
+            other = lead.sides[0]
+            leads += [{"over": other, **row} for row in lead.rows() if row["checkpoint"] != other]
         runs = [
-            {"arm": f.arm, "seed": f.seed, "agent_weeks": f.agent_weeks, **f.result}
-            for f in self.findings
+            {"arm": run.arm, "seed": run.seed, "agent_weeks": run.agent_weeks, **run.result}
+            for run in self.findings
         ]
-        own = {"version": SUMMARY_VERSION, "leads": leads, "runs": runs, "remarks": self.notes}
-        return self.combined.to_json() | own
+        data = self.combined.to_json()
+        data.update(version=SUMMARY_VERSION, leads=leads, runs=runs, remarks=self.notes)
+        return data
+
+
+def _shown(results: Sequence[Result], tested: bool) -> list[Result]:
+    """Returns the results with the test or the validation worlds first, and without the other."""
+    worlds, unused = (_TEST, _VALIDATION) if tested else (_VALIDATION, _TEST)
+    kept = [result for result in results if result.benchmark != unused]
+    return sorted(kept, key=lambda result: result.benchmark != worlds)
+
+
+def _compare_with_bases(
+    by_arm: dict[str, list[Finding]], arms: dict[str, Side], tested: bool
+) -> list[Comparison]:
+    """Returns a comparison for each base, with the arms that start from it."""
+    arms_by_base = defaultdict(list)
+    for arm, runs in by_arm.items():
+        arms_by_base[runs[0].base_key].append(arm)
+    comparisons: list[Comparison] = []
+    for alike in arms_by_base.values():
+        bases = []
+        for arm in alike:
+            bases += [_shown(run.base, tested) for run in by_arm[arm]]
+        name = f"{BASE} of {alike[0]}" if comparisons else BASE
+        base = Side(name, _distinct(bases))
+        comparisons.append(compare([base] + [arms[arm] for arm in alike]))
+    return comparisons
 
 
 def _distinct(bases: list[list[Result]]) -> list[list[Result]]:
-    """Another machine rounds otherwise. That makes another base only if it changed a reply."""
-    scores = [
-        {
-            (result.key, case.case, metric): score
-            for result in base
-            for case in result.cases
-            for metric, score in case.scores.items()
-            if score is not None
-        }
-        for base in bases
-    ]
-    return [
-        base
-        for place, (base, own) in enumerate(zip(bases, scores, strict=True))
-        if not any(
-            own.keys() == other.keys() and all(abs(own[k] - other[k]) < _ROUNDING for k in own)
-            for other in scores[:place]
-        )
-    ]
+    """Returns the evaluations of a base without those that repeat an earlier one.
+
+    Another machine rounds differently. That makes another base only if it changed a reply.
+    """
+    distinct = []
+    seen: list[_Scores] = []
+    for base in bases:
+        scores = _scores(base)
+        if not any(_same_but_for_rounding(scores, earlier) for earlier in seen):
+            distinct.append(base)
+        seen.append(scores)
+    return distinct
+
+
+def _scores(results: Sequence[Result]) -> _Scores:
+    scores = {}
+    for result in results:
+        for case in result.cases:
+            for metric, score in case.scores.items():
+                if score is not None:
+                    scores[result.key, case.case, metric] = score
+    return scores
+
+
+def _same_but_for_rounding(ours: _Scores, theirs: _Scores) -> bool:
+    if ours.keys() != theirs.keys():
+        return False
+    return all(abs(ours[key] - theirs[key]) < _ROUNDING for key in ours)
 
 
 def _random_baseline(side: Side) -> list[Side]:
-    """The random engine on its held-out worlds, if it has lived them."""
+    """Returns the random baseline on this side's held-out worlds, if it was rolled out there."""
     held_out = side.members[0][0]
     cases = held_out.baselines.get(RANDOM_BASELINE)
     return [Side(RANDOM_BASELINE, [[replace(held_out, cases=cases)]])] if cases else []
 
 
 def _on_worlds(side: Side) -> Side:
+    """Returns the side with only its results on the held-out worlds, and no baselines."""
     return Side(side.name, [[replace(results[0], baselines={})] for results in side.members])
 
 
 def _notes(design: Design, by_arm: dict[str, list[Finding]]) -> Iterator[str]:
-    findings = [finding for own in by_arm.values() for finding in own]
+    """Yields what a reader must know to judge the tables."""
+    findings = []
+    for runs in by_arm.values():
+        findings += runs
     if len(findings) < len(design.runs):
         yield f"Unfinished: this is {len(findings)} of {len(design.runs)} runs."
-    lived = {arm: round(fmean(f.agent_weeks for f in own)) for arm, own in by_arm.items()}
-    if len(amounts := set(lived.values())) == 1:
-        yield f"Each run lived {amounts.pop():,} agent-weeks to train on."
-    else:
-        each = ", ".join(f"{arm} {weeks:,}" for arm, weeks in lived.items())
-        yield f"The arms lived unequal numbers of agent-weeks to train on: {each}."
-    if single := [arm for arm, own in by_arm.items() if len(own) == 1]:
+    yield _amount_of_data(by_arm)
+
+    single = [arm for arm, runs in by_arm.items() if len(runs) == 1]
+    if single:
         yield f"With one seed, the intervals of {', '.join(single)} cover only other worlds."
+
     tests = [finding.result["test"] for finding in findings if finding.result["test"]]
-    looks = sum(test["checkpoints_tested"] for test in tests)
-    yield f"The test worlds have been used on {looks} adapter{'s' * (looks != 1)}."
+    tested = sum(test["checkpoints_tested"] for test in tests)
+    adapters = "adapter" if tested == 1 else "adapters"
+    yield f"The test worlds have been used on {tested} {adapters}."
+
     for finding in findings:
-        if guards := dict.fromkeys(alarm["guard"] for alarm in finding.result["guards"]):
+        guards = dict.fromkeys(alarm["guard"] for alarm in finding.result["guards"])
+        if guards:
             yield f"Guards that tripped in {finding.arm}, seed {finding.seed}: {', '.join(guards)}."
+
+
+def _amount_of_data(by_arm: dict[str, list[Finding]]) -> str:
+    """Returns the note that says how many agent-weeks each arm had to train on."""
+    agent_weeks = {}
+    for arm, runs in by_arm.items():
+        agent_weeks[arm] = round(fmean(run.agent_weeks for run in runs))
+    amounts = set(agent_weeks.values())
+    if len(amounts) == 1:
+        return f"Each run lived {amounts.pop():,} agent-weeks to train on."
+    each = ", ".join(f"{arm} {amount:,}" for arm, amount in agent_weeks.items())
+    return f"The arms lived unequal numbers of agent-weeks to train on: {each}."
