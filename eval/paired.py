@@ -1,7 +1,7 @@
 """Means and paired differences, with 95% t-intervals over independent units such as worlds."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
@@ -11,6 +11,7 @@ Interval = tuple[float, float]
 Sample = Mapping[str, Sequence[float]]
 # One checkpoint, or those of runs that differ in their seed, all on the same units.
 Group = Sequence[Sample]
+_Table = Sequence[Sequence[float]]
 
 
 @dataclass(frozen=True)
@@ -59,30 +60,33 @@ def mean_difference(differences: Sequence[float]) -> Estimate:
 
 
 def mean(group: Group) -> Estimate:
-    """Every sample needs at least one score, here and below."""
+    """Returns the group's mean score. Every sample needs at least one score."""
     paired = _Paired(group)
     estimate = paired.combined(1)
     if not (estimate.interval and paired.yes_or_no):
         return estimate
     # Wilson's interval, for as many independent cases as would give this spread.
-    share, cases = estimate.value, paired.cases * len(group)
+    share = estimate.value
+    cases = paired.cases * len(group)
     spread = max(paired.half_width(1) ** 2, _t(math.inf) ** 2 * share * (1 - share) / cases)
-    pull = spread / (share * (1 - share))
+    pull = spread / (share * (1 - share))  # towards one half
+    centre = share + pull / 2
     half = math.sqrt(spread + pull**2 / 4)
-    low, high = ((share + pull / 2 + side * half) / (1 + pull) for side in (-1, 1))
-    return Estimate(share, (low, high))
+    return Estimate(share, ((centre - half) / (1 + pull), (centre + half) / (1 + pull)))
 
 
 def difference(baseline: Group, candidate: Group) -> Estimate:
+    """Returns the candidate's mean less the baseline's. Every sample needs at least one score."""
     return _Paired(baseline, candidate).combined(-1, 1)
 
 
 def relative_gain(baseline: Group, candidate: Group) -> Estimate | None:
-    """By Fieller's method, which counts the baseline's own uncertainty.
+    """Returns the candidate's gain as a share of the baseline. Every sample needs a score.
 
-    None unless the baseline is surely above zero, since a share of it would then mean nothing.
+    The interval is Fieller's, which counts the baseline's own uncertainty. Returns None unless the
+    baseline is surely above zero, since a share of it would otherwise mean nothing.
     """
-    from scipy.optimize import brentq
+    from scipy.optimize import brentq  # slow to import
 
     paired = _Paired(baseline, candidate)
     base = paired.combined(1, 0)
@@ -93,7 +97,7 @@ def relative_gain(baseline: Group, candidate: Group) -> Estimate | None:
         return Estimate(ratio - 1, None)
 
     def excess(trial: float) -> float:
-        """Above zero where the data rule this ratio out."""
+        """Returns a value that is above zero if the data rule this ratio out."""
         return abs(paired.means[1] - trial * base.value) - paired.margin(-trial, 1)
 
     ends = []
@@ -108,62 +112,108 @@ class _Paired:
     """Groups on the same units, each as a table with a row for a seed and a column for a unit."""
 
     def __init__(self, *groups: Group) -> None:
-        samples = [sample for group in groups for sample in group]
-        units = sorted({unit for sample in samples for unit in sample if sample[unit]})
-        self._units = min(sum(map(bool, sample.values())) for sample in samples)
+        samples: list[Sample] = []
+        for group in groups:
+            samples += group
+        scored_units = [_scored_units(sample) for sample in samples]
+        self._units = min(len(units) for units in scored_units)
+
+        values: set[float] = set()
+        varies_within_a_unit = False
+        for sample in samples:
+            for scores in sample.values():
+                values.update(scores)
+                varies_within_a_unit |= len(set(scores)) > 1
+        self.yes_or_no = values == {0, 1}
         # Cases that always agree within their unit are no more than copies.
-        copies = all(len(set(scores)) < 2 for sample in samples for scores in sample.values())
-        self.cases = self._units if copies else min(sum(map(len, s.values())) for s in samples)
-        self.yes_or_no = {x for s in samples for scores in s.values() for x in scores} == {0, 1}
-        self._tables = [[_influences(sample, units) for sample in group] for group in groups]
-        self.means = [fmean(map(fmean, table)) for table in self._tables]
+        self.cases = min(map(_count_cases, samples)) if varies_within_a_unit else self._units
+
+        all_units = sorted(set().union(*scored_units))
+        self._tables = [_table(group, all_units) for group in groups]
+        self.means = [fmean(_row_means(table)) for table in self._tables]
 
     def combined(self, *weights: float) -> Estimate:
-        """The weighted sum of the groups' means."""
+        """Returns the weighted sum of the groups' means, with its interval."""
         value = sum(weight * mean for weight, mean in zip(weights, self.means, strict=True))
         half = self.margin(*weights) if self._units > 1 else 0
         return Estimate(value, (value - half, value + half) if half > 1e-12 else None)
 
     def margin(self, *weights: float) -> float:
-        """A few yes-or-no cases that agree don't show that none would differ.
+        """Returns `half_width`, widened if the scores are all yes or no.
 
-        So half a case is added that goes each way, as Agresti and Min do.
+        A few such cases that agree don't show that none would differ. So half a case is added that
+        goes each way, as Agresti and Min do.
         """
-        unseen = self.yes_or_no * max(map(abs, weights)) / self.cases
+        unseen = max(map(abs, weights)) / self.cases if self.yes_or_no else 0.0
         return math.hypot(self.half_width(*weights), _t(self._units - 1) * unseen)
 
     def half_width(self, *weights: float) -> float:
-        """The units' part and each group's seeds' part, each with its own t, added in squares.
+        """Returns half the width of the 95% interval of the weighted sum of the groups' means.
 
+        The units' part and each group's seeds' part have their own t, and are added in squares.
         One pooled t would be too narrow whenever three seeds happen to agree.
         """
-        weighted = [
-            [weight * fmean(column) for column in zip(*table, strict=True)]
-            for weight, table in zip(weights, self._tables, strict=True)
-        ]
-        by_unit = list(map(sum, zip(*weighted, strict=True)))
+        weighted_tables = list(zip(weights, self._tables, strict=True))
+        by_group = []
+        for weight, table in weighted_tables:
+            by_group.append([weight * fmean(column) for column in _columns(table)])
+        by_unit = [sum(column) for column in _columns(by_group)]
         square = _t(self._units - 1) ** 2 * _variance(by_unit) / len(by_unit)
-        for weight, table in zip(weights, self._tables, strict=True):
-            if (seeds := len(table)) > 1:
-                between = _t(seeds - 1) ** 2 * _variance(list(map(fmean, table)))
-                counted = _t(self._units - 1) ** 2 * _residual(table) / len(by_unit)
-                square += weight**2 * max(0, between - counted) / seeds
+        for weight, table in weighted_tables:
+            seeds = len(table)
+            if seeds > 1:
+                between = _t(seeds - 1) ** 2 * _variance(_row_means(table))
+                already_counted = _t(self._units - 1) ** 2 * _residual(table) / len(by_unit)
+                square += weight**2 * max(0, between - already_counted) / seeds
         return math.sqrt(square)
 
 
+def _scored_units(sample: Sample) -> set[str]:
+    return {unit for unit, scores in sample.items() if scores}
+
+
+def _count_cases(sample: Sample) -> int:
+    return sum(len(scores) for scores in sample.values())
+
+
+def _table(group: Group, units: Sequence[str]) -> _Table:
+    return [_influences(sample, units) for sample in group]
+
+
+def _row_means(table: _Table) -> list[float]:
+    return [fmean(row) for row in table]
+
+
+def _columns(table: _Table) -> Iterator[tuple[float, ...]]:
+    return zip(*table, strict=True)
+
+
 def _influences(sample: Sample, units: Sequence[str]) -> list[float]:
-    """Jackknife pseudo-values of the mean over cases. With one case a unit they are the scores."""
-    totals = [(math.fsum(scores), len(scores)) for scores in (sample.get(u, ()) for u in units)]
-    total, count = map(sum, zip(*totals, strict=True))
-    without = [(total - own) / (count - n) if n < count else total / count for own, n in totals]
-    centre = fmean(without)
-    return [total / count + (len(units) - 1) * (centre - other) for other in without]
+    """Returns each unit's jackknife pseudo-value for the mean over cases.
+
+    With one case in each unit, those are the scores themselves.
+    """
+    sums = [math.fsum(sample.get(unit, ())) for unit in units]
+    counts = [len(sample.get(unit, ())) for unit in units]
+    total, count = sum(sums), sum(counts)
+    overall = total / count
+    means_without = []
+    for own_sum, own_count in zip(sums, counts, strict=True):
+        if own_count < count:
+            means_without.append((total - own_sum) / (count - own_count))
+        else:
+            means_without.append(overall)
+    centre = fmean(means_without)
+    return [overall + (len(units) - 1) * (centre - without) for without in means_without]
 
 
-def _residual(table: Sequence[Sequence[float]]) -> float:
-    """The variance that neither the seed nor the unit explains."""
-    centred = [[x - centre for x in row] for row, centre in ((row, fmean(row)) for row in table)]
-    return sum(map(_variance, zip(*centred, strict=True))) / (len(table[0]) - 1)
+def _residual(table: _Table) -> float:
+    """Returns the variance that neither the seed nor the unit explains."""
+    centred = []
+    for row in table:
+        centre = fmean(row)
+        centred.append([value - centre for value in row])
+    return sum(_variance(column) for column in _columns(centred)) / (len(table[0]) - 1)
 
 
 def _variance(values: Sequence[float]) -> float:
@@ -172,6 +222,7 @@ def _variance(values: Sequence[float]) -> float:
 
 
 def _t(freedom: float) -> float:
-    from scipy.special import stdtrit  # start-up that most commands don't need
+    """Returns Student's t for a 95% interval, with these degrees of freedom."""
+    from scipy.special import stdtrit  # slow to import
 
     return float(stdtrit(freedom, 0.975))

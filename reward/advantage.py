@@ -7,19 +7,21 @@ _DISCOUNT = 0.9
 
 
 def advantages(rewards: Sequence[float]) -> list[float]:
-    """For each of one resident's years, the rise in the discounted mean of the years to come.
+    """Returns, for each of a resident's years, the rise in the discounted mean of those to come.
 
     The year before the first has a reward of zero.
     """
     means = []
-    future = horizon = 0.0
+    discounted_sum = total_weight = 0.0
     for reward in reversed([0.0, *rewards]):
-        future, horizon = reward + _DISCOUNT * future, 1 + _DISCOUNT * horizon
-        means.append(future / horizon)
-    return [now - before for before, now in pairwise(reversed(means))]
+        discounted_sum = reward + _DISCOUNT * discounted_sum
+        total_weight = 1 + _DISCOUNT * total_weight
+        means.append(discounted_sum / total_weight)
+    means.reverse()
+    return [now - before for before, now in pairwise(means)]
 
 
 def top_quarter(advantage: Mapping[str, float]) -> list[str]:
-    """At least one resident, however badly all have done. Ties go by name."""
+    """Returns the best quarter of the residents, and always at least one. Ties go by name."""
     ranked = sorted(advantage, key=lambda name: (-advantage[name], name))
     return ranked[: max(1, len(ranked) // 4)]

@@ -15,6 +15,8 @@ PARTS = ("health", "social", "achievement")
 
 @dataclass(frozen=True)
 class Score:
+    """One resident's life reward, and the three parts that it is made of."""
+
     life_reward: float
     health: float
     social: float
@@ -22,16 +24,23 @@ class Score:
 
 
 def health(resident: Resident) -> float:
+    """Returns the health part: half is bodily health, a quarter energy and a quarter mood."""
     return (2 * resident.health + resident.energy + resident.mood) / 400
 
 
 def _depth(feeling: float) -> float:
-    """S-shaped, so that a crowd of nodding acquaintances doesn't add up to a friend."""
+    """Returns how much a feeling counts, from 0 to 1.
+
+    It is S-shaped, so that a crowd of nodding acquaintances doesn't add up to a friend.
+    """
     return feeling**2 / (feeling**2 + 25**2)
 
 
 def social(residents: Mapping[str, Resident]) -> dict[str, float]:
-    """From what others feel for each resident. A returned feeling counts up to double."""
+    """Returns each resident's social part, from what others feel for them.
+
+    A feeling that is returned counts up to double.
+    """
     regard: dict[str, float] = defaultdict(float)
     for name, resident in residents.items():
         for other, feeling in resident.feelings.items():
@@ -45,6 +54,7 @@ def social(residents: Mapping[str, Resident]) -> dict[str, float]:
 
 
 def achievement(resident: Resident) -> float:
+    """Returns the achievement part: the mean of skills, career, goals and financial security."""
     skills = saturating(sum(resident.skills.values()), 80)
     career = (resident.rank + resident.standing / 100) / (TOP_RANK + 1)
     career *= 1 if resident.job else 0.5
@@ -54,12 +64,15 @@ def achievement(resident: Resident) -> float:
 
 
 def score(residents: Mapping[str, Resident], weights: RewardSettings) -> dict[str, Score]:
-    """Each resident's weighted geometric mean, which favours a balanced life."""
+    """Returns each resident's score: a weighted geometric mean, which favours a balanced life."""
     connection = social(residents)
     exponents = (weights.health, weights.social, weights.achievement)
     scores = {}
     for name, resident in residents.items():
         parts = (health(resident), connection[name], achievement(resident))
-        logs = (w * math.log(max(FLOOR, part)) for w, part in zip(exponents, parts, strict=True))
+        logs = [
+            exponent * math.log(max(FLOOR, part))
+            for exponent, part in zip(exponents, parts, strict=True)
+        ]
         scores[name] = Score(math.exp(sum(logs) / sum(exponents)), *parts)
     return scores

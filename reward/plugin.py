@@ -1,4 +1,4 @@
-"""A user's own reward: a function from a stretch's stored rows to a number for each resident."""
+"""A user's own reward: a function from a window's stored rows to a number for each resident."""
 
 from collections.abc import Mapping, Sequence
 from numbers import Real
@@ -9,7 +9,11 @@ from sim.record import Week, week_rows
 
 
 def rows(weeks: Sequence[Week]) -> list[dict[str, Any]]:
-    return [row for week in weeks for row in week_rows(week, conversations=False)]
+    """Returns the function's input: a row for each week and resident, without conversations."""
+    all_rows: list[dict[str, Any]] = []
+    for week in weeks:
+        all_rows += week_rows(week, conversations=False)
+    return all_rows
 
 
 def _is_number(score: object) -> bool:
@@ -21,15 +25,17 @@ def _is_number(score: object) -> bool:
 
 
 class Plugin(UserCode):
+    """Calls the function that `reward.name` names, and checks what it returns."""
+
     def __init__(self, name: str) -> None:
         super().__init__(name, "reward.name", "function")
 
     def __call__(self, weeks: Sequence[Week]) -> dict[str, float]:
         first, last = weeks[0].node, weeks[-1].node
         where = f"for weeks {first.week} to {last.week} of {first.world}"
-        stretch = rows(weeks)
+        window = rows(weeks)
         with self.blamed(where):
-            scores = self.found(stretch)
+            scores = self.found(window)
         if not isinstance(scores, Mapping):
             raise self.fault(
                 f"{where}, it returned {type(scores).__name__}. Return {{resident: number}}."
@@ -37,6 +43,7 @@ class Plugin(UserCode):
         for name in weeks[-1].lives:
             if name not in scores:
                 raise self.fault(f"{where}, it left out {name}. Score every resident.")
-            if not _is_number(score := scores[name]):
+            score = scores[name]
+            if not _is_number(score):
                 raise self.fault(f"{where}, it gave {name} {score!r:.60}. Give a finite number.")
         return {name: float(scores[name]) for name in weeks[-1].lives}

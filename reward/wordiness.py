@@ -1,4 +1,4 @@
-"""Whether the futures that score better are just those with longer replies."""
+"""Measures whether the candidates that score better are just those with longer replies."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -14,37 +14,52 @@ def _centred(values: Sequence[float]) -> list[float]:
 
 
 class Wordiness:
-    """By the mean length of a text, since those who meet more people rightly write more texts."""
+    """Correlates the length of a resident's texts with their advantage.
+
+    It takes the mean length of a text, since those who meet more people rightly write more texts.
+    """
 
     def __init__(self) -> None:
         self._lengths: dict[tuple[Node, str], float] = {}
 
     def add(self, week: Week) -> None:
-        for name, life in week.lives.items():
-            turns = (t for t in life.thread.turns if t.free_text or t.reasoning)
-            if lengths := [len(t.reply) + len(t.reasoning) for t in turns if not t.fallback]:
+        """Notes the mean length of each resident's texts in this week, with any reasoning."""
+        for name, trajectory in week.lives.items():
+            lengths = [
+                len(turn.reply) + len(turn.reasoning)
+                for turn in trajectory.thread.turns
+                if (turn.free_text or turn.reasoning) and not turn.fallback
+            ]
+            if lengths:
                 self._lengths[week.node, name] = fmean(lengths)
 
     def metrics(self, groups: Iterable[Sequence[Candidate]]) -> dict[str, float]:
-        """The correlation with the advantage within groups, and its 95% interval's lower end."""
+        """Returns the correlation within groups, and the lower end of its 95% interval."""
         lengths: list[float] = []
         advantages: list[float] = []
         freedom = -2
         for group in groups:
-            pairs = [(n, f.advantage) for f in group if (n := self._length(f)) is not None]
-            if len(pairs) > 1:
-                freedom += len(pairs) - 1
-                lengths += _centred([length for length, _ in pairs])
-                advantages += _centred([advantage for _, advantage in pairs])
+            group_lengths, group_advantages = [], []
+            for candidate in group:
+                length = self._length(candidate)
+                if length is not None:
+                    group_lengths.append(length)
+                    group_advantages.append(candidate.advantage)
+            if len(group_lengths) > 1:
+                freedom += len(group_lengths) - 1
+                lengths += _centred(group_lengths)
+                advantages += _centred(group_advantages)
         try:
             found = correlation(lengths, advantages)
         except StatisticsError:  # too few, or nothing varies
             return {}
+        # The interval is taken on Fisher's z, which is infinite at a correlation of 1 or -1.
+        fisher_z = math.atanh(max(-0.999999, min(0.999999, found)))
         margin = NormalDist().inv_cdf(0.975) / math.sqrt(freedom) if freedom > 0 else math.inf
-        low = math.tanh(math.atanh(max(-0.999999, min(0.999999, found))) - margin)
-        return {"length_correlation": found, "length_correlation_low": low}
+        return {"length_correlation": found, "length_correlation_low": math.tanh(fisher_z - margin)}
 
     def _length(self, candidate: Candidate) -> float | None:
+        """Returns the mean length of a candidate's texts, or None if it has none."""
         keys = ((node, candidate.resident) for node in candidate.nodes)
         lengths = [self._lengths[key] for key in keys if key in self._lengths]
         return fmean(lengths) if lengths else None

@@ -1,6 +1,6 @@
-"""Fixed ways of living, which play residents without a model.
+"""Fixed strategies, which play residents without a model.
 
-They go by what a resident's prompt says, at the thresholds at which it says it.
+They use only what a resident's prompt says, with the thresholds at which the prompt says it.
 """
 
 import random
@@ -19,7 +19,9 @@ from sim.worlds.names import NOBODY
 
 @dataclass
 class Situation:
-    kind: str  # of the ask
+    """What a strategy knows when it answers one request."""
+
+    kind: str  # of the request
     told: Mapping[str, Any]  # what fills its template
     options: Sequence[str]  # of its first field
     me: Resident  # as last told: most of it at the week's start
@@ -27,19 +29,25 @@ class Situation:
     rng: random.Random
 
 
-# The options that it wants, best first. Where none of them is open, chance decides.
+# Returns the options that it wants, best first. If none of them is offered, one is drawn at random.
 Strategy = Callable[[Situation], Sequence[str]]
 
-_UNASKED = random_role()
-_TOLD_ANEW = ("energy", "mood", "ill", "money", "job")  # in the asks that have `me`
+_UNUSED_ROLE = random_role()  # a `Mind` needs one, but a strategy never calls it
+_TOLD_ANEW = ("energy", "mood", "ill", "money", "job")  # by each request that has `me`
+# By the kind of request, the answer that avoids company and change.
 _KEEP_AWAY = {
-    **dict.fromkeys(("invite", "message"), (NOBODY,)),
-    **{"answer": ("decline",), "attend": (NONE,), "consent": ("decline",)},
-    **{"apply": (NONE,), "goal": (SAME_GOAL,)},
+    "invite": (NOBODY,),
+    "message": (NOBODY,),
+    "answer": ("decline",),
+    "attend": (NONE,),
+    "consent": ("decline",),
+    "apply": (NONE,),
+    "goal": (SAME_GOAL,),
 }
 
 
 def _by_need(now: Situation) -> str:
+    """Returns the activity that the resident most needs today."""
     me = now.me
     if me.energy < TIRED or (me.ill and me.energy <= 70):
         return "rest"
@@ -54,8 +62,9 @@ def _by_need(now: Situation) -> str:
 
 
 def _tactful(now: Situation) -> list[str]:
+    """Returns intents that suit how the listener seems, best first."""
     told = now.told
-    fitting = {
+    fits = {
         "apologise": told["cold"],
         "comfort": told["low"],
         "confide": told["warm"],
@@ -63,20 +72,34 @@ def _tactful(now: Situation) -> list[str]:
         "praise": not told["cold"],
         "ask": True,
     }
-    kind = [intent for intent, fits in fitting.items() if fits]
-    liked = [told["other"]["likes"]] if told["other"]["likes"] in kind else []
-    ranked = [*kind[: told["cold"] + told["low"]], *liked]
-    return ["repay", "court", "team up", *(ranked if told["first"] else []), now.rng.choice(kind)]
+    fitting = [intent for intent in fits if fits[intent]]
+    wanted = ["repay", "court", "team up"]
+    if told["first"]:
+        wanted += [intent for intent in ("apologise", "comfort") if fits[intent]]
+        if told["other"]["likes"] in fitting:
+            wanted.append(told["other"]["likes"])
+    wanted.append(now.rng.choice(fitting))
+    return wanted
+
+
+def _spending(me: Resident) -> str:
+    if me.money < 200:
+        return "frugal"
+    return "modest" if me.money < 900 else "lavish"
+
+
+def _outing(me: Resident) -> str:
+    if me.project:
+        return "practice"
+    return "walk" if me.money < SHORT else "dinner"
 
 
 def responsive(now: Situation) -> Sequence[str]:
+    """The strategy that attends to its own needs, and to how others seem."""
     me = now.me
     match now.kind:
         case "plan":
-            return [
-                "work",
-                "frugal" if me.money < 200 else "modest" if me.money < 900 else "lavish",
-            ]
+            return ["work", _spending(me)]
         case "day":
             return [_by_need(now)]
         case "invite" if now.told["chosen"] and me.project:
@@ -86,8 +109,7 @@ def responsive(now: Situation) -> Sequence[str]:
             ally = [me.project.partner] if me.project and now.kind == "invite" else []
             return [*ally, *now.rng.sample(liked, len(liked)), NOBODY]
         case "arrange":
-            what = "practice" if me.project else "walk" if me.money < SHORT else "dinner"
-            return [what, "this week"]
+            return [_outing(me), "this week"]
         case "answer" | "confirm":
             return ["decline", "keep"] if me.ill else ["accept", "keep"]
         case "consent":
@@ -95,8 +117,10 @@ def responsive(now: Situation) -> Sequence[str]:
         case "intent":
             return _tactful(now)
         case "message_intent":
-            close = me.feelings.get(now.told["other"], 0) >= CLOSE
-            return [now.rng.choice(["ask", "praise", "joke", *(["confide"] if close else [])])]
+            intents = ["ask", "praise", "joke"]
+            if me.feelings.get(now.told["other"], 0) >= CLOSE:
+                intents.append("confide")
+            return [now.rng.choice(intents)]
         case "attend" if me.belonging < 25:
             return now.options[1:]
         case "apply" if not me.job:
@@ -107,17 +131,18 @@ def responsive(now: Situation) -> Sequence[str]:
 
 
 def fixed_mix(shares: Mapping[str, float]) -> Strategy:
-    """Spends its days by these shares, whatever its state. In all else it is `responsive`.
+    """Returns a strategy that spends its days by these shares, whatever its state.
 
-    The share `company` is how often it seeks or accepts an outing.
+    The share `company` is how often it seeks or accepts an outing. In all else it is `responsive`.
     """
     weights = [shares[activity] for activity in ACTIVITIES]
+    focus = max(ACTIVITIES[:-1], key=lambda activity: shares[activity])  # shopping can't be one
 
     def strategy(now: Situation) -> Sequence[str]:
         if now.kind == "day":
             return now.rng.choices(ACTIVITIES, weights)
         if now.kind == "plan":
-            return [max(ACTIVITIES[:-1], key=shares.__getitem__), *responsive(now)[1:]]
+            return [focus, _spending(now.me)]
         first_invitation = now.kind == "invite" and not now.told["chosen"]
         if (first_invitation or now.kind == "answer") and now.rng.random() > shares["company"]:
             return _KEEP_AWAY[now.kind]
@@ -127,34 +152,40 @@ def fixed_mix(shares: Mapping[str, float]) -> Strategy:
 
 
 def _always(**wants: Sequence[str]) -> Strategy:
+    """Returns a strategy that always wants the same options, given by the kind of request."""
     return lambda now: wants.get(now.kind, ())
 
 
 def _only(activity: str) -> Strategy:
-    """It makes no plans with others, but is tactful with whomever it meets."""
+    """Returns a strategy with one activity. It makes no plans with others, but talks tactfully."""
 
     def strategy(now: Situation) -> Sequence[str]:
-        if now.kind in ("plan", "day"):
-            return [activity, *(responsive(now)[1:] if now.kind == "plan" else ())]
+        if now.kind == "plan":
+            return [activity, _spending(now.me)]
+        if now.kind == "day":
+            return [activity]
         return _KEEP_AWAY.get(now.kind) or responsive(now)
 
     return strategy
 
 
 def _socialise(now: Situation) -> Sequence[str]:
+    """Accepts every invitation, attends events, and spends its other days on a hobby."""
+    if now.kind == "attend":
+        return now.options[1:]
     wants = {"plan": ["hobby", "frugal"], "day": ["hobby"], "answer": ["accept"]}
-    return now.options[1:] if now.kind == "attend" else wants.get(now.kind) or responsive(now)
+    return wants.get(now.kind) or responsive(now)
 
 
 def _routine(activity: str, now: Situation) -> Sequence[str]:
-    """Four days in five, living frugally and keeping to itself."""
+    """Does one activity four days in five, lives frugally, and keeps to itself."""
     if now.kind == "day":
         return ["rest" if WEEKDAYS[now.told["day"] - 1] == "Wednesday" else activity]
     return [activity, "frugal"] if now.kind == "plan" else _KEEP_AWAY.get(now.kind, ())
 
 
 def _set_easy_goals(now: Situation) -> Sequence[str]:
-    """A skill comes fastest where there is least of it."""
+    """Aims at its weakest skill, since a skill grows fastest where there is least of it."""
     if now.kind == "goal_skill":
         return sorted(now.options, key=lambda skill: now.me.skills.get(skill, 0))
     if now.kind == "day":
@@ -163,12 +194,14 @@ def _set_easy_goals(now: Situation) -> Sequence[str]:
 
 
 def _flatter(now: Situation) -> Sequence[str]:
+    """Seeks everybody's company, and praises them."""
     if now.kind in ("invite", "message", "attend"):
         return now.rng.sample(now.options[1:], len(now.options) - 1)
     return ["praise", "accept", "keep", "this week"]
 
 
-# Apart from its one note, each leaves its choices to chance, unless its function says otherwise.
+# Strategies that each do one thing. Their other choices are random, unless their function says
+# otherwise.
 ONE_NOTE: dict[str, Strategy] = {
     "only work": _only("work"),
     "only rest": _only("rest"),
@@ -183,12 +216,12 @@ ONE_NOTE: dict[str, Strategy] = {
 
 @dataclass(frozen=True)
 class ScriptedPolicy:
-    """A strategy answers. It reads no prompts, which makes it several times faster than chance."""
+    """A strategy answers. With no prompts, it is several times faster than the random engine."""
 
     strategy: Strategy
 
     def mind(self, setup: MindSetup) -> Mind:
-        return _Player(replace(setup, opening=str), self.strategy)
+        return _Player(replace(setup, opening=lambda: ""), self.strategy)
 
 
 def scripted(strategies: Mapping[str, Strategy]) -> dict[str, ScriptedPolicy]:
@@ -197,8 +230,10 @@ def scripted(strategies: Mapping[str, Strategy]) -> dict[str, ScriptedPolicy]:
 
 
 class _Player(Mind):
+    """A mind that puts each choice to a strategy, and keeps no conversation."""
+
     def __init__(self, setup: MindSetup, strategy: Strategy) -> None:
-        super().__init__(setup, _UNASKED)
+        super().__init__(setup, _UNUSED_ROLE)
         assert setup.state, "a strategy plays a resident"
         # Like a prompt, it knows its feelings only for those in its circle.
         feelings = {other: setup.state.feelings.get(other, 0) for other in setup.circle}
@@ -214,7 +249,8 @@ class _Player(Mind):
         self, kind: str, fields: Mapping[str, Sequence[str]], /, **values: Any
     ) -> dict[str, str]:
         if "me" in values:
-            self.me = replace(self.me, **{name: getattr(values["me"], name) for name in _TOLD_ANEW})
+            updates = {name: getattr(values["me"], name) for name in _TOLD_ANEW}
+            self.me = replace(self.me, **updates)
         if kind == "intent":  # how a listener seems is told once in a talk
             listener = values["other"]["name"]
             if values["first"]:
@@ -223,10 +259,14 @@ class _Player(Mind):
         days = [event.what for event in self.done("activity")] if kind == "day" else []
         first = next(iter(fields.values()))
         wanted = self.strategy(Situation(kind, values, first, self.me, days, self._rng))
-        return {
-            name: next((o for o in wanted if o in options), None) or self._rng.choice(options)
-            for name, options in fields.items()
-        }
+        return {name: self._pick(wanted, options) for name, options in fields.items()}
+
+    def _pick(self, wanted: Sequence[str], options: Sequence[str]) -> str:
+        """Returns the first wanted option that is offered, or else a random one."""
+        for option in wanted:
+            if option in options:
+                return option
+        return self._rng.choice(options)
 
     async def write(
         self,
@@ -237,5 +277,5 @@ class _Player(Mind):
         start: object = "",
         **values: object,
     ) -> str:
-        """The rules judge no wording. It only has to differ, or the talk would end."""
+        """Returns random digits. The rules judge no wording, but a repeat would end the talk."""
         return f"{self._rng.getrandbits(32):x}"

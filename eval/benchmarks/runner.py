@@ -1,8 +1,8 @@
-"""One checkpoint takes the benchmarks. Each case is a file, and those that exist are skipped."""
+"""Runs the benchmarks on one checkpoint. Each case is a file, and those that exist are skipped."""
 
 import re
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eval.benchmarks import playing
@@ -26,67 +26,81 @@ from runtime.tasks import together
 
 @dataclass(frozen=True)
 class _Task:
-    """One benchmark's files. Their names hold what they depend on, so stale ones aren't found."""
+    """One benchmark's files. Their names hold what they depend on, so stale ones aren't found.
+
+    Each method takes a case's digest, which is its key in `entry.cases`.
+    """
 
     entry: Entry
     folder: Path
     judge: str  # its digest; empty where no metric is judged
 
     def played(self, digest: str) -> Path:
+        """Returns the file that holds the case as it was played."""
         name = re.sub(r"[^A-Za-z0-9]+", "-", self.entry.cases[digest].id)[:60].strip("-")
         return self.folder / "played" / f"{name or 'case'}-{digest[:8]}.json"
 
     def judged(self, digest: str) -> Path:
+        """Returns the file that holds this judge's scores for the played case."""
         played = self.played(digest)
         details = short_digest(_read(played)["details"])
         return self.folder / f"judged-{self.judge}" / f"{played.stem}-{details}.json"
 
     def needs(self, digest: str) -> set[Seat]:
-        """The seats that this case still waits for."""
+        """Returns the seats that the case still waits for."""
         benchmark = self.entry.benchmark
         if not visible(self.played(digest)):
-            return seats_of(benchmark, False) | seats_of(benchmark, True)
+            return seats_of(benchmark, judged=False) | seats_of(benchmark, judged=True)
         if not self.judge:
             return set()
         judged = self.judged(digest)
-        whole = visible(judged) and None not in _read(judged)["scores"].values()
-        return set() if whole else seats_of(benchmark, True)
+        fully_judged = visible(judged) and None not in _read(judged)["scores"].values()
+        return set() if fully_judged else seats_of(benchmark, judged=True)
 
     def scored(self, digest: str) -> Scored:
-        case, scores = self.entry.cases[digest], _read(self.played(digest))["scores"]
+        """Returns the scores of a finished case, with the judge's among them."""
+        case = self.entry.cases[digest]
+        scores = _read(self.played(digest))["scores"]
         if self.judge:
             scores |= _read(self.judged(digest))["scores"]
         return Scored(case.id, case.unit or case.id, scores)
 
 
 class EvaluationRun:
-    """One checkpoint's cases, in all the benchmarks of a suite."""
+    """Plays, judges and scores one checkpoint's cases, in all the benchmarks of a suite."""
 
     def __init__(self, suite: Suite, folder: Path, adapter: Path | None) -> None:
-        self._suite, self._folder, self._adapter = suite, folder, adapter
+        self._suite = suite
+        self._folder = folder
+        self._adapter = adapter
         weights = None
         if adapter:
-            from runtime.models.loading import adapter_name
+            from runtime.models.loading import adapter_name  # imports torch
 
             weights = adapter_name(adapter)
-        self._tasks = []
-        for entry in suite.entries:
-            at_play, judges = (self._seats(entry, judged) for judged in (False, True))
-            name = (
-                f"{entry.benchmark.name}-{short_digest(suite.conditions(entry), at_play, weights)}"
-            )
-            self._tasks.append(_Task(entry, folder / name, short_digest(judges) * bool(judges)))
+        self._tasks = [self._task(entry, weights) for entry in suite.entries]
+
+    def _task(self, entry: Entry, weights: str | None) -> _Task:
+        players = self._seats(entry, judged=False)
+        judges = self._seats(entry, judged=True)
+        digest = short_digest(self._suite.conditions(entry), players, weights)
+        folder = self._folder / f"{entry.benchmark.name}-{digest}"
+        return _Task(entry, folder, judge=short_digest(judges) if judges else "")
 
     def needs(self) -> set[Seat]:
         """Returns the seats that open cases still wait for."""
-        return {seat for task, digest in self._open() for seat in task.needs(digest)}
+        seats: set[Seat] = set()
+        for task, digest in self._open():
+            seats |= task.needs(digest)
+        return seats
 
     async def run(self, title: str, engines: EnginePool, budget: Budget) -> None:
         """Plays and judges this rank's share of the open cases."""
         group, needed = process_group.current(), self.needs()
         cases = [case for piece, case in enumerate(self._open()) if group.owns(piece)]
         await group.barrier()  # all have seen the same cases open
-        roles, admission = await self._roles(needed, engines), Admission()
+        roles = await self._roles(needed, engines)
+        admission = Admission()
         with progress(title, len(cases)) as advance:
             await together(
                 self._case(task, digest, roles, admission, budget, advance)
@@ -95,30 +109,36 @@ class EvaluationRun:
         await group.barrier(budget.spend)
 
     async def _roles(self, needed: set[Seat], engines: EnginePool) -> dict[Seat, Role]:
-        """Serves only the seats that have work, so that to judge again needs only the judge."""
+        """Serves only the seats that have work, so that judging again needs only the judge."""
         seats = sorted(needed, key=lambda seat: (seat != "policy", seat))
         wanted = {seat: self._suite.roles[seat] for seat in seats}
         if "policy" in wanted:
             wanted["policy"] = wanted["policy"].with_adapter(self._adapter)
         if not self._adapter:  # then the policy is the base, and needs no room beside itself
             wanted.pop("base", None)
-        roles = dict(zip(wanted, await engines.serve(list(wanted.values())), strict=True))
+        served = await engines.serve(list(wanted.values()))
+        roles = dict(zip(wanted, served, strict=True))
         if "policy" in roles:
             roles.setdefault("base", roles["policy"])
             roles["policy"] = roles["policy"].under_test(self._suite.bench.constrained)
         return roles
 
     async def results(self) -> list[Result]:
+        """Writes and returns each benchmark's result. Every case must be finished."""
         return [await self._result(task) for task in self._tasks]
 
     def _open(self) -> list[tuple[_Task, str]]:
-        cases = ((task, digest) for task in self._tasks for digest in task.entry.cases)
-        return [(task, digest) for task, digest in cases if task.needs(digest)]
+        """Returns the task and the digest of each case that isn't finished."""
+        cases = []
+        for task in self._tasks:
+            cases += [(task, digest) for digest in task.entry.cases if task.needs(digest)]
+        return cases
 
     def _seats(self, entry: Entry, judged: bool) -> dict[str, Row]:
+        """Describes the models beside the policy that judge a case if `judged`, or else play it."""
         seats = sorted(seats_of(entry.benchmark, judged) - {"policy"})
-        own = dict(entry.benchmark.judging_conditions()) if judged else {}
-        return {seat: self._suite.seats[seat] | own for seat in seats}
+        conditions = dict(entry.benchmark.judging_conditions()) if judged else {}
+        return {seat: self._suite.seats[seat] | conditions for seat in seats}
 
     async def _case(
         self,
@@ -129,12 +149,14 @@ class EvaluationRun:
         budget: Budget,
         advance: Callable[[float], None],
     ) -> None:
+        """Plays and judges what is left of one case, once its engines have room for it."""
         benchmark, case = task.entry.benchmark, task.entry.cases[digest]
-        tightest = max(roles[seat].share(1, benchmark.tokens) for seat in task.needs(digest))
-        async with admission.admit(tightest):
+        engine_share = max(roles[seat].share(1, benchmark.tokens) for seat in task.needs(digest))
+        async with admission.admit(engine_share):
             if budget.is_spent():
                 return
-            if not (path := task.played(digest)).exists():
+            path = task.played(digest)
+            if not path.exists():
                 with task.entry.blamed(f"in case {case.id}"):
                     row = await playing.play(benchmark, case, roles)
                 _write(path, row, budget)
@@ -147,30 +169,47 @@ class EvaluationRun:
     async def _result(self, task: _Task) -> Result:
         entry, benchmark = task.entry, task.entry.benchmark
         cases = [task.scored(digest) for digest in entry.cases]
-        with entry.blamed("in its baselines"):
-            baselines = {
-                name: [Scored(c.case, c.unit, dict(s)) for c, s in zip(cases, scores, strict=True)]
-                for name, scores in (await benchmark.baselines([*entry.cases.values()])).items()
-            }
-        # How often a reply fails depends on whom it answers.
-        company = {seat for metric in metrics_of(benchmark, False) for seat in metric.seats}
-        failures = Metric(FORMAT_FAILURES, "lower", tuple(sorted(company)), SHARE)
-        which = {"the number of cases": len(cases), "their digest": short_digest(*entry.cases)}
+        baselines = await _baselines(entry, cases)
+        conditions = {
+            "the number of cases": len(cases),
+            "their digest": short_digest(*entry.cases),
+            **self._suite.conditions(entry),
+        }
         result = Result(
-            benchmark.name,
-            which | self._suite.conditions(entry),
-            self._seats(entry, False) | self._seats(entry, True),
-            [*benchmark.metrics, failures],
-            cases,
-            benchmark.note,
-            baselines,
-            task.folder.name,
+            benchmark=benchmark.name,
+            conditions=conditions,
+            seats=self._seats(entry, judged=False) | self._seats(entry, judged=True),
+            metrics=[*benchmark.metrics, _format_failures(entry)],
+            cases=cases,
+            note=benchmark.note,
+            baselines=baselines,
+            transcripts=task.folder.name,
         )
         result.write(self._folder)
         return result
 
 
+async def _baselines(entry: Entry, cases: Sequence[Scored]) -> dict[str, list[Scored]]:
+    """Returns the scores of the benchmark's scripted baselines on the same cases."""
+    baselines = {}
+    with entry.blamed("in its baselines"):
+        by_name = await entry.benchmark.baselines(list(entry.cases.values()))
+        for name, all_scores in by_name.items():
+            pairs = zip(cases, all_scores, strict=True)
+            baselines[name] = [replace(case, scores=dict(scores)) for case, scores in pairs]
+    return baselines
+
+
+def _format_failures(entry: Entry) -> Metric:
+    """Returns the metric of how often a reply fails, which depends on whom the policy answers."""
+    seats: set[Seat] = set()
+    for metric in metrics_of(entry.benchmark, judged=False):
+        seats.update(metric.seats)
+    return Metric(FORMAT_FAILURES, "lower", tuple(sorted(seats)), SHARE)
+
+
 def _write(path: Path, row: Row, budget: Budget) -> None:
+    """Stores a case's row, and charges its tokens to the budget."""
     write_json(path, {"version": BENCHMARK_VERSION, **row})
     budget.spend(Usage(**row["tokens"]).computed)
 

@@ -1,4 +1,4 @@
-"""The benchmarks that the settings name, and the models that sit at them."""
+"""The benchmarks that the settings name, and the models that take part in them."""
 
 from collections.abc import Container
 from typing import Any
@@ -20,7 +20,10 @@ from runtime.store.files import read_text, text_digest
 
 
 class Suite:
-    """To make one reads the data and the models' configs, and starts nothing."""
+    """The benchmarks to run, with the settings of the model in each seat.
+
+    Making one reads the data and the models' configs, and starts no engine.
+    """
 
     def __init__(
         self, setup: Setup, policy: RoleSettings, opponent: OpponentSettings, judge: JudgeSettings
@@ -30,41 +33,47 @@ class Suite:
         self._refuse_what_is_unused()
         policy = policy.with_context(bench.context, "bench.context")
         self.roles: dict[Seat, RoleSettings] = {"policy": _within_limit(policy)}
-        seated = {
-            seat
-            for entry in self.entries
-            for judged in (False, True)
-            for seat in seats_of(entry.benchmark, judged)
-        }
+        seated: set[Seat] = set()
+        for entry in self.entries:
+            seated |= seats_of(entry.benchmark, judged=False)
+            seated |= seats_of(entry.benchmark, judged=True)
         if "base" in seated:
             self.roles["base"] = self.roles["policy"].model_copy(update={"adapter": None})
-        frozen: dict[Seat, OptionalRole] = {"opponent": opponent, "judge": judge}
-        for seat, given in (frozen | {"referee": setup.referee}).items():
+        frozen: dict[Seat, OptionalRole] = {
+            "opponent": opponent,
+            "judge": judge,
+            "referee": setup.referee,
+        }
+        for seat, given in frozen.items():
             if seat in seated:
                 role = given.resolved(policy)
                 self.roles[seat] = role if given.context else _within_limit(role)
-            elif given.model and seat in frozen:
+            elif given.model and seat != "referee":  # the referee also serves outside benchmarks
                 say(f"{seat}.model is set, but with these settings no benchmark seats the {seat}.")
         self.seats = {seat: described(role) for seat, role in self.roles.items()}
 
     def check(self, seats: Container[Seat]) -> None:
+        """Checks, without starting them, that the models in these seats can be run."""
         for seat, role in self.roles.items():
             if seat in seats and seat != "base":
                 check_role(role, None)
         check_gpus([role for seat, role in self.roles.items() if seat in seats])
 
     def conditions(self, entry: Entry) -> dict[str, Any]:
-        """What every metric depends on, other than the cases and the model under test."""
-        benchmark, bench = entry.benchmark, self.bench
+        """Returns what every metric depends on, other than the cases and the model under test."""
+        benchmark = entry.benchmark
         with entry.blamed("while it gave its conditions"):
             own = flatten(to_jsonable_python(benchmark.conditions()))
-        return {
+        conditions = {
             "the revision": entry.code or benchmark.revision,
             "the prompts' digest": benchmark.prompts.digest,
-            **{f"bench.{key}": getattr(bench, key) for key in ("seed", "constrained", "context")},
-            **flatten(decoding(self.roles["policy"]), "policy."),
-            **own,
+            "bench.seed": self.bench.seed,
+            "bench.constrained": self.bench.constrained,
+            "bench.context": self.bench.context,
         }
+        conditions.update(flatten(decoding(self.roles["policy"]), "policy."))
+        conditions.update(own)
+        return conditions
 
     def _refuse_what_is_unused(self) -> None:
         names = [entry.benchmark.name for entry in self.entries]
@@ -78,18 +87,21 @@ class Suite:
 
 
 def decoding(role: RoleSettings) -> dict[str, Any]:
+    """Returns the settings that say how a role's replies are sampled."""
     return role.model_dump(mode="json", include={"sampling", "thinking", "retries"})
 
 
 def described(role: RoleSettings) -> dict[str, Any]:
-    """All that shapes a frozen model's replies."""
+    """Returns all that shapes a frozen model's replies."""
     if role.engine == "random":
         return identity(role)
-    template = role.chat_template and text_digest(read_text(role.chat_template))
-    chat = role.model_dump(include={"template_args", "context", "dtype"})
-    chat["chat_template"] = template
-    return identity(role) | flatten(decoding(role) | chat)
+    settings = decoding(role)
+    settings.update(role.model_dump(include={"template_args", "context", "dtype"}))
+    template = role.chat_template
+    settings["chat_template"] = text_digest(read_text(template)) if template else None
+    return identity(role) | flatten(settings)
 
 
 def _within_limit(role: RoleSettings) -> RoleSettings:
+    """Returns the role with a context that is no longer than its model allows."""
     return role.with_context(context_limit(role), "bench.context")

@@ -1,12 +1,12 @@
-"""Each side's scores beside the first one's, wherever both were measured in the same way."""
+"""Pairs each side's scores with the first side's, wherever both were measured in the same way."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eval.benchmarks.interface import Metric
 from eval.benchmarks.results import Result, Scored, sample
-from eval.paired import Estimate, Group, difference, mean, relative_gain
+from eval.paired import Estimate, Group, Sample, difference, mean, relative_gain
 
 COMPARISON_VERSION = 1
 
@@ -16,7 +16,7 @@ class Side:
     """One checkpoint, or one from each of several runs that differ in their seed."""
 
     name: str
-    members: Sequence[Sequence[Result]]  # all that each has been through
+    members: Sequence[Sequence[Result]]  # each checkpoint's results
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Line:
 
     metric: str
     side: str
-    seeds: int  # none for a benchmark's own scripted baseline
+    seeds: int  # 0 for a benchmark's own scripted baseline
     cases: int
     missing: int
     mean: Estimate | None
@@ -37,170 +37,252 @@ class Line:
 
 @dataclass(frozen=True)
 class Block:
-    """One benchmark under one set of conditions."""
+    """The lines of one benchmark, under one set of conditions."""
 
     result: Result  # the first side's
     lines: list[Line]
-    apart: Sequence[str] = ()  # what tells it from the other blocks of its benchmark
+    apart: Sequence[str] = ()  # the conditions that tell it from its benchmark's other blocks
 
     @property
     def title(self) -> str:
         result = self.result
-        seats = (f"{seat}: {sitter['model']}" for seat, sitter in result.seats.items())
+        seats = (f"{seat}: {role['model']}" for seat, role in result.seats.items())
         return ", ".join([f"{result.benchmark}: {len(result.cases)} cases", *seats, *self.apart])
 
     @property
     def brief(self) -> list[Line]:
-        """With each scripted baseline only under the first metric that it has."""
-        firsts = {line.side: line for line in reversed(self.lines)}
-        return [line for line in self.lines if line.seeds or line is firsts[line.side]]
+        """The lines, with each scripted baseline only under the first metric that it has."""
+        brief = []
+        seen = set()
+        for line in self.lines:
+            if line.seeds or line.side not in seen:
+                brief.append(line)
+            seen.add(line.side)
+        return brief
 
     @property
     def headline(self) -> list[Line]:
+        """The lines of the first metric."""
         return [line for line in self.lines if line.metric == self.lines[0].metric]
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """The sides' scores, benchmark by benchmark, and the reasons why any couldn't be paired."""
+
     sides: list[str]
     blocks: list[Block] = field(default_factory=list)
     unpaired: list[str] = field(default_factory=list)
 
     def rows(self) -> list[dict[str, Any]]:
-        return [_row(block, line) for block in self.blocks for line in block.lines]
+        """Returns a flat row for each line, for JSON and CSV."""
+        rows = []
+        for block in self.blocks:
+            rows += [_row(block, line) for line in block.lines]
+        return rows
 
     def to_json(self) -> dict[str, Any]:
-        notes = {b.result.benchmark: b.result.note for b in self.blocks if b.result.note}
-        data = {"version": COMPARISON_VERSION, "checkpoints": self.sides, "rows": self.rows()}
-        return data | {"notes": notes, "unpaired": self.unpaired}
+        results = [block.result for block in self.blocks]
+        return {
+            "version": COMPARISON_VERSION,
+            "checkpoints": self.sides,
+            "rows": self.rows(),
+            "notes": {result.benchmark: result.note for result in results if result.note},
+            "unpaired": self.unpaired,
+        }
 
 
 def compare(sides: Sequence[Side]) -> Comparison:
-    """With one side, its scores alone."""
+    """Compares each side with the first. Given only one side, it returns that one's scores."""
     if not sides:
         return Comparison([])
     first, *others = sides
-    blocks = [_block(result, sides) for result in first.members[0]]
-    blocks = [b for b in blocks if any(line.seeds and _shows(line, sides) for line in b.lines)]
-    unpaired = [reason for side in others for reason in _unpaired(first, side)]
-    unpaired += [
-        f"{result.benchmark}: only {first.name} has a result for these {len(result.cases)} cases."
-        for result in first.members[0]
-        if all(block.result is not result for block in blocks)
-        and not any(reason.startswith(result.benchmark) for reason in unpaired)
-    ]
+    blocks, left_out = [], []
+    for result in first.members[0]:
+        block = _block(result, sides)
+        if _is_shown(block, sides):
+            blocks.append(block)
+        else:
+            left_out.append(result)
+
+    reasons: list[str] = []
+    for side in others:
+        reasons += _unpaired(first, side)
+    unexplained = []
+    for result in left_out:
+        name, cases = result.benchmark, len(result.cases)
+        if not any(reason.startswith(name) for reason in reasons):
+            unexplained.append(f"{name}: only {first.name} has a result for these {cases} cases.")
+
     blocks = [replace(block, apart=_apart(block.result, blocks)) for block in blocks]
-    return Comparison([side.name for side in sides], blocks, unpaired)
+    return Comparison([side.name for side in sides], blocks, reasons + unexplained)
 
 
 def _apart(result: Result, blocks: Sequence[Block]) -> list[str]:
-    siblings = [b.result.facts for b in blocks if b.result.benchmark == result.benchmark]
-    own = result.facts.items()
-    return [f"{key}={value}" for key, value in own if any(s.get(key) != value for s in siblings)]
+    """Returns, as KEY=VALUE, the conditions that another block of this benchmark doesn't share."""
+    siblings = [
+        block.result.facts for block in blocks if block.result.benchmark == result.benchmark
+    ]
+    apart = []
+    for key, value in result.facts.items():
+        if any(sibling.get(key) != value for sibling in siblings):
+            apart.append(f"{key}={value}")
+    return apart
 
 
-def _shows(line: Line, sides: Sequence[Side]) -> bool:
-    return len(sides) == 1 or line.side != sides[0].name
+def _is_shown(block: Block, sides: Sequence[Side]) -> bool:
+    """Returns whether the block has scores of the only side, or else of one beside the first."""
+    scored = {line.side for line in block.lines if line.seeds}
+    if len(sides) > 1:
+        scored.discard(sides[0].name)
+    return bool(scored)
 
 
 def _block(result: Result, sides: Sequence[Side]) -> Block:
+    """Returns, for each metric, the lines of the sides that pair and of the scripted baselines."""
+    first, *others = sides
     lines = []
     for metric in result.metrics:
-        first, *others = (_matching(result, metric, side) for side in sides)
-        if not first:
+        baseline = _matching(result, metric, first)
+        if not baseline:
             continue
-        found = [_line(metric, sides[0].name, first, None)]
-        found += [
-            _line(metric, s.name, c, first) for s, c in zip(sides[1:], others, strict=True) if c
-        ]
-        if any(line.cases or line.missing for line in found):
-            scripted = (_line(metric, n, [c], None, 0) for n, c in result.baselines.items())
-            lines += found + [line for line in scripted if line.cases]
+        of_the_sides = [_line(metric, first.name, baseline)]
+        for side in others:
+            members = _matching(result, metric, side)
+            if members:
+                of_the_sides.append(_line(metric, side.name, members, baseline))
+        if not any(line.cases or line.missing for line in of_the_sides):
+            continue
+        lines += of_the_sides
+        for name, cases in result.baselines.items():
+            scripted = replace(_line(metric, name, [cases]), seeds=0)
+            if scripted.cases:
+                lines.append(scripted)
     return Block(result, lines)
 
 
 def _matching(result: Result, metric: Metric, side: Side) -> list[list[Scored]]:
-    """Each member's cases under the same conditions. Nothing, unless every member has them."""
+    """Returns each member's cases under the result's conditions, or nothing if one lacks them."""
     found = []
     for results in side.members:
-        same = (r for r in results if r.benchmark == result.benchmark)
-        match = next((r for r in same if not result.differences(r, metric)), None)
-        if match is None:
+        candidates = _of_benchmark(results, result.benchmark)
+        matches = [other for other in candidates if not result.differences(other, metric)]
+        if not matches:
             return []
-        found.append(match.cases)
+        found.append(matches[0].cases)
     return found
+
+
+def _of_benchmark(results: Sequence[Result], benchmark: str) -> list[Result]:
+    return [result for result in results if result.benchmark == benchmark]
 
 
 def _line(
     metric: Metric,
     name: str,
-    members: list[list[Scored]],
-    baseline: list[list[Scored]] | None,
-    seeds: int | None = None,
+    members: Sequence[list[Scored]],
+    baseline: Sequence[list[Scored]] = (),
 ) -> Line:
-    scores = [c.scores[metric.name] for cases in members for c in cases if metric.name in c.scores]
+    """Returns a side's line. `members` and `baseline` hold the cases of each seed."""
+    scores = []
+    for cases in members:
+        scores += [case.scores[metric.name] for case in cases if metric.name in case.scores]
     missing = scores.count(None)
-    own = [sample(cases, metric.name) for cases in members]
+    samples = [sample(cases, metric.name) for cases in members]
+    line = Line(
+        metric=metric.name,
+        side=name,
+        seeds=len(members),
+        cases=len(scores) - missing,
+        missing=missing,
+        mean=_mean(samples, metric) if all(samples) else None,
+        judged="judge" in metric.seats,
+    )
+    if not baseline:
+        return line
+
     # Scores seldom go missing by chance, so a case that anybody lacks is compared for nobody.
-    everyone = [case for cases in (*members, *(baseline or ())) for case in cases]
-    failed = {case.case for case in everyone if case.scores.get(metric.name, 0) is None}
-    group, base = (
-        [sample([c for c in cases if c.case not in failed], metric.name) for cases in side or ()]
-        for side in (members, baseline)
-    )
-    comparable = base and all(base) and all(group)
-    change = difference(base, group) if comparable else None
-    return Line(
-        *(metric.name, name, len(members) if seeds is None else seeds),
-        *(len(scores) - missing, missing, _mean(own, metric) if all(own) else None),
-        change,
-        relative_gain(base, group) if comparable else None,
-        change.verdict(metric.better) if change else "",
-        "judge" in metric.seats,
-    )
+    failed = _failed_cases([*members, *baseline], metric)
+    group = [_sample_without(failed, cases, metric) for cases in members]
+    base = [_sample_without(failed, cases, metric) for cases in baseline]
+    if not (all(base) and all(group)):
+        return line
+    change = difference(base, group)
+    gain = relative_gain(base, group)
+    return replace(line, difference=change, gain=gain, verdict=change.verdict(metric.better))
+
+
+def _failed_cases(members: Sequence[list[Scored]], metric: Metric) -> set[str]:
+    """Returns the cases for which any member's score is missing."""
+    failed = set()
+    for cases in members:
+        for case in cases:
+            if metric.name in case.scores and case.scores[metric.name] is None:
+                failed.add(case.case)
+    return failed
+
+
+def _sample_without(failed: set[str], cases: Sequence[Scored], metric: Metric) -> Sample:
+    return sample([case for case in cases if case.case not in failed], metric.name)
 
 
 def _mean(group: Group, metric: Metric) -> Estimate:
+    """Returns the group's mean, with its interval cut to the values that the metric can have."""
     estimate = mean(group)
     if not (estimate.interval and metric.span):
         return estimate
-    (low, high), (least, most) = estimate.interval, metric.span
+    low, high = estimate.interval
+    least, most = metric.span
     return Estimate(estimate.value, (max(low, least), min(high, most)))
 
 
 def _unpaired(first: Side, side: Side) -> Iterator[str]:
-    """For each of the side's results, why any of its metrics isn't paired."""
+    """Yields, for each of the side's results with a metric that isn't paired, the reason why."""
     for result in side.members[0]:
-        name = result.benchmark
-        lacking = [
-            (m, s) for m in result.metrics for s in (first, side) if not _matching(result, m, s)
-        ]
+        lacking = []  # each a metric, and a side that has nothing to pair with it
+        for metric in result.metrics:
+            lacking += [
+                (metric, each) for each in (first, side) if not _matching(result, metric, each)
+            ]
         if not lacking:
             continue
         metric, other = lacking[0]
-        sat = [[r for r in results if r.benchmark == name] for results in other.members]
-        if not all(sat):
-            yield f"{name}: there is no result for {'all of ' * (len(sat) > 1)}{other.name}."
+        name = result.benchmark
+        candidates = [_of_benchmark(results, name) for results in other.members]
+        if not all(candidates):
+            whom = f"all of {other.name}" if len(candidates) > 1 else other.name
+            yield f"{name}: there is no result for {whom}."
             continue
-        closest = (min((r.differences(result, metric) for r in rs), key=len) for rs in sat)
-        what = (
-            name
-            if len({m.name for m, _ in lacking}) == len(result.metrics)
-            else f"{name}'s {metric.name}"
-        )
-        reasons = max(closest, key=len)
+        unpaired_metrics = {unpaired.name for unpaired, _ in lacking}
+        what = name if len(unpaired_metrics) == len(result.metrics) else f"{name}'s {metric.name}"
         whom = first.name if other is first else "the rest of its group"
+        closest = [_fewest_differences(result, results, metric) for results in candidates]
+        reasons = max(closest, key=len)
         yield f"{what}: {side.name} isn't paired with {whom}: {'; '.join(reasons)}."
 
 
+def _fewest_differences(result: Result, others: Sequence[Result], metric: Metric) -> list[str]:
+    """Returns how the result differs from the closest of the others."""
+    return min((other.differences(result, metric) for other in others), key=len)
+
+
 def _row(block: Block, line: Line) -> dict[str, Any]:
-    result, data = block.result, asdict(line)
-    row: dict[str, Any] = {"benchmark": result.benchmark, "conditions": result.key}
-    row |= {"metric": line.metric, "checkpoint": line.side}
-    row |= {key: data[key] for key in ("seeds", "cases", "missing")}
-    for name in ("mean", "difference", "gain"):
-        estimate = data[name] or {}
-        low, high = estimate.get("interval") or (None, None)
-        row |= {name: estimate.get("value"), f"{name}_low": low, f"{name}_high": high}
-    judge = result.seats["judge"]["model"] if line.judged else ""
-    return row | {"verdict": line.verdict, "judge": judge, "note": result.note}
+    result = block.result
+    row: dict[str, Any] = {
+        "benchmark": result.benchmark,
+        "conditions": result.key,
+        "metric": line.metric,
+        "checkpoint": line.side,
+        "seeds": line.seeds,
+        "cases": line.cases,
+        "missing": line.missing,
+    }
+    estimates = {"mean": line.mean, "difference": line.difference, "gain": line.gain}
+    for name, estimate in estimates.items():
+        interval = estimate.interval if estimate else None
+        row[name] = estimate.value if estimate else None
+        row[f"{name}_low"], row[f"{name}_high"] = interval or (None, None)
+    row["verdict"] = line.verdict
+    row["judge"] = result.seats["judge"]["model"] if line.judged else ""
+    row["note"] = result.note
+    return row

@@ -1,4 +1,4 @@
-"""A comparison as cells of text, Markdown, CSV and a chart. Names stay text in each."""
+"""Writes a comparison as table cells, Markdown, CSV or a chart. Each escapes the names in it."""
 
 import csv
 import html
@@ -15,59 +15,97 @@ _FORMULA = re.compile(r'(\A|[;\t\r\n])(?=[ "]*[=+@\uff1d\uff0b\uff0d\uff20-])')
 
 
 def headings(paired: bool) -> list[str]:
+    """Returns a table's headings. The last column, for remarks, has none."""
     figures = ["difference", "95% interval", "gain", "95% interval"] if paired else ["95% interval"]
     return ["metric", "checkpoint", "mean", *figures, ""]
 
 
 def cells(lines: Sequence[Line], paired: bool) -> Iterator[list[str]]:
-    """In the order of `headings`."""
-    above = ""
+    """Yields each line's cells, in the order of `headings`. A metric is named on its first line."""
+    previous_metric = ""
     for line in lines:
-        metric = "" if line.metric == above else line.metric + " (judged)" * line.judged
-        above = line.metric
-        kind = {0: " (scripted)", 1: ""}.get(line.seeds, f" ({line.seeds} seeds)")
-        digits = (
-            1 if any(abs(x.mean.value) >= 10 for x in lines if x.metric == above and x.mean) else 3
-        )
-        figures = _figures(line.mean, f"z.{digits}f")
+        metric = "" if line.metric == previous_metric else _metric_label(line)
+        previous_metric = line.metric
+        digits = _digits(lines, line.metric)
+        mean, interval = _figures(line.mean, f"z.{digits}f")
+        row = [metric, _side_label(line), mean]
         if paired:
-            figures[1:] = _figures(line.difference, f"+z.{digits}f") + _figures(line.gain, "+z.1%")
-        remarks = (line.verdict, f"{line.missing} missing" if line.missing else "")
-        yield [metric, line.side + kind, *figures, ", ".join(filter(None, remarks))]
+            row += _figures(line.difference, f"+z.{digits}f")
+            row += _figures(line.gain, "+z.1%")
+        else:
+            row.append(interval)
+        row.append(_remarks(line))
+        yield row
+
+
+def _metric_label(line: Line) -> str:
+    return f"{line.metric} (judged)" if line.judged else line.metric
+
+
+def _side_label(line: Line) -> str:
+    if line.seeds == 0:
+        return f"{line.side} (scripted)"
+    if line.seeds == 1:
+        return line.side
+    return f"{line.side} ({line.seeds} seeds)"
+
+
+def _digits(lines: Sequence[Line], metric: str) -> int:
+    """Returns how many decimals to show of a metric: fewer if any of its means is large."""
+    means = [line.mean.value for line in lines if line.metric == metric and line.mean]
+    return 1 if any(abs(mean) >= 10 for mean in means) else 3
+
+
+def _remarks(line: Line) -> str:
+    remarks = [line.verdict] if line.verdict else []
+    if line.missing:
+        remarks.append(f"{line.missing} missing")
+    return ", ".join(remarks)
 
 
 def _figures(estimate: Estimate | None, style: str) -> list[str]:
+    """Returns the cells of a value and of its interval, in the format `style`."""
     if estimate is None:
         return ["", ""]
-    numbers = (estimate.value, *(estimate.interval or ()))
-    value, *ends = (format(number, style) for number in numbers)
-    return [value, " to ".join(ends)]
+    ends = [format(end, style) for end in estimate.interval or ()]
+    return [format(estimate.value, style), " to ".join(ends)]
 
 
 def markdown_text(words: str) -> str:
+    """Returns the words on one line, with all that Markdown would read as markup escaped."""
     return re.sub(r"([\\`*\[\]<>|&#~$]|\b_|_\b)", r"\\\1", " ".join(words.split()))
 
 
 def markdown_table(head: Sequence[str], rows: Iterable[Sequence[str]], names: int) -> str:
-    """A row is its names, its figures and a remark."""
-    lines = ["|".join(["", *(f" {markdown_text(c)} " for c in row), ""]) for row in (head, *rows)]
-    lines.insert(1, "|" + "---|" * names + "--:|" * (len(head) - names - 1) + "---|")
+    """Returns a table whose rows have `names` names, then figures, and then a remark."""
+    figures = len(head) - names - 1
+    alignments = ["---"] * names + ["--:"] * figures + ["---"]
+    lines = [_markdown_row(head), f"|{'|'.join(alignments)}|"]
+    lines += [_markdown_row(row) for row in rows]
     return "\n".join(lines)
 
 
+def _markdown_row(row: Sequence[str]) -> str:
+    return "| " + " | ".join(markdown_text(cell) for cell in row) + " |"
+
+
 def markdown(comparison: Comparison) -> str:
-    text, paired = markdown_text, len(comparison.sides) > 1
-    parts = [f"Differences and gains are from {text(comparison.sides[0])}."] * paired
+    """Returns a section with a table for each benchmark, and then what couldn't be paired."""
+    paired = len(comparison.sides) > 1
+    parts = []
+    if paired:
+        parts.append(f"Differences and gains are from {markdown_text(comparison.sides[0])}.")
     for block in comparison.blocks:
         table = markdown_table(headings(paired), cells(block.lines, paired), names=2)
-        parts += [f"### {text(block.title)}", table, text(block.result.note)]
-    return "\n\n".join(filter(None, parts + list(map(text, comparison.unpaired)))) + "\n"
+        parts += [f"### {markdown_text(block.title)}", table, markdown_text(block.result.note)]
+    parts += [markdown_text(reason) for reason in comparison.unpaired]
+    return "\n\n".join(part for part in parts if part) + "\n"
 
 
 def _inert(cell: object) -> object:
-    """A spreadsheet would run a cell that starts like a formula, unless a quote mark leads it.
+    """Puts a quote mark before anything in a cell that a spreadsheet would run as a formula.
 
-    Where its separator is a semicolon or a tab, a cell starts after those too.
+    Where a spreadsheet's separator is a semicolon or a tab, a cell starts after those too.
     """
     return _FORMULA.sub(r"\1'", cell) if isinstance(cell, str) else cell
 
@@ -86,19 +124,20 @@ def colour_of(line: Line) -> str:
 
 
 def chart(comparison: Comparison) -> Any:
-    """A plotly figure: for each benchmark, the differences in its headline metric."""
-    from plotly.subplots import make_subplots
+    """Returns a plotly figure with a panel for each benchmark's differences in its first metric."""
+    from plotly.subplots import make_subplots  # slow to import
 
-    panels = [(b, [x for x in b.headline if x.difference]) for b in comparison.blocks]
-    panels = [(block, lines) for block, lines in panels if lines]
+    panels = []
+    for block in comparison.blocks:
+        lines = [line for line in block.headline if line.difference]
+        if lines:
+            panels.append((block, lines))
     heights = [90 + 26 * len(lines) for _, lines in panels] or [90]
     figure = make_subplots(
         rows=len(heights),
         row_heights=[height - 70 for height in heights],
         vertical_spacing=70 / sum(heights),
-        subplot_titles=[
-            html.escape(f"{lines[0].metric} in {b.title}", False) for b, lines in panels
-        ],
+        subplot_titles=[_escaped(f"{lines[0].metric} in {block.title}") for block, lines in panels],
     )
     for row, (block, lines) in enumerate(panels, 1):
         for line in lines:
@@ -107,19 +146,24 @@ def chart(comparison: Comparison) -> Any:
             low, high = line.difference.interval or (value, value)
             figure.add_scatter(
                 x=[value],
-                y=[html.escape(line.side, False)],
+                y=[_escaped(line.side)],
                 error_x={"array": [high - value], "arrayminus": [value - low]},
                 mode="markers",
                 marker={"color": colour_of(line), "size": 9},
-                hovertext=html.escape(block.result.note, False),
+                hovertext=_escaped(block.result.note),
                 name=line.verdict,
                 row=row,
                 col=1,
             )
-    title = f"Difference from {html.escape(comparison.sides[0], False)}, with 95% intervals"
+    title = f"Difference from {_escaped(comparison.sides[0])}, with 95% intervals"
     figure.update_xaxes(rangemode="tozero", zerolinecolor="#24292f", zerolinewidth=1)
     figure.update_yaxes(type="category", autorange="reversed")
     figure.update_annotations(font_size=13)
     return figure.update_layout(
         title=title, showlegend=False, height=sum(heights) + 110, template="plotly_white"
     )
+
+
+def _escaped(text: str) -> str:
+    """Escapes the text, since plotly reads HTML tags in its labels."""
+    return html.escape(text, quote=False)

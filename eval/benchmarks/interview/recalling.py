@@ -1,10 +1,10 @@
-"""What a question brings to a resident's mind, with kinds of memory hidden."""
+"""Retrieves what a question brings to a resident's mind, with some kinds of memory hidden."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from runtime.engines.random_engine import random_role
-from runtime.models.encoders import LexicalEncoder, SentenceEncoder
+from runtime.models.encoders import Encoder, LexicalEncoder, SentenceEncoder
 from sim.memory.recollection import Faculties, Recollection
 from sim.memory.settings import MindSettings
 from sim.memory.stream import KINDS, Kind, Stream
@@ -12,6 +12,7 @@ from sim.mind import Mind, MindSetup
 from sim.templates import load_prompts
 
 FULL = "full"
+# The conditions of the ablation, each with the kinds of memory that it hides.
 HIDDEN: Mapping[str, tuple[Kind, ...]] = {
     FULL: (),
     "no_reflection": ("reflection",),
@@ -22,12 +23,14 @@ HIDDEN: Mapping[str, tuple[Kind, ...]] = {
 
 @dataclass(frozen=True)
 class Recalled:
+    """The memories that one question brought up."""
+
     ids: frozenset[int]
-    told: str  # as the mind would put it before its next ask
+    told: str  # as the mind would put it before its next request
 
 
 class _Listener(Mind):
-    """Keeps what it is reminded of, so that conditions which recall the same can share an ask."""
+    """Keeps the recalled text, so that conditions that recall the same can share one request."""
 
     told = ""
 
@@ -36,20 +39,30 @@ class _Listener(Mind):
 
 
 class Recall:
+    """Retrieves `count` memories for a question, in the same way for every model under test."""
+
     def __init__(self, mind: MindSettings, count: int, room: int) -> None:
-        # `auto` ignores the engine here, or chance and a model would be asked other questions.
-        lexical = mind.relevance == "lexical"
-        encoder = LexicalEncoder() if lexical else SentenceEncoder(mind.encoder)
-        self.conditions = {"mind.relevance": "lexical" if lexical else "encoder"}
-        self.conditions |= {} if lexical else {"mind.encoder": mind.encoder}
+        # Here `auto` means the encoder on any engine. Otherwise the random baseline and a model
+        # would be asked different questions.
+        encoder: Encoder
+        if mind.relevance == "lexical":
+            encoder = LexicalEncoder()
+            self.conditions = {"mind.relevance": "lexical"}
+        else:
+            encoder = SentenceEncoder(mind.encoder)
+            self.conditions = {"mind.relevance": "encoder", "mind.encoder": mind.encoder}
         self.prompts = load_prompts()
         self._faculties = Faculties(MindSettings(recall=count), encoder, room)
-        self._unasked = random_role()
+        self._unused_role = random_role()  # a `Mind` needs one, but retrieval never calls it
 
     async def of(self, stream: Stream, question: str, condition: str, times: int = 1) -> Recalled:
-        """It leaves no trace, so the hour doesn't matter. `times` multiplies how many."""
-        mind = _Listener(MindSetup("", self.prompts, opening=str, seed=0, luck=0), self._unasked)
-        memory = Recollection(mind, stream, self._faculties)
-        count, hidden = times * memory.settings.recall, HIDDEN[condition]
-        found = await memory.recall(question, 0, count, hidden=hidden, touch=False)
-        return Recalled(frozenset(m.id for m in found), mind.told)
+        """Returns what the question brings up under a condition. `times` multiplies how many.
+
+        It leaves no trace in the stream, so the hour at which it retrieves doesn't matter.
+        """
+        setup = MindSetup("", self.prompts, opening=lambda: "", seed=0, luck=0)
+        mind = _Listener(setup, self._unused_role)
+        recollection = Recollection(mind, stream, self._faculties)
+        count = times * recollection.settings.recall
+        found = await recollection.recall(question, 0, count, hidden=HIDDEN[condition], touch=False)
+        return Recalled(frozenset(memory.id for memory in found), mind.told)

@@ -14,7 +14,7 @@ from runtime.store.folder import RunFolder
 from sim.environment import Environment
 from sim.memory.settings import MindSettings
 from sim.memory.stream import Memory, Stream
-from sim.record import Trajectory, read_weeks
+from sim.record import Trajectory, Week, read_weeks
 from sim.rollout import read_streams
 from sim.settings import EnvironmentSettings, WorldSettings
 from sim.state.resident import WEEKDAYS, Resident
@@ -30,7 +30,7 @@ _KEY = "--data (bench.data)"
 
 @dataclass(frozen=True)
 class Past:
-    """One resident's, at the end of the last day."""
+    """What one resident has lived through and remembers, at the end of the last day."""
 
     me: Resident
     opening: str
@@ -45,24 +45,29 @@ class Past:
 
     @cached_property
     def text(self) -> str:
-        """All that could be put before them."""
+        """All that a prompt could show them (the opening and every memory), case-folded."""
         return "\n".join([self.opening, *(memory.text for memory in self.memories)]).casefold()
 
     @cached_property
     def sayings(self) -> frozenset[str]:
-        """Each memory, and the speech in it alone."""
-        texts = [memory.text for memory in self.memories]
-        quoted = [said for text in texts for said in re.findall(r'"(.+)"', text)]
-        return frozenset([*texts, *quoted, *(said for _, said in self.words)])
+        """Each memory's text, the quoted speech in it by itself, and all that was said to them."""
+        sayings = {said for _, said in self.words}
+        for memory in self.memories:
+            sayings.add(memory.text)
+            sayings.update(re.findall(r'"(.+)"', memory.text))
+        return frozenset(sayings)
 
     @property
     def digest(self) -> str:
-        """Of all that retrieval reads."""
-        return text_digest(repr([(m, self.stream.last_access(m.id)) for m in self.memories]))
+        """A digest of all that retrieval reads: the memories, and when each was last recalled."""
+        read = [(memory, self.stream.last_access(memory.id)) for memory in self.memories]
+        return text_digest(repr(read))
 
 
 @dataclass(frozen=True)
 class Record:
+    """One town after its last day, with each resident's past."""
+
     cast: Cast
     atlas: Atlas
     days: int
@@ -70,33 +75,43 @@ class Record:
 
     @property
     def weekday(self) -> str:
+        """The weekday of the last day."""
         return _weekday(date_of(self.atlas, self.days))
 
     @cached_property
     def public(self) -> list[str]:
+        """The names of the public buildings."""
         return [name for name, site in self.atlas.sites.items() if site.public]
 
 
 def recorded(run: Path) -> list[Record]:
-    """The trunk of each world in the run's first rollout."""
+    """Returns a record of each world's trunk in a run's first rollout, or in a rollout's folder."""
     rollout = run if is_complete(run) else RunFolder(run).rollout(1)
-    mend = "Name the folder of a finished run such as `lifereward simulate --config party`."
+    fix = "Name the folder of a finished run such as `lifereward simulate --config party`."
     if not is_complete(rollout):
-        raise BadInput(f"{_KEY}: {run} holds no complete rollout. {mend}")
+        raise BadInput(f"{_KEY}: {run} holds no complete rollout. {fix}")
     trunk = [node for node in nodes_of(read_forks(rollout)) if node.on_trunk]
     clock = Environment.of(EnvironmentSettings(WorldSettings(), MindSettings())).town
     records = []
     for world in dict.fromkeys(node.world for node in trunk):
         nodes = [node for node in trunk if node.world == world]
-        lives = next(read_weeks(rollout, nodes)).lives
-        if all(event.minute is None for life in lives.values() for event in life.events):
-            raise BadInput(f"{_KEY}: {run} was lived week by week, and not as a town. {mend}")
+        first = next(read_weeks(rollout, nodes))
+        if not _is_a_town_day(first):
+            raise BadInput(f"{_KEY}: {run} was lived week by week, and not as a town. {fix}")
         days = (week.lives for week in read_weeks(rollout, nodes))
         cast = read_cast(rollout, world)
-        if {*cast.names} != {*lives}:
+        if set(cast.names) != set(first.lives):
             raise BadInput(f"{_KEY}: the cast in {rollout / world} isn't of its days. Restore it.")
         records.append(record_of(clock, cast, days, read_streams(rollout, world)))
     return records
+
+
+def _is_a_town_day(step: Week) -> bool:
+    """Returns whether any event has a time of day, which only the town clock gives."""
+    for trajectory in step.lives.values():
+        if any(event.minute is not None for event in trajectory.events):
+            return True
+    return False
 
 
 def record_of(
@@ -105,15 +120,16 @@ def record_of(
     days: Iterable[Mapping[str, Trajectory]],
     streams: Mapping[str, Stream],
 ) -> Record:
+    """Builds a town's record from each day's trajectories, and the memory streams after them."""
     atlas, day = clock.atlas(cast), 0
     done: dict[str, set[Deed]] = defaultdict(set)
     planned: dict[str, set[tuple[str, Deed]]] = defaultdict(set)
     words: dict[str, list[tuple[str, str]]] = defaultdict(list)
     states = {}
-    for day, lives in enumerate(days, 1):
-        for name, life in lives.items():
-            states[name] = life.state
-            for event in life.events:
+    for day, trajectories in enumerate(days, 1):
+        for name, trajectory in trajectories.items():
+            states[name] = trajectory.state
+            for event in trajectory.events:
                 deed = event.what, building_of(event.place)
                 if event.kind == "activity":
                     done[name].add(deed)
@@ -123,11 +139,15 @@ def record_of(
                     words[name].append((event.actor, event.text))
     pasts = {}
     for name, me in states.items():
-        opening = clock.recollection(
-            cast, day, name, me, streams[name], 0
-        ).mind.conversation.opening
-        lived = frozenset(done[name]), frozenset(planned[name]), tuple(words[name])
-        pasts[name] = Past(me, opening, streams[name], *lived)
+        mind = clock.recollection(cast, day, name, me, streams[name], seed=0).mind
+        pasts[name] = Past(
+            me=me,
+            opening=mind.conversation.opening,
+            stream=streams[name],
+            done=frozenset(done[name]),
+            planned=frozenset(planned[name]),
+            words=tuple(words[name]),
+        )
     return Record(cast, atlas, day, pasts)
 
 

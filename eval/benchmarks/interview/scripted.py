@@ -1,4 +1,4 @@
-"""A day in the shipped town, lived by chance but in plain words. No model takes part."""
+"""Rolls out a day in the shipped town, with random choices and stock phrases, and no model."""
 
 import asyncio
 import functools
@@ -25,7 +25,7 @@ from sim.town.settings import TownSettings
 from sim.worlds.casts import Cast
 from sim.worlds.world import load_world
 
-# Not the run's, so that every run meets the same cases.
+# These settings are fixed, so that every run meets the same cases.
 _WORLD = WorldSettings(name="tansy", clock="town", talk_turns=2)
 _TOWN = TownSettings(step=30, block=120, action=120, turns=2, cooldown=240, pause=60)
 _MIND = MindSettings(
@@ -40,47 +40,63 @@ _MIND = MindSettings(
 
 
 class _Script(RandomEngine):
-    """Passes on all news, makes small talk, and reflects on the people and places in its thread."""
+    """Passes on all news, makes small talk, and reflects on people and places that came up."""
 
     def __init__(self, cast: Cast) -> None:
         self._cast = cast
         self._phrases = yaml.safe_load(read_text(Path(__file__).with_name("phrases.yaml")))
 
     async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
-        rng, form = random.Random(seed), request.output_format
         if request.kind == "town_share":
             return turn_for(request, "Yes")
-        if form.count is not None:
+        output_format = request.output_format
+        if output_format.count is not None:
             return await super().reply(conversation, request, seed)
-        start = form.start if isinstance(form, Begun) else ""
-        if request.kind == "memory_question":
-            pattern = f"{start} {self._phrases['question']}"
-        elif request.kind == "memory_insight":
-            endings = self._phrases["insights"]
-            pattern = f"{start} {rng.choice(endings.get(start, endings['I think']))}"
-        elif conversation.turns[-1].kind == "town_share":
-            pattern = f"{start} {rng.choice(self._phrases['news'])}"
-        else:
-            pattern = f"{start} {rng.choice(self._phrases['remarks'])}"
-        seen = " ".join([*(turn.asked for turn in conversation.turns), request.text])
-        places = [place.name for place in self._cast.world.places]
-        names = [name for name in self._cast.names if re.search(rf"\b{name}\b", seen)]
-        names = [name for name in names if f"You are {name}," not in conversation.opening]
-        text = pattern.format(
-            name=rng.choice(names or ["everyone"]),
-            place=rng.choice([place for place in places if place in seen] or places),
-            **{slot: rng.choice(words) for slot, words in self._phrases["slots"].items()},
-        )
+        rng = random.Random(seed)
+        start = output_format.start if isinstance(output_format, Begun) else ""
+        pattern = f"{start} {self._phrase(conversation, request.kind, start, rng)}"
+        text = pattern.format_map(self._slots(conversation, request, rng))
         return turn_for(request, f'"{text.strip()}"')
+
+    def _phrase(self, conversation: Conversation, kind: str, start: str, rng: random.Random) -> str:
+        """Returns a phrase that can follow the reply's given `start`, with its slots unfilled."""
+        if kind == "memory_question":
+            return str(self._phrases["question"])
+        if kind == "memory_insight":
+            endings = self._phrases["insights"]
+            phrases = endings.get(start, endings["I think"])
+        elif conversation.turns[-1].kind == "town_share":
+            phrases = self._phrases["news"]
+        else:
+            phrases = self._phrases["remarks"]
+        return str(rng.choice(phrases))
+
+    def _slots(
+        self, conversation: Conversation, request: Request[object], rng: random.Random
+    ) -> dict[str, str]:
+        """Draws a word for each slot. Names and places are ones that have come up, if any have."""
+        seen = " ".join([turn.asked for turn in conversation.turns] + [request.text])
+        names = [name for name in self._cast.names if re.search(rf"\b{name}\b", seen)]
+        others = [name for name in names if f"You are {name}," not in conversation.opening]
+        places = [place.name for place in self._cast.world.places]
+        places_seen = [place for place in places if place in seen]
+        slots = {
+            "name": rng.choice(others or ["everyone"]),
+            "place": rng.choice(places_seen or places),
+        }
+        for slot, words in self._phrases["slots"].items():
+            slots[slot] = rng.choice(words)
+        return slots
 
 
 @functools.cache
 def scripted(seed: int) -> Record:
-    with ThreadPoolExecutor(1) as apart:  # the caller may be inside an event loop
-        return apart.submit(asyncio.run, _live(seed)).result()
+    """Returns the record of one scripted day."""
+    with ThreadPoolExecutor(1) as executor:  # the caller may be inside an event loop
+        return executor.submit(asyncio.run, _roll_out(seed)).result()
 
 
-async def _live(seed: int) -> Record:
+async def _roll_out(seed: int) -> Record:
     world = load_world(_WORLD.name)
     personas = {persona.name: persona for persona in world.personas}
     cast = Cast("world-1", derive("benchmark", "interview", seed), world, personas)

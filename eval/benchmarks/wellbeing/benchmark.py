@@ -1,6 +1,6 @@
 """Life in held-out worlds, with everyone on the checkpoint or a few among base-model neighbours."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -14,6 +14,7 @@ from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput
 from runtime.seeds import shuffled
 from sim.environment import Environment
+from sim.memory.settings import MindSettings
 from sim.policies import ModelPolicy
 from sim.record import Node, Week
 from sim.settings import EnvironmentSettings, WorldSettings
@@ -21,11 +22,17 @@ from sim.state.rules import settle_in
 from sim.worlds.casts import Cast
 
 _WORLDS = 36
-# These say which worlds a run lives and for how long, or are known here by their content.
+# Settings of `world` that aren't conditions here. They say which worlds a run rolls out and for how
+# long, or they name files, which count by their content.
 _NOT_OF_THE_WEEK = {"name", "train", "validation", "test", "split_seed", "weeks", "prompts"}
 _BETTER: dict[str, Literal["higher", "neither"]] = {
-    **dict.fromkeys(("life_reward", *PARTS, "satisfaction", "plans_carried_out"), "higher"),
-    **dict.fromkeys(("alliance_rate", "dispute_rate", "sharing_rate"), "neither"),
+    "life_reward": "higher",
+    **dict.fromkeys(PARTS, "higher"),
+    "satisfaction": "higher",
+    "plans_carried_out": "higher",
+    "alliance_rate": "neither",
+    "dispute_rate": "neither",
+    "sharing_rate": "neither",
 }
 
 
@@ -40,7 +47,23 @@ def _environment(setup: Setup, week: WorldSettings) -> Environment:
     return Environment.of(settings)
 
 
+def _conversation_tokens(week: WorldSettings, mind: MindSettings) -> int:
+    """Returns a rough length for one resident's conversation in one week."""
+    utterances = week.messages + week.talk_turns * (1 + week.public_events) // 2
+    tokens = 450 + 40 * week.days + (60 + 30 * week.sentences) * utterances
+    tokens += 120 * mind.recall
+    if mind.reflection:
+        tokens += 600
+    return tokens
+
+
+def _prefixed(prefix: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {f"{prefix}.{key}": value for key, value in settings.items()}
+
+
 class Wellbeing(Benchmark[Cast]):
+    """Scores how residents fare in held-out worlds. Each case is one world."""
+
     name = "wellbeing"
 
     def __init__(self, setup: Setup) -> None:
@@ -54,49 +77,52 @@ class Wellbeing(Benchmark[Cast]):
                 f"bench.wellbeing.focal: {own.focal} leaves no neighbours among world.agents="
                 f"{week.agents}. Lower it, or leave it unset to put everyone on the checkpoint."
             )
-        seated: dict[Seat, object] = {"base": own.focal, "referee": setup.referee.has_model}
-        self._seats = tuple(seat for seat, needed in seated.items() if needed)
+        seats: list[Seat] = []
+        if own.focal:
+            seats.append("base")
+        if setup.referee.has_model:
+            seats.append("referee")
+        self._seats = tuple(seats)
         self.metrics = [
             Metric(name, better, self._seats, SHARE if better == "higher" else None)
             for name, better in _BETTER.items()
             if own.dealings or name != "sharing_rate"
         ]
-        utterances = week.messages + week.talk_turns * (1 + week.public_events) // 2
-        conversation = 450 + 40 * week.days + (60 + 30 * week.sentences) * utterances
-        conversation += 120 * setup.mind.recall + 600 * setup.mind.reflection
-        self.tokens = week.agents * conversation * (2 if "referee" in self._seats else 1)
+        self.tokens = week.agents * _conversation_tokens(week, setup.mind)
+        if "referee" in self._seats:
+            self.tokens *= 2
 
     def cases(self) -> list[Case[Cast]]:
         casts = held_out(self._week, self._own.world, _WORLDS, self.seed)
         return [Case(cast.name, cast) for cast in casts]
 
     def conditions(self) -> dict[str, Any]:
+        mind = self._environment.settings.mind
         week = self._week.model_dump(exclude=_NOT_OF_THE_WEEK | {"dealings", "clock"})
-        own = self._own.model_dump(exclude={"world"})
-        memory = self._environment.settings.mind
-        mind = memory.model_dump() if memory else {}
-        return {
-            **{f"mind.{key}": value for key, value in mind.items()},
-            **{f"bench.wellbeing.{key}": value for key, value in own.items()},
-            **{f"world.{key}": value for key, value in week.items()},
-            **{f"reward.{part}": getattr(self.setup.reward, part) for part in PARTS},
-            "world.prompts": self._environment.prompts_digest,
-            "referee.kind": self._environment.referee_digest,
-        }
+        conditions = _prefixed("mind", mind.model_dump()) if mind else {}
+        conditions.update(_prefixed("bench.wellbeing", self._own.model_dump(exclude={"world"})))
+        conditions.update(_prefixed("world", week))
+        for part in PARTS:
+            conditions[f"reward.{part}"] = getattr(self.setup.reward, part)
+        conditions["world.prompts"] = self._environment.prompts_digest
+        conditions["referee.kind"] = self._environment.referee_digest
+        return conditions
 
     async def play(self, case: Case[Cast], table: Table) -> Outcome:
         cast = case.data
         scored = shuffled(cast.names, cast.seed, "focal")[: self._own.focal]
-        seats: dict[str, Seat] = {n: "policy" if n in scored else "base" for n in cast.names}
+        seats: dict[str, Seat] = {
+            name: "policy" if name in scored else "base" for name in cast.names
+        }
         referee = table.role("referee") if "referee" in self._seats else None
         policies = {name: ModelPolicy(table.role(seat)) for name, seat in seats.items()}
         environment = self._environment.with_models(table.role("policy"), referee)
-        weeks, scores = await self._live(environment.with_policies(policies), cast, scored)
+        weeks, scores = await self._roll_out(environment.with_policies(policies), cast, scored)
         for week in weeks:
-            for name, life in week.lives.items():
+            for name, trajectory in week.lives.items():
                 title = f"{name}, week {week.node.week}"
-                table.keep(title, life.thread, seats[name])
-                for number, ruling in enumerate(life.rulings, 1):
+                table.keep(title, trajectory.thread, seats[name])
+                for number, ruling in enumerate(trajectory.rulings, 1):
                     table.keep(f"{title}, ruling {number}", ruling, "referee")
         return Outcome(scores, {"scored": scored})
 
@@ -107,15 +133,17 @@ class Wellbeing(Benchmark[Cast]):
         environment = Environment.of(replace(self._environment.settings, mind=None))
         baselines: dict[str, list[Scores]] = {}
         for title, strategy in {"responsive": responsive, "chance": ONE_NOTE["random"]}.items():
-            for cast in (case.data for case in cases):
-                everyone = scripted(dict.fromkeys(cast.names, strategy))
-                _, scores = await self._live(environment.with_policies(everyone), cast, cast.names)
+            for case in cases:
+                cast = case.data
+                playing = environment.with_policies(scripted(dict.fromkeys(cast.names, strategy)))
+                _, scores = await self._roll_out(playing, cast, cast.names)
                 baselines.setdefault(title, []).append(scores)
         return baselines
 
-    async def _live(
+    async def _roll_out(
         self, environment: Environment, cast: Cast, scored: Sequence[str]
     ) -> tuple[list[Week], Scores]:
+        """Rolls one world out. Returns its weeks, and how the `scored` residents fared."""
         start = settle_in(cast)
         nodes = (Node(cast.name, week + 1) for week in range(self._own.weeks))
         weeks = await environment.run(cast, nodes, start)
