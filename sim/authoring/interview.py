@@ -1,4 +1,4 @@
-"""Typed asks that keep even a small model to the point, in a thread about one thing."""
+"""Typed requests that keep even a small model to the point, in a conversation about one thing."""
 
 import random
 import re
@@ -27,49 +27,65 @@ _TEMPLATES = Environment(
 
 @dataclass(frozen=True)
 class Title(Phrase):
-    """A small model runs on, as in "chaplain and advisor to the". What came first is kept."""
+    """A phrase that is cut at its first joining word.
+
+    A small model runs on, as in "chaplain and advisor to the", and only what came first is kept.
+    """
 
     def value(self, reply: str) -> str:
         return _RUNS_ON.split(super().value(reply))[0]
 
 
 class Interview:
-    """One entry's thread."""
+    """The conversation in which a model writes one entry of a world. `keys` seed it."""
 
     def __init__(self, role: Role, description: str, *keys: Key) -> None:
         opening = _TEMPLATES.get_template("opening.jinja").render(description=description)
-        self._role, self._thread, self._keys = role, Conversation(opening), keys
+        self._role = role
+        self._conversation = Conversation(opening)
+        self._keys = keys
 
     async def _ask(
-        self, kind: str, form: OutputFormat[str], attempt: int, **values: Any
+        self, kind: str, output_format: OutputFormat[str], attempt: int, **values: Any
     ) -> tuple[Conversation, str]:
-        seed = derive(*self._keys, kind, len(self._thread.turns), attempt)
+        """Returns the conversation with one more turn, and the reply's value. It keeps neither."""
+        seed = derive(*self._keys, kind, len(self._conversation.turns), attempt)
         text = _TEMPLATES.get_template("asks.jinja").render(values, kind=kind).strip()
-        request = Request(kind, text, form, form.random(random.Random(seed)), judged=False)
-        return await self._role.ask(self._thread, request, seed)
+        fallback = output_format.random(random.Random(seed))
+        request = Request(kind, text, output_format, fallback, judged=False)
+        return await self._role.ask(self._conversation, request, seed)
 
     async def choose(self, kind: str, options: Sequence[str], **values: Any) -> str:
-        """A fallback is a choice by luck, which will do."""
-        options = tuple(shuffled(options, *self._keys, kind, len(self._thread.turns)))
-        self._thread, choice = await self._ask(kind, Choice(options), 0, options=options, **values)
+        """Asks for one of the options. If no valid reply comes, a random one will do."""
+        options = tuple(shuffled(options, *self._keys, kind, len(self._conversation.turns)))
+        self._conversation, choice = await self._ask(
+            kind, Choice(options), attempt=0, options=options, **values
+        )
         return choice
 
     async def write(
         self, kind: str, form: Begun, taken: set[str] | None = None, **values: Any
     ) -> str:
-        """Empty if no whole, new reply comes. One that does is added to `taken`."""
+        """Asks for a text, with a few attempts. Returns "" if no whole and new one comes.
+
+        A text is new if it isn't in `taken`, ignoring case and any article. It is then added.
+        """
         repeated: list[str] = []
         for attempt in range(_ATTEMPTS):
-            hints = {"start": form.start, "repeated": repeated}
-            conversation, text = await self._ask(kind, form, attempt, **hints, **values)
-            text, turn = one_line(text), conversation.turns[-1]
+            conversation, text = await self._ask(
+                kind, form, attempt, start=form.start, repeated=repeated, **values
+            )
+            text = one_line(text)
+            turn = conversation.turns[-1]
             if turn.fallback or turn.cut_off or not re.search(r"\w", text):
                 continue
             if taken is not None:
-                if (key := re.sub("^(an?|the|some) ", "", text.casefold())) in taken:
-                    repeated = list(dict.fromkeys([*repeated, text]))
+                key = re.sub("^(an?|the|some) ", "", text.casefold())
+                if key in taken:
+                    if text not in repeated:
+                        repeated.append(text)
                     continue
                 taken.add(key)
-            self._thread = conversation
+            self._conversation = conversation
             return text
         return ""

@@ -21,7 +21,10 @@ _NEW_SKILL, _NO_SKILL = "something else", "nothing"
 
 
 class ModelReferee(Referee):
-    """Its conversation holds one scene: what was done and said, and no diary, note or reasoning."""
+    """Has a model grade the words of each activity and utterance, and narrate what happens.
+
+    Its conversation holds one scene: what was done and said, and no diary, note or reasoning.
+    """
 
     reads_words = True
 
@@ -32,6 +35,7 @@ class ModelReferee(Referee):
         self._introduced: set[str] = set()
 
     async def activity(self, party: Party, deed: Deed) -> Verdict:
+        """Grades the resident's account, and scales the rules' effects by that grade."""
         if not deed.words:
             return await super().activity(party, deed)
         grade, flagged = await self._grade("referee_deed", MERIT, [party], party=party, deed=deed)
@@ -40,19 +44,20 @@ class ModelReferee(Referee):
         if deed.what in ("study", "hobby"):
             deed = replace(deed, skill=await self._skill(party, deed))
         verdict = await super().activity(replace(party, merit=MERIT[grade]), deed)
-        values = {"party": party, "deed": deed, "verdict": verdict, "grade": grade}
-        narration = await self._narrate("referee_outcome", **values)
+        narration = await self._narrate(
+            "referee_outcome", party=party, deed=deed, verdict=verdict, grade=grade
+        )
         return replace(verdict, narration=narration, out_of_character=flagged)
 
     async def outing(self, parties: Sequence[Party], meeting: Meeting) -> Verdict:
-        # Asked before it knows anything of anybody, so that narration can give no secret away.
-        about = next(
-            (place.about for place in self.world.places if place.name == meeting.place), ""
-        )
+        """Narrates the setting, and leaves the effects to the rules."""
+        about = self._about(meeting.place)
+        # The model hasn't been told of anybody yet, so its narration can give no secret away.
         narration = await self._narrate("referee_scene", meeting=meeting, about=about)
         return replace(await super().outing(parties, meeting), narration=narration)
 
     async def utterance(self, said: Utterance) -> Verdict:
+        """Grades how the words come across to the listener. Repeated words can't please."""
         parties = [said.speaker, said.listener]
         grade, flagged = await self._grade("referee_words", WARMTH, parties, said=said)
         warmth = min(0, WARMTH[grade]) if said.stale else WARMTH[grade]
@@ -64,6 +69,7 @@ class ModelReferee(Referee):
         return await self._mind.choose("referee_speaker", list(dict.fromkeys([waiting, *others])))
 
     async def occasion(self, usual: Occasion, skills: Sequence[str]) -> Occasion:
+        """Has the model invent an event in place of `usual`, and pick a skill that it teaches."""
         title = await self._mind.coin("referee_event", usual=usual)
         if title is None or echoes(title, usual.place):
             return usual
@@ -73,16 +79,28 @@ class ModelReferee(Referee):
             update={"title": title, "skill": "" if skill == _NO_SKILL else skill}
         )
 
+    def _about(self, place_name: str) -> str:
+        for place in self.world.places:
+            if place.name == place_name:
+                return place.about
+        return ""
+
     async def _narrate(self, kind: str, **values: object) -> str:
-        """Empty if it breaks off, or only gives back what it was asked."""
+        """Returns a sentence of narration, or "" if it breaks off or only echoes the prompts."""
         text = await self._mind.write(kind, 1, judged=False, **values)
         turns = self._mind.conversation.turns
         asked = " ".join(turn.asked for turn in turns)
-        return "" if not text or turns[-1].cut_off or echoes(text, asked) else text
+        if not text or turns[-1].cut_off or echoes(text, asked):
+            return ""
+        return text
 
     async def _grade(
         self, kind: str, scale: Iterable[str], parties: Sequence[Party], **values: object
     ) -> tuple[str, bool]:
+        """Returns a grade from the scale, and whether the words were out of character.
+
+        The request introduces those parties that the model hasn't been told of yet.
+        """
         new = [party for party in parties if party.name not in self._introduced]
         self._introduced |= {party.name for party in new}
         fields = {"grade": tuple(scale), "character": _CHARACTER}
@@ -90,9 +108,13 @@ class ModelReferee(Referee):
         return answer["grade"], answer["character"] != _CHARACTER[0]
 
     async def _skill(self, party: Party, deed: Deed) -> str:
-        """A skill that the resident has, if it fits, so that one doesn't go by many names."""
+        """Returns the skill that the deed improves.
+
+        The resident's own skills are offered first, so that one skill doesn't get many names.
+        """
         options = list(dict.fromkeys([deed.skill or _NO_SKILL, *party.state.skills, _NEW_SKILL]))
         skill = await self._mind.choose("referee_skill", options, party=party)
         if skill == _NEW_SKILL:
-            skill = (await self._mind.coin("referee_new_skill") or _NO_SKILL).lower()
+            coined = await self._mind.coin("referee_new_skill")
+            skill = coined.lower() if coined else _NO_SKILL
         return deed.skill if skill in (_NO_SKILL, _NEW_SKILL) else skill

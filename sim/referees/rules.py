@@ -1,11 +1,13 @@
-"""The `rules` referee: it judges kinds of activity and intents of talk, and needs no model.
+"""The `rules` referee, which is also the class that every other referee subclasses.
 
-It can't judge wording. Its verdicts are proposals, which `sim.state.rules` bounds and applies.
+It judges the kind of an activity and the intent of an utterance, and needs no model. It can't judge
+wording. Its verdicts are proposals, which `sim.state.rules` bounds and applies.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sim.mind import Mind
 from sim.state.resident import Meeting, Resident
@@ -13,26 +15,46 @@ from sim.state.rules import Effect
 from sim.state.upkeep import wage
 from sim.worlds.world import Good, Job, Occasion, Persona, World
 
-_SCALE = {"low": 0.7, "medium": 1.0, "high": 1.3}
+_SCALE = {"low": 0.7, "medium": 1.0, "high": 1.3}  # the factor for a level of a trait
 _SOLITUDE_MOOD = {"low": 1, "medium": -1, "high": -3}  # by sociability
-_COMPANY = {"low": (-8, 0), "medium": (-3, 4), "high": (0, 8)}  # energy, mood
-_BOND = {"dinner": 10, "walk": 6, "practice": 4, "event": 4}
-TIRED, LOW = 40, 40  # energy and mood below these show, and have consequences
+# What company does to a resident's energy and mood, by their sociability.
+_COMPANY = {"low": (-8, 0), "medium": (-3, 4), "high": (0, 8)}
+# What an utterance does to its own speaker's mood, by its intent.
+_RELIEF = {"criticise": 4, "confide": 3, "apologise": -2}
+
+TIRED = 40  # energy below this shows, and has consequences
+LOW = 40  # so does mood below this
 FRESH = 70  # energy above which rest is a bore
-CLOSE, COLD = 25, -5  # feelings
+CLOSE = 25  # a feeling of at least this makes somebody close
+COLD = -5  # a feeling below this is dislike
 TREAT = 45  # the price of a day's shopping for nothing in particular
+
+
+class _OutingKind(NamedTuple):
+    bond: float  # the rise in feeling between two who are alone together
+    effort: float
+    mood: float
+    price: int
+
+
+_OUTINGS = {
+    "dinner": _OutingKind(bond=10, effort=0, mood=4, price=25),
+    "walk": _OutingKind(bond=6, effort=8, mood=0, price=0),
+    "practice": _OutingKind(bond=4, effort=10, mood=-2, price=0),
+    "event": _OutingKind(bond=4, effort=4, mood=3, price=10),
+}
 
 
 @dataclass(frozen=True)
 class Party:
-    """Somebody in a scene, as they are at that moment."""
+    """A resident who takes part in a scene, as they are at that moment."""
 
     persona: Persona
     job: Job
     state: Resident
     luck: float  # uniform in [0, 1), and the same in every branch
-    goods: tuple[Good, ...] = ()
-    merit: float = 1  # of how they go about it, where a model has judged that
+    goods: tuple[Good, ...] = ()  # what they own
+    merit: float = 1  # a factor for how well they go about the activity, if a model has judged that
 
     @property
     def name(self) -> str:
@@ -40,78 +62,96 @@ class Party:
 
     @property
     def form(self) -> float:
-        """How much of a day's effort tells: little, when tired, low or ill."""
+        """The factor by which their effort pays off: about 1, and less if tired, low or ill."""
         vigour = min(1, max(0.15, (self.state.energy - 10) / 45))
         spirits = 0.6 + 0.4 * min(1, self.state.mood / 55)
         fortune = self.merit * (0.75 + 0.5 * self.luck)
         return vigour * spirits * (0.5 if self.state.ill else 1) * fortune
 
     def toil(self, energy: float) -> float:
+        """Returns the (negative) change in energy from an effort. With more stamina it is less."""
         return -energy / _SCALE[self.state.stamina]
 
     @property
     def strain(self) -> float:
-        """What pushing on today will cost later."""
+        """The strain of an effort while tired or ill. It costs health at the week's end."""
         return max(0, TIRED - self.state.energy) / 4 + (4 if self.state.ill else 0)
 
     def equipped(self, use: str, skill: str = "") -> float:
-        """The factor by which owning the right thing helps."""
-        owned = (good.use == use and (use != "skill" or good.skill == skill) for good in self.goods)
-        return 1.25 if any(owned) else 1
+        """Returns a factor above 1 if they own a good with this use, and else 1.
+
+        A good whose use is "skill" helps only with its own `skill`.
+        """
+        for good in self.goods:
+            if good.use == use and (use != "skill" or good.skill == skill):
+                return 1.25
+        return 1
 
     def feeling_for(self, other: "Party") -> float:
+        """Returns what this resident feels for the other: above 0 is liking, below 0 dislike."""
         return self.state.feelings.get(other.name, 0)
 
 
 @dataclass(frozen=True)
 class Deed:
-    """How somebody spends a day alone."""
+    """What a resident does alone, for a day or, in town, for a block of their plan."""
 
-    what: str
+    what: str  # one of ACTIVITIES
     place: str
-    skill: str  # that studying, or a hobby, improves
-    times_before: int = 0  # the same activity, earlier this week
-    good: Good | None = None  # to be bought
-    words: str = ""  # their own account
-    stale: bool = False  # they have given it already this week
-    span: str = "day"  # how long it takes
+    skill: str  # the one that studying, or a hobby, improves
+    times_before: int = 0  # how often they have already done the same activity this week
+    good: Good | None = None  # what they mean to buy, when shopping
+    words: str = ""  # their own account of it
+    stale: bool = False  # whether they have already given that account this week
+    span: str = "day"  # how long it takes: "day", or in town "hour"
 
 
 @dataclass(frozen=True)
 class Utterance:
+    """One thing that a resident says or writes to another."""
+
     speaker: Party
     listener: Party
-    intent: str
+    intent: str  # what the speaker chose to do, such as "praise": one of INTENTS, or a dealing
     words: str
-    earlier: Sequence[str] = ()  # the speaker's intents toward this listener, this week
-    written: bool = False  # a message, which carries half the weight
-    stale: bool = False  # the speaker has used these words already this week
+    earlier: Sequence[str] = ()  # the speaker's earlier intents toward this listener, this week
+    written: bool = False  # whether it is a message, which carries half the weight
+    stale: bool = False  # whether the speaker has already used these words this week
 
 
 @dataclass(frozen=True)
 class Verdict:
-    outcome: str  # well, badly, or empty
+    """A referee's ruling on an activity, an outing or an utterance."""
+
+    outcome: str  # how it went: "well", "badly", or "" for neither
     effects: tuple[Effect, ...]  # one for each party, in order
-    narration: str = ""
-    out_of_character: bool = False
+    narration: str = ""  # told to those at an activity or outing; it changes no state
+    out_of_character: bool = False  # if so, the reply that was judged isn't trained on
 
 
 class Referee:
-    """Judges one scene by the rules. Other referees subclass it, and override what they judge."""
+    """Judges what residents do and say, by fixed rules.
 
-    reads_words = False  # whether wording counts, so that residents' words are trained on
+    To write your own referee, subclass this and override the methods that you want to judge in
+    another way. A new instance is made for each scene, so it remembers nothing from other scenes.
+    """
+
+    # Set this if verdicts depend on wording. Residents then describe their activities in words,
+    # and their words are trained on.
+    reads_words = False
 
     def __init__(self, world: World, mind: Mind | None = None) -> None:
-        """`mind` asks the referee's model, if it has one."""
+        """Makes the referee of one scene. `mind` asks the referee's model, if it has one."""
         self.world = world
         self.mind = mind
 
     async def activity(self, party: Party, deed: Deed) -> Verdict:
+        """Judges an activity that one resident does alone. The verdict has one effect, on them."""
         state, form = party.state, party.form
         mood = _SOLITUDE_MOOD[state.sociability] + 10 * (party.merit - 1)
         novelty = 0.7**deed.times_before
         learning = form * _SCALE[party.persona.aptitude] * party.equipped("skill", deed.skill)
-        outcome = "badly" if form < 0.55 else "well" if form > 1.05 else ""
+        outcome = _outcome(badly=form < 0.55, well=form > 1.05)
         match deed.what:
             case "work":
                 skill = state.skills.get(party.job.skill, 0)
@@ -158,19 +198,33 @@ class Referee:
                 )
             case "shop":
                 price = deed.good.price if deed.good else TREAT
-                outcome = "badly" if state.money < price else ""
-                treat = Effect(energy=3, mood=18 * novelty, comfort=3, money=-price)
-                effect = Effect(energy=3, mood=-2) if outcome else treat
+                if state.money < price:
+                    outcome = "badly"
+                    effect = Effect(energy=3, mood=-2)
+                else:
+                    outcome = ""
+                    effect = Effect(energy=3, mood=18 * novelty, comfort=3, money=-price)
             case _:
                 raise ValueError(f"unknown activity {deed.what}")
         return Verdict(outcome, (effect,))
 
     async def outing(self, parties: Sequence[Party], meeting: Meeting) -> Verdict:
+        """Judges a day that residents spend together, apart from what they say during it.
+
+        The verdict has an effect for each of the `parties`, in their order. On the town clock,
+        outings are always judged by this class, and never by a subclass.
+        """
         return Verdict("", tuple(_outing(party, parties, meeting) for party in parties))
 
     async def utterance(self, said: Utterance) -> Verdict:
+        """Judges an utterance by whether its intent suits the listener's mood and feelings.
+
+        The verdict has two effects: the speaker's, and then the listener's. An override can
+        decide just how warm the words are, and leave the rest to `received`.
+        """
         listener = said.listener
-        feeling, low = listener.feeling_for(said.speaker), listener.state.mood < LOW
+        feeling = listener.feeling_for(said.speaker)
+        low = listener.state.mood < LOW
         warmth: float = {
             "ask": 3,
             "praise": 3 if feeling >= COLD else -2,  # from somebody disliked it is flattery
@@ -188,25 +242,33 @@ class Referee:
             said,
             warmth * (1.8 if liked else 1),
             freshness=0.4 ** said.earlier.count(said.intent),
-            relief={"criticise": 4, "confide": 3, "apologise": -2}.get(said.intent, 0),
+            relief=_RELIEF.get(said.intent, 0),
             personal=said.intent in ("praise", "criticise"),
         )
 
     async def next_speaker(self, others: Sequence[str], waiting: str) -> str:
-        """`waiting` is the one of `others` who has said least."""
+        """Returns which of `others` speaks next. It is asked only where there are several.
+
+        `waiting` is the one of them who has said least.
+        """
         return waiting
 
     async def occasion(self, usual: Occasion, skills: Sequence[str]) -> Occasion:
-        """A public event, where luck has drawn `usual`."""
+        """Returns the public event to hold, given that luck has drawn `usual` from the world's.
+
+        `skills` are some of the skills of the world's jobs, one of which the event may teach.
+        """
         return usual
 
 
 def received(
     said: Utterance, warmth: float, freshness: float, relief: float = 0, personal: bool = True
 ) -> Verdict:
-    """What an utterance does. Kindness wears thin when repeated, and hurt doesn't.
+    """Returns the verdict on an utterance, given how it comes across to the listener.
 
-    `relief` is for the speaker's mood. `personal` words also touch the listener's esteem.
+    `warmth` is the change in the listener's feeling, from about -10 to 10. If it is positive, it is
+    multiplied by `freshness`, since kindness wears thin when repeated and hurt doesn't. `relief` is
+    the change in the speaker's own mood. `personal` words also move the listener's esteem.
     """
     gain = warmth * (0.5 if said.written else 1) * (freshness if warmth > 0 else 1)
     speaker = said.speaker.name
@@ -217,33 +279,42 @@ def received(
         feelings={speaker: gain},
         respect={speaker: gain / 3},
     )
-    outcome = "badly" if gain < 0 else "well" if gain >= 5 else ""
-    return Verdict(outcome, (Effect(mood=relief * 0.4 ** len(said.earlier)), heard))
+    spoken = Effect(mood=relief * 0.4 ** len(said.earlier))
+    return Verdict(_outcome(badly=gain < 0, well=gain >= 5), (spoken, heard))
+
+
+def _outcome(badly: bool, well: bool) -> str:
+    if badly:
+        return "badly"
+    return "well" if well else ""
 
 
 def _outing(party: Party, parties: Sequence[Party], meeting: Meeting) -> Effect:
+    """Returns an outing's effect on one of its parties."""
+    kind = _OUTINGS[meeting.what]
     others = [other for other in parties if other is not party]
     energy, mood = _COMPANY[party.state.sociability]
     if any(party.feeling_for(other) < COLD for other in others):
         mood = -4
+
     # Attention is shared out in a group, and somebody worn out is poor company.
-    bond = _BOND[meeting.what] * (0.75 + 0.5 * party.luck) / math.sqrt(len(others) or 1)
-    feelings = {o.name: bond * (0.4 if o.state.energy < TIRED else 1) for o in others}
-    respect = {o.name: (max(o.state.skills.values(), default=0) - 25) / 15 for o in others}
-    effort, extra_mood, price = {
-        **{"dinner": (0, 4, 25), "walk": (8, 0, 0)},
-        **{"practice": (10, -2, 0), "event": (4, 3, 10)},
-    }[meeting.what]
+    bond = kind.bond * (0.75 + 0.5 * party.luck) / math.sqrt(len(others) or 1)
+    feelings, respect = {}, {}
+    for other in others:
+        feelings[other.name] = bond * (0.4 if other.state.energy < TIRED else 1)
+        best_skill = max(other.state.skills.values(), default=0)
+        respect[other.name] = (best_skill - 25) / 15
+
     skills = {meeting.skill: 1.5 * party.form} if meeting.skill else {}
     if meeting.what == "practice":
         teaching = max(_SCALE[other.persona.aptitude] for other in others)
         skills = {party.state.aim.skill: 3 * party.form * teaching}
     return Effect(
-        energy=energy + party.toil(effort),
-        mood=mood + extra_mood,
-        money=-price,
+        energy=energy + party.toil(kind.effort),
+        mood=mood + kind.mood,
+        money=-kind.price,
         fitness=3 * party.form if meeting.what == "walk" else 0,
-        strain=party.strain / 2 if effort else 0,
+        strain=party.strain / 2 if kind.effort else 0,
         belonging=4 if others else 2,
         skills=skills,
         feelings=feelings,

@@ -1,1 +1,1 @@
-"""What both clocks play: the stage that scenes share, and talk."""
+"""What both clocks use: the stage that scenes share, and talk."""

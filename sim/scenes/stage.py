@@ -17,12 +17,15 @@ from sim.state import rules
 from sim.state.resident import NEWSWORTHY, SPEECH, Event, Fact, Resident
 from sim.worlds.casts import Cast
 
-_HOURS = 7 * 24
+_HOURS_A_WEEK = 7 * 24
 
 
 @dataclass(frozen=True)
 class Stage:
-    """A scene reads and changes only its own parties, so scenes can end in any order."""
+    """The changing state of one step, which its scenes act on.
+
+    A scene reads and changes only its own parties, so scenes can end in any order.
+    """
 
     cast: Cast
     week: int
@@ -48,7 +51,8 @@ class Stage:
     def trajectory(self, name: str, memory: Growth) -> Trajectory:
         """Returns a resident's record, once the step is over."""
         mind = self.minds[name]
-        events, rulings = tuple(mind.events), tuple(self._rulings(name))
+        events = tuple(mind.events)
+        rulings = tuple(self._rulings(name))
         return Trajectory(name, self.residents[name], events, mind.conversation, rulings, memory)
 
     def _rulings(self, lead: str) -> Iterator[Conversation]:
@@ -60,24 +64,28 @@ class Stage:
                 yield replace(conversation, turns=turns)
 
     def party(self, name: str, day: int) -> Party:
+        """Returns a resident as a referee sees them now, with their luck for that day."""
         cast, me = self.cast, self.residents[name]
         luck = uniform(cast.seed, self.week, day, name, "form")
         goods = tuple(cast.goods[good] for good in me.possessions)
         return Party(cast.personas[name], cast.jobs[me.job], me, luck, goods)
 
     def affect(self, name: str, effect: rules.Effect) -> int:
-        """Returns the change in the resident's money."""
+        """Applies an effect to a resident. Returns the change in their money."""
         before = self.residents[name]
         self.residents[name] = rules.apply(before, effect)
         return self.residents[name].money - before.money
 
     def enact(self, verdict: Verdict, *names: str) -> list[int]:
         """Applies a verdict to its parties. Returns the change in each one's money."""
-        return [self.affect(*pair) for pair in zip(names, verdict.effects, strict=True)]
+        pairs = zip(names, verdict.effects, strict=True)
+        return [self.affect(name, effect) for name, effect in pairs]
 
     def tell(self, event: Event, hearers: Iterable[str] | None = None) -> None:
-        """To its actor and its `other`, unless `hearers` are named."""
-        for name in filter(None, (event.actor, event.other)) if hearers is None else hearers:
+        """Tells residents of an event: its actor and its `other`, unless `hearers` are named."""
+        if hearers is None:
+            hearers = involved(event)
+        for name in hearers:
             self.minds[name].perceive(event)
             if name in self.memories:
                 self._remember(name, event)
@@ -86,23 +94,37 @@ class Stage:
                 self.residents[name] = rules.learn(self.residents[name], fact)
 
     def hour(self, day: int) -> float:
-        """Game hours at noon of a day. What comes before or after the days stays in its week."""
-        return (self.week - 1) * _HOURS + min(max(0, 24 * day - 12), _HOURS - 1)
+        """Returns the game time, in hours, at noon of a day.
+
+        Day 0 and the day after the last are kept within their week.
+        """
+        in_the_week = min(max(0, 24 * day - 12), _HOURS_A_WEEK - 1)
+        return (self.week - 1) * _HOURS_A_WEEK + in_the_week
 
     async def recall(self, name: str, query: str, day: int) -> None:
+        """Reminds a resident of earlier memories that fit the query, if they have any memory."""
         if name in self.memories:
             await self.memories[name].recall_earlier(query, self.hour(day))
 
     def _remember(self, name: str, event: Event) -> None:
-        memory, now = self.memories[name], self.hour(event.day)
+        """Adds an event to a resident's memory, unless the template has no words for it."""
+        memory = self.memories[name]
         text = memory.mind.prompts.render(
             "memory_event", event=event, name=name, me=self.residents[name]
         )
-        if text and event.kind == "plan":
+        if not text:
+            return
+        now = self.hour(event.day)
+        if event.kind == "plan":
             memory.plan(text, now)
-        elif text:
-            named = (*event.people, event.fact.about) if event.fact else event.people
-            about = (other for other in dict.fromkeys(named) if other != name)
-            heard = event.kind in (*SPEECH, "news") and event.actor != name
-            rating = importance.of_event(event, name)
-            memory.observe(text, now, rating, about=about, source=event.actor if heard else "")
+            return
+        named = (*event.people, event.fact.about) if event.fact else event.people
+        about = [other for other in dict.fromkeys(named) if other != name]
+        heard = (event.kind in SPEECH or event.kind == "news") and event.actor != name
+        rating = importance.of_event(event, name)
+        memory.observe(text, now, rating, about=about, source=event.actor if heard else "")
+
+
+def involved(event: Event) -> list[str]:
+    """Returns the event's actor, and its `other` if it has one."""
+    return [name for name in (event.actor, event.other) if name]

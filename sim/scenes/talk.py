@@ -20,6 +20,8 @@ _STARTS = {"share news": "Have you heard that"}
 
 @dataclass
 class Talk:
+    """One talk among the residents who are `present`. The first of them speaks first."""
+
     stage: Stage
     referee: Referee
     present: list[str]
@@ -28,7 +30,7 @@ class Talk:
     _next: str = ""
 
     async def run(self, turns: int) -> None:
-        """Until the turns run out, or fewer than two are left. Who only repeats drops out.
+        """Plays up to `turns` turns, while two or more are left. Whoever only repeats drops out.
 
         Another call goes on where this one stopped.
         """
@@ -36,24 +38,34 @@ class Talk:
         for _ in range(turns):
             if len(self.present) < 2:
                 return
-            if not await self._turn(speaker):
+            stays = await self._turn(speaker)
+            if not stays:
                 self.present.remove(speaker)
-            spoken = Counter(event.actor for event in self._said)
-            others = [name for name in self.present if name != speaker]
-            addressed = self._said[-1].other if self._said else ""
-            speaker = min(others, key=lambda name: (spoken[name], name != addressed))
-            if len(others) > 1:
-                speaker = await self.referee.next_speaker(others, speaker)
+            speaker = await self._speaker_after(speaker)
             self._next = speaker
 
+    async def _speaker_after(self, speaker: str) -> str:
+        """Returns who speaks next. Unless the referee picks another, it is whoever has said least.
+
+        Of several who have said as little, the one who was just addressed goes first.
+        """
+        spoken = Counter(event.actor for event in self._said)
+        others = [name for name in self.present if name != speaker]
+        addressed = self._said[-1].other if self._said else ""
+        waiting = min(others, key=lambda name: (spoken[name], name != addressed))
+        if len(others) == 1:
+            return waiting
+        return await self.referee.next_speaker(others, waiting)
+
     def _dealings(self) -> Mapping[str, Dealing]:
+        """Returns the dealings that are open in this talk, by their intent."""
         return DEALINGS if self.stage.settings.dealings else {}
 
     def _approach(self, speaker: str, listener: str) -> Approach:
         return _approach(self.stage, speaker, listener, self.day)
 
     async def _turn(self, speaker: str) -> bool:
-        """Whether the speaker stays."""
+        """Plays one turn. Returns whether the speaker stays in the talk."""
         stage = self.stage
         listener, aside = await self._address(speaker)
         stage.minds[speaker].face(listener)
@@ -62,7 +74,8 @@ class Talk:
         if intent == _LEAVE:
             stage.tell(Event(self.day, "leave", speaker), self.present)
             return False
-        aside |= intent == "gossip" and len(self.present) > 2  # its subject may be there
+        if intent == "gossip" and len(self.present) > 2:
+            aside = True  # its subject may be there
         hearers = [speaker, listener] if aside else list(self.present)
         dealing = self._dealings().get(intent)
         topic = dealing.topic(subject) if dealing else ""
@@ -74,11 +87,12 @@ class Talk:
         _deliver(stage, event, verdict, hearers)
         if dealing:
             await self._deal(at, intent, subject, hearers)
-        fresh = not (event.text and repeats(event.text, (earlier.text for earlier in self._said)))
+        earlier = [said.text for said in self._said]
         self._said.append(event)
-        return fresh
+        return not (event.text and repeats(event.text, earlier))
 
     async def _address(self, speaker: str) -> tuple[str, bool]:
+        """Returns whom the speaker addresses, and whether they do it aside, unheard by the rest."""
         others = [name for name in self.present if name != speaker]
         if len(others) == 1:
             return others[0], False
@@ -88,22 +102,22 @@ class Talk:
         return chosen["others"], chosen["manners"] == "aside"
 
     async def _intend(self, at: Approach) -> tuple[str, str]:
-        """An intent, and what it is about if it is a dealing."""
+        """Asks for the speaker's intent. Returns it, and its subject if it is a dealing."""
         me, other = at.speaker, at.listener
         mind = self.stage.minds[me.name]
-        earlier = [e.what for e in self._said if (e.actor, e.other) == (me.name, other.name)]
-        subjects = {
-            intent: dealing.subjects(at)
-            for intent, dealing in self._dealings().items()
-            if intent not in earlier
-        }
-        if any(event.what == "court" for event in self._said):
-            subjects.pop("break up", None)
-        dealings = [intent for intent, found in subjects.items() if found]
+        earlier = [
+            event.what
+            for event in self._said
+            if event.actor == me.name and event.other == other.name
+        ]
+        subjects = self._open_dealings(at, earlier)
+        options = [*INTENTS, *subjects]
+        if self._said:
+            options.append(_LEAVE)
         feeling = other.feeling_for(me)
         intent = await mind.choose(
             "intent",
-            (*INTENTS, *dealings, *([_LEAVE] if self._said else [])),
+            options,
             day=self.day,
             turn=len(self._said),
             first=not earlier,
@@ -115,11 +129,27 @@ class Talk:
         found = subjects.get(intent, [""])
         if len(found) == 1:
             return intent, found[0]
-        return intent, await mind.choose(
-            "subject", found, intent=intent, news=at.news, name=me.name
-        )
+        subject = await mind.choose("subject", found, intent=intent, news=at.news, name=me.name)
+        return intent, subject
+
+    def _open_dealings(self, at: Approach, earlier: Sequence[str]) -> dict[str, Sequence[str]]:
+        """Returns the dealings that the speaker can propose, each with its possible subjects.
+
+        `earlier` has the intents that they have already had toward this listener in this talk.
+        """
+        subjects = {}
+        for intent, dealing in self._dealings().items():
+            if intent in earlier:
+                continue
+            found = dealing.subjects(at)
+            if found:
+                subjects[intent] = found
+        if any(event.what == "court" for event in self._said):
+            subjects.pop("break up", None)
+        return subjects
 
     async def _deal(self, at: Approach, intent: str, subject: str, hearers: list[str]) -> None:
+        """Carries a dealing out if the listener can and will agree. Otherwise it is refused."""
         stage, dealing = self.stage, self._dealings()[intent]
         speaker, listener = at.speaker.name, at.listener.name
         # The words have changed them both, and a quarrel may have crowded out what was told.
@@ -127,9 +157,13 @@ class Talk:
         agreed = dealing.possible(at, subject)
         if agreed and dealing.needs_consent:
             stage.minds[listener].face(speaker)
-            values = {"other": speaker, "intent": intent, "subject": subject}
             answer = await stage.minds[listener].choose(
-                "consent", ("decline", "accept"), me=at.listener.state, **values
+                "consent",
+                ("decline", "accept"),
+                me=at.listener.state,
+                other=speaker,
+                intent=intent,
+                subject=subject,
             )
             agreed = answer == "accept"
         if agreed:
@@ -141,11 +175,13 @@ class Talk:
 
 
 async def exchange_messages(stage: Stage, circles: dict[str, list[str]], turn: int) -> None:
-    """One round: everyone may write to one person, and all messages arrive together."""
+    """Plays one round of messages. Everyone may write to one person, and all arrive together."""
 
     async def send(name: str) -> tuple[Event, Verdict] | None:
         mind = stage.minds[name]
-        senders = [e.actor for e in mind.events if e.kind == "message" and e.other == name]
+        senders = [
+            event.actor for event in mind.events if event.kind == "message" and event.other == name
+        ]
         known = dict.fromkeys([NOBODY, *circles[name], *senders])
         other = await mind.choose("message", list(known), turn=turn)
         if other == NOBODY:
@@ -153,23 +189,31 @@ async def exchange_messages(stage: Stage, circles: dict[str, list[str]], turn: i
         mind.face(other)
         intent = await mind.choose("message_intent", INTENTS, other=other, turn=turn)
         referee = stage.referee(name, "message", turn)
-        return await _utter(stage, referee, _approach(stage, name, other, 0), "message", intent)
+        at = _approach(stage, name, other, day=0)
+        return await _utter(stage, referee, at, "message", intent)
 
-    for event, verdict in filter(None, await together(map(send, circles))):
-        _deliver(stage, event, verdict, [event.actor, event.other])
+    for sent in await together(send(name) for name in circles):
+        if sent:
+            event, verdict = sent
+            _deliver(stage, event, verdict, [event.actor, event.other])
 
 
 def _approach(stage: Stage, speaker: str, listener: str, day: int) -> Approach:
     me, other = stage.party(speaker, day), stage.party(listener, day)
-    news = {f.about: f for f in me.state.news if listener not in (f.about, f.detail)}
+    news = {fact.about: fact for fact in me.state.news if listener not in (fact.about, fact.detail)}
     return Approach(me, other, stage.week, day, stage.settings, news)
 
 
 async def _utter(
     stage: Stage, referee: Referee, at: Approach, kind: str, intent: str, subject: str = ""
 ) -> tuple[Event, Verdict] | None:
-    """Puts an intent into words, and has them judged. None if no words came."""
-    mind, other, written = stage.minds[at.speaker.name], at.listener.name, kind == "message"
+    """Has the speaker put an intent into words, and the referee judge them.
+
+    Returns the event and the verdict, or None if no words came.
+    """
+    mind = stage.minds[at.speaker.name]
+    other = at.listener.name
+    written = kind == "message"
     words = await mind.write(
         "words",
         stage.settings.sentences,
@@ -195,10 +239,14 @@ async def _utter(
 
 
 def _deliver(stage: Stage, event: Event, verdict: Verdict, hearers: Sequence[str]) -> None:
-    """Words that turn a listener cold are a quarrel, and words that undo that make it up."""
+    """Applies an utterance's verdict, and tells the hearers of it.
+
+    Words that turn the listener cold are a quarrel, and words that undo that make peace.
+    """
     speaker, listener = event.actor, event.other
     was_cold = stage.residents[listener].feelings.get(speaker, 0) < COLD
     stage.enact(verdict, speaker, listener)
     stage.tell(event, hearers)
-    if was_cold != (stage.residents[listener].feelings.get(speaker, 0) < COLD):
+    is_cold = stage.residents[listener].feelings.get(speaker, 0) < COLD
+    if is_cold != was_cold:
         stage.tell(Event(event.day, "peace" if was_cold else "quarrel", speaker, listener), hearers)

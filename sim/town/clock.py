@@ -20,11 +20,15 @@ from sim.town.stage import Now, TownStage, object_states
 from sim.town.times import minutes
 from sim.worlds.casts import Cast
 
-_SEED, _TIE = 5, 4  # importance
+# The importance of the memories that a resident starts with.
+_BACKGROUND_IMPORTANCE = 5
+_TIE_IMPORTANCE = 4
 
 
 @dataclass(frozen=True)
 class TownClock:
+    """Steps a world by a day in town, in which residents move about, meet and talk."""
+
     society: Society
     settings: TownSettings
     faculties: Faculties
@@ -42,7 +46,8 @@ class TownClock:
         """Takes the residents through one day. The arguments are those of `WeekClock.step`."""
         day = self.dawn(cast, step, residents, streams, seeds)
         now = day.stage.now
-        dawn, dusk = now.minute, max(person.sleeps for person in day.stage.people.values())
+        dawn = now.minute
+        dusk = max(person.sleeps for person in day.stage.people.values())
         while not day.over:
             before = min(now.minute, dusk)
             await day.step()
@@ -57,35 +62,39 @@ class TownClock:
         streams: Mapping[str, Stream],
         seeds: Mapping[str, int],
     ) -> Day:
-        """Everyone is asleep at home. It asks no model, and changes `streams` in place."""
+        """Returns a day at its start, with everyone asleep at home.
+
+        It asks no model. The day adds to `streams` in place.
+        """
         society, atlas = self.society, self.atlas(cast)
         people = {}
         for name, dweller in atlas.dwellers.items():
+            me, stream = residents[name], streams[name]
             if day == 1:
-                self._seed(cast, name, residents[name], streams[name])
-            carried = [(fact, memory) for memory in streams[name] for fact in memory.facts]
+                self._add_first_memories(cast, name, me, stream)
+            knows, shared = _facts_in(stream)
             people[name] = Person(
-                self.recollection(cast, day, name, residents[name], streams[name], seeds[name]),
-                dweller.home,
-                minutes(dweller.wakes),
-                minutes(dweller.sleeps),
-                atlas.bed(name),
-                knows={fact for fact, _ in carried},
-                shared={(fact, other) for fact, memory in carried for other in memory.about},
+                memory=self.recollection(cast, day, name, me, stream, seeds[name]),
+                home=dweller.home,
+                wakes=minutes(dweller.wakes),
+                sleeps=minutes(dweller.sleeps),
+                cell=atlas.bed(name),
+                knows=knows,
+                shared=shared,
             )
-        step = self.settings.step
-        first = min(person.wakes for person in people.values()) // step * step
+        first_waking = min(person.wakes for person in people.values())
+        start = first_waking - first_waking % self.settings.step
         stage = TownStage(
-            cast,
-            day,
-            society.settings,
-            dict(residents),
-            {name: person.mind for name, person in people.items()},
-            partial(society.referee, cast),
+            cast=cast,
+            week=day,
+            settings=society.settings,
+            residents=dict(residents),
+            minds={name: person.mind for name, person in people.items()},
+            make_referee=partial(society.referee, cast),
             town=self.settings,
             atlas=atlas,
             prompts=society.prompts,
-            now=Now(day, first, date_of(atlas, day)),
+            now=Now(day, start, date_of(atlas, day)),
             people=people,
             objects=object_states(atlas, residents),
             facts={fact.name: fact for fact in atlas.scenario.facts},
@@ -93,7 +102,9 @@ class TownClock:
         return Day(stage, reads_words=society.referee_class.reads_words)
 
     def atlas(self, cast: Cast) -> Atlas:
-        if (key := (cast.name, cast.seed)) not in self._atlases:
+        """Returns the map of a cast's town, which is laid out only once."""
+        key = (cast.name, cast.seed)
+        if key not in self._atlases:
             self._atlases[key] = Atlas(cast)
         return self._atlases[key]
 
@@ -116,18 +127,31 @@ class TownClock:
         mind = society.mind(MindSetup(name, society.prompts, opening, seed, luck, me))
         return Recollection(mind, stream, self.faculties)
 
-    def _seed(self, cast: Cast, name: str, me: Resident, stream: Stream) -> None:
+    def _add_first_memories(self, cast: Cast, name: str, me: Resident, stream: Stream) -> None:
+        """Gives a resident memories of their ties, their background, and the facts they hold."""
         atlas, persona = self.atlas(cast), cast.personas[name]
         for other, feeling in me.feelings.items():
-            values = {"other": cast.personas[other], "feeling": feeling, "persona": persona}
-            text = self.society.prompts.render("town_tie", **values)
-            stream.add(Memory("observation", text, 0, _TIE, (other,)))
+            text = self.society.prompts.render(
+                "town_tie", other=cast.personas[other], feeling=feeling, persona=persona
+            )
+            stream.add(Memory("observation", text, 0, _TIE_IMPORTANCE, about=(other,)))
         for text in atlas.dwellers[name].memories:
-            stream.add(Memory("observation", text, 0, _SEED))
+            stream.add(Memory("observation", text, 0, _BACKGROUND_IMPORTANCE))
         for fact in atlas.scenario.facts:
             if name in fact.holders:
                 stream.add(Memory("observation", fact.text, 0, fact.importance, facts=(fact.name,)))
-        stream.unreflected = 0
+        stream.unreflected = 0  # these shouldn't set off a reflection
+
+
+def _facts_in(stream: Stream) -> tuple[set[str], set[tuple[str, str]]]:
+    """Returns the scenario's facts that a resident remembers, and with whom each was shared."""
+    knows = set()
+    shared: set[tuple[str, str]] = set()
+    for memory in stream:
+        for fact in memory.facts:
+            knows.add(fact)
+            shared.update((fact, other) for other in memory.about)
+    return knows, shared
 
 
 def date_of(atlas: Atlas, day: int) -> datetime.date:

@@ -23,6 +23,8 @@ from sim.town.times import digits
 
 
 class Day:
+    """A day that is under way. Call `step` until it is `over`, and then `close`."""
+
     def __init__(self, stage: TownStage, reads_words: bool) -> None:
         self.stage = stage
         self._reads_words = reads_words
@@ -36,13 +38,11 @@ class Day:
         return all_asleep and stage.now.minute >= self._last_waking + stage.town.step
 
     async def step(self) -> None:
-        stage, people = self.stage, self.stage.people.values()
+        """Moves the town on by `town.step` minutes."""
+        stage = self.stage
         stage.enter(stage.people, TODAY, digits(stage.now.minute))
-        for person in people:
-            if 0 <= stage.now.minute - person.wakes < stage.town.step:
-                person.asleep = False
-                stage.show(person, stage.phrase("doing", kind="wake"))
-        awake = [person for person in people if not person.asleep]
+        self._wake_up()
+        awake = [person for person in stage.people.values() if not person.asleep]
         for person in awake:
             perceive(stage, person)
 
@@ -52,22 +52,17 @@ class Day:
         self._talks += pair_up(stage, wishes)
 
         alone = [person for person in awake if not person.partner]
-        work: list[Coroutine[Any, Any, Change | None]] = [
-            *(carry_on(stage, p, wishes[p.name] == REPLAN, self._reads_words) for p in alone),
-            *(talk.go_on() for talk in self._talks),
-        ]
-        changes = await together(work)
-
-        self._change_objects({p.name: c for p, c in zip(alone, changes, strict=False) if c})
+        self._change_objects(await self._act_and_talk(alone, wishes))
         for person in awake:
             self._pass_time(person)
-        for talk in [c for c in self._talks if c.over]:
-            talk.end()
-        self._talks = [c for c in self._talks if not c.over]
+        self._end_talks()
         stage.now.minute += stage.town.step
 
     async def close(self) -> dict[str, Trajectory]:
-        """The night, which the rules treat as the end of a week of one day."""
+        """Applies the night's upkeep, and returns each resident's trajectory of the day.
+
+        The rules treat the night as the end of a week of one day.
+        """
         stage = self.stage
         for person in stage.people.values():
             self._keep_up(person)
@@ -75,9 +70,38 @@ class Day:
         by_name = zip(stage.people, growths, strict=True)
         return {name: stage.trajectory(name, growth) for name, growth in by_name}
 
+    def _wake_up(self) -> None:
+        """Wakes those whose time to get up has come since the last step."""
+        stage = self.stage
+        for person in stage.people.values():
+            if 0 <= stage.now.minute - person.wakes < stage.town.step:
+                person.asleep = False
+                stage.show(person, stage.phrase("doing", kind="wake"))
+
+    async def _act_and_talk(self, alone: list[Person], wishes: dict[str, str]) -> dict[str, Change]:
+        """Has those who are alone act, while the talks go on. Returns who would change what."""
+        work: list[Coroutine[Any, Any, Change | None]] = []
+        for person in alone:
+            replans = wishes[person.name] == REPLAN
+            work.append(carry_on(self.stage, person, replans, self._reads_words))
+        work += [talk.go_on() for talk in self._talks]
+        results = await together(work)
+        changes = zip(alone, results[: len(alone)], strict=True)
+        return {person.name: change for person, change in changes if change}
+
+    def _end_talks(self) -> None:
+        going_on = []
+        for talk in self._talks:
+            if talk.over:
+                talk.end()
+            else:
+                going_on.append(talk)
+        self._talks = going_on
+
     def _change_objects(self, changes: dict[str, Change]) -> None:
-        """Of several who reach for one object, luck lets one change it."""
-        stage, taken = self.stage, set()
+        """Applies the changes. Of several who reach for one object, luck lets one change it."""
+        stage = self.stage
+        taken = set()
         for name in shuffled(changes, stage.cast.seed, stage.now.total, "objects"):
             thing, state = changes[name]
             if thing.path not in taken and state != stage.objects[thing.path]:
@@ -86,28 +110,39 @@ class Day:
                 stage.picture(name, thing.path, later=1)
                 event = Event(TODAY, "change", name, what=thing.name, text=state, place=thing.path)
                 stage.note(stage.people[name], event)
-                stage.remember(stage.people[name], event, 1)
+                stage.remember(stage.people[name], event, rating=1)
 
     def _pass_time(self, person: Person) -> None:
-        stage, step = self.stage, self.stage.town.step
-        if person.block and stage.place(person) == person.block.place:
-            person.spent += step
+        """Counts the step towards the person's block if they are at its place, and moves them."""
+        if person.block and self.stage.place(person) == person.block.place:
+            person.spent += self.stage.town.step
         if person.route and not person.partner:
-            reach = max(1, round(stage.atlas.scenario.pace * step))
-            reach = len(person.route) if person.asleep else reach
-            walked, person.route = person.route[:reach], person.route[reach:]
-            left, person.cell = stage.room(person), walked[-1]
-            if not person.route and stage.room(person) is not left:
-                person.doing = stage.phrase("doing", kind="arrival")
-            stage.note(person, Event(TODAY, "walk", person.name, route=walked))
+            self._walk(person)
+
+    def _walk(self, person: Person) -> None:
+        """Moves a person one step's way along their route, or to its end if they are asleep."""
+        stage = self.stage
+        if person.asleep:
+            cells = len(person.route)
+        else:
+            cells = max(1, round(stage.atlas.scenario.pace * stage.town.step))
+        room_before = stage.room(person)
+        walked = person.route[:cells]
+        person.route = person.route[cells:]
+        person.cell = walked[-1]
+        if not person.route and stage.room(person) is not room_before:
+            person.doing = stage.phrase("doing", kind="arrival")
+        stage.note(person, Event(TODAY, "walk", person.name, route=walked))
 
     def _keep_up(self, person: Person) -> None:
+        """Applies a night's sleep, and what the day costs and brings a resident."""
         stage, name = self.stage, person.name
         me = rules.sleep(stage.residents[name])
         done = [what for what, hours in person.hours.items() if hours >= 1]
         focus = max(person.hours, key=lambda what: person.hours[what], default="")
         upkeep = Upkeep(stage.cast, name, stage.week, TODAY, me)
-        upkeep.end_week(Habits(affordable(me, TODAY)[:2][-1], focus, done, person.talked))
+        spending = "modest" if "modest" in affordable(me, days=1) else "frugal"
+        upkeep.end_week(Habits(spending, focus, activities=done, met=person.talked))
         stage.residents[name] = upkeep.me
         for event in upkeep.events:
             stage.tell(replace(event, day=TODAY), [name])

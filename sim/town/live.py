@@ -1,7 +1,7 @@
-"""A town that is lived a step at a time, and that a user can look into and meddle with.
+"""A town that runs a step at a time, and that a user can look into and interfere with.
 
-What asks a model is awaited, one thing after another. If it fails or is cancelled, the town is as
-it was before, and the call can be made again.
+Calls that change the town run one after another. If one fails or is cancelled, the town is as it
+was before, and the call can be made again.
 """
 
 import asyncio
@@ -27,17 +27,22 @@ from sim.worlds.names import LONGEST_NAME
 
 INNER_VOICE = "inner voice"  # the source of a whispered memory
 LONGEST_TEXT = 400  # characters, so that it fits a small context
-_WHISPER, _VISIT = 9, 5  # importance
-_INTERVIEW_RECALL = 5  # at least
+_WHISPER_IMPORTANCE = 9
+_VISIT_IMPORTANCE = 5
+_INTERVIEW_RECALL = 5  # the fewest memories that an interview retrieves
 
 
 class Answer(NamedTuple):
+    """A resident's answer in an interview, with the memories and the conversation behind it."""
+
     text: str  # empty if the model gave none
     recalled: tuple[Memory, ...]
     conversation: Conversation
 
 
 class Town:
+    """A running town. `frame` is its latest picture."""
+
     def __init__(
         self,
         clock: TownClock,
@@ -46,7 +51,7 @@ class Town:
         residents: Mapping[str, Resident] | None = None,
         streams: Mapping[str, Stream] | None = None,
     ) -> None:
-        """At the dawn of `day`. What is given stays as it is."""
+        """Opens the town at the dawn of `day`. It leaves `residents` and `streams` as they are."""
         self.cast = cast
         self.atlas = clock.atlas(cast)
         self._clock = clock
@@ -55,28 +60,28 @@ class Town:
         streams = streams or {name: Stream() for name in cast.names}
         self._dawn(day, residents or settle_in(cast), streams)
         self._camera = Camera(self.atlas, self._stage.objects)
-        self.frame: Frame = self._camera.frame(day, self._stage.now.minute, {})  # the latest
+        self.frame: Frame = self._camera.frame(day, self._stage.now.minute, {})
 
     async def step(self) -> Frame:
-        """After the last step of a day comes the first of the next."""
+        """Takes one step, and returns its frame. After a day's last step comes the next's first."""
         async with self._lock:
             with all_or_nothing(self):
                 if self._day.over:
                     await self._night()
                 await self._day.step()
-            events = {n: mind.events[self._shown[n] :] for n, mind in self._stage.minds.items()}
-            self._shown = {name: len(mind.events) for name, mind in self._stage.minds.items()}
+            events = {name: self._take_new_events(name) for name in self._stage.minds}
             self.frame = self._camera.frame(self._stage.now.day, self._stage.now.minute, events)
             return self.frame
 
     def resident(self, name: str) -> dict[str, Any]:
+        """Returns a resident's portrait, with the buildings they know and the objects they saw."""
         person, stage = self._person(name), self._stage
         me, persona = stage.residents[name], self.cast.personas[name]
         plan = {"items": person.items, "blocks": person.blocks, "actions": person.actions}
-        return portrait(persona, me, person.home, plan, person.memory.stream) | {
-            "buildings": known_buildings(stage, person),
-            "seen": {path: state for path, (state, _) in me.seen.items()},
-        }
+        described = portrait(persona, me, person.home, plan, person.memory.stream)
+        described["buildings"] = known_buildings(stage, person)
+        described["seen"] = {path: state for path, (state, _) in me.seen.items()}
+        return described
 
     def memory_counts(self) -> dict[str, int]:
         return {name: len(person.memory.stream) for name, person in self._stage.people.items()}
@@ -89,12 +94,17 @@ class Town:
         sentences: int | None = None,
         seed: int = 0,
     ) -> Answer:
-        """In a new thread, from what the question brings to mind. It leaves no trace."""
-        person, stage, question = self._person(name), self._stage, _line(question, "question")
+        """Asks a resident a question, which they answer from the memories that it brings up.
+
+        It is a new conversation, and leaves no trace. Memories of the `hidden` kinds are left out.
+        """
+        person, stage = self._person(name), self._stage
+        question = _line(question, "question")
         if isinstance(hidden, str) or not isinstance(hidden, Collection):
             raise BadInput(f"hidden: must be a list, as in ['reflection'], not {hidden!r}.")
-        if unknown := [kind for kind in hidden if kind not in KINDS]:
-            raise BadInput(f"hidden: {unknown[0]} is none of {', '.join(KINDS)}.")
+        for kind in hidden:
+            if kind not in KINDS:
+                raise BadInput(f"hidden: {kind} is none of {', '.join(KINDS)}.")
         now, stream = stage.now, person.memory.stream.fork()
         seed = derive(self.cast.seed, name, question, seed)
         memory = self._clock.recollection(
@@ -103,13 +113,15 @@ class Town:
         count = max(_INTERVIEW_RECALL, memory.settings.recall)
         recalled = await memory.recall(question, now.hour, count, hidden=hidden, touch=False)
         sentences = sentences or stage.settings.sentences
-        values = {"question": question, "minute": now.minute}
-        text = await memory.mind.write("town_interview", sentences, False, "", **values)
+        text = await memory.mind.write(
+            "town_interview", sentences, question=question, minute=now.minute
+        )
         return Answer(text or "", tuple(recalled), memory.mind.conversation)
 
     async def visit(self, name: str, visitor: str, words: str) -> str:
         """Says something to a resident, who answers and remembers. A sleeper then sleeps on."""
-        words, visitor = _line(words, "words"), _line(visitor, "visitor", LONGEST_NAME)
+        words = _line(words, "words")
+        visitor = _line(visitor, "visitor", LONGEST_NAME)
         if visitor in self.cast.personas:
             raise BadInput(f"visitor: {visitor} lives here. Take another name.")
         if visitor.casefold() == INNER_VOICE:
@@ -119,26 +131,27 @@ class Town:
             with all_or_nothing(self):
                 await person.memory.recall(f"{visitor}: {words}", stage.now.hour)
                 self._exchange(person, Event(TODAY, "say", visitor, name, "visit", text=words))
-                values = {"visitor": visitor, "words": words}
-                sentences = stage.settings.sentences
-                reply = await person.mind.write("town_visit", sentences, False, "", **values)
+                reply = await person.mind.write(
+                    "town_visit", stage.settings.sentences, visitor=visitor, words=words
+                )
                 if reply:
                     self._exchange(person, Event(TODAY, "say", name, visitor, "visit", text=reply))
                 person.unsettled = True
                 await person.memory.settle()
-            said = [utterance(event) for event in person.mind.events[self._shown[name] :]]
-            self._shown[name] = len(person.mind.events)
+            said = [utterance(event) for event in self._take_new_events(name)]
             self.frame = self.frame | {"utterances": self.frame["utterances"] + said}
             return reply or ""
 
     async def whisper(self, name: str, thought: str) -> None:
-        """As the inner voice. It becomes a memory, and at the next step they may replan."""
+        """Gives a resident a thought as their inner voice. They remember it, and may replan."""
         thought = _line(thought, "thought")
         async with self._lock:
             person, stage = self._person(name), self._stage
             with all_or_nothing(self):
-                hour = stage.now.hour
-                person.memory.keep(Memory("observation", thought, hour, _WHISPER, (), INNER_VOICE))
+                memory = Memory(
+                    "observation", thought, stage.now.hour, _WHISPER_IMPORTANCE, source=INNER_VOICE
+                )
+                person.memory.keep(memory)
                 await person.memory.settle()
                 person.mind.bring_up(stage.phrase("notice", kind="thought", thought=thought))
                 person.unsettled = True
@@ -158,6 +171,13 @@ class Town:
     def _stage(self) -> TownStage:
         return self._day.stage
 
+    def _take_new_events(self, name: str) -> list[Event]:
+        """Returns a resident's events that no frame has had yet, and counts them as shown."""
+        events = self._stage.minds[name].events
+        new = events[self._shown[name] :]
+        self._shown[name] = len(events)
+        return new
+
     def _dawn(
         self, day: int, residents: Mapping[str, Resident], streams: Mapping[str, Stream]
     ) -> None:
@@ -167,6 +187,7 @@ class Town:
         self._shown = dict.fromkeys(self.cast.names, 0)
 
     async def _night(self) -> None:
+        """Closes the day, and begins the next."""
         before = self._stage
         await self._day.close()
         streams = {name: person.memory.stream for name, person in before.people.items()}
@@ -174,8 +195,9 @@ class Town:
         self._stage.objects.update(before.objects)  # with changes that nobody has seen yet
 
     def _exchange(self, person: Person, event: Event) -> None:
+        """Records an utterance of a visit, and has the resident remember it."""
         self._stage.note(person, event)
-        self._stage.remember(person, event, _VISIT)
+        self._stage.remember(person, event, _VISIT_IMPORTANCE)
 
     def _person(self, name: str) -> Person:
         if not isinstance(name, str) or name not in self._stage.people:
@@ -184,6 +206,7 @@ class Town:
 
 
 def _line(text: object, what: str, longest: int = LONGEST_TEXT) -> str:
+    """Returns a user's text on one line. Refuses it, by the name `what`, if empty or too long."""
     if not isinstance(text, str):
         raise BadInput(f"{what}: must be a str, not {text!r}.")
     line = " ".join(text.encode(errors="ignore").decode().split())

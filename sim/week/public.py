@@ -1,5 +1,6 @@
 """Where strangers meet: public events, and chance encounters in the evening."""
 
+import math
 from collections import defaultdict
 from dataclasses import replace
 
@@ -11,55 +12,70 @@ from sim.week.contact import book, plan_on
 from sim.worlds.world import Occasion
 
 _GATHERING = Occasion(title="the public gathering")  # for a world that lists no occasions
+_SKILLS_OFFERED = 5  # how many skills the referee may choose an event's from
 
 
 async def announce(stage: Stage) -> list[Meeting]:
-    """This week's public events, with nobody at them yet."""
-    cast, count = stage.cast, stage.settings.public_events
-    usual = shuffled(cast.world.occasions or [_GATHERING], cast.seed, stage.week)[:count]
+    """Returns this week's public events, in order of their day, with nobody at them yet."""
+    cast = stage.cast
+    drawn = shuffled(cast.world.occasions or [_GATHERING], cast.seed, stage.week)
+    usual = drawn[: stage.settings.public_events]
     skills = {job.skill for job in cast.world.jobs}
-    occasions = await together(
-        stage.referee(cast.names[0], "event", number).occasion(
-            occasion, shuffled(skills, cast.seed, stage.week, number)[:5]
-        )
-        for number, occasion in enumerate(usual)
-    )
+
+    async def held(number: int) -> Occasion:
+        referee = stage.referee(cast.names[0], "event", number)
+        offered = shuffled(skills, cast.seed, stage.week, number)[:_SKILLS_OFFERED]
+        return await referee.occasion(usual[number], offered)
+
+    occasions = await together(held(number) for number in range(len(usual)))
+    # A resident signs up by title, so no two may have the same, and none that of the option NONE.
     events = {}
     for number, occasion in enumerate(occasions):
-        day = derive(cast.seed, stage.week, "event", number) % stage.settings.days + 1
-        event = Meeting(
-            (), "event", stage.week, day, occasion.place, occasion.title, occasion.skill
+        events[occasion.title.casefold()] = Meeting(
+            people=(),
+            what="event",
+            week=stage.week,
+            day=derive(cast.seed, stage.week, "event", number) % stage.settings.days + 1,
+            place=occasion.place,
+            title=occasion.title,
+            skill=occasion.skill,
         )
-        events[occasion.title.casefold()] = event
     events.pop(NONE, None)
     return sorted(events.values(), key=lambda event: event.day)
 
 
 async def sign_up(stage: Stage, events: list[Meeting]) -> None:
-    """For one event at most, on a free day. Those who go are seated in groups, by luck."""
+    """Lets each resident pick one event on a free day. Luck seats those who go in groups."""
 
     async def wanted(name: str) -> Meeting | None:
-        free = {e.title: e for e in events if not plan_on(stage.residents[name], e.week, e.day)}
+        me = stage.residents[name]
+        free = {event.title: event for event in events if not plan_on(me, event.week, event.day)}
         if not free:
             return None
-        return free.get(await stage.minds[name].choose("attend", (NONE, *free), events=free))
+        title = await stage.minds[name].choose("attend", (NONE, *free), events=free)
+        return free.get(title)
 
     names = shuffled(stage.cast.names, stage.cast.seed, stage.week, "seating")
+    choices = await together(wanted(name) for name in names)
     going = defaultdict(list)
-    for name, event in zip(names, await together(map(wanted, names)), strict=True):
+    for name, event in zip(names, choices, strict=True):
         if event:
             going[event].append(name)
     for event, people in going.items():
-        tables = -(-len(people) // stage.settings.group)
+        tables = math.ceil(len(people) / stage.settings.group)
         for table in range(tables):
             book(stage, replace(event, people=tuple(people[table::tables])))
 
 
 def encounters(stage: Stage, day: int) -> list[Meeting]:
-    """People keep to their haunts, so the same ones tend to run into each other."""
+    """Returns the evening's chance encounters, each between two of those whom luck sends out.
+
+    People keep to their haunts, so the same ones tend to run into each other.
+    """
     cast, week = stage.cast, stage.week
-    out = [n for n in cast.names if uniform(cast.seed, week, day, n) < stage.settings.encounters]
+    chance = stage.settings.encounters
+    out = [name for name in cast.names if uniform(cast.seed, week, day, name) < chance]
     haunts = {name: cast.place_for("walk", name) for name in out}
-    out = sorted(shuffled(out, cast.seed, week, day), key=haunts.__getitem__)
-    pairs = zip(out[::2], out[1::2], strict=False)
+    out = sorted(shuffled(out, cast.seed, week, day), key=lambda name: haunts[name])
+    pairs = zip(out[::2], out[1::2], strict=False)  # an odd one out meets nobody
     return [Meeting(pair, "encounter", week, day, haunts[pair[0]]) for pair in pairs]

@@ -17,12 +17,15 @@ def ends_year(stage: Stage) -> bool:
 
 
 def keep_up(stage: Stage, name: str) -> None:
+    """Applies what a resident's week, and at its end their year, costs and brings them."""
     mind = stage.minds[name]
     (plan,) = mind.done("plan")
     activities = [event.what for event in mind.done("activity")]
-    met = {other for event in mind.done("outing") for other in event.company}
+    met: set[str] = set()
+    for outing in mind.done("outing"):
+        met.update(outing.company)
     upkeep = Upkeep(stage.cast, name, stage.week, stage.settings.days, stage.residents[name])
-    upkeep.end_week(Habits(plan.text, plan.what, activities, met))
+    upkeep.end_week(Habits(spending=plan.text, focus=plan.what, activities=activities, met=met))
     if ends_year(stage):
         upkeep.end_year()
     stage.residents[name] = upkeep.me
@@ -31,15 +34,18 @@ def keep_up(stage: Stage, name: str) -> None:
 
 
 async def apply_for_jobs(stage: Stage, name: str, vacant: Counter[str]) -> list[str]:
+    """Returns the jobs that a resident applies for, best first. One just lost isn't offered."""
     me = stage.residents[name]
     lost = {event.what for event in stage.minds[name].done("dismissal")}
-    titles = [title for title in vacant if title not in (*lost, NONE)]
+    titles = [title for title in vacant if title not in lost and title != NONE]
     jobs = {job.title: job for job in careers.openings(stage.cast, name, me, titles, stage.week)}
-    values = {"jobs": jobs, "me": me, "job": stage.cast.jobs[me.job]}
-    return await stage.minds[name].choose_some("apply", NONE, [*jobs], careers.WISHES, **values)
+    return await stage.minds[name].choose_some(
+        "apply", NONE, list(jobs), careers.WISHES, jobs=jobs, me=me, job=stage.cast.jobs[me.job]
+    )
 
 
 def fill_vacancies(stage: Stage, wishes: Mapping[str, list[str]]) -> None:
+    """Hires among the applicants. `wishes` has the jobs that each resident applied for."""
     day = stage.settings.days + 1
     for resident, event in careers.hire(stage.cast, stage.residents, wishes, stage.week, day):
         stage.residents[event.actor] = resident
@@ -47,26 +53,45 @@ def fill_vacancies(stage: Stage, wishes: Mapping[str, list[str]]) -> None:
 
 
 async def reflect(stage: Stage, name: str) -> None:
-    mind, settings = stage.minds[name], stage.settings
-    if entry := await _write(stage, name, "diary"):
+    """Has a resident write their diary and a note, and reflect on their memories.
+
+    At a year's end they also write down their outlook, and revise their goal.
+    """
+    settings = stage.settings
+    entry = await _write(stage, name, "diary")
+    if entry:
         stage.residents[name] = rules.remember(stage.residents[name], entry, settings.diaries)
     if settings.notes:
-        talked = (e for e in mind.events if e.kind in SPEECH)
-        people = [who for e in talked for who in (e.actor, e.other) if who != name]
-        subjects = list(dict.fromkeys([_NO_NOTE, _PLANS, *people]))
-        subject = await mind.choose("note_subject", subjects)
-        if subject != _NO_NOTE and (text := await _write(stage, name, "note", subject)):
-            stage.residents[name] = rules.note(stage.residents[name], subject, text, settings.notes)
+        await _take_note(stage, name)
     if ends_year(stage):
-        if outlook := await _write(stage, name, "outlook"):
+        outlook = await _write(stage, name, "outlook")
+        if outlook:
             stage.residents[name] = replace(stage.residents[name], outlook=outlook)
         await _revise_goal(stage, name)
-    if memory := stage.memories.get(name):
+    memory = stage.memories.get(name)
+    if memory:
         await memory.reflect(stage.hour(settings.days + 1))
         await memory.settle()
 
 
+async def _take_note(stage: Stage, name: str) -> None:
+    """Lets a resident write a note on their plans, or on somebody from this week's talk."""
+    mind = stage.minds[name]
+    subjects = [_NO_NOTE, _PLANS]
+    for event in mind.events:
+        if event.kind in SPEECH:
+            subjects += [person for person in (event.actor, event.other) if person != name]
+    subject = await mind.choose("note_subject", list(dict.fromkeys(subjects)))
+    if subject == _NO_NOTE:
+        return
+    text = await _write(stage, name, "note", subject)
+    if text:
+        me = stage.residents[name]
+        stage.residents[name] = rules.note(me, subject, text, stage.settings.notes)
+
+
 async def _write(stage: Stage, name: str, kind: str, subject: str = "") -> str | None:
+    """Asks a resident for a text of this kind, and records it as an event if one comes."""
     me, settings = stage.residents[name], stage.settings
     text = await stage.minds[name].write(kind, settings.sentences, subject=subject, me=me)
     if text:
@@ -75,6 +100,7 @@ async def _write(stage: Stage, name: str, kind: str, subject: str = "") -> str |
 
 
 async def _revise_goal(stage: Stage, name: str) -> None:
+    """Lets a resident choose a new goal. One who has reached theirs must."""
     mind, me = stage.minds[name], stage.residents[name]
     reached = rules.goal_progress(me) == 1
     kind = await mind.choose("goal", GOALS if reached else (SAME_GOAL, *GOALS), me=me)
@@ -87,4 +113,4 @@ async def _revise_goal(stage: Stage, name: str) -> None:
     text = await mind.write("goal_words", sentences, kind=kind, skill=skill) or ""
     stage.residents[name] = rules.change_goal(me, kind, skill, text)
     outcome = "reached" if reached else "dropped"  # of the goal before
-    stage.tell(Event(stage.settings.days + 1, "goal", name, "", kind, outcome, text))
+    stage.tell(Event(stage.settings.days + 1, "goal", name, what=kind, outcome=outcome, text=text))
