@@ -15,5 +15,8 @@ def launched_by_accelerate() -> bool:
 
 
 def without_launcher(environment: Mapping[str, str]) -> dict[str, str]:
-    """With the launcher's variables, a process takes itself for a rank and waits for the others."""
+    """Returns the environment without the launcher's variables, for a child process.
+
+    With them, the child would take itself for a rank and wait for the others.
+    """
     return {name: value for name, value in environment.items() if not _VARIABLES.fullmatch(name)}

@@ -1,4 +1,4 @@
-"""Joining a launch's team, and ending when any of its ranks does."""
+"""Joins a launch's process group, and ends this rank when any other one fails."""
 
 import _thread
 import importlib
@@ -16,47 +16,55 @@ from typing import Any
 from runtime.distributed.process_group import ProcessGroup, as_current
 from runtime.errors import Stop, first_line
 
-_BEAT = 0.5  # seconds
-_SILENCE = 30  # after which a rank is taken for dead
-_START = 600  # for a rank's first beat, which follows its imports
-_GRACE = 10  # to stop in good order
-_FAILURE, _REPORTED = "failure", "reported"
+# All in seconds.
+_BEAT = 0.5  # between two heartbeats
+_SILENCE = 30  # without a heartbeat, after which a rank is taken for dead
+_START = 600  # allowed for a rank's first heartbeat, which comes after its imports
+_GRACE = 10  # allowed for a rank to stop cleanly
+# Keys in the launcher's store.
+_FAILURE = "failure"
+_REPORTED = "reported"
 
 
 @contextmanager
 def joined() -> Iterator[ProcessGroup]:
-    """Raises on all ranks what stopped any one of them."""
+    """Yields the launch's process group. If any rank fails, its error is raised on all of them."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
         yield ProcessGroup()
         return
-    # Else each call to a store that has gone prints a C++ stack, and buries the one message.
+    # Otherwise each call to a store that has gone prints a C++ stack, and buries the one message.
     os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
     distributed: Any = importlib.import_module("torch.distributed")  # slow, so only if needed
 
     store, rank, size = next(distributed.rendezvous("env://", timeout=timedelta(seconds=_START)))
     attempt = os.environ.get("TORCHELASTIC_RESTART_COUNT", "0")
     store = distributed.PrefixStore(f"lifereward/{attempt}", store)
-    local = int(os.environ.get("LOCAL_RANK", rank)), int(os.environ.get("LOCAL_WORLD_SIZE", size))
-    group = ProcessGroup(store, rank, size, *local)
-    watch = _Watch(store.clone(), group)
+    local_rank = int(os.environ.get("LOCAL_RANK", rank))
+    local_size = int(os.environ.get("LOCAL_WORLD_SIZE", size))
+    group = ProcessGroup(store, rank, size, local_rank, local_size)
+    watchdog = _Watchdog(store.clone(), group)
     try:
         with as_current(group):
             yield group
             if group.is_leader:
-                with group.broadcast():
+                with group.broadcast():  # an empty message tells the others to finish
                     pass
     except BaseException as error:
-        if failure := watch.failing(error):
+        failure = watchdog.report_failure(error)
+        if failure:
             raise failure from None
         raise
     finally:
-        watch.stop()
+        watchdog.stop()
     if distributed.is_initialized():
         distributed.destroy_process_group()
 
 
-class _Watch:
-    """A launcher ends its own ranks when one dies, but knows nothing of the other machines."""
+class _Watchdog:
+    """A thread that sends this rank's heartbeat, and interrupts the rank when another one fails.
+
+    A launcher ends its own ranks when one dies, but knows nothing of the other machines.
+    """
 
     def __init__(self, store: Any, group: ProcessGroup) -> None:
         self._store, self._group = store, group
@@ -70,28 +78,35 @@ class _Watch:
         self._ending.set()
         self._thread.join(_GRACE)
 
-    def failing(self, error: BaseException) -> Stop | None:
-        """Tells the others. Returns the cause, if that lay with another rank."""
+    def report_failure(self, error: BaseException) -> Stop | None:
+        """Tells the other ranks of this one's error. Returns the cause, if that lay elsewhere."""
         self.stop()
-        where = f"Rank {self._group.rank} on {socket.gethostname()}"
-        if isinstance(error, Stop):
-            own = str(error) if self._group.is_leader else f"{where}: {error}"
-        elif isinstance(error, KeyboardInterrupt):
-            own = _resumable(f"{where} was stopped")
-        else:
-            own = _resumable(f"{where} failed ({first_line(error)})")
+        message = self._describe(error)
         try:
-            # A collective call fails on every rank when one leaves it, so the first word counts.
-            first = self._publish(own, getattr(error, "exit_code", 1))
+            # A collective call fails on every rank when one leaves it, so the first report counts.
+            first = self._publish(message, getattr(error, "exit_code", 1))
             self._let_the_reporter_finish()
-        except RuntimeError:
-            return self._failure or (None if isinstance(error, Stop) else _no_leader())
+        except RuntimeError:  # the store has gone
+            if self._failure:
+                return self._failure
+            return None if isinstance(error, Stop) else _no_leader()
         if self._failure or isinstance(error, KeyboardInterrupt):
             return self._failure
-        return None if str(first) == own else first
+        return None if str(first) == message else first
+
+    def _describe(self, error: BaseException) -> str:
+        where = f"Rank {self._group.rank} on {socket.gethostname()}"
+        if isinstance(error, Stop):
+            return str(error) if self._group.is_leader else f"{where}: {error}"
+        if isinstance(error, KeyboardInterrupt):
+            return _resumable(f"{where} was stopped")
+        return _resumable(f"{where} failed ({first_line(error)})")
 
     def _let_the_reporter_finish(self) -> None:
-        """Once a rank exits, its launcher kills the one that has to say why."""
+        """Waits for this machine's first rank, which is the one that prints the error.
+
+        As soon as another rank exits, the launcher would kill it.
+        """
         reported = f"{_REPORTED}/{self._group.machine}"
         if self._group.local_rank == 0:
             self._store.set(reported, "")
@@ -102,9 +117,12 @@ class _Watch:
         time.sleep(_BEAT)
 
     def _publish(self, message: str, exit_code: int) -> Stop:
-        return _stop(self._store.compare_set(_FAILURE, "", json.dumps([message, exit_code])))
+        """Stores this failure, unless one is stored already. Returns the one that is stored."""
+        stored = self._store.compare_set(_FAILURE, "", json.dumps([message, exit_code]))
+        return _decoded(stored)
 
     def _run(self) -> None:
+        """Waits for a failure, and then interrupts the main thread or, failing that, exits."""
         try:
             failure = self._watch()
         except RuntimeError:
@@ -113,25 +131,28 @@ class _Watch:
             return
         self._failure = failure
         _thread.interrupt_main()
-        if not self._ending.wait(_GRACE):  # stuck in a collective call, where no signal is heard
+        if not self._ending.wait(_GRACE):  # stuck in a collective call, where no signal arrives
             if self._group.local_rank == 0:
                 with suppress(OSError):
                     print(f"Error: {failure}", file=sys.stderr, flush=True)
             os._exit(failure.exit_code)
 
     def _watch(self) -> Stop | None:
-        """Each rank watches the next."""
+        """Sends heartbeats and checks the next rank's. Returns a failure, or None once stopped."""
         rank, size = self._group.rank, self._group.size
-        watched, beats, silent = (rank + 1) % size, 0, 0
+        watched = (rank + 1) % size
+        beats = 0  # of the watched rank
+        silent = 0  # our own beats since its last, so that a pause of all ranks is no silence
         while not self._ending.is_set():
             self._store.add(f"beat/{rank}", 1)
             if self._store.check([_FAILURE]):
-                return _stop(self._store.get(_FAILURE))
+                return _decoded(self._store.get(_FAILURE))
             latest = self._store.add(f"beat/{watched}", 0)
-            # Counted in our own beats, so that a pause of all ranks is no silence.
-            beats, silent = latest, silent + 1 if latest == beats else 0
-            if silent * _BEAT > (_SILENCE if beats else _START):
-                return self._publish(_resumable(f"Rank {watched} has died, or hangs"), 1)
+            silent = silent + 1 if latest == beats else 0
+            beats = latest
+            patience = _SILENCE if beats else _START
+            if silent * _BEAT > patience:
+                return self._publish(_resumable(f"Rank {watched} has died, or hangs"), exit_code=1)
             self._ending.wait(_BEAT)
         return None
 
@@ -144,7 +165,7 @@ def _no_leader() -> Stop:
     return Stop(_resumable("The launch's first machine has stopped, or can't be reached"))
 
 
-def _stop(stored: bytes) -> Stop:
+def _decoded(stored: bytes) -> Stop:
     message, exit_code = json.loads(stored)
     stop = Stop(message)
     stop.exit_code = exit_code

@@ -16,27 +16,35 @@ V = TypeVar("V", covariant=True)
 _WORDS = rf'[^\x00-\x1f<>"{STOPS}]'
 _SYLLABLES = [consonant + vowel for consonant in "bdklmnrstv" for vowel in "aeiou"]
 _LETTERS = "A-Za-z\u00c0-\u1fff\u3040-\ud7ff"
-_LETTER, _IN_A_PHRASE = f"[{_LETTERS}]", f"[{_LETTERS} '-]"
+_LETTER = f"[{_LETTERS}]"
+_IN_A_PHRASE = f"[{_LETTERS} '-]"
+# Unlike re.escape, this leaves out spaces and hyphens, on whose escapes the engines disagree.
+_SPECIAL = re.compile(r"([\\.^$*+?()\[\]{}|])")
 
 
 def _babble(rng: random.Random, words: int) -> str:
-    return " ".join("".join(rng.choices(_SYLLABLES, k=2)) for _ in range(words))
+    """Returns this many nonsense words, of two syllables each."""
+    syllables = [rng.choices(_SYLLABLES, k=2) for _ in range(words)]
+    return " ".join(first + second for first, second in syllables)
 
 
 @lru_cache(1024)
 def _any_of(options: tuple[str, ...]) -> str:
-    # Not re.escape: it also escapes spaces and hyphens, which the engines' dialects dispute.
-    return "(" + "|".join(re.sub(r"([\\.^$*+?()\[\]{}|])", r"\\\1", o) for o in options) + ")"
+    """Returns a regex with one group, which matches any of the options."""
+    escaped = [_SPECIAL.sub(r"\\\1", option) for option in options]
+    return f"({'|'.join(escaped)})"
 
 
 class OutputFormat(Protocol[V]):
     """The shape of a valid reply."""
 
     @property
-    def regex(self) -> str: ...
+    def regex(self) -> str:
+        """The regex that a valid reply matches in full."""
 
     @property
-    def max_tokens(self) -> int: ...
+    def max_tokens(self) -> int:
+        """How many tokens to allow for a reply."""
 
     @property
     def count(self) -> int | None:
@@ -46,9 +54,10 @@ class OutputFormat(Protocol[V]):
         """Returns what a reply that matches `regex` means."""
 
     def cut_off(self, reply: str) -> bool:
-        """Whether a bound ended the reply, and not its author."""
+        """Returns whether a limit on length ended the reply, and not the model."""
 
-    def random(self, rng: random.Random) -> str: ...
+    def random(self, rng: random.Random) -> str:
+        """Returns a valid reply, drawn at random."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +141,8 @@ class Text:
     @property
     def regex(self) -> str:
         sentence = f"{_WORDS}{{2,{self.length}}}[{STOPS}]"
-        return '"' + sentence + f"({sentence})?" * (self.sentences - 1) + '"'
+        optional = f"({sentence})?" * (self.sentences - 1)
+        return f'"{sentence}{optional}"'
 
     @property
     def max_tokens(self) -> int:
@@ -146,12 +156,12 @@ class Text:
         return reply.strip(' "')
 
     def cut_off(self, reply: str) -> bool:
-        return any(
-            len(part) >= self.length for part in re.split(f"[{STOPS}]", reply.removeprefix('"'))
-        )
+        sentences = re.split(f"[{STOPS}]", reply.removeprefix('"'))
+        return any(len(sentence) >= self.length for sentence in sentences)
 
     def random(self, rng: random.Random) -> str:
-        return '"' + _babble(rng, rng.randint(3, 8))[: self.length - 1].capitalize() + '."'
+        words = _babble(rng, rng.randint(3, 8))[: self.length - 1]
+        return f'"{words.capitalize()}."'
 
 
 @dataclass(frozen=True)
@@ -207,7 +217,8 @@ class Phrase:
         return len(self.value(reply)) >= self.length
 
     def random(self, rng: random.Random) -> str:
-        return '"' + _babble(rng, 2)[: self.length].strip() + '"'
+        words = _babble(rng, 2)[: self.length].strip()
+        return f'"{words}"'
 
 
 @dataclass(frozen=True)
@@ -215,7 +226,7 @@ class Begun:
     """A quoted reply whose first words are given, which holds a small model to the task."""
 
     start: str  # has no character that is special in a regex
-    rest: OutputFormat[str]
+    rest: OutputFormat[str]  # a quoted format, whose opening quotation mark is left out
     count = None
 
     @property
@@ -227,6 +238,7 @@ class Begun:
         return len(self.start) + 1 + self.rest.max_tokens
 
     def _rest(self, reply: str) -> str:
+        """Returns the reply without `start`, as a reply in the format `rest`."""
         return '"' + reply[len(self.start) + 2 :]
 
     def value(self, reply: str) -> str:
@@ -246,7 +258,7 @@ class Request(Generic[V]):
     kind: str
     text: str
     output_format: OutputFormat[V]
-    fallback: str  # stands in, flagged, when no valid reply comes
+    fallback: str  # the reply that is used, and flagged, when no valid one comes
     judged: bool  # whether anything that the reward sees depends on the reply
     constrained: bool = True  # if not, the format is put in words, and the reply read leniently
     key: TurnKey | None = None

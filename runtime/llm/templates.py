@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import Any
 
-from jinja2 import DictLoader, StrictUndefined, TemplateSyntaxError
+from jinja2 import DictLoader, StrictUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 from pydantic import BaseModel
 
@@ -26,6 +26,8 @@ class _Sandbox(SandboxedEnvironment):
 
 
 class Templates:
+    """Named Jinja templates. A fault in one is raised as bad input, with the name of its file."""
+
     def __init__(
         self,
         shipped: list[Path],
@@ -36,44 +38,35 @@ class Templates:
     ) -> None:
         """Loads the templates in the `shipped` folders, or `only` those of these names.
 
-        `key` is the setting that names the folder of `overrides`.
+        `key` is the setting that names the folder of `overrides`. Every template can read the
+        `constants`.
         """
-        self._files: dict[str, Path] = {}
-        for folder in shipped:
-            for path in sorted(folder.glob("*.jinja")):
-                if only is None or path.stem in only:
-                    self._files[path.name] = path
+        self._files = _shipped_files(shipped, only)
         if overrides is not None:
-            own = {path.name: path for path in overrides.glob("*.jinja")}
-            if not own or own.keys() - self._files.keys():
-                raise BadInput(
-                    f"{key}: {overrides} must be a folder with some of these templates, "
-                    f"and no others: {', '.join(self._files)}."
-                )
-            self._files |= own
-        sources = {name: read_text(path) for name, path in self._files.items()}
-        self._sources = sources
-        self.digest = text_digest(repr(sources))
+            self._files.update(_overriding_files(overrides, self._files, key))
+        self._sources = {name: read_text(path) for name, path in self._files.items()}
+        self.digest = text_digest(repr(self._sources))
         environment = _Sandbox(
-            loader=DictLoader(sources),
+            loader=DictLoader(self._sources),
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
         )
         environment.globals |= constants
-        self._templates = {}
-        for name in sources:
-            try:
-                self._templates[name] = environment.get_template(name)
-            except TemplateSyntaxError as error:
-                raise BadInput(f"{self._files[name]}, line {error.lineno}: {error}") from error
-            except (RecursionError, SyntaxError) as error:  # Python's own limits
-                raise BadInput(f"{self._files[name]}: is nested too deeply.") from error
-        if _PHRASES in sources:
+        self._templates = {name: self._compile(environment, name) for name in self._sources}
+        if _PHRASES in self._sources:
             with self._blaming(_PHRASES):
                 environment.globals["say"] = self._templates[_PHRASES].module
         for template in self._templates.values():
-            template.globals = dict(template.globals)  # a ChainMap, copied slowly at each render
+            template.globals = dict(template.globals)  # a ChainMap is slow to copy at each render
+
+    def _compile(self, environment: _Sandbox, name: str) -> Template:
+        try:
+            return environment.get_template(name)
+        except TemplateSyntaxError as error:
+            raise BadInput(f"{self._files[name]}, line {error.lineno}: {error}") from error
+        except (RecursionError, SyntaxError) as error:  # Python's own limits
+            raise BadInput(f"{self._files[name]}: is nested too deeply.") from error
 
     def digest_of(self, templates: Collection[str]) -> str:
         """Returns a digest of just these templates. Of all of them, that is `digest`."""
@@ -82,6 +75,7 @@ class Templates:
         return text_digest(repr(sources))
 
     def render(self, template: str, /, **values: object) -> str:
+        """Fills a template in. It is named without `.jinja`."""
         name = f"{template}.jinja"
         with self._blaming(name):
             return self._templates[name].render(values).strip()
@@ -92,3 +86,23 @@ class Templates:
             yield
         except Exception as error:  # a template is a user's program, and can fail in any way
             raise BadInput(f"{self._files[name]}: can't be filled in: {error}.") from error
+
+
+def _shipped_files(folders: list[Path], only: Collection[str] | None) -> dict[str, Path]:
+    files = {}
+    for folder in folders:
+        for path in sorted(folder.glob("*.jinja")):
+            if only is None or path.stem in only:
+                files[path.name] = path
+    return files
+
+
+def _overriding_files(folder: Path, shipped: Mapping[str, Path], key: str) -> dict[str, Path]:
+    """Returns a user's templates by name. There must be some, and each must replace one of ours."""
+    files = {path.name: path for path in folder.glob("*.jinja")}
+    if not files or files.keys() - shipped.keys():
+        raise BadInput(
+            f"{key}: {folder} must be a folder with some of these templates, "
+            f"and no others: {', '.join(shipped)}."
+        )
+    return files

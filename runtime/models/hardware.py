@@ -12,11 +12,13 @@ _OMP_PAUSE_SOFT = 1
 
 
 def device() -> torch.device:
-    """Each rank of a machine has a GPU of its own."""
+    """Returns this rank's device. Each rank of a machine has a GPU of its own."""
     found = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     if found.type != "cuda":
         return found
-    if (ranks := process_group.current()).local_size > (gpus := torch.cuda.device_count()):
+    ranks = process_group.current()
+    gpus = torch.cuda.device_count()
+    if ranks.local_size > gpus:
         raise BadInput(
             f"--num_processes: {ranks.local_size} ranks need as many GPUs on this machine, and "
             f"{gpus} can be seen."
@@ -25,7 +27,10 @@ def device() -> torch.device:
 
 
 def dtype_name(setting: str) -> str:
-    """`auto` is bfloat16 where the hardware has instructions for it; emulated, it is slower."""
+    """Returns the number format that a `dtype` setting means.
+
+    `auto` is bfloat16 only where the hardware has instructions for it, since emulating it is slow.
+    """
     if setting != "auto":
         return setting
     if device().type == "cuda":
@@ -38,14 +43,14 @@ def dtype_name(setting: str) -> str:
 
 def release() -> None:
     """Hands freed memory and idle threads back, for the next stage or a vLLM child."""
-    from accelerate.utils.memory import clear_device_cache
+    from accelerate.utils.memory import clear_device_cache  # slow to import
 
     clear_device_cache(garbage_collection=True)
     if platform.libc_ver()[0] != "glibc":
         return
-    loaded = ctypes.CDLL(None)
-    loaded.malloc_trim(0)  # glibc would keep gigabytes for itself
-    # With training's OpenMP threads still there, the engine's are more than the cores, and so
-    # they sleep between operations instead of spinning.
-    if hasattr(loaded, "omp_pause_resource_all"):
-        loaded.omp_pause_resource_all(_OMP_PAUSE_SOFT)
+    libraries = ctypes.CDLL(None)
+    libraries.malloc_trim(0)  # glibc would keep gigabytes for itself
+    # If training's OpenMP threads stayed, there would be more threads than cores, and the engine's
+    # would then sleep between operations instead of spinning.
+    if hasattr(libraries, "omp_pause_resource_all"):
+        libraries.omp_pause_resource_all(_OMP_PAUSE_SOFT)

@@ -1,4 +1,4 @@
-"""Loading a model's parts, with errors that name the setting."""
+"""Loads a model's parts and reads adapters, with errors that name the setting."""
 
 import functools
 import hashlib
@@ -20,7 +20,9 @@ from runtime.models import hardware
 from runtime.store.files import read_text
 
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
-_BLOCKS, _BLOCK = 4096, 4096  # a file's, and bytes in each: to read all of it could take minutes
+# A file of weights is hashed by a sample of blocks, since reading all of it could take minutes.
+_BLOCKS = 4096
+_BLOCK_BYTES = 4096
 
 transformers.logging.disable_progress_bar()
 # peft imports it, and it then asks for a CPU kernel that nothing here would use.
@@ -29,6 +31,7 @@ logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 
 @contextmanager
 def _loading(model: str, section: str) -> Iterator[None]:
+    """Turns a failure to load the model into an error that names `{section}.model`."""
     try:
         yield
     except (OSError, ValueError, SafetensorError) as error:
@@ -45,9 +48,10 @@ def _pretrained(part: Any, model: str) -> Any:
 
 
 def load_config(model: str, section: str = "policy") -> Any:
+    """Returns a model's config. Refuses an adapter, and a folder without safetensors weights."""
     if (Path(model) / ADAPTER_WEIGHTS).exists():
-        mend = "Give it as policy.adapter" if section == "policy" else "Merge it into its base"
-        raise BadInput(f"{section}.model: {model} is an adapter. {mend}.")
+        fix = "Give it as policy.adapter" if section == "policy" else "Merge it into its base"
+        raise BadInput(f"{section}.model: {model} is an adapter. {fix}.")
     if Path(model).is_dir() and not any(Path(model).glob("*.safetensors")):
         raise BadInput(f"{section}.model: {model} has no weights in safetensors files.")
     with _loading(model, section):
@@ -62,7 +66,7 @@ def load_tokenizer(model: str, section: str = "policy") -> Any:
 
 @contextmanager
 def saving(folder: Path) -> Iterator[None]:
-    """safetensors reports a full disk with an error of its own."""
+    """Raises OSError for a failed save. safetensors reports a full disk with its own error."""
     try:
         yield
     except SafetensorError as error:
@@ -70,8 +74,13 @@ def saving(folder: Path) -> Iterator[None]:
 
 
 def load_model(role: RoleSettings, four_bit: bool = False, place: bool = True) -> Any:
-    """Unless `place`, it stays on the CPU, since it may be too large for one GPU."""
-    dtype, options = hardware.dtype_name(role.dtype), {}
+    """Loads a role's model onto this rank's device.
+
+    Without `place` it stays on the CPU, since it may be too large for one GPU. A `four_bit` model
+    is always loaded onto the device.
+    """
+    dtype = hardware.dtype_name(role.dtype)
+    options = {}
     # cuDNN's attention builds and keeps a graph for each shape, and ours seldom repeat.
     torch.backends.cuda.enable_cudnn_sdp(False)
     if four_bit:
@@ -90,7 +99,7 @@ def load_model(role: RoleSettings, four_bit: bool = False, place: bool = True) -
 
 
 def weights_digest(model: str, section: str) -> str:
-    """A Hub model's commit, or a hash of blocks from all over a folder's weights."""
+    """Returns a Hub model's commit, or a hash of blocks from all over a folder's weights."""
     load_config(model, section)
     if not Path(model).is_dir():
         return Path(transformers.utils.cached_file(model, "config.json")).parent.name[:16]
@@ -100,14 +109,14 @@ def weights_digest(model: str, section: str) -> str:
     for file in sorted(Path(model).glob("*.safetensors")):
         size = file.stat().st_size
         with file.open("rb") as weights:
-            for start in range(0, size, max(_BLOCK, size // _BLOCKS)):
+            for start in range(0, size, max(_BLOCK_BYTES, size // _BLOCKS)):
                 weights.seek(start)
-                digest.update(weights.read(_BLOCK))
+                digest.update(weights.read(_BLOCK_BYTES))
     return digest.hexdigest()[:16]
 
 
 def adapter_rank(adapter: Path) -> int:
-    """Also checks that the folder is a LoRA adapter that loads without a pickle."""
+    """Returns an adapter's highest rank. Refuses all but a LoRA adapter in safetensors."""
     config_file = adapter / "adapter_config.json"
     for file in (config_file, adapter / ADAPTER_WEIGHTS):
         if not file.is_file():
@@ -118,20 +127,24 @@ def adapter_rank(adapter: Path) -> int:
         raise BadInput(f"{adapter / ADAPTER_WEIGHTS} is damaged: {first_line(error)}") from error
     try:
         config = json.loads(read_text(config_file))
-        return int(max([config["r"], *(config.get("rank_pattern") or {}).values()]))
+        rank = config["r"]
+        by_layer = config.get("rank_pattern") or {}
+        return int(max([rank, *by_layer.values()]))
     except (ValueError, KeyError, TypeError) as error:
         raise BadInput(f"{config_file} is not the config of a LoRA adapter.") from error
 
 
 def adapter_base(adapter: Path) -> str | None:
-    adapter_rank(adapter)
+    """Returns the base model that an adapter's config names, if it names one."""
+    adapter_rank(adapter)  # refuses a folder that is no adapter
     config = json.loads(read_text(adapter / "adapter_config.json"))
-    return str(config.get("base_model_name_or_path") or "") or None
+    base = config.get("base_model_name_or_path")
+    return str(base) if base else None
 
 
 def adapter_name(adapter: Path) -> str:
-    """New weights get a new name, so that no engine serves them from an old cache."""
-    adapter_rank(adapter)
+    """Returns a name made from an adapter's content, so that no engine serves it a stale cache."""
+    adapter_rank(adapter)  # refuses a folder that is no adapter
     digest = hashlib.sha256((adapter / "adapter_config.json").read_bytes())
     with (adapter / ADAPTER_WEIGHTS).open("rb") as weights:
         digest.update(hashlib.file_digest(weights, "sha256").digest())
@@ -139,12 +152,15 @@ def adapter_name(adapter: Path) -> str:
 
 
 def write_idle_adapter(model: str, rank: int, folder: Path) -> bool:
-    """Zeros on one layer, made without the model's weights. False if it has no usual layer."""
+    """Writes an adapter that changes nothing: zeros on one layer. It needs none of the weights.
+
+    Returns False, and writes nothing, if the model has no `o_proj` layer.
+    """
     with torch.device("meta"):
-        layers = transformers.AutoModelForCausalLM.from_config(
+        skeleton = transformers.AutoModelForCausalLM.from_config(
             load_config(model), trust_remote_code=False
-        ).named_modules()
-    found = [(name, layer) for name, layer in layers if name.endswith(".o_proj")]
+        )
+    found = [(name, layer) for name, layer in skeleton.named_modules() if name.endswith(".o_proj")]
     if not found:
         return False
     name, layer = found[-1]

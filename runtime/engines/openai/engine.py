@@ -15,8 +15,8 @@ from runtime.llm.requests import Request
 from runtime.llm.roles import LEFT_OUT, ModelClient, no_room, turn_for
 from runtime.progress import say
 
-_BYTES_A_TOKEN = 3  # fewer than in most text, so that a thread is shortened a little early
-_DELIMITERS = 10  # tokens around an ask and its reply
+_BYTES_A_TOKEN = 3  # fewer than in most text, so a conversation is shortened a little early
+_DELIMITERS = 10  # tokens around a request and its reply
 _PADDING = 32  # tokens of a lead-in, or of JSON's punctuation
 _TOO_LONG = re.compile(
     r"context.{0,10}(length|size|window)|too (long|large|many tokens)"
@@ -27,6 +27,7 @@ _FILTERED = re.compile(r"content_filter|content_policy|invalid_prompt")
 
 
 async def check_endpoint(role: RoleSettings) -> None:
+    """Tries a role's endpoint, so that a wrong address, key or model shows before any work."""
     endpoint = Endpoint(role)
     try:
         await negotiate(endpoint, role)
@@ -58,7 +59,11 @@ class OpenAIEngine(Engine):
 
 @dataclass(frozen=True)
 class ChatClient:
-    """A segment is numbered by the turns that it leaves out."""
+    """Answers one role's requests through a chat endpoint.
+
+    When a conversation outgrows the context, its earliest turns are left out. A turn's `segment` is
+    the number of turns that were left out for it.
+    """
 
     endpoint: Endpoint
     dialect: Dialect
@@ -68,23 +73,18 @@ class ChatClient:
         return replace(turn_for(request, reply), segment=conversation.segment)
 
     async def loss(self, text: str, asked: tuple[str, str] | None) -> None:
-        """A chat endpoint doesn't score a given text."""
+        """Returns None, since a chat endpoint doesn't score a given text."""
 
     async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
-        # A form's bound is in bytes. Free text takes far fewer tokens, and can be cut at a stop.
-        words = request.output_format.max_tokens // (1 if request.output_format.count else 2)
-        tokens = self.role.thinking + words + _padding(request)
+        """Returns the model's turn. If the prompt is too long, it tries again with fewer turns."""
+        tokens = self.role.thinking + _reply_tokens(request)
         room = self.role.context - tokens
-        dialect, spent, first = self.dialect, Usage(), _first_kept(conversation, request, room)
-        if not request.constrained:
-            dialect = replace(dialect, structured=False)
+        first = _first_kept(conversation, request, room)
+        dialect = self.dialect if request.constrained else replace(self.dialect, structured=False)
+        spent = Usage()
         while True:
-            body = dialect.body(
-                *_messages(conversation, first, request, dialect),
-                tokens,
-                request.output_format,
-                seed,
-            )
+            opening, turns = _messages(conversation, first, request, dialect)
+            body = dialect.body(opening, turns, tokens, request.output_format, seed)
             try:
                 answer = await self.endpoint.chat(body)
             except Refused as refusal:
@@ -108,29 +108,43 @@ class ChatClient:
                 overflow = no_room(self.role, request, usage.prompt + tokens)
             if first == len(conversation.turns):
                 raise overflow
-            first = (first + len(conversation.turns) + 1) // 2
+            first = (first + len(conversation.turns) + 1) // 2  # leaves out half of what was kept
         reasoning, said, finished = spoken(answer)
         turn = turn_for(request, replies.heard(request, said, finished))
         return replace(turn, reasoning=reasoning, segment=first, usage=spent)
 
 
-def _padding(request: Request[object]) -> int:
-    return _PADDING + sum(map(_estimate, replies.json_schema(request.output_format)["required"]))
+def _reply_tokens(request: Request[object]) -> int:
+    """Returns how many tokens to allow for the reply, with the JSON around it."""
+    output_format = request.output_format
+    tokens = output_format.max_tokens
+    if not output_format.count:
+        # That bound is in bytes. Free text takes far fewer tokens, and can be cut at a stop.
+        tokens //= 2
+    keys = replies.json_schema(output_format)["required"]
+    return tokens + _PADDING + sum(_message_tokens(key) for key in keys)
 
 
 def estimated_tokens(text: str) -> int:
+    """Returns a generous guess at a text's length in tokens, made without a tokenizer."""
     return len(text.encode()) // _BYTES_A_TOKEN
 
 
-def _estimate(text: str) -> int:
+def _message_tokens(text: str) -> int:
     return estimated_tokens(text) + _DELIMITERS // 2
 
 
 def _first_kept(conversation: Conversation, request: Request[object], room: int) -> int:
-    """A new segment starts half full, so that its start stays in the server's cache a while."""
-    format_ = replies.instruction(request.output_format, True, "")
-    room -= _estimate(conversation.opening + LEFT_OUT) + _estimate(request.text + format_)
-    sizes = [_estimate(turn.asked) + _estimate(turn.reply) for turn in conversation.turns]
+    """Returns the number of the first turn to send, so that the prompt fits in `room` tokens.
+
+    A new segment starts half full, so that its start stays in the server's cache for a while.
+    """
+    instruction = replies.instruction(request.output_format, as_json=True, luck="")
+    room -= _message_tokens(conversation.opening + LEFT_OUT)
+    room -= _message_tokens(request.text + instruction)
+    sizes = [
+        _message_tokens(turn.asked) + _message_tokens(turn.reply) for turn in conversation.turns
+    ]
     first = conversation.segment
     if sum(sizes[first:]) > room:
         while first < len(sizes) - 1 and sum(sizes[first:]) > room // 2:
@@ -141,16 +155,24 @@ def _first_kept(conversation: Conversation, request: Request[object], room: int)
 def _messages(
     conversation: Conversation, first: int, request: Request[object], dialect: Dialect
 ) -> tuple[str, list[str]]:
-    earlier = [text for turn in conversation.turns[first:] for text in (turn.asked, turn.reply)]
-    format_ = replies.instruction(request.output_format, dialect.structured, request.text)
-    return conversation.opening + (LEFT_OUT if first else ""), [
-        *earlier,
-        f"{request.text}\n\n{format_}",
-    ]
+    """Returns the system prompt, and the texts from turn `first` on, with the request last."""
+    opening = conversation.opening + LEFT_OUT if first else conversation.opening
+    texts = []
+    for turn in conversation.turns[first:]:
+        texts += [turn.asked, turn.reply]
+    instruction = replies.instruction(
+        request.output_format, as_json=dialect.structured, luck=request.text
+    )
+    texts.append(f"{request.text}\n\n{instruction}")
+    return opening, texts
 
 
 def _usage(answer: dict[str, Any]) -> Usage:
+    """Returns the server's own counts of tokens. Any that it leaves out is 0."""
     usage = answer.get("usage") or {}
-    cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-    counts = (usage.get("prompt_tokens"), cached, usage.get("completion_tokens"))
-    return Usage(*(int(count or 0) for count in counts))
+    details = usage.get("prompt_tokens_details") or {}
+    return Usage(
+        prompt=int(usage.get("prompt_tokens") or 0),
+        cached=int(details.get("cached_tokens") or 0),
+        generated=int(usage.get("completion_tokens") or 0),
+    )
