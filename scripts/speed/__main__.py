@@ -1,7 +1,6 @@
 """The command line of `scripts/bench`."""
 
 import json
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Annotated
 
@@ -28,10 +27,17 @@ def bench(
 
     Exits with 1 if a line failed. A missed target is a result, and not a failure.
     """
-    if unknown := [line for line in lines or [] if line not in LINES]:
-        say(f"Error: there is no line '{unknown[0]}'. The lines are: {', '.join(LINES)}.")
-        raise typer.Exit(2)
-    show: Callable[[str], None] = say if as_json else lambda text: print(text, flush=True)
+    for line in lines or []:
+        if line not in LINES:
+            say(f"Error: there is no line '{line}'. The lines are: {', '.join(LINES)}.")
+            raise typer.Exit(2)
+
+    def show(text: str) -> None:
+        if as_json:
+            say(text)  # standard output is for the JSON
+        else:
+            print(text, flush=True)
+
     machine = table.machine() | {"model": model, "sizes": "quick" if quick else "full"}
     show(table.head(machine))
     rows, failures = [], {}

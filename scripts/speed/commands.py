@@ -14,13 +14,15 @@ _RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes
 
 @dataclass(frozen=True)
 class Cost:
+    """The time and memory that a command took, and what it printed."""
+
     seconds: float
     megabytes: float  # resident, at the peak
     output: str
 
 
 def cost_of(*arguments: str, status: int = 0) -> Cost:
-    """`status` is the one that it should end with."""
+    """Runs `lifereward` with these arguments, and measures it. It must exit with `status`."""
     with TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
         started = time.perf_counter()
         command = [sys.executable, "-P", "-m", "lifereward", *arguments]

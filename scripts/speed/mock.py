@@ -24,11 +24,15 @@ _parse = lru_cache(4096)(importlib.import_module("re._parser").parse)
 
 
 def match_of(regex: str, rng: random.Random) -> str:
-    """For the regexes of `runtime.llm.requests`, whose long runs all admit lower-case words."""
+    """Returns a random text that matches the regex.
+
+    It knows only the regexes of `runtime.llm.requests`, whose long runs all admit lower-case words.
+    """
     return "".join(_parts(_parse(regex), rng))
 
 
 def _parts(pattern: Any, rng: random.Random) -> Iterable[str]:
+    """Yields the pieces of a random match of a parsed regex."""
     for operator, value in pattern:
         match operator.name, value:
             case "LITERAL", code:
@@ -55,16 +59,18 @@ class _Server:
     def __init__(self, model: str, tokenizer: str, latency: float) -> None:
         self._model, self._tokenizer = model, Tokenizer.from_file(tokenizer)
         self._mu = math.log(latency) - SIGMA**2 / 2
-        self._held: list[tuple[float, float]] = []
+        self._held: list[tuple[float, float]] = []  # when each request came, and its wait
         self._prompt_tokens = 0
 
     async def models(self, request: web.Request) -> web.Response:
         return web.json_response({"data": [{"id": self._model}]})
 
     async def complete(self, request: web.Request) -> web.Response:
-        body, came = orjson.loads(await request.read()), time.monotonic()
+        body = orjson.loads(await request.read())
+        came = time.monotonic()
         rng = random.Random(body["seed"])
-        wait, regex = rng.lognormvariate(self._mu, SIGMA), body["structured_outputs"]["regex"]
+        wait = rng.lognormvariate(self._mu, SIGMA)
+        regex = body["structured_outputs"]["regex"]
         ids = self._tokenizer.encode(match_of(regex, rng), add_special_tokens=False).ids
         ids += body["stop_token_ids"]
         logprobs = {"token_logprobs": [-1.0] * len(ids)}
@@ -75,15 +81,25 @@ class _Server:
         return web.Response(body=orjson.dumps({"choices": [choice], "usage": {}}))
 
     async def counts(self, request: web.Request) -> web.Response:
-        """A request is in flight only for its drawn wait, however late a busy machine answers."""
-        came, waits = zip(*self._held, strict=True)
-        span = max(map(sum, self._held)) - min(came)
-        counts = {"requests": len(waits), "seconds": span, "in_flight": sum(waits) / span}
-        return web.json_response(counts | {"prompt_tokens": self._prompt_tokens / len(waits)})
+        """Reports how many requests came, and how many were in flight on average.
+
+        A request is in flight only for its drawn wait, however late a busy machine answers.
+        """
+        start = min(came for came, _ in self._held)
+        end = max(came + wait for came, wait in self._held)
+        counts = {
+            "requests": len(self._held),
+            "seconds": end - start,
+            "in_flight": sum(wait for _, wait in self._held) / (end - start),
+            "prompt_tokens": self._prompt_tokens / len(self._held),
+        }
+        return web.json_response(counts)
 
 
 def _serve(listening: str, model: str, tokenizer: str, latency: str) -> None:
-    server, app = _Server(model, tokenizer, float(latency)), web.Application()
+    """Serves on the inherited socket whose file descriptor is `listening`."""
+    server = _Server(model, tokenizer, float(latency))
+    app = web.Application()
     app.router.add_get("/v1/models", server.models)
     app.router.add_post("/v1/completions", server.complete)
     app.router.add_get("/counts", server.counts)

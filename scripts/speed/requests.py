@@ -47,17 +47,21 @@ def measure(setup: Setup) -> Iterator[Row]:
 
 
 def _week(setup: Setup, agents: int, latency: float) -> dict[str, float]:
+    """Rolls one forked week out against a mock server, and returns the counts of both sides."""
     with _mock(setup, latency) as url:
         given = [
-            *(f"policy.model={setup.model}", "policy.engine=vllm", f"policy.vllm.url={url}"),
+            f"policy.model={setup.model}",
+            "policy.engine=vllm",
+            f"policy.vllm.url={url}",
             "policy.kv_tokens=1000000000",  # a mock has no cache to run out of
-            *(f"world.agents={agents}", f"fork.branches={_BRANCHES}"),
+            f"world.agents={agents}",
+            f"fork.branches={_BRANCHES}",
         ]
         settings = load_settings("quickstart", given)
-        return asyncio.run(_live(settings, setup.scratch / str(latency), url))
+        return asyncio.run(_roll_out(settings, setup.scratch / str(latency), url))
 
 
-async def _live(settings: Settings, folder: Path, url: str) -> dict[str, float]:
+async def _roll_out(settings: Settings, folder: Path, url: str) -> dict[str, float]:
     world, policy = settings.world, settings.policy
     (cast,) = casts.draw([casts.whole_world(world)], 1, world.agents, "train", settings.seed, 1)
     pool = EnginePool(folder / "vllm.log")
@@ -75,17 +79,23 @@ async def _live(settings: Settings, folder: Path, url: str) -> dict[str, float]:
     finally:
         await pool.close()
         await server.close()
-    lives = [life for week in weeks for life in week.lives.values()]
-    fallbacks = sum(turn.fallback for life in lives for turn in life.thread.turns)
-    return counts | {"cpu_seconds": cpu_seconds, "agent_weeks": len(lives), "fallbacks": fallbacks}
+    agent_weeks = fallbacks = 0
+    for week in weeks:
+        for trajectory in week.lives.values():
+            agent_weeks += 1
+            fallbacks += sum(turn.fallback for turn in trajectory.thread.turns)
+    counts.update(cpu_seconds=cpu_seconds, agent_weeks=agent_weeks, fallbacks=fallbacks)
+    return counts
 
 
 @contextmanager
 def _mock(setup: Setup, latency: float) -> Iterator[str]:
+    """Runs the mock server in a process of its own, and yields its URL."""
     tokenizer = str(setup.scratch / "tokenizer.json")
     load_tokenizer(setup.model).backend_tokenizer.save(tokenizer)
     with socket.create_server(("127.0.0.1", 0)) as listening:
-        url, shared = f"http://127.0.0.1:{listening.getsockname()[1]}", listening.fileno()
+        url = f"http://127.0.0.1:{listening.getsockname()[1]}"
+        shared = listening.fileno()
         arguments = [str(shared), setup.model, tokenizer, str(latency)]
         command = [sys.executable, "-m", "scripts.speed.mock", *arguments]
         server = subprocess.Popen(command, cwd=Path(__file__).parents[2], pass_fds=[shared])

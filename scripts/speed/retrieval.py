@@ -13,12 +13,14 @@ from runtime.models.encoders import Embeddings, Encoder, LexicalEncoder
 from scripts.speed.rows import Row, Setup, Target
 from sim.memory.stream import DECAY, Memory, Stream
 
-_WIDTH, _RECALLED, _REPEATS = 384, 10, 21
+_WIDTH = 384  # of an embedding
+_RECALLED = 10
+_REPEATS = 21
 _WORDS = [f"word{number}" for number in range(5000)]
 
 
 class _RandomEncoder:
-    """What embeddings hold makes no difference to the time."""
+    """Gives random embeddings, since their values make no difference to the time."""
 
     def __init__(self) -> None:
         self._rng = np.random.default_rng(0)
@@ -33,20 +35,27 @@ def measure(setup: Setup) -> Iterator[Row]:
 
 
 async def _rows(size: int) -> list[Row]:
-    rng, stream, now = random.Random(0), Stream(), size / 6
+    rng = random.Random(0)
+    stream = Stream()
+    now = size / 6  # in hours, at six memories an hour
 
     def memory(hour: float) -> Memory:
         return Memory("observation", " ".join(rng.choices(_WORDS, k=12)), hour, rng.randint(1, 10))
 
     for number in range(size):
         stream.add(memory(number / 6))
-    vectors = (await _RandomEncoder().encode([m.text for m in stream])).rows
+    embeddings = await _RandomEncoder().encode([record.text for record in stream])
+    vectors = embeddings.rows
 
     async def plain() -> None:
-        """From a list of records, with the embeddings already in one matrix."""
-        recency = np.array([DECAY ** (now - m.created) for m in stream])
-        parts = recency, np.array([m.importance for m in stream]), vectors @ vectors[0]
-        np.argsort(sum((part - part.min()) / np.ptp(part) for part in parts))[-_RECALLED:]
+        """Retrieves from a list of records, with the embeddings already in one matrix."""
+        recency = np.array([DECAY ** (now - record.created) for record in stream])
+        importance = np.array([record.importance for record in stream])
+        relevance = vectors @ vectors[0]
+        scores = sum(
+            (part - part.min()) / np.ptp(part) for part in (recency, importance, relevance)
+        )
+        np.argsort(scores)[-_RECALLED:]
 
     async def retrieve(source: Stream, encoder: Encoder) -> None:
         await source.retrieve(memory(now).text, now, _RECALLED, encoder)
@@ -58,22 +67,26 @@ async def _rows(size: int) -> list[Row]:
 
     baseline = await _milliseconds(plain)
     encoders: dict[str, Encoder] = {"embeddings": _RandomEncoder(), "words": LexicalEncoder()}
-    return [
-        Row(
+    rows = []
+    for name, encoder in encoders.items():
+        measured = await _milliseconds(partial(retrieve, stream, encoder))
+        forked = await _milliseconds(partial(after_a_fork, encoder))
+        row = Row(
             f"Retrieval from {size:,} memories, by {name}",
             "ms",
             Target("under", 20),
-            await _milliseconds(partial(retrieve, stream, encoder)),
-            baseline,
-            "plain NumPy",
-            f"{await _milliseconds(partial(after_a_fork, encoder)):.1f} ms with a fork and an add",
-            {"memories": len(stream)},
+            measured=measured,
+            baseline=baseline,
+            against="plain NumPy",
+            note=f"{forked:.1f} ms with a fork and an add",
+            counts={"memories": len(stream)},
         )
-        for name, encoder in encoders.items()
-    ]
+        rows.append(row)
+    return rows
 
 
 async def _milliseconds(work: Callable[[], Awaitable[None]]) -> float:
+    """Returns the median CPU time of the work, after one call that isn't timed."""
     await work()  # which encodes the stream
     times = []
     for _ in range(_REPEATS):

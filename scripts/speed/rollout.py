@@ -53,7 +53,9 @@ def measure(setup: Setup) -> Iterator[Row]:
 
     yield row("the bare model's forward passes", 0.8, stock.forward_passes(role, work))
     every = 1 if setup.quick else 5
-    against = "`generate` on the full prompt" + f" (1 turn in {every} timed)" * (every > 1)
+    against = "`generate` on the full prompt"
+    if every > 1:
+        against += f" (1 turn in {every} timed)"
     yield row(against, 5, stock.generate(role, work, every))
     hardware.release()
     yield row("vLLM", 1, _on_vllm(role, work, setup) if find_executable() else None)
@@ -61,13 +63,15 @@ def measure(setup: Setup) -> Iterator[Row]:
 
 def _on_vllm(role: RoleSettings, work: Workload, setup: Setup) -> tuple[float, Usage]:
     if hardware.device().type == "cpu":
-        os.environ.update(_VLLM_ON_A_CPU | os.environ)
+        for name, value in _VLLM_ON_A_CPU.items():
+            os.environ.setdefault(name, value)
         role = role.model_copy(update={"vllm": VllmSettings(args=_VLLM_ARGS)})
     engine = VllmEngine(role, role, 0, setup.scratch / "vllm.log", [()])
     return asyncio.run(_on_engine(engine, work))
 
 
 async def _on_engine(engine: TokenEngine, work: Workload) -> tuple[float, Usage]:
+    """Runs the workload on an engine after a warm-up. Returns the seconds and tokens it took."""
     role = engine.settings
     stop = load_tokenizer(role.model).eos_token_id
 
@@ -77,8 +81,16 @@ async def _on_engine(engine: TokenEngine, work: Workload) -> tuple[float, Usage]
         for asked, reply in turns:
             ids += islice(prose, asked)
             end = len(ids) + reply
-            while left := end - len(ids):  # a reply that stops early is asked to go on
-                request = CompletionRequest([*ids], None, stop, left, role.sampling, len(ids), None)
+            while len(ids) < end:  # a reply that stops early is asked to go on
+                request = CompletionRequest(
+                    prompt=list(ids),
+                    regex=None,
+                    stop=stop,
+                    max_tokens=end - len(ids),
+                    sampling=role.sampling,
+                    seed=len(ids),
+                    adapter=None,
+                )
                 completion = await engine.complete(request)
                 ids += completion.ids
                 usage += completion.usage

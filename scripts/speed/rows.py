@@ -14,6 +14,8 @@ _HOLDS = {"at most": operator.le, "at least": operator.ge, "under": operator.lt}
 
 @dataclass(frozen=True)
 class Setup:
+    """What every line is given to work with."""
+
     model: str
     quick: bool  # the smallest sizes that still take every path
     scratch: Path  # an empty folder, removed afterwards
@@ -21,9 +23,11 @@ class Setup:
 
 @dataclass(frozen=True)
 class Target:
+    """The bound that a figure is meant to keep to."""
+
     bound: Literal["at most", "at least", "under"]
     value: float
-    of_ratio: bool = False  # else of the measured figure
+    of_ratio: bool = False  # whether it bounds the ratio to the baseline, or the figure itself
 
     def holds(self, figure: float) -> bool:
         return bool(_HOLDS[self.bound](figure, self.value))
@@ -31,6 +35,8 @@ class Target:
 
 @dataclass(frozen=True)
 class Row:
+    """One measured figure, with its target and perhaps a baseline."""
+
     what: str
     unit: str
     target: Target
@@ -48,5 +54,6 @@ class Row:
 
     @property
     def met(self) -> bool | None:
+        """Whether the target is met, or None if the figure for it is missing."""
         figure = self.ratio if self.target.of_ratio else self.measured
         return None if figure is None else self.target.holds(figure)

@@ -16,7 +16,7 @@ LINES = ("tokens", "rollout", "training", "simulator", "requests", "retrieval", 
 
 
 def run(line: str, model: str, quick: bool) -> Iterator[Row | str]:
-    """The line's rows as they arrive, and last, if it failed, why."""
+    """Yields the line's rows as they arrive. If it fails, the last item is the reason."""
     context = multiprocessing.get_context("spawn")
     receiver, sender = context.Pipe(duplex=False)
     with TemporaryDirectory(prefix="lifereward-bench-") as scratch, receiver:

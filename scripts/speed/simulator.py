@@ -17,17 +17,20 @@ def measure(setup: Setup) -> Iterator[Row]:
         sizes = (f"world.agents={agents}", f"world.weeks={weeks}")
         return cost_of("simulate", *_ALONE, *sizes, "--json", f"--out={setup.scratch}/{agents}")
 
-    start, small, large = simulate(2, 1), simulate(few, weeks), simulate(10 * few, weeks)
-    lived = json.loads(large.output)
+    start = simulate(2, 1)
+    small = simulate(few, weeks)
+    large = simulate(10 * few, weeks)
+    summary = json.loads(large.output)
     for what, unit, part in (("time", "s", "seconds"), ("memory", "MB", "megabytes")):
         idle, baseline, measured = (getattr(cost, part) for cost in (start, small, large))
         yield Row(
-            f"Simulator alone, {lived['agents']:,} residents for {lived['weeks']} weeks: {what}",
+            f"Simulator alone, {summary['agents']:,} residents for {summary['weeks']} weeks: "
+            f"{what}",
             unit,
             _TARGET,
-            measured - idle,
-            baseline - idle,
-            f"{few} residents",
-            f"net of {idle:.3g} {unit} of start-up",
-            {"agent_weeks": lived["agents"] * lived["weeks"]},
+            measured=measured - idle,
+            baseline=baseline - idle,
+            against=f"{few} residents",
+            note=f"net of {idle:.3g} {unit} of start-up",
+            counts={"agent_weeks": summary["agents"] * summary["weeks"]},
         )

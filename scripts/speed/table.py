@@ -16,6 +16,7 @@ _MET = {True: "yes", False: "**no**", None: "not run"}
 
 
 def machine() -> dict[str, str]:
+    """Returns the hardware and the versions that the figures were measured with."""
     processor = platform.processor() or platform.machine()
     with suppress(OSError):
         named = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
@@ -32,17 +33,20 @@ def machine() -> dict[str, str]:
 
 
 def head(facts: Mapping[str, str]) -> str:
+    """Returns the facts on one line, and below them the table's headings."""
     said = ", ".join(f"{name}: {value}" for name, value in facts.items())
     return f"{said}\n\n{_cells(*_COLUMNS)}\n{'|---' * len(_COLUMNS)}|"
 
 
 def line(row: Row) -> str:
+    """Returns a row as a line of the table."""
     target = row.target
     wanted = f"{target.bound} {_figure(target.value, '' if target.of_ratio else row.unit)}"
+    baseline = [row.against, _figure(row.baseline, row.unit)]
     return _cells(
         row.what,
         _figure(row.measured, row.unit),
-        ": ".join(filter(None, (row.against, _figure(row.baseline, row.unit)))),
+        ": ".join(part for part in baseline if part),
         _figure(row.ratio, ""),
         f"ratio {wanted}" if target.of_ratio else wanted,
         _MET[row.met],
@@ -51,14 +55,17 @@ def line(row: Row) -> str:
 
 
 def failure(name: str, cause: str) -> str:
+    """Returns the table's line for a benchmark line that failed."""
     return _cells(f"`{name}`", "", "", "", "", "**failed**", cause)
 
 
 def _figure(value: float | None, unit: str) -> str:
     if value is None:
         return ""
-    return (f"{value:,.0f} {unit}" if abs(value) >= 100 else f"{value:.3g} {unit}").strip()
+    number = f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
+    return f"{number} {unit}".strip()
 
 
 def _cells(*cells: str) -> str:
-    return "| " + " | ".join(" ".join(cell.replace("|", "/").split()) for cell in cells) + " |"
+    cleaned = [" ".join(cell.replace("|", "/").split()) for cell in cells]
+    return f"| {' | '.join(cleaned)} |"

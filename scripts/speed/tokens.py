@@ -1,4 +1,4 @@
-"""Tokens computed per agent-week in config `decade`, with room for all threads and without."""
+"""Tokens computed per agent-week in config `decade`, with a roomy KV cache and a crowded one."""
 
 import asyncio
 import shutil
@@ -14,7 +14,7 @@ from runtime.config.settings import RoleSettings
 from runtime.engines.base import Engine
 from runtime.engines.local.engine import TransformersEngine
 from runtime.engines.random_engine import RandomEngine
-from runtime.llm.conversation import Usage
+from runtime.llm.conversation import Turn
 from runtime.llm.roles import Role
 from runtime.models.loading import load_tokenizer
 from runtime.progress import progress
@@ -28,11 +28,19 @@ from sim.tree import Fork, Tree
 from sim.worlds import casts
 from training.settings import Settings, load_settings
 
-_PAPER = 228_000  # what its code leaves to compute, with a perfect prefix cache
-_UTTERANCES, _CROWDING = 12, 4
+_PAPER = 228_000  # the tokens that the paper's code computes, even with a perfect prefix cache
+_UTTERANCES = 12  # the fewest in an agent-week for which the figure counts
+_CROWDING = 4  # how many times the KV budget the conversations take, when crowded
 _QUICK = (
-    *("world.agents=2", "world.year=1", "world.days=1", "world.sentences=1", "world.talk_turns=2"),
-    *("world.public_events=1", "mind.threshold=20", "mind.relevance=lexical", "mind.questions=1"),
+    "world.agents=2",
+    "world.year=1",
+    "world.days=1",
+    "world.sentences=1",
+    "world.talk_turns=2",
+    "world.public_events=1",
+    "mind.threshold=20",
+    "mind.relevance=lexical",
+    "mind.questions=1",
     "world.messages=1",
 )
 
@@ -41,34 +49,34 @@ def measure(setup: Setup) -> Iterator[Row]:
     sizes = _QUICK if setup.quick else ("world.agents=6",)
     settings = load_settings("decade", [f"policy.model={setup.model}", *sizes])
     world = _World(settings, setup.scratch)
-    lived = world.live("Year two", world.fork(1), settings.policy, talkative)
-    yield _cost(lived, world.year_one, setup.model)
+    year_two = world.roll_out("Year two", world.fork(1), settings.policy, talkative)
+    yield _cost(year_two, world.year_one, setup.model)
 
     replay = scripted(world.prose, dict(world.replies))
     small = settings.policy.model_copy(update={"model": _small_model(setup), "dtype": "float32"})
     for what, fork in {"one world": world.fork(1), "4 branches": world.fork(4)}.items():
-        roomy = world.live(f"Replay, {what}", fork, small, replay)
-        # The referee's threads come on top of these.
-        needed = len(fork) * fmean(sum(len(x.thread.ids) for x in w.lives.values()) for w in roomy)
-        longest = max(len(life.thread.ids) for life in _lives(roomy))
+        roomy = world.roll_out(f"Replay, {what}", fork, small, replay)
+        # The referee's conversations come on top of these.
+        needed = len(fork) * fmean(sum(_context_lengths([week])) for week in roomy)
+        longest = max(_context_lengths(roomy))
         budget = max(int(needed / _CROWDING), longest + 512)
         crowded = small.model_copy(update={"kv_tokens": budget})
-        tight = world.live(f"Replay, {what}, crowded", fork, crowded, replay)
+        tight = world.roll_out(f"Replay, {what}, crowded", fork, crowded, replay)
         yield Row(
             f"The same, {what} with {needed / budget:.1f} times what the KV budget holds",
             "tokens",
             Target("at most", 1.2, of_ratio=True),
-            _computed(tight),
-            _computed(roomy),
-            "with room for all",
-            f"a budget of {budget:,} tokens",
-            {"agent_weeks": len(_lives(tight)), "budget": budget, "needed": needed},
+            measured=_computed(tight),
+            baseline=_computed(roomy),
+            against="with room for all",
+            note=f"a budget of {budget:,} tokens",
+            counts={"agent_weeks": len(_trajectories(tight)), "budget": budget, "needed": needed},
         )
 
 
 @dataclass
 class _World:
-    """A cast that has lived its first year without a model, and can go on from there in any way."""
+    """A cast whose first year was rolled out without a model. Any engine can go on from there."""
 
     settings: Settings
     scratch: Path
@@ -84,26 +92,33 @@ class _World:
         self._folder = self.scratch / "year-one"
         filler = scripted(self.prose, {})
         self.year_one = asyncio.run(
-            self._grow("Year one", self._past, self._folder, RandomEngine(), policy, filler)
+            self._run("Year one", self._past, self._folder, RandomEngine(), policy, filler)
         )
 
     def fork(self, branches: int) -> Fork:
-        """Of the first week of year two."""
+        """Returns a fork of the first week of year two."""
         first, cast = self.settings.world.year + 1, self._cast
-        return [[Node(cast.name, first, first, n, focal=cast.names)] for n in range(branches)]
+        return [
+            [Node(cast.name, first, fork=first, branch=branch, focal=cast.names)]
+            for branch in range(branches)
+        ]
 
-    def live(self, title: str, fork: Fork, policy: RoleSettings, narrow: Narrowing) -> list[Week]:
+    def roll_out(
+        self, title: str, fork: Fork, policy: RoleSettings, narrow: Narrowing
+    ) -> list[Week]:
+        """Rolls the fork out on the `transformers` engine, in a copy of year one's folder."""
         folder = Path(shutil.copytree(self._folder, mkdtemp(dir=self.scratch), dirs_exist_ok=True))
         ((past,),) = self._past.forks
-        tree = Tree(self._cast, [[[*past, *branch] for branch in fork]])
+        branches = [[*past, *branch] for branch in fork]
+        tree = Tree(self._cast, forks=[branches])
         engine = TransformersEngine(policy)
-        return asyncio.run(self._grow(title, tree, folder, engine, policy, narrow))
+        return asyncio.run(self._run(title, tree, folder, engine, policy, narrow))
 
     def _referee(self, policy: RoleSettings) -> RoleSettings:
         usual = self.settings.referee.resolved(self.settings.policy)
         return usual.model_copy(update={"model": policy.model})
 
-    async def _grow(
+    async def _run(
         self,
         title: str,
         tree: Tree,
@@ -123,7 +138,7 @@ class _World:
             roles = await role(policy, referee.context), await role(referee, 0)
             await engine.serve_only([policy, referee])
             environment = self._environment.with_models(*roles)
-            with progress(title, world.agents * len([*tree.missing(folder)])) as advance:
+            with progress(title, world.agents * len(list(tree.missing(folder)))) as advance:
                 await Rollout(environment, folder, advance, weeks.append).run([tree])
         finally:
             await engine.close()
@@ -131,35 +146,26 @@ class _World:
 
 
 def _cost(weeks: Sequence[Week], year_one: Sequence[Week], model: str) -> Row:
-    lives, tokenizer = _lives(weeks), load_tokenizer(model)
-    own = sum((turn.usage for life in lives for turn in life.thread.turns), Usage())
-    events = [e for life in lives for e in life.events if e.actor == life.resident]
-    kinds = [turn.kind for life in lives for turn in life.thread.turns]
-
-    def text_length(lives: Sequence[Trajectory]) -> float:
-        conversations = (
-            conversation for life in lives for conversation in (life.thread, *life.rulings)
-        )
-        texts = [
-            turn.reply
-            for conversation in conversations
-            for turn in conversation.turns
-            if turn.free_text
-        ]
-        return fmean(map(len, tokenizer(texts, add_special_tokens=False)["input_ids"]))
-
+    """Returns the row of tokens per agent-week. It has no figure if the weeks were too quiet."""
+    trajectories = _trajectories(weeks)
+    agent_weeks = len(trajectories)
+    turns: list[Turn] = []
+    events = []
+    for trajectory in trajectories:
+        turns += trajectory.thread.turns
+        events += [event for event in trajectory.events if event.actor == trajectory.resident]
     counts = {
-        "agent_weeks": len(lives),
-        "utterances": sum(event.kind in SPEECH for event in events) / len(lives),
-        "messages": sum(event.kind == "message" for event in events) / len(lives),
+        "agent_weeks": agent_weeks,
+        "utterances": sum(event.kind in SPEECH for event in events) / agent_weeks,
+        "messages": sum(event.kind == "message" for event in events) / agent_weeks,
         "computed": _computed(weeks),
-        "policy": own.computed / len(lives),
-        "generated": fmean(life.usage.generated for life in lives),
-        "recalls": fmean(len(life.memory.accessed) for life in lives),
-        "reflections": fmean("memory_question" in {t.kind for t in x.thread.turns} for x in lives),
-        "asks": len(kinds) / len(lives),
-        "text": text_length(lives),
-        "filler": text_length(_lives(year_one)),
+        "policy": sum(turn.usage.computed for turn in turns) / agent_weeks,
+        "generated": fmean(trajectory.usage.generated for trajectory in trajectories),
+        "recalls": fmean(len(trajectory.memory.accessed) for trajectory in trajectories),
+        "reflections": fmean(_reflected(trajectory) for trajectory in trajectories),
+        "asks": len(turns) / agent_weeks,
+        "text": _text_length(weeks, model),
+        "filler": _text_length(year_one, model),
     }
     note = (
         "over {agent_weeks} agent-weeks, each with {utterances:.1f} utterances ({messages:.1f} of "
@@ -170,11 +176,11 @@ def _cost(weeks: Sequence[Week], year_one: Sequence[Week], model: str) -> Row:
         "Tokens computed per agent-week in `decade`, policy and referee",
         "tokens",
         Target("at most", 12_000),
-        _computed(weeks),
-        _PAPER,
-        "the paper's system (not run here)",
-        note,
-        counts,
+        measured=_computed(weeks),
+        baseline=_PAPER,
+        against="the paper's system (not run here)",
+        note=note,
+        counts=counts,
     )
     if counts["utterances"] < _UTTERANCES or counts["filler"] < counts["text"]:
         fault = f"it needs {_UTTERANCES} utterances, and filler as long as the model's texts"
@@ -182,16 +188,40 @@ def _cost(weeks: Sequence[Week], year_one: Sequence[Week], model: str) -> Row:
     return row
 
 
-def _lives(weeks: Sequence[Week]) -> list[Trajectory]:
-    return [life for week in weeks for life in week.lives.values()]
+def _trajectories(weeks: Sequence[Week]) -> list[Trajectory]:
+    trajectories: list[Trajectory] = []
+    for week in weeks:
+        trajectories += week.lives.values()
+    return trajectories
+
+
+def _context_lengths(weeks: Sequence[Week]) -> list[int]:
+    return [len(trajectory.thread.ids) for trajectory in _trajectories(weeks)]
+
+
+def _reflected(trajectory: Trajectory) -> bool:
+    return any(turn.kind == "memory_question" for turn in trajectory.thread.turns)
+
+
+def _text_length(weeks: Sequence[Week], model: str) -> float:
+    """Returns the mean length in tokens of the residents' and the referee's free texts."""
+    texts = []
+    for trajectory in _trajectories(weeks):
+        for conversation in (trajectory.thread, *trajectory.rulings):
+            texts += [turn.reply for turn in conversation.turns if turn.free_text]
+    encoded = load_tokenizer(model)(texts, add_special_tokens=False)["input_ids"]
+    return fmean(len(ids) for ids in encoded)
 
 
 def _computed(weeks: Sequence[Week]) -> float:
-    return fmean(life.usage.computed for life in _lives(weeks))
+    return fmean(trajectory.usage.computed for trajectory in _trajectories(weeks))
 
 
 def _small_model(setup: Setup) -> str:
-    """With the model's tokenizer. Once the replies are given, no count depends on the weights."""
+    """Saves a tiny model with the real one's tokenizer, and returns its folder.
+
+    Once the replies are given, no count depends on the weights.
+    """
     tokenizer, folder = load_tokenizer(setup.model), setup.scratch / "small"
     sizes = {"hidden_size": 16, "intermediate_size": 16, "num_attention_heads": 1}
     config = LlamaConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **sizes)

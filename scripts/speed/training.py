@@ -1,4 +1,4 @@
-"""Training on whole threads, beside `SFTTrainer` with one sample for each decision."""
+"""Training on whole conversations, beside `SFTTrainer` with one sample for each decision."""
 
 import time
 from collections.abc import Iterator
@@ -30,15 +30,17 @@ def measure(setup: Setup) -> Iterator[Row]:
         trainer.fit(examples, seed=0)
         trainer.save(setup.scratch / "ours")
 
-    ours(_examples(work.warm_up, role.model)[0])
+    warm_up, _ = _examples(work.warm_up, role.model)
+    ours(warm_up)
     conversations, decisions = _examples(work, role.model)
-    # The threads are equally long, so one of them gives the baseline's rate.
+    # The conversations are equally long, so one of them gives the baseline's rate.
     timed = decisions if setup.quick else decisions[: len(work.turns)]
     started = time.perf_counter()
     ours(conversations)
     between = time.perf_counter()
     _plain(timed, role, settings, setup.scratch / "plain")
-    seconds, taken = between - started, time.perf_counter() - between
+    taken = time.perf_counter() - between
+    seconds = between - started
     our_tokens = sum(len(sample["input_ids"]) for sample in conversations)
     tokens = sum(len(sample["input_ids"]) for sample in timed)
     labels = count_labels(timed)
@@ -61,7 +63,7 @@ def measure(setup: Setup) -> Iterator[Row]:
 
 
 def _examples(work: Workload, model: str) -> tuple[list[Example], list[Example]]:
-    """The same labels twice: a sample for each thread, and a sample for each reply."""
+    """Returns the same labels twice: as a sample for each conversation, and one for each reply."""
     conversations, decisions = [], []
     for prose in work.prose(model):
         ids: list[int] = []
@@ -70,13 +72,17 @@ def _examples(work: Workload, model: str) -> tuple[list[Example], list[Example]]
             ids += islice(prose, asked + reply)
             labels += [NO_LABEL] * asked + ids[-reply:]
             alone = [NO_LABEL] * (len(ids) - reply) + ids[-reply:]
-            decisions.append(Example(input_ids=[*ids], labels=alone))
+            decisions.append(Example(input_ids=list(ids), labels=alone))
         conversations.append(Example(input_ids=ids, labels=labels))
     return conversations, decisions
 
 
 def _plain(samples: list[Example], role: RoleSettings, settings: TrainSettings, out: Path) -> None:
-    """With our adapter, batch size and number format, and without TRL's gradient checkpointing."""
+    """Trains with TRL's own `SFTTrainer`.
+
+    It has our adapter, batch size and number format, and our setting for gradient checkpointing
+    in place of TRL's default.
+    """
     config = SFTConfig(
         output_dir=str(out),
         num_train_epochs=settings.epochs,
