@@ -1,1 +1,1 @@
-"""What every stage stands on: engines, threads, settings, the run folder and tracking."""
+"""What every stage stands on: engines, conversations, settings, the run folder and tracking."""

@@ -35,7 +35,8 @@ class Trajectory:
     @property
     def usage(self) -> Usage:
         conversations = (self.thread, *self.rulings)
-        return sum((turn.usage for thread in conversations for turn in thread.turns), Usage())
+        turns = (turn for conversation in conversations for turn in conversation.turns)
+        return sum((turn.usage for turn in turns), Usage())
 
     @property
     def money_change(self) -> int:

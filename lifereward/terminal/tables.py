@@ -92,7 +92,7 @@ def print_estimate(report: dict[str, Any]) -> None:
     for name, *figures in rows:
         aligned = [figure.rjust(width) for figure, width in zip(figures, widths[1:], strict=True)]
         print("  ".join(["#", name.ljust(widths[0]), *aligned]))
-    print("# Stand-ins replied by chance. The real cost depends on how much the model says.")
+    print("# A mock model replied by chance. The real cost depends on how much the model says.")
 
 
 def _cost_cells(stage: str, cost: dict[str, int]) -> list[str]:

@@ -1,1 +1,1 @@
-"""Engines: what turns a thread and an ask into a reply."""
+"""Engines: what turns a conversation and a request into a reply."""

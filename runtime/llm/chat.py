@@ -108,7 +108,7 @@ class ChatFormat:
         section = self._role.section
         return BadInput(
             f"{section}.chat_template: the template of '{source}' can't be used: {cause}. "
-            f"Give a Jinja file that works there, or mend {section}.template_args."
+            f"Give a Jinja file that works there, or correct {section}.template_args."
         )
 
     def start(self, opening: str, message: str) -> list[int]:

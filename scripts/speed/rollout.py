@@ -32,7 +32,8 @@ def measure(setup: Setup) -> Iterator[Row]:
 
     def row(against: str, at_least: float, result: tuple[float, Usage] | None) -> Row:
         ours = Row(
-            f"Rollout on `transformers`, {work.conversations} threads of {work.length:,} tokens",
+            "Rollout on `transformers`, "
+            f"{work.conversations} conversations of {work.length:,} tokens",
             "tokens/s",
             Target("at least", at_least, of_ratio=True),
             work.tokens / seconds,

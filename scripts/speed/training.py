@@ -45,7 +45,7 @@ def measure(setup: Setup) -> Iterator[Row]:
     tokens = sum(len(sample["input_ids"]) for sample in timed)
     labels = count_labels(timed)
     yield Row(
-        f"Training on {work.conversations} of those threads",
+        f"Training on {work.conversations} of those conversations",
         "decisions/s",
         Target("at least", 5, of_ratio=True),
         len(decisions) / seconds,

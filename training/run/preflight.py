@@ -31,7 +31,7 @@ def preflight(settings: Settings, pools: Sequence[Pool]) -> None:
     if isinstance(encoder, SentenceEncoder) and (mind.recall or mind.reflection):
         load_encoder(encoder.name)
     _try_longest_personas(settings, pools)
-    (cast,) = casts.draw(pools, 1, min(_RESIDENTS, len(pools[0].personas)), "rehearsal")
+    (cast,) = casts.draw(pools, 1, min(_RESIDENTS, len(pools[0].personas)), "preflight")
     if settings.world.prompts:
         _try_every_prompt(settings, cast)
     if is_plugin(settings.reward.name):
