@@ -47,7 +47,7 @@ class Objective(ABC):
 
     @abstractmethod
     def loss(self, batch: Batch) -> "Tensor":
-        """Returns the sum over the batch's tokens. The trainer divides it by the step's."""
+        """Returns a sum over tokens, which the trainer divides by the step's labelled tokens."""
 
 
 class Sft(Objective):
