@@ -25,7 +25,7 @@ from sim.tree import Tree
 from sim.worlds.cast_file import write_cast
 from tests import towns
 from tests.benching import means, played
-from tests.doubles import Scripted, cast, grow
+from tests.doubles import Scripted, cast, roll_out
 from tests.eval.benchmarks.interviewees import NO_CLAIM, blind, guess, reader
 
 
@@ -152,7 +152,7 @@ def test_a_pottery_is_no_evidence_of_a_potter():
 
 
 def test_a_foil_deed_has_its_facts_activity_and_is_not_in_their_day():
-    pasts = scripted(0).pasts
+    pasts, visits = scripted(0).pasts, 0
     for case in shared().cases():
         past = pasts[case.data.name]
         for pair in (pair for pair in case.data.pairs if pair.form in ("habit", "plan")):
@@ -160,6 +160,8 @@ def test_a_foil_deed_has_its_facts_activity_and_is_not_in_their_day():
             assert fact == foil and place not in past.opening
             if foil.endswith(("visiting", "call in")):
                 assert all(place != been for _, been in past.done)
+                visits += 1
+    assert visits
 
 
 @pytest.mark.parametrize("claims", [("Yes",), ("A", "B"), ("A", "B", "C")])
@@ -273,7 +275,7 @@ def test_a_question_is_put_as_the_town_puts_it(tmp_path):
 def test_what_is_no_finished_town_is_refused(tmp_path):
     with pytest.raises(BadInput, match=r"--data.*no complete rollout"):
         interview(tmp_path).cases()
-    grow(tmp_path, [Tree.unforked(cast(), 1)])
+    roll_out(tmp_path, [Tree.unforked(cast(), 1)])
     with pytest.raises(BadInput, match=r"--data.*week by week"):
         interview(tmp_path).cases()
 

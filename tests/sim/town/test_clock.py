@@ -64,8 +64,8 @@ def test_an_unplanned_choice_is_acted_on_off_the_hour(tmp_path):
     (day,) = live_days(tmp_path, town_environment(mind={"planning": False}), late, days=1)
     for life in day.lives.values():
         chosen = [turn.reply.lower() for turn in life.thread.turns if turn.kind == "town_item"]
-        left = iter(chosen)
-        assert all(event.what in left for event in life.events if event.kind == "activity")
+        left, done = iter(chosen), [event.what for event in life.events if event.kind == "activity"]
+        assert done and all(what in left for what in done)
 
 
 def test_even_a_quiet_day_is_reflected_on_at_bedtime(tmp_path):
@@ -89,9 +89,9 @@ def test_a_pair_cools_down_and_sleepers_are_left_alone(tmp_path):
 def test_nobody_is_asked_who_has_nothing_to_decide(tmp_path):
     client = timetabled(lambda conversation, hour: None)
     (day,) = live_days(tmp_path, town_environment(client, town={"step": 5, "action": 60}), days=1)
-    asks = Counter(turn.kind for turn in day.lives["Dot"].thread.turns)
-    assert (asks.pop("town_item"), asks.pop("town_object")) == (6, 6)
-    assert asks.keys() <= {"town_state"}
+    requests = Counter(turn.kind for turn in day.lives["Dot"].thread.turns)
+    assert (requests.pop("town_item"), requests.pop("town_object")) == (6, 6)
+    assert requests.keys() <= {"town_state"}
 
 
 def test_objects_keep_their_state_and_pictures_go_stale(tmp_path):
