@@ -16,6 +16,8 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+import pytest
+
 from sim import record, tree
 from tests import tiny
 from tests.commands import contents, rows, small_loop, trained_weights
@@ -33,7 +35,7 @@ _PROCESSES.set_forkserver_preload(
     [
         *("lifereward.cli", "lifereward.report.page", "runtime.engines.local.engine"),
         *("training.trainer.trainer", "transformers.models.qwen3.modeling_qwen3"),
-        *("peft.tuners.lora.bnb", "plotly.graph_objects", "wandb", "tests.faults"),
+        *("peft.tuners.lora.bnb", "plotly.graph_objects", "wandb", "tests.commands"),
     ]
 )
 
@@ -120,22 +122,24 @@ def _work(notes):
 def _outcome(run):
     """All that an interruption mustn't change. Times and counts of cached tokens may."""
     rollouts = (index.parent for index in run.rglob("tree.json"))
-    exact = ("samples.jsonl", "decisions.jsonl", "losses.json")
+    exact = ("decisions.jsonl", "losses.json")
     varying = ("seconds", "tokens_cached", "tokens_computed", "tokens_per_agent_week", "entropy")
     return {
         "lives": {str(r.relative_to(run)): record.digest(tree.read_rollout(r)) for r in rollouts},
         "weights": trained_weights(run),
         "files": {name: digest for name, digest in contents(run).items() if name.endswith(exact)},
-        "metrics": sorted(
-            (
-                row["stage"],
-                row["iteration"],
-                row["metric"],
-                row["metric"] in varying or row["value"],
-            )
-            for row in rows(run / "metrics.jsonl")
+        "metrics": Counter(
+            (r["stage"], r["iteration"], r["metric"], r["metric"] in varying or r["value"])
+            for r in rows(run / "metrics.jsonl")
         ),
     }
+
+
+def _check_samples(run, calm):
+    """Log-probabilities round as the requests were batched, which a kill changes."""
+    for path in calm.glob("*/samples.jsonl"):
+        for sample, expected in zip(rows(run / path.relative_to(calm)), rows(path), strict=True):
+            assert sample == expected | {"logprobs": pytest.approx(expected["logprobs"], abs=1e-4)}
 
 
 def _check_wandb(run, exactly_once):
@@ -189,7 +193,9 @@ def survive(model, folder, kills, each=5, seed=0, overrides=()):
             if not killed:
                 break
             struck[[key for kind, key, _ in notes if kind == "stage"][-1].split()[0]] += 1
-        assert _outcome(folder / name) == expected
+        for part, found in _outcome(folder / name).items():
+            assert found == expected[part], (part, set(found.items()) ^ set(expected[part].items()))
+        _check_samples(folder / name, folder / "calm")
         _check_wandb(folder / name, exactly_once=False)
     return {"kills": dict(struck), **counts}
 
