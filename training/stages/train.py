@@ -17,7 +17,7 @@ from runtime.store.files import atomic, text_digest
 from runtime.store.folder import REPLAY
 from training.run.job import Job, on_every_rank
 from training.settings import TrainSettings, decisive_train_settings
-from training.trainer.replay.answers import write_replay
+from training.stages.replay import write_replay
 from training.trainer.samples import Example, count_labels, read_examples
 
 if TYPE_CHECKING:  # imported when it is needed, since it brings torch and peft
