@@ -25,6 +25,8 @@ class Wellbeing:
     usage: Usage
     agent_weeks: int
     rest_gaps: dict[str, float | None]  # by world
+    # The first release, whose turns have no keys, took surprisal before temperature and top-k.
+    entropy_as_sampled: bool = True
 
     @property
     def by_world(self) -> dict[str, float]:
@@ -55,6 +57,7 @@ class _Behaviour:
         self._faults: Counter[str] = Counter()
         self._surprisals: list[float] = []  # of valid choices
         self._diversity = Diversity()  # of valid free text
+        self.has_keys = True
 
     def add(self, name: str, trajectory: Trajectory) -> None:
         for event in trajectory.events:
@@ -64,6 +67,7 @@ class _Behaviour:
                 self._utterances += 1
         for turn in trajectory.thread.turns:
             self._replies += 1
+            self.has_keys &= turn.key is not None
             for fault in _FAULTS:
                 self._faults[fault] += getattr(turn, fault)
             if turn.fallback:
@@ -119,6 +123,7 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
         usage=usage,
         agent_weeks=agent_weeks,
         rest_gaps=rest_gaps,
+        entropy_as_sampled=behaviour.has_keys,
     )
 
 

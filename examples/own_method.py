@@ -35,7 +35,7 @@ class DailyChoices(CreditRule):
         resident, turns = credit.candidate.resident, {}
         for number in credit.turns:
             turn = credit.conversation.turns[number]
-            if turn.kind == "day" and turn.key:
+            if turn.kind == "day":
                 values = {}
                 for option in turn.options[0]:
                     week = self.rollout.replay(credit.node, {(resident, turn.key): option})

@@ -75,10 +75,13 @@ def assign_credit(rollout: ScoredRollout, settings: AcceptSettings, seed: int) -
     with code.blamed("while it assigned credit"):
         selection = code.found(rollout, settings, seed).assign()
         if not isinstance(selection, Selection):
-            raise TypeError(f"assign must return a Selection, not {type(selection).__name__}")
+            raise code.fault(f"assign must return a Selection, not {type(selection).__name__}.")
         for credit in selection.credits:
-            credit.check()
-    return selection
+            if fault := credit.fault():
+                raise code.fault(fault)
+    kept = [credit for credit in selection.credits if credit.teaches]
+    selection.dropped["no_labels"] += len(selection.credits) - len(kept)
+    return Selection(kept, selection.dropped)
 
 
 def load_rule_plugin(name: str) -> UserClass:

@@ -42,15 +42,22 @@ class Credit:
     turns: Mapping[int, TurnCredit]  # by the turn's number; the other turns get no labels
     weight: float = 1.0  # below zero, the trajectory is trained against
 
-    def check(self) -> None:
-        """Raises `ValueError` if this credit can't be trained on."""
+    @property
+    def teaches(self) -> bool:
+        """Whether any turn has a weight or alternatives."""
+        turns = self.turns.values()
+        return self.weight != 0 and any(turn.weight or turn.alternatives for turn in turns)
+
+    def fault(self) -> str | None:
+        """Says why this credit can't be trained on, if it can't."""
         numbers = [self.weight]
         for number, turn in self.turns.items():
             if number not in range(len(self.conversation.turns)):
-                raise ValueError(f"{self.candidate.resident}'s week has no turn {number!r}")
+                return f"{self.candidate.resident}'s week has no turn {number!r}."
             numbers += [turn.weight, *(alternative.value for alternative in turn.alternatives)]
         if not all(map(math.isfinite, numbers)):
-            raise ValueError("weights and values must be finite numbers")
+            return "weights and values must be finite numbers."
+        return None
 
 
 @dataclass

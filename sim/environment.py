@@ -6,12 +6,10 @@ again, _ = await environment.replaying(week).step(cast, node, before)  # with no
 """
 
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
-from runtime.config.plugins import UserCode
 from runtime.engines.random_engine import random_role
 from runtime.llm.roles import Role
 from sim.memory.recollection import Faculties
@@ -60,12 +58,12 @@ class Environment:
     settings: EnvironmentSettings
     society: Society
     engine_share: float  # the part of the policy's engine that one step takes
-    _referee_code: UserCode | None
+    referee_digest: str  # a shipped referee's name, or the digest of a plug-in's code
 
     @classmethod
     def of(cls, settings: EnvironmentSettings) -> Self:
         """Builds the environment. It loads no model, and chance answers in every model's place."""
-        referee_class, referee_code = load_referee(settings.referee)
+        referee_class, referee_digest = load_referee(settings.referee)
         chance = random_role(settings.policy)
         society = Society(
             settings=settings.world,
@@ -75,7 +73,7 @@ class Environment:
             referee_class=referee_class,
             referee_policy=ModelPolicy(chance) if settings.referee.has_model else None,
         )
-        return cls(settings, society, chance.share(settings.world.agents), referee_code)
+        return cls(settings, society, chance.share(settings.world.agents), referee_digest)
 
     def with_models(self, policy: Role, referee: Role | None = None) -> Self:
         """Has `policy` play every resident. `referee` is for a referee that has a model."""
@@ -114,9 +112,7 @@ class Environment:
         """Rolls out the week, or the day, at `node`. Returns its record and the state after it."""
         clock = self.town if self.settings.world.clock == "town" else WeekClock(self.society)
         streams, seeds = before.forked_streams(), node.seeds(cast)
-        code = self._referee_code
-        with code.blamed(f"in week {node.week} of {node.world}") if code else nullcontext():
-            lives = await clock.step(cast, node.week, before.residents, streams, seeds, on_progress)
+        lives = await clock.step(cast, node.week, before.residents, streams, seeds, on_progress)
         week = Week(node, lives)
         return week, WorldState(week.residents, streams)
 
@@ -137,11 +133,6 @@ class Environment:
     def prompts_digest(self) -> str:
         """A digest of the prompt templates that this environment uses."""
         return self.society.prompts.digest_for(self.settings.world, self.settings.referee)
-
-    @property
-    def referee_digest(self) -> str:
-        """A shipped referee's name, or the digest of a plug-in's code."""
-        return self._referee_code.digest if self._referee_code else self.settings.referee.kind
 
     @cached_property
     def town(self) -> TownClock:

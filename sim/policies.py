@@ -49,8 +49,9 @@ class ReplayPolicy:
                     if turn.key is None:
                         raise ValueError("this week was recorded before turns had keys")
                     self._turns[name, turn.key] = turn
-        for name, key in changes.keys() - self._turns.keys():
-            raise ValueError(f"{name} has no recorded turn with the key {key}")
+        for name, key in changes:
+            if (name, key) not in self._turns:
+                raise ValueError(f"{name} has no recorded turn with the key {key}")
         self._changes = changes
         self._chance = random_role()
 

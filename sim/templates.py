@@ -21,8 +21,8 @@ _CONSTANTS = {
     "spoken": spoken,
 }
 
-# Only the templates that are listed here are loaded. Give those of a new feature a list of their
-# own, which counts only where the feature is on, so that stored runs still resume.
+# A run's digest covers the lists that it uses, and not the folders. Give the templates of a new
+# feature a list of their own, which counts only where it is on, so that stored runs still resume.
 _OF_RESIDENTS = """
     address answer apply arrange attend buy confirm consent day deed diary goal goal_skill
     goal_words intent invite memory_event memory_evidence memory_importance memory_insight
@@ -51,13 +51,14 @@ _AS_IN_THE_FIRST_RELEASE = {
 
 class Prompts(Templates):
     def __init__(self, overrides: Path | None) -> None:
-        names = [*_OF_RESIDENTS, *_OF_A_MODEL_REFEREE, *_OF_THE_TOWN]
-        super().__init__(_FOLDERS, overrides, "world.prompts", _CONSTANTS, only=names)
+        super().__init__(_FOLDERS, overrides, "world.prompts", _CONSTANTS)
+        self._overridden = [path.stem for path in overrides.glob("*.jinja")] if overrides else []
 
     def digest_for(self, world: WorldSettings, referee: RefereeSettings) -> str:
         """Returns a digest of the templates that these settings use."""
-        if world.prompts:  # a user's template can include any other
-            return self.digest
+        if self._overridden:  # a user's template can include any of these
+            listed = [*_OF_RESIDENTS, *_OF_A_MODEL_REFEREE, *_OF_THE_TOWN]
+            return self.digest_of(listed + self._overridden)
         used = list(_OF_RESIDENTS)
         if referee.has_model:
             used += _OF_A_MODEL_REFEREE

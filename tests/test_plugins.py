@@ -29,6 +29,13 @@ TENSORS = ("targets", "weights", "logprobs", "sampler_logprobs")
 """
 
 
+JUDGING = """
+class Mine(Referee):
+    async def activity(self, party, deed):
+        return Verdict("well", {})
+"""
+
+
 def plugin(folder, source):
     (folder / "mine.py").write_text(f"from lifereward.plugins import *\n{source}")
     return "mine.py:Mine"
@@ -84,15 +91,32 @@ def test_all_three_go_through_the_loop_and_the_run_knows_their_code(cli, qwen, t
 
 
 def test_a_referee_changes_what_happens_but_only_within_the_rules(cli, tmp_path):
-    generous = """
-class Mine(Referee):
-    async def activity(self, party, deed):
-        return Verdict("well", (Effect(money=10**6),))
-"""
+    generous = JUDGING.format("(Effect(money=10**6),)")
     assert cli(*BY_CHANCE, f"referee.kind={plugin(tmp_path, generous)}", "--out", "run").code == 0
     weeks = read_rollout(tmp_path / "run/iteration-1/rollout")
     events = [event for week in weeks for life in week.lives.values() for event in life.events]
     assert {(e.outcome, e.money) for e in events if e.kind == "activity"} == {("well", 400)}
+
+
+def test_no_week_is_replayed_before_an_edited_referee(cli, tmp_path):
+    kind = f"referee.kind={plugin(tmp_path, JUDGING.format('(Effect(mood=5),)'))}"
+    assert cli(*BY_CHANCE, "--fork", "world.weeks=1", kind, "--out", "run").code == 0
+    plugin(tmp_path, JUDGING.format("(Effect(mood=-5),)"))
+    refusal = cli("score", "run", f"accept.rule={EXAMPLE}:DailyChoices").refusal
+    assert refusal.startswith("referee.kind") and "edited" in refusal
+
+
+def test_credit_with_no_weight_is_not_accepted(cli, tmp_path):
+    source = """
+from dataclasses import replace
+class Mine(CreditRule):
+    def assign(self):
+        (credit, *_) = self.screen(self.rollout.groups[0]).credits
+        return Selection([replace(credit, turns={0: TurnCredit(weight=0)})])
+"""
+    assert cli(*BY_CHANCE, "--fork", "world.weeks=1", "--out", "run").code == 0
+    scored = cli("score", "run", f"accept.rule={plugin(tmp_path, source)}", "--json").json
+    assert (scored["accepted"], scored["dropped_no_labels"]) == (0, 1)
 
 
 def test_a_referee_gets_a_model_if_one_is_named(cli, tmp_path):
@@ -115,6 +139,8 @@ def test_a_referee_gets_a_model_if_one_is_named(cli, tmp_path):
             "class Mine(Referee):\n    async def activity(self, party, deed): 1 / 0",
             "ZeroDivisionError at line 3",
         ),
+        ("referee.kind", JUDGING.format("(Effect(mood=float('nan')),)"), "finite numbers"),
+        ("referee.kind", JUDGING.format("()"), "one effect for each"),
     ],
 )
 def test_a_faulty_plugin_is_named_before_anything_is_written(cli, tmp_path, key, source, cause):
@@ -140,5 +166,5 @@ class Mine(CreditRule):
         return {result}
 """
     assert cli(*BY_CHANCE, "--fork", "world.weeks=1", "--out", "run").code == 0
-    scored = cli("score", "run", f"accept.rule={plugin(tmp_path, source)}")
-    assert scored.code == 2 and "accept.rule" in scored.err and cause in scored.err
+    refusal = cli("score", "run", f"accept.rule={plugin(tmp_path, source)}").refusal
+    assert refusal.startswith("accept.rule") and cause in refusal

@@ -92,6 +92,8 @@ class Guards:
         """Finds choices or words that vary far less than the base's."""
         findings: _Findings = []
         measures: dict[Guard, str] = {"entropy": "choices", "diversity": "words"}
+        if lives.entropy_as_sampled != self._base.entropy_as_sampled:
+            del measures["entropy"]  # they were measured in different ways
         for guard, what in measures.items():
             was, now = self._base.behaviour.get(guard), lives.behaviour.get(guard)
             if was and now is not None and now < was * getattr(self._settings, guard):

@@ -73,7 +73,7 @@ def _pick_best(validation: _Validation, stopped_at: int | None) -> int:
         return 1
     if stopped_at and stopped_at - 1 not in validation.lives:
         validation.evaluate(stopped_at - 1)
-    sound = sorted(validation.lives.keys() - {0, stopped_at or 0})
+    sound = [n for n in sorted(validation.lives) if n not in (0, stopped_at)]
     return max(sound, key=lambda checkpoint: validation.lives[checkpoint].means["life_reward"])
 
 

@@ -58,6 +58,7 @@ def _audit(settings: Settings, years: int) -> dict[str, Any]:
         "agents": world.agents,
         "years": years,
         "reward": settings.reward.name,
+        "judged_by": without_model.kind,
     }
     cast = _cast(settings, pool, world.agents)
     with progress("Strategies", contest.LIVES) as advance:

@@ -29,10 +29,8 @@ from sim.tree import is_complete, read_rollout
 from training.run.job import open_job
 from training.run.manifest import Manifest
 from training.run.plan import check_rule_fits
-from training.run.plugins import plugin_digests
+from training.run.plugins import CREDIT_PLUGIN_KEYS, plugin_digests
 from training.stages.credit import AssignedCredit, RecordedRollout, credit_stage
-
-_PLUGIN_KEYS = ("reward.name", "accept.rule")
 
 
 def score(
@@ -62,7 +60,8 @@ def _score(
     stored = Manifest.read(folder)
     manifest = with_stage_settings(stored, folder, ("reward", "accept"), config, overrides)
     settings = manifest.settings
-    manifest = manifest.with_digests(_PLUGIN_KEYS, plugin_digests(settings, _PLUGIN_KEYS))
+    digests = plugin_digests(settings, CREDIT_PLUGIN_KEYS)
+    manifest = manifest.with_digests(CREDIT_PLUGIN_KEYS, digests)
     check_rule_fits(manifest, folder)
     iteration = iteration or latest_rollout(folder)
     rollout = folder.rollout(iteration)
@@ -78,7 +77,7 @@ def _score(
         "reward": settings.reward.name,
     }
     if manifest.kind == "simulation":
-        summary |= _by_resident(RecordedRollout(rollout, settings).groups)
+        summary |= _by_resident(RecordedRollout(rollout, manifest).groups)
         if settings.accept.forks:
             say(
                 "This rollout has no forks, so nothing is accepted. For that, use "
@@ -92,7 +91,7 @@ def _score(
     if out is None and run_can_take_it:
         with open_job(manifest, folder) as job:
             return summary | credit_stage(job, iteration), True
-    assigned = AssignedCredit(RecordedRollout(rollout, settings), settings, iteration)
+    assigned = AssignedCredit(RecordedRollout(rollout, manifest), settings, iteration)
     if out is None:
         say("The run has been trained on, so it is left as it is. --out DIR saves these samples.")
     else:

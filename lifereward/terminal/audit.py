@@ -14,7 +14,7 @@ def print_audit(report: dict[str, Any]) -> None:
     years = "years" if report["years"] > 1 else "year"
     print(
         f"\n{report['agents']} residents of {report['world']} each played every strategy for "
-        f"{report['years']} {years}, under the rules referee.\n"
+        f"{report['years']} {years}, under the {report['judged_by']} referee.\n"
         f"The reward is {report['reward']}."
     )
     rows = report["strategies"]

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import AsyncIterator, Coroutine, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any, Self, TypeVar
@@ -120,11 +121,12 @@ class EnginePool:
 
     async def make_room_for_training(self) -> None:
         """Stops the engines that are on an accelerator, and empties the others' caches."""
-        await self._stop(self._on_accelerator())
+        await self._free(self._on_accelerator())
         for engine in self._running:
             await engine.clear_cache()
 
     async def close(self) -> None:
+        """Stops every engine. It waits for no other rank, so it is safe after a failure."""
         await self._stop([*self._running])
 
     def _launch_for(self, group: Sequence[RoleSettings], beside: Sequence[RoleSettings]) -> _Launch:
@@ -156,12 +158,12 @@ class EnginePool:
         for wanted in launches:
             engine = self._engine_for(wanted)
             if engine and not self._running[engine].covers(wanted):
-                await self._stop([engine])
+                await self._free([engine])
         to_start = [wanted for wanted in launches if not self._engine_for(wanted)]
         if any(needs_accelerator(wanted.owner) for wanted in to_start):
             # Only the roles of one stage have been checked to fit the GPUs together.
             in_use = [self._engine_for(wanted) for wanted in launches]
-            await self._stop([engine for engine in self._on_accelerator() if engine not in in_use])
+            await self._free([engine for engine in self._on_accelerator() if engine not in in_use])
 
     async def _start(self, launch: _Launch) -> Engine:
         engine = self._create(launch)
@@ -199,6 +201,13 @@ class EnginePool:
             caches=self._running[engine].caches,
             adapter_name=_adapter_name(role),
         )
+
+    async def _free(self, engines: Sequence[Engine]) -> None:
+        """Stops the engines, and waits until the machine's first rank has stopped its servers."""
+        has_servers = any(self._running[engine].places for engine in engines)
+        if has_servers:
+            await process_group.current().from_machine("engines", partial(self._stop, engines))
+        await self._stop([engine for engine in engines if engine in self._running])
 
     async def _stop(self, engines: Sequence[Engine]) -> None:
         async with AsyncExitStack() as stack:  # one that fails to stop doesn't keep the others

@@ -34,14 +34,13 @@ class Templates:
         overrides: Path | None,
         key: str,
         constants: Mapping[str, object] = {},
-        only: Collection[str] | None = None,
     ) -> None:
-        """Loads the templates in the `shipped` folders, or `only` those of these names.
+        """Loads the templates in the `shipped` folders.
 
         `key` is the setting that names the folder of `overrides`. Every template can read the
         `constants`.
         """
-        self._files = _shipped_files(shipped, only)
+        self._files = _shipped_files(shipped)
         if overrides is not None:
             self._files.update(_overriding_files(overrides, self._files, key))
         self._sources = {name: read_text(path) for name, path in self._files.items()}
@@ -88,12 +87,11 @@ class Templates:
             raise BadInput(f"{self._files[name]}: can't be filled in: {error}.") from error
 
 
-def _shipped_files(folders: list[Path], only: Collection[str] | None) -> dict[str, Path]:
+def _shipped_files(folders: list[Path]) -> dict[str, Path]:
     files = {}
     for folder in folders:
         for path in sorted(folder.glob("*.jinja")):
-            if only is None or path.stem in only:
-                files[path.name] = path
+            files[path.name] = path
     return files
 
 

@@ -29,7 +29,8 @@ class Tracker:
         self._rows = read_jsonl(folder.metrics, METRICS_VERSION) if folder.metrics.exists() else []
         self._run: Any = None
         self._wandb: Any = None
-        self._warned = False
+        self._has_failed = False  # to send something
+        self._quiet = False  # about further failures
         self._last_live = 0.0
         self._unsent: dict[str, float] = {}
         self._sent = {_SERIAL: 0, _STEP: 0}  # the highest that W&B has
@@ -196,13 +197,12 @@ class Tracker:
     def close(self, failed: bool) -> None:
         if self._run is None:
             return
-        sent_everything = not self._warned
         # On Ctrl-C the launcher has ended W&B's process already, which saves as it goes.
-        self._warned |= failed
+        self._quiet |= failed
 
         def finish() -> None:
             self._run.finish(exit_code=int(failed))
-            if sent_everything:
+            if not self._has_failed:
                 write_json(self._folder.sent_to_wandb, {"version": SENT_VERSION, **self._sent})
 
         self._mirror(finish)
@@ -216,6 +216,6 @@ class Tracker:
         try:
             send()
         except Exception as error:  # whatever is wrong with the mirror, the run goes on
-            if not self._warned:
+            if not self._quiet:
                 say(f"W&B failed ({first_line(error)}). The run folder has everything.")
-            self._warned = True
+            self._has_failed = self._quiet = True

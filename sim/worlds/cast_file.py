@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from runtime.errors import BadInput
-from runtime.store.files import read_json, write_json
+from runtime.store.files import read_json, write_jsonl
 from sim.worlds.casts import Cast
 from sim.worlds.world import World
 
@@ -16,7 +16,7 @@ _FILE = "cast.json"
 def write_cast(rollout: Path, cast: Cast) -> None:
     world = cast.world.model_dump(mode="json", exclude_defaults=True)
     data = {"version": CAST_VERSION, "seed": cast.seed, "residents": cast.names, "world": world}
-    write_json(rollout / cast.name / _FILE, data)
+    write_jsonl(rollout / cast.name / _FILE, [data])  # JSON, on one line
 
 
 def read_cast(rollout: Path, name: str) -> Cast:

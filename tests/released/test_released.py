@@ -94,9 +94,12 @@ def test_a_finished_run_takes_another_iteration_and_redoes_nothing(cli, released
         assert again[key] == printed[key]
     assert sorted(run.glob("benchmarks/*/*")) == results
 
-    more = cli(*command, "iterations=3", "guard.drift=0").json
+    more = cli(*command, "iterations=3", "guard.drift=0", "guard.entropy=1").json
     assert Path(more["run"]) == run and more["validation"][:4] == printed["validation"]
     assert before.items() < lived_and_trained(run).items()
+    # It began each iteration with fresh moments, and measured entropy in another way.
+    assert not list(run.glob("*/optimizer.safetensors"))
+    assert ("entropy", 3) not in [(alarm["guard"], alarm["iteration"]) for alarm in more["guards"]]
     # The release kept each training's drift only in its metrics log.
     assert [alarm["iteration"] for alarm in more["guards"] if alarm["guard"] == "drift"] == [
         1,
@@ -137,9 +140,23 @@ def test_a_run_depends_only_on_the_templates_that_it_uses(cli, released, shipped
 
 
 @pytest.mark.parametrize("name", ["own prompts", "town"])
-def test_a_simulation_is_found_and_read(cli, released, name):
+def test_a_simulation_is_found_and_read(cli, released, shipped_prompts, name):
     run, command = released(name)
+    (shipped_prompts[0] / "haggle.jinja").write_text("Name your price.")
     again = cli(*command).json
     assert again == INDEX["runs"][name]["printed"] | {"run": str(run)}
     week = read_week(next(run.glob("iteration-1/rollout/*/*.jsonl")))
     assert all(life.events and life.thread.turns for life in week.lives.values())
+
+
+def test_a_control_trains_as_the_run_that_it_starts_from(cli, released):
+    run, _ = released("finished")
+    control = ["accept.rule=random", "iterations=1", "bench.names=[]", "--json"]
+    started = Path(cli("iterate", "--from", f"{run}:1", *control).json["run"])
+    assert json.loads((started / "run.json").read_text())["keeps_optimizer"] is False
+
+
+def test_every_template_counts_for_some_run():
+    shipped = {path.stem for folder in templates._FOLDERS for path in folder.glob("*.jinja")}
+    lists = [names for name, names in vars(templates).items() if name.startswith("_OF_")]
+    assert shipped == {name for names in lists for name in names}

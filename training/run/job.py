@@ -22,7 +22,7 @@ from training.run import stage_results
 from training.run.checkpoints import checkpoint_adapter
 from training.run.manifest import Manifest
 from training.run.plan import Plan
-from training.run.plugins import plugin_digests
+from training.run.plugins import CREDIT_PLUGIN_KEYS, plugin_digests
 from training.run.provenance import record_environment
 from training.settings import Settings
 
@@ -115,8 +115,8 @@ class Job:
             with group.broadcast(START, asdict(start)):
                 pass
             yield self
-            with group.broadcast(END):  # a machine's ranks stop its servers together
-                self.engines.run(self.engines.close())
+            with group.broadcast(END):
+                pass
 
     def _roles(self, plan: Plan | None) -> list[RoleSettings]:
         """Returns every role that the job may serve."""
@@ -214,7 +214,7 @@ def _apply_allowed_changes(earlier: Manifest, now: Manifest, folder: RunFolder) 
     """Deletes samples that other settings made, and warns of another engine."""
 
     def credit_settings(manifest: Manifest) -> list[object]:
-        plugins = [manifest.digests.get(key) for key in ("reward.name", "accept.rule")]
+        plugins = [manifest.digests.get(key) for key in CREDIT_PLUGIN_KEYS]
         return [manifest.settings.reward, manifest.settings.accept, *plugins]
 
     if credit_settings(earlier) != credit_settings(now):

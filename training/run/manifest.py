@@ -73,6 +73,9 @@ class Manifest:
     wandb_id: str = field(default_factory=lambda: secrets.token_hex(6))
     # What each context that has been raised was at first. The personas stay fitted to that.
     first_contexts: dict[str, int] = field(default_factory=dict)
+    # Whether Adam's state goes on from one iteration to the next. In the first release it didn't,
+    # and a run, with its controls, trains on as it began.
+    keeps_optimizer: bool = True
 
     @classmethod
     def read(cls, folder: RunFolder) -> Self:
@@ -90,7 +93,8 @@ class Manifest:
                 "wandb_id": str(wandb_id),
             } if isinstance(first_contexts, dict):
                 resolved = overridden(settings, str(path), ())
-                return cls(kind, resolved, digests, engine, wandb_id, first_contexts)
+                keeps = stored.get("keeps_optimizer", False)
+                return cls(kind, resolved, digests, engine, wandb_id, first_contexts, keeps)
         raise BadInput(f"{path}: isn't a run's manifest. Restore the file.")
 
     def write(self, folder: RunFolder) -> None:
@@ -157,10 +161,7 @@ class Manifest:
         digests = dict(self.digests)
         if ORIGIN in earlier.digests:
             digests[ORIGIN] = earlier.digests[ORIGIN]
-        first_contexts = self.contexts_since(earlier)
-        return replace(
-            self, digests=digests, wandb_id=earlier.wandb_id, first_contexts=first_contexts
-        )
+        return replace(self.continuing(earlier), digests=digests, wandb_id=earlier.wandb_id)
 
     def conflicts(self, earlier: Self, trained: bool, origin: bool = True) -> list[str]:
         """Describes each difference that forbids going on in `earlier`'s folder.
@@ -182,11 +183,12 @@ class Manifest:
             self._describe_change(earlier, key) for key in changed if not is_under(key, allowed)
         ]
 
-    def contexts_since(self, earlier: Self) -> dict[str, int]:
-        """Returns what each context that has been raised, now or before, was at first."""
+    def continuing(self, earlier: Self) -> Self:
+        """Returns this manifest with what a run keeps from its beginning, which `earlier` has."""
         now = self._contexts()
         raised = {key: was for key, was in earlier._contexts().items() if was < now[key]}
-        return raised | earlier.first_contexts
+        first_contexts = raised | earlier.first_contexts
+        return replace(self, first_contexts=first_contexts, keeps_optimizer=earlier.keeps_optimizer)
 
     def _describe_change(self, earlier: Self, key: str) -> str:
         was, now = earlier.decisive_settings.get(key), self.decisive_settings.get(key)

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -69,7 +69,7 @@ def make_plan(
     folder = RunFolder(out.expanduser() if out else Path("runs", f"{name}-{manifest.fingerprint}"))
     if origin:
         origin.check(manifest, folder)
-        manifest = replace(manifest, first_contexts=manifest.contexts_since(origin.manifest))
+        manifest = manifest.continuing(origin.manifest)
     manifest = manifest.resuming(folder)
     check_rule_fits(manifest, folder)
 

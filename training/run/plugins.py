@@ -16,6 +16,7 @@ _LOADERS: dict[str, Callable[[str], UserCode]] = {
     "referee.kind": load_referee_plugin,
 }
 PLUGIN_KEYS = tuple(_LOADERS)
+CREDIT_PLUGIN_KEYS = ("reward.name", "accept.rule")
 
 
 def plugin_digests(settings: Settings, keys: Iterable[str] = PLUGIN_KEYS) -> dict[str, str]:

@@ -18,6 +18,7 @@ from reward.candidates import Candidate, lives_of, score_fork, score_years
 from reward.credit import DROP_REASONS
 from reward.rewards import load_reward
 from reward.wordiness import Wordiness
+from runtime.errors import BadInput
 from runtime.llm.conversation import Conversation
 from runtime.progress import say
 from runtime.seeds import derive
@@ -31,6 +32,8 @@ from sim.tree import read_forks
 from sim.worlds.cast_file import read_cast
 from sim.worlds.casts import Cast
 from training.run.job import Job
+from training.run.manifest import Manifest
+from training.run.plugins import CREDIT_PLUGIN_KEYS
 from training.settings import Settings
 from training.trainer.samples import write_samples
 
@@ -44,9 +47,9 @@ _EXAMPLES = 16  # pairs of an accepted and a rejected candidate, for W&B
 def credit_stage(job: Job, iteration: int) -> dict[str, float]:
     """Scores the iteration's rollout, assigns credit, and writes the samples."""
     started = time.monotonic()
-    job.check_plugin_is_unchanged("reward.name")
-    job.check_plugin_is_unchanged("accept.rule")
-    rollout = RecordedRollout(job.folder.rollout(iteration), job.settings)
+    for key in CREDIT_PLUGIN_KEYS:
+        job.check_plugin_is_unchanged(key)
+    rollout = RecordedRollout(job.folder.rollout(iteration), job.manifest)
     assigned = AssignedCredit(rollout, job.settings, iteration)
     assigned.write(job.folder.iteration(iteration))
     metrics = assigned.metrics()
@@ -60,10 +63,10 @@ def credit_stage(job: Job, iteration: int) -> dict[str, float]:
 class RecordedRollout:
     """A rollout folder, scored. It is the `ScoredRollout` that a credit rule is given."""
 
-    def __init__(self, folder: Path, settings: Settings) -> None:
-        self._folder, self._settings = folder, settings
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self._folder, self._manifest, self._settings = folder, manifest, manifest.settings
         self._last_replayed: tuple[Week, Cast, WorldState] | None = None
-        self.reward = load_reward(settings.reward)
+        self.reward = load_reward(manifest.settings.reward)
         self.wordiness = Wordiness()
         self.groups = self._score()
 
@@ -81,7 +84,13 @@ class RecordedRollout:
 
     @cached_property
     def _environment(self) -> Environment:
-        return Environment.of(self._settings.environment)
+        environment, kind = Environment.of(self._settings.environment), self._settings.referee.kind
+        if environment.referee_digest != self._manifest.digests.get("referee.kind", kind):
+            raise BadInput(
+                f"referee.kind: {kind} has been edited since it judged this rollout, so a week "
+                "can't be replayed. Undo the edit."
+            )
+        return environment
 
     def _score(self) -> list[list[Candidate]]:
         """Scores a fork by its branches, and an unforked world by its years."""

@@ -63,43 +63,26 @@ def train_adapter(job: Job, iteration: int, out: Path) -> dict[str, float]:
 @on_every_rank
 def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, float]:
     from runtime.models import hardware
-    from training.trainer.state import TrainerState
 
-    settings, folder = job.settings.train, job.folder
+    settings = job.settings.train
     seed = derive(job.settings.seed, iteration, "train") % 2**32
-    continues = settings.init == "continue"
-    checkpoint = iteration - 1 if continues else 0
-
+    checkpoint = iteration - 1 if settings.init == "continue" else 0
     job.engines.run(job.engines.make_room_for_training())
     if job.trainer is None:
         job.trainer = _load_trainer(job, settings, checkpoint, seed)
-    trainer = job.trainer
+
+    samples = read_examples(job.folder.samples(iteration))
     replayed = read_examples(replay) if replay else []
-    examples = list(trainer.objective.select(read_examples(folder.samples(iteration)) + replayed))
-    saved = None
-    if not job.read_only:
-        purpose = _digest_of_training(job, examples, checkpoint, seed)
-        saved = TrainerState(folder.trainer_state(iteration), purpose)
-    steps_per_epoch = math.ceil(len(examples) / settings.batch_size)
-    log_loss = job.tracker.loss_logger(iteration)
-    with progress(f"Train {iteration}", steps_per_epoch * settings.epochs) as advance:
+    examples = list(job.trainer.objective.select(samples + replayed))
+    purpose = _digest_of_training(job, examples, checkpoint, seed)
+    losses = _take_steps(job, job.trainer, iteration, examples, seed, purpose)
+    _save(job, job.trainer, iteration, out, losses)
+    drift = job.trainer.kl_to_base()
 
-        def on_step(loss: float) -> None:
-            advance(1)
-            log_loss(loss)
-
-        losses = trainer.fit(examples, seed, on_step, saved)
-
-    is_leader = process_group.current().is_leader
-    optimizer_state = folder.optimizer_state(iteration) if continues and not job.read_only else None
-    trainer.save(out if is_leader else None, optimizer_state)
-    if is_leader and not job.read_only:
-        job.tracker.save_losses(iteration, losses)
-    drift = trainer.kl_to_base()
-    # The engines need the accelerator's memory. From its files, the next trainer goes on alike.
-    if not continues or hardware.device().type != "cpu":
+    if not _can_keep_trainer(job):
         job.close_trainer()
     hardware.release()
+    steps_per_epoch = len(losses) // settings.epochs
     return {
         "loss": fmean(losses[-steps_per_epoch:]),
         "steps": len(losses),
@@ -109,6 +92,51 @@ def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, 
         "drift": drift,
         "tokens_replayed": count_labels(replayed) * settings.epochs,
     }
+
+
+def _take_steps(
+    job: Job, trainer: "Trainer", iteration: int, examples: list[Example], seed: int, purpose: str
+) -> list[float]:
+    """Trains with a progress bar and a loss curve, from the iteration's last save if it has one."""
+    from training.trainer.state import TrainerState
+
+    settings = job.settings.train
+    saved = None if job.read_only else TrainerState(job.folder.trainer_state(iteration), purpose)
+    steps = math.ceil(len(examples) / settings.batch_size) * settings.epochs
+    log_loss = job.tracker.loss_logger(iteration)
+    with progress(f"Train {iteration}", steps) as advance:
+
+        def on_step(loss: float) -> None:
+            advance(1)
+            log_loss(loss)
+
+        return trainer.fit(examples, seed, on_step, saved)
+
+
+def _save(job: Job, trainer: "Trainer", iteration: int, out: Path, losses: list[float]) -> None:
+    is_leader = process_group.current().is_leader
+    optimizer_state = None
+    if _optimizer_goes_on(job) and not job.read_only:
+        optimizer_state = job.folder.optimizer_state(iteration)
+    trainer.save(out if is_leader else None, optimizer_state)
+    if is_leader and not job.read_only:
+        job.tracker.save_losses(iteration, losses)
+
+
+def _optimizer_goes_on(job: Job) -> bool:
+    return job.settings.train.init == "continue" and job.manifest.keeps_optimizer
+
+
+def _can_keep_trainer(job: Job) -> bool:
+    """Whether the trainer stays loaded for the next iteration. If not, it is made from its files.
+
+    On an accelerator, the engines need its memory. On a CPU, bitsandbytes repacks a 4-bit base
+    for inference when the KL is measured, after which its gradients are wrong.
+    """
+    from runtime.models import hardware
+
+    on_cpu = hardware.device().type == "cpu"
+    return _optimizer_goes_on(job) and on_cpu and not job.settings.train.qlora
 
 
 def _load_trainer(job: Job, settings: TrainSettings, checkpoint: int, seed: int) -> "Trainer":

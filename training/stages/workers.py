@@ -19,6 +19,7 @@ def follow(group: ProcessGroup) -> None:
     with ExitStack() as stack:
         for name, *arguments in group.receive():
             if name == START:
+                stack.close()  # a job that failed sent no END, and a study goes on after one
                 job = stack.enter_context(_job(*arguments))
             elif name == END:
                 stack.close()

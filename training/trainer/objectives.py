@@ -80,6 +80,11 @@ class _UserObjective(Objective):
             loss = self._objective.loss(batch)
         if not getattr(loss, "requires_grad", False) or loss.ndim:
             raise self._code.fault("its loss must be a scalar tensor that depends on the logits.")
+        if not loss.isfinite() and batch.logprobs.isfinite().all():
+            raise self._code.fault(
+                f"its loss is {loss.item()}. Mind that a forbidden token's logit is -inf, and that "
+                "a sampler's log-probability may be NaN."
+            )
         return loss
 
 

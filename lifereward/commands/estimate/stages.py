@@ -67,8 +67,10 @@ async def _stages(worlds: Worlds, trains: bool) -> dict[str, Cost]:
 
     trees = worlds.for_iteration(1)
     rollout = await roll_out_part(trees, settings, texts)
+    casts = [tree.cast.world.model_dump_json(exclude_defaults=True).encode() for tree in trees]
+    one_rollout = rollout.cost(trees) + Cost(disk=sum(map(len, casts)))
     if not trains:
-        return {"rollout": rollout.cost(trees)}
+        return {"rollout": one_rollout}
 
     adapter_bytes, optimizer_bytes = _checkpoint_bytes(settings)
     checkpoint = Cost(disk=adapter_bytes + optimizer_bytes)
@@ -76,7 +78,7 @@ async def _stages(worlds: Worlds, trains: bool) -> dict[str, Cost]:
     evaluations = 1 + len(settings.eval.checkpoints(iterations))  # the base's is the first
     validation, test = worlds.held_out("validation"), worlds.held_out("test")
     stages = {
-        "rollout": rollout.cost(trees) * iterations,
+        "rollout": one_rollout * iterations,
         "train": (rollout.training(trees, settings) + checkpoint) * iterations,
         "validation": await held_out_cost(validation) * evaluations,
         "floor": await held_out_cost(validation, random_baseline=True),

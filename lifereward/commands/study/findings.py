@@ -51,6 +51,7 @@ class Finding:
     result: dict[str, Any]
     base: list[Scores]
     best: list[Scores]
+    keeps_optimizer: bool = False  # as in its manifest; the first release's results don't say
 
     @classmethod
     def of(cls, arm: str, plan: Plan, result: Result) -> Self:
@@ -65,6 +66,7 @@ class Finding:
             result={key: value for key, value in result.to_json().items() if key not in _NOT_KEPT},
             base=read_results(folder.benchmarks(0)),
             best=read_results(folder.benchmarks(result.best_iteration)),
+            keeps_optimizer=manifest.keeps_optimizer,
         )
 
     def write(self, path: Path) -> None:

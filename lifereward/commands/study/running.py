@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +61,12 @@ def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[P
     # Every run is checked before the first begins.
     plans = {run.name: _plan(run, folder) for run in design.runs}
     findings = {run.name: _finished(run, plans[run.name], folder) for run in design.runs}
+    # A study's runs are pooled, so all of them train as its first did.
+    begun: list[Finding | Manifest] = [
+        *filter(None, findings.values()),
+        *(plan.manifest for plan in plans.values()),
+    ]
+    keeps_optimizer = all(run.keeps_optimizer for run in begun)
     failures = []
 
     def summary_so_far() -> Summary:
@@ -71,8 +77,9 @@ def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[P
             if findings[run.name]:
                 continue
             say(f"\nRun {number} of {len(design.runs)}: {run.name}")
-            _share_the_base(plans[run.name], list(plans.values()))
+            _share_the_base(_training_so(plans[run.name], keeps_optimizer), list(plans.values()))
             plan = _plan(run, folder)  # with the W&B id that its folder has by now
+            plan = _training_so(plan, keeps_optimizer)
             try:
                 result = iterate(plan)
             except NothingAccepted:
@@ -99,6 +106,10 @@ def _plan(run: Run, folder: _Folder) -> Plan:
         return make_plan(run.settings, "training", folder.runs / run.name, "", trains=True)
     except BadInput as error:
         raise BadInput(f"{run.name}: {error}") from error
+
+
+def _training_so(plan: Plan, keeps_optimizer: bool) -> Plan:
+    return replace(plan, manifest=replace(plan.manifest, keeps_optimizer=keeps_optimizer))
 
 
 def _finished(run: Run, plan: Plan, folder: _Folder) -> Finding | None:

@@ -23,7 +23,7 @@ _WORTH_WAITING = 16  # prompt tokens that a neighbour is about to compute anyway
 
 
 @dataclass(eq=False)
-class Job:
+class QueuedRequest:
     """A request, and the future in which its caller waits for the completion."""
 
     request: CompletionRequest
@@ -35,7 +35,7 @@ class Job:
 class _Running:
     """A job that has a KV slot."""
 
-    job: Job
+    job: QueuedRequest
     slot: KVSlot
     sampler: Sampler
     cached: int  # prompt tokens that the slot held already
@@ -69,7 +69,7 @@ class Batcher:
         self._model = PackedModel(load_model(settings), settings.section)
         self.adapters = Adapters(self._model.model, settings.model)
         self.cache = KVCache(self._model.empty, settings.kv_tokens)
-        self.waiting: list[Job] = []
+        self.waiting: list[QueuedRequest] = []
         self._running: list[_Running] = []
         self._vocabularies: dict[int, LLTokenizer] = {}
 
@@ -89,7 +89,7 @@ class Batcher:
         logprobs = self._model.logits(ids).log_softmax(-1)
         return [float(row[token]) for row, token in zip(logprobs, ids[1:], strict=False)]
 
-    def step(self) -> list[tuple[Job, Completion]]:
+    def step(self) -> list[tuple[QueuedRequest, Completion]]:
         """Admits what fits, makes one forward pass, and returns the jobs that have finished."""
         self.waiting = [job for job in self.waiting if not self._admit(job)]
         self._advance([run for run in self._running if not run.finished])
@@ -105,7 +105,7 @@ class Batcher:
             run.slot.busy = False
         self.waiting, self._running = [], []
 
-    def _admit(self, job: Job) -> bool:
+    def _admit(self, job: QueuedRequest) -> bool:
         """Gives the job a KV slot, and returns whether it got one."""
         request = job.request
         source, cached = self.cache.best(request.prompt, request.adapter)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from runtime.config.settings import RoleSettings
-from runtime.engines.local.batcher import Batcher, Job
+from runtime.engines.local.batcher import Batcher, QueuedRequest
 from runtime.engines.tokens import Completion, CompletionRequest, TokenEngine
 from runtime.models import hardware
 
@@ -21,7 +21,7 @@ class TransformersEngine(TokenEngine):
         super().__init__(settings)
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="engine")
         self._batcher: Batcher | None = None
-        self._arrived: list[Job] = []
+        self._arrived: list[QueuedRequest] = []
         self._serving: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
@@ -46,7 +46,7 @@ class TransformersEngine(TokenEngine):
         hardware.release()
 
     async def complete(self, request: CompletionRequest) -> Completion:
-        job = Job(request, asyncio.get_running_loop().create_future())
+        job = QueuedRequest(request, asyncio.get_running_loop().create_future())
         self._arrived.append(job)
         if self._serving is None or self._serving.done():
             self._serving = asyncio.create_task(self._serve())
@@ -71,7 +71,7 @@ class TransformersEngine(TokenEngine):
 
     async def _serve(self) -> None:
         """Steps the batcher until no job is open."""
-        open_jobs: set[Job] = set()
+        open_jobs: set[QueuedRequest] = set()
         while self._arrived or open_jobs:
             await asyncio.sleep(0.001)  # lets the requests that follow the last replies join in
             open_jobs.update(self._arrived)

@@ -7,7 +7,6 @@ import asyncio
 import contextlib
 import os
 import secrets
-import sys
 import time
 from collections.abc import Sequence
 from functools import partial
@@ -73,14 +72,10 @@ class VllmEngine(TokenEngine):
             await ranks.from_machine("vllm trial", partial(self._try_an_adapter, self._lora_rank))
 
     async def close(self) -> None:
-        try:
-            # The other ranks wait until the GPUs are free, but a rank that fails waits for nobody.
-            if self._places and sys.exception() is None:
-                await process_group.current().from_machine("vllm stop", self._stop_servers)
-        finally:
-            await self._stop_servers()
-            for replica in self._replicas:
-                await replica.connections.close()
+        servers, self._servers = self._servers, []
+        VllmServer.stop(servers)
+        for replica in self._replicas:
+            await replica.connections.close()
 
     async def complete(self, request: CompletionRequest) -> Completion:
         body: dict[str, Any] = {
@@ -149,10 +144,6 @@ class VllmEngine(TokenEngine):
             self._servers.append(VllmServer(self._longest, self._lora_rank, gpus, key, log))
         await together(self._wait_for(server, key) for server in self._servers)
         return key, [(server.url, str(server.log)) for server in self._servers]
-
-    async def _stop_servers(self) -> None:
-        servers, self._servers = self._servers, []
-        VllmServer.stop(servers)
 
     async def _wait_for(self, server: VllmServer, key: str) -> None:
         deadline = time.monotonic() + self.settings.vllm.start_timeout

@@ -58,3 +58,12 @@ def test_a_job_loads_the_model_once_to_serve_and_once_to_train(cli, qwen, monkey
     result = cli("iterate", *small_loop(qwen), *more, "iterations=2", "--json").json
     assert len(result["validation"]) == 4
     assert loads == [batcher.__name__, trainer_module.__name__]
+
+
+def test_a_four_bit_base_is_loaded_anew_once_it_has_been_evaluated(cli, qwen, monkeypatch):
+    """On some CPUs, bitsandbytes then repacks it for a kernel that has no gradient."""
+    evaluated = []
+    monkeypatch.setattr(Trainer, "kl_to_base", lambda trainer: evaluated.append(trainer) or 0.0)
+    quick = ["train.qlora=true", "iterations=2", "eval.every=2", "eval.test_worlds=0"]
+    assert cli("iterate", *small_loop(qwen), *quick).code == 0
+    assert len(set(evaluated)) == 2
