@@ -31,8 +31,9 @@ def run(tmp_path):
 
 
 def assigned_credit(run):
-    settings = Manifest.read(run).settings
-    return credit.AssignedCredit(credit.RecordedRollout(run.rollout(1), settings), settings, 1)
+    manifest = Manifest.read(run)
+    rollout = credit.RecordedRollout(run.rollout(1), manifest)
+    return credit.AssignedCredit(rollout, manifest.settings, 1)
 
 
 def decisions(run):

@@ -16,6 +16,7 @@ from runtime.llm.requests import Fields
 from runtime.llm.roles import turn_for
 from sim import tree
 from tests.doubles import roll_out
+from training.run.manifest import Manifest
 from training.run.worlds import Worlds
 from training.settings import load_settings
 from training.stages.credit import AssignedCredit, RecordedRollout
@@ -66,8 +67,8 @@ def held_out_rewards(folder, seed):
     def trained(rule, rollout):
         ruled = load_settings("quickstart", [*overrides, f"accept.rule={rule}"])
         for iteration in range(1, settings.iterations + 1):
-            assigned = AssignedCredit(RecordedRollout(rollout, ruled), ruled, iteration)
-            policy = Table(assigned.selection.accepted)
+            scored = RecordedRollout(rollout, Manifest("training", ruled, {}))
+            policy = Table(AssignedCredit(scored, ruled, iteration).selection.accepted)
             if iteration < settings.iterations:
                 trees = worlds.for_iteration(iteration + 1)
                 rollout = live(f"{rule}-{iteration + 1}", trees, policy)
