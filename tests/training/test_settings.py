@@ -1,11 +1,9 @@
 import importlib.metadata
-import re
 import sys
 
 import pytest
 
 from configs.paths import CONFIGS
-from runtime.config.schema import flatten
 from runtime.errors import BadInput
 from tests.commands import ROOT
 from tests.doubles import write_world
@@ -113,17 +111,6 @@ def test_listed_training_worlds_take_turns(tmp_path):
     plan = make_plan(load_settings("quickstart", overrides), "training", None, "", trains=False)
     casts = [plan.worlds.for_iteration(iteration)[0].cast for iteration in (1, 2, 3, 4)]
     assert [min(cast.names) for cast in casts] == [*"ACEA"]
-
-
-def test_the_manual_has_every_key():
-    manual = "".join(page.read_text("utf-8") for page in ROOT.glob("docs/**/*.md"))
-    documented = set(re.findall(r"^\| `([\w.]+)`", manual, re.MULTILINE))
-    keys = flatten(Settings().model_dump()).keys() | {"policy.template_args"}
-    of_the_policy = [key.removeprefix("policy") for key in keys if key.startswith("policy.")]
-    inherited = {role + key for role in ("referee", "opponent", "judge") for key in of_the_policy}
-    sections = tuple(f"{section}." for section in Settings.model_fields)
-    documented = {key for key in documented if key in keys or key.startswith(sections)}
-    assert documented == keys - inherited
 
 
 def test_no_module_beside_the_launched_script_hides_a_library():

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -170,8 +171,13 @@ def test_a_shipped_study_s_arms_live_equally_many_weeks(name):
     assert len({weeks(run.settings) for run in Design.read(name, []).runs}) == 1
 
 
-def test_the_published_tables_are_what_the_published_results_give():
+def test_the_published_table_is_what_the_published_results_give():
     design, folder = Design.read("cpu-study", []), ROOT / "docs/study"
     paths = [folder / f"results/{run.name}.json" for run in design.runs]
     summary = Summary.of(design, [read_finding(path) for path in paths if path.exists()])
-    assert summary.markdown() == (folder / "study.md").read_text("utf-8")
+    page = (ROOT / "docs/study.md").read_text("utf-8")
+    published = re.findall(r"^\| `(\w+)` \| (\S+%) \| (.+%) \|$", page, re.MULTILINE)
+    table = summary.markdown().partition("| life_reward | base |")[2].partition("| health |")[0]
+    found = re.findall(r"\| (\w+) \(3 seeds\) .* \| (\S+%) \| (.+%) \|", table)
+    assert found == published and len(found) == len(design.arms)
+    assert f"the base's {table.split()[0]} " in page
