@@ -66,8 +66,9 @@ def trained_weights(run):
     """The digests of the adapters' and the optimiser's tensors. A file's header varies in order."""
     digests = {}
     for path in run.rglob("*.safetensors"):
-        for name, tensor in load_file(path).items():
-            digests[str(path.relative_to(run)), name] = hashlib.sha256(tensor.tobytes()).digest()
+        tensors = sorted(load_file(path).items())
+        whole = b"".join(name.encode() + tensor.tobytes() for name, tensor in tensors)
+        digests[str(path.relative_to(run))] = hashlib.sha256(whole).digest()
     return digests
 
 
