@@ -1,5 +1,6 @@
 """`environment.jsonl`: the software and hardware that a run's attempts had."""
 
+import functools
 import os
 import platform
 import sys
@@ -25,9 +26,6 @@ def record_environment(folder: RunFolder) -> None:
 
 
 def _environment() -> dict[str, Any]:
-    # Reversed, so that of two copies the one that is imported counts.
-    installed = reversed([package.metadata for package in metadata.distributions()])
-    packages = {package["Name"].lower(): package["Version"] for package in installed if package}
     return {
         "version": ENVIRONMENT_VERSION,
         "python": platform.python_version(),
@@ -37,8 +35,16 @@ def _environment() -> dict[str, Any]:
         "memory_gib": round(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30),
         "gpus": _gpus(),
         "ranks": process_group.current().size,
-        "packages": dict(sorted(packages.items())),
+        "packages": _packages(),
     }
+
+
+@functools.cache  # they take a while to read, and a process keeps the versions that it imported
+def _packages() -> dict[str, str]:
+    # Reversed, so that of two copies the one that is imported counts.
+    installed = reversed([package.metadata for package in metadata.distributions()])
+    packages = {package["Name"].lower(): package["Version"] for package in installed if package}
+    return dict(sorted(packages.items()))
 
 
 def _processor() -> str:
