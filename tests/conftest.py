@@ -3,7 +3,8 @@ import os
 import shutil
 import signal
 import sys
-from functools import partial
+from copy import deepcopy
+from functools import cache, partial
 
 os.environ |= {
     "WANDB_MODE": "offline",
@@ -22,9 +23,11 @@ from filelock import FileLock
 from hypothesis import settings
 
 from lifereward.cli import main
+from runtime.store import files
 from tests import tiny
 from tests.commands import Outcome, small_loop, succeed, wordless_loop
 from tests.mock_openai import MockOpenAI
+from training.run import preflight
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background has none
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -46,6 +49,23 @@ def pytest_runtest_setup():
 def _wandb_stays_in_tmp(tmp_path_factory):
     for name in ("DATA", "CACHE", "CONFIG"):
         os.environ[f"WANDB_{name}_DIR"] = str(tmp_path_factory.mktemp("wandb"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _same_input_is_checked_once():
+    """Hundreds of commands parse the same world and try it out. A failure is never remembered."""
+    parsed, try_out, passed = cache(files.parse_yaml), preflight._try_longest_personas, set()
+
+    def try_out_once(settings, pools):
+        given = hash(repr((settings.environment, pools)))
+        if given not in passed or settings.world.prompts:  # their files may have changed
+            try_out(settings, pools)
+            passed.add(given)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(files, "parse_yaml", lambda *given: deepcopy(parsed(*given)))
+        patch.setattr(preflight, "_try_longest_personas", try_out_once)
+        yield
 
 
 @pytest.fixture(scope="session")
