@@ -26,7 +26,7 @@ def one_day(tmp_path):
 def test_a_real_model_goes_through_the_whole_loop(one_day, tmp_path, monkeypatch):
     monkeypatch.setenv("MKL_NUM_THREADS", "1")  # a launched job would take the other tests' cores
     arguments = [*wordless_loop(SMOL), *one_day, "iterations=1", "accept.contrast=0"]
-    arguments += ["wandb.mode=offline", "--out", "run", "--json"]
+    arguments += ["policy.dtype=auto", "wandb.mode=offline", "--out", "run", "--json"]
     ended = subprocess.run(
         [ROOT / "scripts/run", *arguments], cwd=tmp_path, capture_output=True, text=True
     )
@@ -40,17 +40,17 @@ def test_a_real_model_goes_through_the_whole_loop(one_day, tmp_path, monkeypatch
     assert fallbacks == dict.fromkeys(stages, 0)
 
     # Plain peft loads the adapter, and with it the accepted replies are more likely.
-    sample = rows(tmp_path / "run/iteration-1/samples.jsonl")[0]
+    samples = rows(tmp_path / "run/iteration-1/samples.jsonl")
     model = tiny.load(SMOL, json.loads(ended.stdout)["best_adapter"])
 
-    def likelihood():
+    def likelihood(sample):
         scores = tiny.logprobs(model, sample["input_ids"])
         return sum(s for s, label in zip(scores, sample["labels"][1:], strict=True) if label >= 0)
 
-    trained = likelihood()
+    trained = sum(map(likelihood, samples))
     with model.disable_adapter():
-        assert trained > likelihood()
-    assert sample["labels"][-1] == ChatFormat(load_tokenizer(SMOL), RoleSettings()).end
+        assert trained > sum(map(likelihood, samples))
+    assert samples[0]["labels"][-1] == ChatFormat(load_tokenizer(SMOL), RoleSettings()).end
 
 
 def test_a_real_model_writes_free_text_with_no_fallback(cli, one_day, tmp_path):
