@@ -1,4 +1,7 @@
-"""Faster matrix products on x86, through oneDNN. torch gives many to MKL, which is slow on AMD."""
+"""Faster matrix products on AMD processors, through oneDNN.
+
+torch gives many of them to MKL, which is slow there. On Intel's, MKL is at least as fast.
+"""
 
 import functools
 from typing import Any
@@ -8,14 +11,10 @@ import torch
 _FEWEST_QUERIES = 16  # with fewer, building a kernel for each new shape costs more than it saves
 
 
-def _has_onednn() -> bool:
-    on_x86 = torch.backends.cpu.get_cpu_capability().startswith("AVX")
-    return on_x86 and hasattr(torch.ops.mkldnn, "_linear_pointwise")
-
-
 @functools.cache
 def _on_amd() -> bool:
-    return _has_onednn() and bool(torch.cpu.get_capabilities().get("sse4a"))
+    has_onednn = hasattr(torch.ops.mkldnn, "_linear_pointwise")
+    return has_onednn and bool(torch.cpu.get_capabilities().get("sse4a"))
 
 
 def _linear(
@@ -63,7 +62,7 @@ def prefer_onednn(model: Any) -> None:
 
     In bfloat16, torch takes oneDNN by itself.
     """
-    if not _has_onednn():
+    if not _on_amd():
         return
     for module in model.modules():
         plain = type(module) is torch.nn.Linear
