@@ -1,5 +1,7 @@
 """The command line. Each command is in a module of `lifereward.commands`."""
 
+import atexit
+import gc
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -58,4 +60,5 @@ def _lifereward(
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    atexit.register(gc.freeze)  # or Python takes seconds to exit, collecting the model libraries
     app(arguments, prog_name="lifereward")

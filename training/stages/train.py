@@ -79,9 +79,10 @@ def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, 
     _save(job, job.trainer, iteration, out, losses)
     drift = job.trainer.kl_to_base()
 
-    if not _can_keep_trainer(job):
+    if _can_keep_trainer(job):
+        hardware.release()
+    else:
         job.close_trainer()
-    hardware.release()
     steps_per_epoch = len(losses) // settings.epochs
     return {
         "loss": fmean(losses[-steps_per_epoch:]),
