@@ -29,6 +29,7 @@ from tests.commands import Outcome, small_loop, succeed, wordless_loop
 from tests.mock_openai import MockOpenAI
 from training.run import preflight
 
+gc.set_threshold(20_000)  # as in a command: imports and simulations make many objects
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background has none
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

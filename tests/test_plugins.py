@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from sim.tree import read_rollout
-from tests.commands import ROOT, rows, small_loop
+from tests.commands import ROOT, rows, wordless_loop
 
 EXAMPLE = ROOT / "examples/own_method.py"
 BY_CHANCE = ["simulate", "policy.engine=random", "wandb.mode=disabled", "--json"]
@@ -49,7 +49,7 @@ def test_all_three_go_through_the_loop_and_the_run_knows_their_code(cli, qwen, t
         "referee.kind=method.py:Grudging",
     ]
     # Without top-k, the sampler draws from the very distribution that is trained.
-    command = ["iterate", *small_loop(qwen), *own, "policy.sampling.top_k=0", "iterations=1"]
+    command = ["iterate", *wordless_loop(qwen), *own, "policy.sampling.top_k=0", "iterations=1"]
     run = tmp_path / "run"
     assert cli(*command, "--out", run).code == 0
 

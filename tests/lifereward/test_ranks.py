@@ -19,7 +19,7 @@ BY_CHANCE = [
 STUDY = """
 seeds: [0]
 arms:
-  whitened: {iterations: 2}
+  whitened: {iterations: 2, train: {trial: true}}
   plain: {iterations: 1, train: {loss: vocabulary, whiten: false, layers: null}}
 """
 
@@ -29,7 +29,7 @@ def test_two_ranks_run_the_loop_and_train_what_one_process_would(cli, qwen, tmp_
     (tmp_path / "ways.yaml").write_text(STUDY)
     arguments = [*wordless_loop(qwen), "fork.worlds=2", "train.batch_size=3"]
     arguments += ["train.replay.share=0.5", "train.replay.tokens=16", "accept.contrast=0.5"]
-    arguments += ["train.trial=true", "train.gradient_checkpointing=true"]
+    arguments += ["train.gradient_checkpointing=true"]
     arguments += ["train.rank=16"]  # at the model's full width, whitening magnifies rounding
     arguments += ["bench.names=[foresight]", "bench.limit=4", "wandb.mode=offline", "--json"]
     command = ["-m", "lifereward", "study", "ways.yaml", *arguments, "--out", "out"]
@@ -38,7 +38,7 @@ def test_two_ranks_run_the_loop_and_train_what_one_process_would(cli, qwen, tmp_
     assert json.loads(job.out)["checkpoints"] == ["base", "whitened", "plain"]
     assert "Training on 2 x " in job.said and "Warning: no sample" not in job.said
     assert job.said.count("Run folder") + job.said.count("Resuming") == 2
-    assert job.said.count("Trial step") == job.said.count("Train 1: loss") == 2
+    assert (job.said.count("Trial step"), job.said.count("Train 1: loss")) == (1, 2)
 
     for arm, iteration in (("whitened", 1), ("whitened", 2), ("plain", 1)):
         run, alone = tmp_path / f"out/runs/{arm}-seed-0", tmp_path / f"{arm}-{iteration}"

@@ -3,6 +3,7 @@
 import json
 import shutil
 import tarfile
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -45,7 +46,7 @@ def shipped_prompts(tmp_path, monkeypatch):
         shutil.copytree(f, tmp_path / f"shipped-{n}") for n, f in enumerate(templates._FOLDERS)
     ]
     monkeypatch.setattr(templates, "_FOLDERS", copies)
-    monkeypatch.setattr(templates, "_shipped_prompts", lambda: templates.Prompts(None))
+    monkeypatch.setattr(templates, "_shipped_prompts", cache(lambda: templates.Prompts(None)))
     return copies
 
 
@@ -136,6 +137,7 @@ def test_a_run_depends_only_on_the_templates_that_it_uses(cli, released, shipped
     assert "the prompts" in cli(*town_command, "--out", town).refusal
 
     (shipped_prompts[0] / "diary.jinja").write_text("Write.")
+    templates._shipped_prompts.cache_clear()
     assert "the prompts" in cli(*weekly_command, "--check", "--out", weekly).refusal
 
 

@@ -8,7 +8,7 @@ import wandb
 from runtime.config.settings import WandbSettings
 from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
-from tests.commands import rows, small_loop
+from tests.commands import rows, wordless_loop
 from tests.wandb_files import logged_rows
 
 
@@ -32,14 +32,8 @@ def sent(monkeypatch):
 
 def test_a_resumed_job_is_one_run_with_no_gap_and_no_double(cli, qwen, tmp_path, sent):
     for iterations in (1, 2):
-        arguments = (
-            f"iterations={iterations}",
-            "world.sentences=0",
-            "wandb.mode=auto",
-            "--out",
-            "run",
-        )
-        outcome = cli("iterate", *small_loop(qwen), *arguments)
+        arguments = (f"iterations={iterations}", "wandb.mode=auto", "--out", "run")
+        outcome = cli("iterate", *wordless_loop(qwen), *arguments)
         assert outcome.code == 0 and "wandb sync" in outcome.err and "failed" not in outcome.err
     assert len({run for run, *_ in sent["log"]}) == 1
     logged = [(key, row.get("iteration"), row[key]) for _, row, _ in sent["log"] for key in row]

@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 from runtime.config.settings import RoleSettings
 from runtime.engines.local import batcher
 from runtime.llm.conversation import NO_LABEL
-from tests.commands import small_loop
+from tests.commands import wordless_loop
 from training.settings import TrainSettings
 from training.trainer import trainer as trainer_module
 from training.trainer.trainer import Trainer
@@ -55,7 +55,7 @@ def test_a_job_loads_the_model_once_to_serve_and_once_to_train(cli, qwen, monkey
 
         monkeypatch.setattr(module, "load_model", counted)
     more = ["bench.names=[general]", "bench.limit=1", "train.replay.share=0.1"]
-    result = cli("iterate", *small_loop(qwen), *more, "iterations=2", "--json").json
+    result = cli("iterate", *wordless_loop(qwen), *more, "iterations=2", "--json").json
     assert len(result["validation"]) == 4
     assert loads == [batcher.__name__, trainer_module.__name__]
 
@@ -65,5 +65,5 @@ def test_a_four_bit_base_is_loaded_anew_once_it_has_been_evaluated(cli, qwen, mo
     evaluated = []
     monkeypatch.setattr(Trainer, "kl_to_base", lambda trainer: evaluated.append(trainer) or 0.0)
     quick = ["train.qlora=true", "iterations=2", "eval.every=2", "eval.test_worlds=0"]
-    assert cli("iterate", *small_loop(qwen), *quick).code == 0
+    assert cli("iterate", *wordless_loop(qwen), *quick).code == 0
     assert len(set(evaluated)) == 2
