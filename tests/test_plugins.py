@@ -98,7 +98,7 @@ def test_a_referee_changes_what_happens_but_only_within_the_rules(cli, tmp_path)
     assert {(e.outcome, e.money) for e in events if e.kind == "activity"} == {("well", 400)}
 
 
-def test_no_week_is_replayed_before_an_edited_referee(cli, tmp_path):
+def test_no_week_is_replayed_with_an_edited_referee(cli, tmp_path):
     kind = f"referee.kind={plugin(tmp_path, JUDGING.format('(Effect(mood=5),)'))}"
     assert cli(*BY_CHANCE, "--fork", "world.weeks=1", kind, "--out", "run").code == 0
     plugin(tmp_path, JUDGING.format("(Effect(mood=-5),)"))
@@ -141,6 +141,8 @@ def test_a_referee_gets_a_model_if_one_is_named(cli, tmp_path):
         ),
         ("referee.kind", JUDGING.format("(Effect(mood=float('nan')),)"), "finite numbers"),
         ("referee.kind", JUDGING.format("()"), "one effect for each"),
+        ("referee.kind", JUDGING.format("()").replace("well", "good"), "not 'good'"),
+        ("referee.kind", "class Mine(Referee):\n    def __init__(*_): 1 / 0", "when it was made"),
     ],
 )
 def test_a_faulty_plugin_is_named_before_anything_is_written(cli, tmp_path, key, source, cause):

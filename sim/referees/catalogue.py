@@ -9,6 +9,7 @@ from sim.referees.model import ModelReferee
 from sim.referees.rules import Deed, Party, Referee, Utterance, Verdict
 from sim.settings import RefereeSettings
 from sim.state.resident import Meeting
+from sim.worlds.world import Occasion
 
 _SHIPPED = {"rules": Referee, "model": ModelReferee}
 
@@ -31,6 +32,10 @@ def _with_checks(code: UserClass) -> type[Referee]:
     """Returns a subclass of the user's referee that checks its verdicts, and names it in faults."""
 
     class Checked(code.found):  # type: ignore[misc, name-defined]
+        def __init__(self, *arguments: object) -> None:
+            with code.blamed("when it was made"):
+                super().__init__(*arguments)
+
         async def activity(self, party: Party, deed: Deed) -> Verdict:
             with code.blamed("in judging an activity"):
                 return _checked(code, await super().activity(party, deed), parties=1)
@@ -43,6 +48,16 @@ def _with_checks(code: UserClass) -> type[Referee]:
             with code.blamed("in judging an utterance"):
                 return _checked(code, await super().utterance(said), parties=2)
 
+        async def next_speaker(self, others: Sequence[str], waiting: str) -> str:
+            with code.blamed("in choosing who speaks next"):
+                speaker: str = await super().next_speaker(others, waiting)
+            return speaker
+
+        async def occasion(self, usual: Occasion, skills: Sequence[str]) -> Occasion:
+            with code.blamed("in choosing a public event"):
+                event: Occasion = await super().occasion(usual, skills)
+            return event
+
     return Checked
 
 
@@ -50,6 +65,8 @@ def _checked(code: UserClass, verdict: object, parties: int) -> Verdict:
     """The rules would bound a NaN to the largest gain, so that is refused here."""
     if not isinstance(verdict, Verdict):
         raise code.fault(f"it must return a Verdict, not {type(verdict).__name__}.")
+    if verdict.outcome not in ("well", "badly", ""):
+        raise code.fault(f"an outcome must be 'well', 'badly' or '', not {verdict.outcome!r}.")
     if len(verdict.effects) != parties:
         raise code.fault(f"its verdict needs one effect for each party, so {parties} here.")
     for effect in verdict.effects:

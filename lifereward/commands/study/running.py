@@ -38,6 +38,17 @@ class _Folder:
     def finding(self, run: Run) -> Path:
         return self.root / "results" / f"{run.name}.json"
 
+    def keeps_optimizer(self) -> bool:
+        """Returns whether Adam's state carries over here. A study's runs must agree, to be pooled.
+
+        It does, unless version 0.1.0 began the study.
+        """
+        findings = map(read_finding, self.root.glob("results/*-seed-*.json"))
+        folders = map(RunFolder, self.runs.glob("*-seed-*"))
+        manifests = (Manifest.read(folder) for folder in folders if folder.manifest.exists())
+        begun: list[Finding | Manifest] = [*findings, *manifests]
+        return all(run.keeps_optimizer for run in begun)
+
     def check_usable(self) -> None:
         """Refuses a folder unless it is a study's, or holds nothing yet."""
         if self._holds_a_study():
@@ -58,15 +69,10 @@ def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[P
     design = Design.read(study, overrides)
     folder = _Folder(out.expanduser() if out else Path("runs", f"study-{design.name}"))
     folder.check_usable()
+    keeps_optimizer = folder.keeps_optimizer()
     # Every run is checked before the first begins.
-    plans = {run.name: _plan(run, folder) for run in design.runs}
+    plans = {run.name: _plan(run, folder, keeps_optimizer) for run in design.runs}
     findings = {run.name: _finished(run, plans[run.name], folder) for run in design.runs}
-    # A study's runs are pooled, so all of them train as its first did.
-    begun: list[Finding | Manifest] = [
-        *filter(None, findings.values()),
-        *(plan.manifest for plan in plans.values()),
-    ]
-    keeps_optimizer = all(run.keeps_optimizer for run in begun)
     failures = []
 
     def summary_so_far() -> Summary:
@@ -77,9 +83,8 @@ def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[P
             if findings[run.name]:
                 continue
             say(f"\nRun {number} of {len(design.runs)}: {run.name}")
-            _share_the_base(_training_so(plans[run.name], keeps_optimizer), list(plans.values()))
-            plan = _plan(run, folder)  # with the W&B id that its folder has by now
-            plan = _training_so(plan, keeps_optimizer)
+            _share_the_base(plans[run.name], list(plans.values()))
+            plan = _plan(run, folder, keeps_optimizer)  # with its folder's W&B id, by now
             try:
                 result = iterate(plan)
             except NothingAccepted:
@@ -101,14 +106,11 @@ def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[P
     return folder.root.resolve(), summary
 
 
-def _plan(run: Run, folder: _Folder) -> Plan:
+def _plan(run: Run, folder: _Folder, keeps_optimizer: bool) -> Plan:
     try:
-        return make_plan(run.settings, "training", folder.runs / run.name, "", trains=True)
+        plan = make_plan(run.settings, "training", folder.runs / run.name, "", trains=True)
     except BadInput as error:
         raise BadInput(f"{run.name}: {error}") from error
-
-
-def _training_so(plan: Plan, keeps_optimizer: bool) -> Plan:
     return replace(plan, manifest=replace(plan.manifest, keeps_optimizer=keeps_optimizer))
 
 

@@ -108,6 +108,20 @@ def test_the_small_results_are_enough_and_only_a_missing_one_is_run(study, qwen,
     assert resumed.out == whole and resumed.err.count("Train 1: loss") == 1
 
 
+def test_a_run_that_joins_a_study_of_the_first_release_trains_as_its_runs_did(study, tmp_path):
+    shutil.rmtree(tmp_path / "out/runs")
+    for path in tmp_path.glob("out/results/*.json"):
+        finding = json.loads(path.read_text())
+        assert finding.pop("keeps_optimizer")
+        path.write_text(json.dumps(finding))
+    (tmp_path / "mine.yaml").write_text("seeds: [2]\narms: {fork: }")  # none of the stored runs
+    assert study().code == 0
+    assert not json.loads((tmp_path / "out/results/fork-seed-2.json").read_text())[
+        "keeps_optimizer"
+    ]
+    assert not [*tmp_path.glob("out/runs/*/*/optimizer.safetensors")]
+
+
 @pytest.mark.parametrize(("shift", "bases"), [(1e-6, 1), (0.01, 2)])
 def test_a_base_that_only_rounded_otherwise_is_the_same_base(study, tmp_path, shift, bases):
     shutil.rmtree(tmp_path / "out/runs")

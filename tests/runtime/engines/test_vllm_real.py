@@ -3,6 +3,7 @@
 import asyncio
 import os
 import secrets
+from pathlib import Path
 
 import pytest
 import torch
@@ -16,6 +17,7 @@ from runtime.llm.conversation import Conversation
 from runtime.llm.requests import Begun, Choice, Phrase, Request, Text
 from runtime.llm.roles import Role
 from runtime.models.loading import adapter_name, load_tokenizer
+from sim.tree import read_rollout
 from tests import tiny
 from tests.commands import SMOL, small_loop
 
@@ -109,6 +111,11 @@ def test_a_managed_server_reports_logprobs_as_they_were_sampled(tmp_path):
 def test_the_loop_runs_on_vllm(cli):
     arguments = ["iterations=1", "policy.engine=vllm", "policy.vllm.args=[--enforce-eager]"]
     outcome = cli("iterate", *small_loop(SMOL), *arguments, "--json")
-    assert outcome.json["best_iteration"] == 1
+    run = Path(outcome.json["run"])
+    lives = [
+        life for week in read_rollout(run / "test/checkpoint-1") for life in week.lives.values()
+    ]
+    adapters = {turn.adapter for life in lives for turn in life.thread.turns}
+    assert adapters == {adapter_name(run / "iteration-1/adapter")}
     # Only on a GPU does it make way for training.
     assert outcome.err.count("Engine: vllm") == (2 if torch.cuda.is_available() else 1)
