@@ -97,7 +97,8 @@ def test_qlora(tmp_path):
 
 @needs_vllm
 def test_vllm_makes_way_for_training(tmp_path):
-    assert loop(tmp_path, *VLLM, "referee.kind=model").count("Engine: vllm") == 2
+    starts = loop(tmp_path, *VLLM, "referee.kind=model").count("Engine: vllm")
+    assert starts == (1 if REHEARSAL else 2)  # on a CPU it stays
 
 
 @needs_vllm
