@@ -8,6 +8,7 @@ import pytest
 import wandb
 
 from configs.paths import STUDIES
+from lifereward.commands.study import running
 from lifereward.commands.study.design import Design
 from lifereward.commands.study.findings import read_finding
 from lifereward.commands.study.summary import Summary
@@ -35,6 +36,7 @@ def _studied(qwen, built_once):
         (folder / "mine.yaml").write_text(STUDY)
         given = [*sizes(qwen), "wandb.mode=offline", "--out", folder / "out"]
         with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(running, "gains_svg", lambda _: "")  # slow, and the tests draw it again
             patch.setattr(wandb, "init", lambda **how: started.append(how) or init(**how))
             succeed("study", folder / "mine.yaml", *given)
         groups = [[how["group"], how["job_type"]] for how in started]
