@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePath
-from typing import Any
+from typing import Any, ClassVar
 
 from jinja2 import DictLoader, StrictUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
@@ -19,7 +19,16 @@ _OF_PYDANTIC = frozenset(dir(BaseModel))
 class _Sandbox(SandboxedEnvironment):
     """A stricter sandbox. Jinja's allows any public method, such as pydantic's `parse_file`."""
 
+    _is_safe: ClassVar[dict[tuple[type, str], bool]] = {}
+
     def is_safe_attribute(self, obj: Any, attr: str, value: Any) -> bool:
+        """Remembers the answer, which is slow to find and depends only on the type and the name."""
+        key = (type(obj), attr)
+        if key not in self._is_safe:
+            self._is_safe[key] = self._check_attribute(obj, attr, value)
+        return self._is_safe[key]
+
+    def _check_attribute(self, obj: Any, attr: str, value: Any) -> bool:
         if isinstance(obj, PurePath) or (attr in _OF_PYDANTIC and isinstance(obj, BaseModel)):
             return False
         return super().is_safe_attribute(obj, attr, value)
