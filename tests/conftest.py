@@ -20,12 +20,13 @@ os.environ |= {
 
 import pytest
 from filelock import FileLock
+from hatchling.builders.wheel import WheelBuilder
 from hypothesis import settings
 
 from lifereward.cli import main
 from runtime.store import files
 from tests import tiny
-from tests.commands import Outcome, small_loop, succeed, wordless_loop
+from tests.commands import ROOT, Outcome, small_loop, succeed, wordless_loop
 from tests.mock_openai import MockOpenAI
 from training.run import preflight
 
@@ -100,6 +101,17 @@ def qwen(built_once):
 @pytest.fixture(scope="session")
 def gemma(built_once):
     return str(built_once("gemma", tiny.gemma))
+
+
+@pytest.fixture(scope="session")
+def wheel(built_once):
+    """A folder with our wheel unpacked in it, as an installer would leave it."""
+
+    def unpack(site):
+        (built,) = WheelBuilder(str(ROOT)).build(directory=str(site), versions=["standard"])
+        shutil.unpack_archive(built, site, "zip")
+
+    return built_once("wheel", unpack)
 
 
 @pytest.fixture

@@ -1,16 +1,12 @@
-"""What is installed is the wheel, and not the checkout."""
+"""What is installed is the wheel, and not the checkout. `test_ranks.py` trains from it too."""
 
 import json
 import os
 import subprocess
 import sys
 import tomllib
-import zipfile
 
-import pytest
-from hatchling.builders.wheel import WheelBuilder
-
-from tests.commands import ROOT, wordless_loop
+from tests.commands import ROOT
 
 _MAIN = """
 import sys
@@ -26,27 +22,23 @@ finally:
 """
 
 
-@pytest.mark.long
-def test_the_wheel_has_every_file_and_runs_the_main_job(qwen, tmp_path):
-    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"])
-    with zipfile.ZipFile(wheel) as archive:
-        archive.extractall(site := tmp_path / "site")
-        packed = set(archive.namelist())
+def test_the_wheel_has_every_file_and_its_command_runs(wheel, tmp_path):
+    packed = {str(path.relative_to(wheel)) for path in wheel.rglob("*")}
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     packages = project["tool"]["importlinter"]["root_packages"]
     files = (path for package in packages for path in (ROOT / package).rglob("*"))
     wanted = {p for p in files if p.is_file() and "__pycache__" not in p.parts}
     assert {str(path.relative_to(ROOT)) for path in wanted} <= packed
 
-    (info,) = site.glob("*.dist-info")
-    main = [sys.executable, "-c", f"PACKAGES = {packages}{_MAIN}", site, info.name]
-    settings = [*wordless_loop(qwen), "iterations=1", "bench.names=[general]", "bench.limit=1"]
+    (info,) = wheel.glob("*.dist-info")
+    main = [sys.executable, "-c", f"PACKAGES = {packages}{_MAIN}", wheel, info.name]
+    settings = ["policy.engine=random", "wandb.mode=disabled"]
     job = subprocess.run(
-        [*main, "iterate", *settings, "--json"],
+        [*main, "eval", "--bench=general,wellbeing", "--limit=2", *settings, "--json"],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(site)},
+        env=os.environ | {"PYTHONPATH": str(wheel)},
         capture_output=True,
         text=True,
     )
     assert job.returncode == 0, job.stderr
-    assert json.loads(job.stdout)["benchmarks"]
+    assert json.loads(job.stdout)["rows"]

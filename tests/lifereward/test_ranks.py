@@ -25,7 +25,10 @@ arms:
 
 
 @pytest.mark.long
-def test_two_ranks_run_the_loop_and_train_what_one_process_would(cli, qwen, tmp_path):
+def test_two_ranks_run_the_loop_and_train_what_one_process_would(
+    cli, qwen, wheel, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("PYTHONPATH", str(wheel))  # so that one job runs from the wheel
     (tmp_path / "ways.yaml").write_text(STUDY)
     arguments = [*wordless_loop(qwen), "fork.worlds=2", "train.batch_size=3"]
     arguments += ["train.replay.share=0.5", "train.replay.tokens=16", "accept.contrast=0.5"]

@@ -65,9 +65,9 @@ def test_a_missed_target_is_marked():
 
 
 def test_a_failed_line_is_reported_and_the_next_still_runs(tmp_path):
-    done = bench("--json", f"--model={tmp_path}", "rollout", "retrieval")
+    done = bench("--json", f"--model={tmp_path}", "requests", "retrieval")
     result = json.loads(done.stdout)
-    assert done.returncode == 1 and "no weights" in result["failures"]["rollout"]
+    assert done.returncode == 1 and str(tmp_path) in result["failures"]["requests"]
     assert [row["counts"]["memories"] for row in result["rows"]] == [2000, 2000]
 
 

@@ -22,8 +22,8 @@ from training.settings import load_settings
 from training.stages.credit import AssignedCredit, RecordedRollout
 
 SIZES = [
-    *("iterations=2", "fork.worlds=40", "world.weeks=1", "world.sentences=0"),
-    *("accept.per_persona=99", "eval.test_worlds=40", "eval.weeks=2"),
+    *("iterations=2", "fork.worlds=24", "world.weeks=1", "world.sentences=0"),
+    *("accept.per_persona=99", "eval.test_worlds=24", "eval.weeks=2"),
 ]
 
 

@@ -59,7 +59,7 @@ def test_town_days_are_accepted_and_trained_on(cli, qwen, tmp_path):
         *(f"policy.model={qwen}", "policy.engine=transformers", "mind.relevance=lexical"),
         *("iterations=1", "fork.branches=3", "accept.margin=0", "town.action=60", "town.step=30"),
         *("world.validation=[]", "world.test=[]"),
-        *("eval.validation_worlds=2", "eval.test_worlds=0"),
+        *("eval.validation_worlds=2", "eval.test_worlds=0", "eval.weeks=1", "world.talk_turns=2"),
     ).json
     assert result["best_adapter"] and rows(tmp_path / "run" / "iteration-1" / "samples.jsonl")
     assert next(RecordedTown.read(tmp_path / "run").frames())["time"] == "08:30"

@@ -24,7 +24,13 @@ def test_the_output_is_a_config_and_nothing_is_written(cli, tmp_path):
 @pytest.mark.parametrize(
     "given",
     [
-        ("--config", "decade", "world.agents=9", "world.weeks=13"),  # more than is sampled
+        (
+            "--config",
+            "decade",
+            "world.agents=9",
+            "world.weeks=13",
+            "world.days=2",
+        ),  # sampled in part
         ("--config", "party", "world.agents=3", "world.weeks=3"),
         ("--fork", "fork.lookahead=1", "fork.focal=2", "world.weeks=3"),
     ],
