@@ -14,6 +14,7 @@ from safetensors.numpy import load_file
 from lifereward.cli import main
 
 ROOT = Path(__file__).parents[1]
+LEAN = ROOT / "tests/lean"  # for PYTHONPATH
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 PLAIN = ["train.loss=vocabulary", "train.whiten=false", "train.layers=null"]
 

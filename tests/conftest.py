@@ -26,12 +26,14 @@ from hypothesis import settings
 from lifereward.cli import main
 from runtime.store import files
 from tests import tiny
-from tests.commands import ROOT, Outcome, small_loop, succeed, wordless_loop
+from tests.commands import LEAN, ROOT, Outcome, small_loop, succeed, wordless_loop
 from tests.mock_openai import MockOpenAI
 from training.run import preflight
 
 gc.set_threshold(20_000)  # as in a command: imports and simulations make many objects
-signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background has none
+# A job in the background has no handler. With the bare default one, `asyncio.run` would swap it,
+# and Python 3.11 then formats the whole result of each call.
+signal.signal(signal.SIGINT, partial(signal.default_int_handler))
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -112,6 +114,12 @@ def wheel(built_once):
         shutil.unpack_archive(built, site, "zip")
 
     return built_once("wheel", unpack)
+
+
+@pytest.fixture
+def lean_processes(monkeypatch):
+    """The processes that a test starts import less."""
+    monkeypatch.setenv("PYTHONPATH", str(LEAN))
 
 
 @pytest.fixture

@@ -23,13 +23,14 @@ def one_day(tmp_path):
 
 
 @pytest.mark.long
+@pytest.mark.usefixtures("lean_processes")
 def test_a_real_model_goes_through_the_whole_loop(one_day, tmp_path, monkeypatch):
     monkeypatch.setenv("MKL_NUM_THREADS", "1")  # a launched job would take the other tests' cores
     arguments = [*wordless_loop(SMOL), *one_day, "iterations=1", "accept.contrast=0"]
     arguments += ["policy.dtype=auto", "wandb.mode=offline", "--out", "run", "--json"]
-    ended = subprocess.run(
-        [ROOT / "scripts/run", *arguments], cwd=tmp_path, capture_output=True, text=True
-    )
+    launch = [sys.executable, "-m", "accelerate.commands.launch", "--num_processes=1"]
+    command = [*launch, ROOT / "training/iterate.py", *arguments]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert ended.returncode == 0, ended.stderr
     fallbacks = {
         (row["stage"], row["iteration"]): row["value"]
