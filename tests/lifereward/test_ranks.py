@@ -8,7 +8,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from tests.commands import contents, wordless_loop
+from tests.commands import LEAN, contents, wordless_loop
 from tests.ranks import launched
 
 BY_CHANCE = [
@@ -28,7 +28,7 @@ arms:
 def test_two_ranks_run_the_loop_and_train_what_one_process_would(
     cli, qwen, wheel, tmp_path, monkeypatch
 ):
-    monkeypatch.setenv("PYTHONPATH", str(wheel))  # so that one job runs from the wheel
+    monkeypatch.setenv("PYTHONPATH", f"{wheel}:{LEAN}")  # so that one job runs from the wheel
     (tmp_path / "ways.yaml").write_text(STUDY)
     arguments = [*wordless_loop(qwen), "fork.worlds=2", "train.batch_size=3"]
     arguments += ["train.replay.share=0.5", "train.replay.tokens=16", "accept.contrast=0.5"]

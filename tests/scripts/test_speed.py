@@ -64,6 +64,7 @@ def test_a_missed_target_is_marked():
     assert table.line(slow) == "| x | 8 s | y: 2 s | 4 | ratio at least 5 | **no** |  |"
 
 
+@pytest.mark.usefixtures("lean_processes")
 def test_a_failed_line_is_reported_and_the_next_still_runs(tmp_path):
     done = bench("--json", f"--model={tmp_path}", "requests", "retrieval")
     result = json.loads(done.stdout)

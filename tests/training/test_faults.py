@@ -12,6 +12,7 @@ from tests.commands import rows, small_loop, trained_weights, wordless_loop
 
 
 @pytest.mark.long
+@pytest.mark.usefixtures("lean_processes")
 def test_killed_at_random_moments_the_loop_ends_as_if_undisturbed(qwen, tmp_path):
     # This seed aims at the start, the credit stage, and the midst of the rollout and of training.
     overrides = ["iterations=1", "fork.worlds=1", "world.days=1", "world.sentences=0"]

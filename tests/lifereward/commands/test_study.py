@@ -11,6 +11,7 @@ from configs.paths import STUDIES
 from lifereward.commands.study import running
 from lifereward.commands.study.design import Design
 from lifereward.commands.study.findings import read_finding
+from lifereward.commands.study.plot import gains_svg
 from lifereward.commands.study.summary import Summary
 from tests.commands import ROOT, contents, succeed, wordless_loop
 
@@ -27,6 +28,12 @@ def sizes(model):
     return [*wordless_loop(model), "iterations=1", "eval.test_worlds=4", "train.learning_rate=0.05"]
 
 
+@pytest.fixture(autouse=True)
+def _no_plot(monkeypatch):
+    """It is slow to draw. The test of the comparison puts it back."""
+    monkeypatch.setattr(running, "gains_svg", lambda _: "")
+
+
 @pytest.fixture(scope="module")
 def _studied(qwen, built_once):
     """The folder has the study's file, its output, and how it started each W&B run."""
@@ -36,7 +43,7 @@ def _studied(qwen, built_once):
         (folder / "mine.yaml").write_text(STUDY)
         given = [*sizes(qwen), "wandb.mode=offline", "--out", folder / "out"]
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(running, "gains_svg", lambda _: "")  # slow, and the tests draw it again
+            patch.setattr(running, "gains_svg", lambda _: "")
             patch.setattr(wandb, "init", lambda **how: started.append(how) or init(**how))
             succeed("study", folder / "mine.yaml", *given)
         groups = [[how["group"], how["job_type"]] for how in started]
@@ -58,7 +65,8 @@ def test_the_runs_are_one_group_in_wandb(_studied):
     ]
 
 
-def test_the_comparison_is_that_of_compare_on_the_groups(study, cli, tmp_path):
+def test_the_comparison_is_that_of_compare_on_the_groups(study, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(running, "gains_svg", gains_svg)
     found = study("--json").json
     fork, control = (
         f"{arm}=out/runs/{arm}-seed-0,out/runs/{arm}-seed-1" for arm in found["checkpoints"][1:]

@@ -17,7 +17,7 @@ from runtime.errors import BadInput
 from runtime.llm.conversation import Conversation
 from runtime.llm.requests import Choice, Request, Text
 from runtime.models.loading import load_tokenizer
-from tests.commands import SMOL
+from tests.commands import LEAN, SMOL
 
 
 @pytest.fixture(scope="module")
@@ -35,7 +35,7 @@ def url(tmp_path_factory):
     with log.open("w") as output:
         offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HUB_DISABLE_UPDATE_CHECK": "1"}
         # With more threads than free cores, it is many times slower.
-        environment = offline | {"OMP_NUM_THREADS": "1"}
+        environment = offline | {"OMP_NUM_THREADS": "1", "PYTHONPATH": str(LEAN)}
         server = subprocess.Popen(command, stdout=output, stderr=output, env=environment)
     try:
         deadline = time.monotonic() + 300
