@@ -21,15 +21,23 @@ from tests.commands import LEAN, SMOL
 
 
 @pytest.fixture(scope="module")
-def url(tmp_path_factory):
+def model(tmp_path_factory):
+    """A folder with SmolLM2, since the server is offline and the cache's `main` can move."""
     from transformers.utils import cached_file
 
-    load_tokenizer(SMOL)
-    cached_file(SMOL, "model.safetensors")  # the server itself stays offline
+    folder = tmp_path_factory.mktemp("model")
+    load_tokenizer(SMOL).save_pretrained(folder)
+    for name in ("config.json", "generation_config.json", "model.safetensors"):
+        (folder / name).symlink_to(cached_file(SMOL, name))
+    return str(folder)
+
+
+@pytest.fixture(scope="module")
+def url(model, tmp_path_factory):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    command = [Path(sys.executable).with_name("transformers"), "serve", SMOL, "--device", "cpu"]
+    command = [Path(sys.executable).with_name("transformers"), "serve", model, "--device", "cpu"]
     command += ["--dtype", "float32", "--host", "127.0.0.1", "--port", str(port)]
     log = tmp_path_factory.mktemp("serve") / "log"
     with log.open("w") as output:
@@ -52,18 +60,18 @@ def url(tmp_path_factory):
         server.wait()
 
 
-def role(url, model=SMOL):
+def role(url, model):
     return RoleSettings(
         model=model, engine="openai", openai={"url": url}, sampling={"temperature": 0}, retries=0
     )
 
 
-def test_a_real_model_answers_typed_requests(url, tmp_path, capsys):
+def test_a_real_model_answers_typed_requests(url, model, tmp_path, capsys):
     city = Request("city", "Is Paris in France?", Choice(("No", "Yes")), "No", True)
     words = Request("words", "What is that city known for?", Text(1, 100), '"Hm."', False)
 
     with EnginePool(tmp_path / "log") as pool:
-        (guide,) = pool.run(pool.serve([role(url)]))
+        (guide,) = pool.run(pool.serve([role(url, model)]))
         conversation, _ = pool.run(guide.ask(Conversation("You answer with one word."), city, 0))
         first, second = pool.run(guide.ask(conversation, words, 1))[0].turns
     assert first.reply == "Yes" and not second.fallback
@@ -73,8 +81,8 @@ def test_a_real_model_answers_typed_requests(url, tmp_path, capsys):
     assert "refuses top_k" in notices and "enforces no format" in notices
 
 
-def test_a_wrong_model_or_path_is_named(url):
+def test_a_wrong_model_or_path_is_named(url, model):
     with pytest.raises(BadInput, match=r"policy\.model: 'another'"):
         check_role(role(url, "another"), None)
     with pytest.raises(BadInput, match=r"policy\.openai\.url"):
-        check_role(role(url.removesuffix("/v1")), None)
+        check_role(role(url.removesuffix("/v1"), model), None)
