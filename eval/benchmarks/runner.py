@@ -18,6 +18,7 @@ from runtime.engines.pool import EnginePool
 from runtime.errors import BadInput
 from runtime.llm.conversation import Usage
 from runtime.llm.roles import Role
+from runtime.models.adapters import adapter_name
 from runtime.progress import progress
 from runtime.store.budget import Budget
 from runtime.store.files import read_json, visible, write_json
@@ -75,8 +76,6 @@ class EvaluationRun:
         self._adapter = adapter
         weights = None
         if adapter:
-            from runtime.models.loading import adapter_name  # imports torch
-
             weights = adapter_name(adapter)
         self._tasks = [self._task(entry, weights) for entry in suite.entries]
 

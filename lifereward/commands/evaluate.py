@@ -22,6 +22,7 @@ from lifereward.terminal.tables import show_comparison
 from runtime.config.settings import RoleSettings
 from runtime.engines.checks import describe, identity
 from runtime.errors import BadInput
+from runtime.models.adapters import adapter_base
 from runtime.progress import say
 from runtime.store.folder import RunFolder
 from training.publishing import publish_benchmarks
@@ -189,7 +190,6 @@ def _on_its_own_base(settings: Settings, config: str | None, overrides: Sequence
     adapter = settings.policy.adapter
     if not adapter or config or _gives(overrides, "policy.model"):
         return settings
-    from runtime.models.loading import adapter_base  # imports torch
 
     return _with_policy(settings, model=adapter_base(adapter) or settings.policy.model)
 

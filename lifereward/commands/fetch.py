@@ -15,6 +15,7 @@ from lifereward.commands.process import command
 from lifereward.terminal.tables import print_fetched, show
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput, Stop, first_line
+from runtime.models.adapters import adapter_base
 from runtime.models.encoders import SentenceEncoder
 from runtime.progress import say
 from sim.memory.recollection import Faculties
@@ -73,8 +74,6 @@ def fetch_models(settings: Settings, adapters_base: bool = False) -> dict[str, A
     policy = settings.policy
     rows = [_fetch_role(policy, trained=True)]
     if adapters_base and policy.adapter:
-        from runtime.models.loading import adapter_base  # imports torch
-
         base = adapter_base(policy.adapter)
         if base and base != policy.model:
             rows.append(_fetch_model("policy.adapter", base))

@@ -8,6 +8,7 @@ from runtime.config.settings import RoleSettings
 from runtime.engines.openai.engine import check_endpoint, estimated_tokens
 from runtime.engines.vllm.placement import check_places
 from runtime.errors import BadInput
+from runtime.models.adapters import adapter_rank
 
 # Model libraries are imported where they are used, so that `random` doesn't wait for torch.
 
@@ -101,7 +102,7 @@ def check_role(role: RoleSettings, train_rank: int | None) -> int | None:
         return None
     from runtime.engines.vllm.server import rank_limit, require_executable
     from runtime.llm.chat import ChatFormat
-    from runtime.models.loading import adapter_rank, load_tokenizer
+    from runtime.models.loading import load_tokenizer
 
     ChatFormat(load_tokenizer(role.model, role.section), role)
     limit = context_limit(role)

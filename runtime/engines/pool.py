@@ -25,6 +25,7 @@ from runtime.engines.openai.engine import OpenAIEngine
 from runtime.engines.random_engine import RandomEngine
 from runtime.engines.vllm.placement import Gpus, place
 from runtime.llm.roles import Role
+from runtime.models.adapters import adapter_name, adapter_rank
 from runtime.progress import say
 
 # The other engines and the model loader are imported where they are used, so that a job on the
@@ -220,7 +221,6 @@ def _adapter_rank(role: RoleSettings) -> int:
     """Reads the rank from the adapter itself, since peft doubles it on fused experts."""
     if role.adapter is None:
         return 0
-    from runtime.models.loading import adapter_rank
 
     return adapter_rank(role.adapter)
 
@@ -228,7 +228,6 @@ def _adapter_rank(role: RoleSettings) -> int:
 def _adapter_name(role: RoleSettings) -> str:
     if role.adapter is None:
         return ""
-    from runtime.models.loading import adapter_name
 
     return adapter_name(role.adapter)
 

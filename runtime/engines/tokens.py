@@ -15,7 +15,8 @@ from runtime.llm.conversation import Conversation, Span, Turn, Usage
 from runtime.llm.layout import Layout
 from runtime.llm.requests import Request
 from runtime.llm.roles import turn_for
-from runtime.models.loading import adapter_name, load_tokenizer
+from runtime.models.adapters import adapter_name
+from runtime.models.loading import load_tokenizer
 from runtime.seeds import derive
 
 _PROBE = ("You live in a small town.", "It is Monday and you are tired. What do you do today?")

@@ -1,4 +1,4 @@
-"""Loads a model's parts and reads adapters, with errors that name the setting."""
+"""Loads a model's parts, with errors that name the setting."""
 
 import functools
 import hashlib
@@ -11,15 +11,14 @@ from typing import Any
 
 import torch
 import transformers
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
 from safetensors.torch import save_file
 
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput, first_line, refuse_unfetched
 from runtime.models import hardware
-from runtime.store.files import read_text
+from runtime.models.adapters import ADAPTER_WEIGHTS
 
-ADAPTER_WEIGHTS = "adapter_model.safetensors"
 # A file of weights is hashed by a sample of blocks, since reading all of it could take minutes.
 _BLOCKS = 4096
 _BLOCK_BYTES = 4096
@@ -113,42 +112,6 @@ def weights_digest(model: str, section: str) -> str:
                 weights.seek(start)
                 digest.update(weights.read(_BLOCK_BYTES))
     return digest.hexdigest()[:16]
-
-
-def adapter_rank(adapter: Path) -> int:
-    """Returns an adapter's highest rank. Refuses all but a LoRA adapter in safetensors."""
-    config_file = adapter / "adapter_config.json"
-    for file in (config_file, adapter / ADAPTER_WEIGHTS):
-        if not file.is_file():
-            raise BadInput(f"{adapter} is not a PEFT adapter folder: it has no {file.name}.")
-    try:
-        safe_open(adapter / ADAPTER_WEIGHTS, "pt")
-    except SafetensorError as error:
-        raise BadInput(f"{adapter / ADAPTER_WEIGHTS} is damaged: {first_line(error)}") from error
-    try:
-        config = json.loads(read_text(config_file))
-        rank = config["r"]
-        by_layer = config.get("rank_pattern") or {}
-        return int(max([rank, *by_layer.values()]))
-    except (ValueError, KeyError, TypeError) as error:
-        raise BadInput(f"{config_file} is not the config of a LoRA adapter.") from error
-
-
-def adapter_base(adapter: Path) -> str | None:
-    """Returns the base model that an adapter's config names, if it names one."""
-    adapter_rank(adapter)  # refuses a folder that is no adapter
-    config = json.loads(read_text(adapter / "adapter_config.json"))
-    base = config.get("base_model_name_or_path")
-    return str(base) if base else None
-
-
-def adapter_name(adapter: Path) -> str:
-    """Returns a name made from an adapter's content, so that no engine serves it a stale cache."""
-    adapter_rank(adapter)  # refuses a folder that is no adapter
-    digest = hashlib.sha256((adapter / "adapter_config.json").read_bytes())
-    with (adapter / ADAPTER_WEIGHTS).open("rb") as weights:
-        digest.update(hashlib.file_digest(weights, "sha256").digest())
-    return f"lifereward-{digest.hexdigest()[:16]}"
 
 
 def write_idle_adapter(model: str, rank: int, folder: Path) -> bool:

@@ -12,7 +12,7 @@ from scipy.stats import ttest_rel
 from configs.paths import WORLDS
 from eval.benchmarks.results import read_results
 from runtime.engines.local.engine import TransformersEngine
-from runtime.models.loading import adapter_name
+from runtime.models.adapters import adapter_name
 from runtime.store.files import write_jsonl
 from runtime.store.folder import RunFolder
 from sim import record

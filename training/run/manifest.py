@@ -10,6 +10,7 @@ from runtime.config.resuming import FREE, MAY_MOVE, UNTIL_TRAINED, keys_marked, 
 from runtime.config.schema import flatten, is_under
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput
+from runtime.models.adapters import adapter_name
 from runtime.store.files import read_json, read_text, text_digest, write_json
 from runtime.store.folder import RunFolder
 from training.settings import Settings, overridden
@@ -47,8 +48,6 @@ def role_digests(role: RoleSettings) -> dict[str, str]:
     if role.chat_template:
         digests[f"{role.section}.chat_template"] = text_digest(read_text(role.chat_template))
     if role.adapter:
-        from runtime.models.loading import adapter_name
-
         digests[f"{role.section}.adapter"] = adapter_name(role.adapter)
     return digests
 

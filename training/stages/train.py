@@ -11,6 +11,7 @@ from runtime.config.plugins import is_plugin
 from runtime.distributed import process_group
 from runtime.errors import BadInput
 from runtime.llm.conversation import NO_LABEL
+from runtime.models.adapters import adapter_name
 from runtime.progress import progress, say
 from runtime.seeds import derive
 from runtime.store.files import atomic, text_digest
@@ -149,7 +150,6 @@ def _load_trainer(job: Job, settings: TrainSettings, checkpoint: int, seed: int)
 
 def _digest_of_training(job: Job, examples: list[Example], checkpoint: int, seed: int) -> str:
     """Returns a digest of all that the steps depend on, so that a stale save isn't resumed."""
-    from runtime.models.loading import adapter_name
 
     settings = decisive_train_settings(job.settings.train)
     if is_plugin(job.settings.train.objective):

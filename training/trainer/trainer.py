@@ -16,7 +16,8 @@ from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput, Stop
 from runtime.llm.conversation import NO_LABEL
 from runtime.models import hardware
-from runtime.models.loading import adapter_name, load_model, load_tokenizer, saving
+from runtime.models.adapters import adapter_name
+from runtime.models.loading import load_model, load_tokenizer, saving
 from runtime.progress import say
 from training.settings import TrainSettings
 from training.trainer import drift, state

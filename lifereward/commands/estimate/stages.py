@@ -14,6 +14,7 @@ from lifereward.commands.estimate.lives import roll_out_part
 from lifereward.commands.estimate.mock_models import Cost, MockModels
 from lifereward.commands.process import command
 from lifereward.terminal.tables import print_estimate, show
+from runtime.models.adapters import ADAPTER_WEIGHTS, adapter_rank
 from sim.tree import Tree
 from training.run.manifest import Kind
 from training.run.plan import check_trainable
@@ -126,7 +127,7 @@ def _checkpoint_bytes(settings: Settings) -> tuple[int, int]:
     import torch
     from transformers import AutoModelForCausalLM
 
-    from runtime.models.loading import ADAPTER_WEIGHTS, adapter_rank, load_config
+    from runtime.models.loading import load_config
     from training.trainer.adapters import with_adapter
 
     train = settings.train

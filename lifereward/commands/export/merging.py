@@ -6,7 +6,8 @@ import torch
 from peft import PeftModel
 
 from runtime.config.settings import RoleSettings
-from runtime.models.loading import adapter_rank, load_model, load_tokenizer, saving
+from runtime.models.adapters import adapter_rank
+from runtime.models.loading import load_model, load_tokenizer, saving
 from runtime.store.files import read_text
 
 

@@ -19,7 +19,8 @@ from runtime.llm.conversation import NO_LABEL, Conversation
 from runtime.llm.grammar import Grammar, vocabulary_of
 from runtime.llm.requests import Choice, Request, Text
 from runtime.llm.roles import Role
-from runtime.models.loading import adapter_name, load_tokenizer
+from runtime.models.adapters import adapter_name
+from runtime.models.loading import load_tokenizer
 from runtime.tasks import together
 from sim.settings import RefereeSettings
 from tests import tiny

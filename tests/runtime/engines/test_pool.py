@@ -9,7 +9,8 @@ from runtime.engines.pool import EnginePool
 from runtime.errors import Stop
 from runtime.llm.conversation import Conversation
 from runtime.llm.requests import Choice, Request, Text
-from runtime.models.loading import adapter_name, load_tokenizer
+from runtime.models.adapters import adapter_name
+from runtime.models.loading import load_tokenizer
 from runtime.tasks import together
 from sim.settings import RefereeSettings
 from tests import tiny

@@ -16,7 +16,8 @@ from runtime.llm.chat import ChatFormat
 from runtime.llm.conversation import Conversation
 from runtime.llm.requests import Begun, Choice, Phrase, Request, Text
 from runtime.llm.roles import Role
-from runtime.models.loading import adapter_name, load_tokenizer
+from runtime.models.adapters import adapter_name
+from runtime.models.loading import load_tokenizer
 from sim.tree import read_rollout
 from tests import tiny
 from tests.commands import SMOL, small_loop

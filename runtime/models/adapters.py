@@ -1,0 +1,48 @@
+"""What an adapter's files say of it. Nothing here imports torch."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from safetensors import SafetensorError, safe_open
+
+from runtime.errors import BadInput, first_line
+from runtime.store.files import read_text
+
+ADAPTER_WEIGHTS = "adapter_model.safetensors"
+
+
+def adapter_rank(adapter: Path) -> int:
+    """Returns an adapter's highest rank. Refuses all but a LoRA adapter in safetensors."""
+    config_file = adapter / "adapter_config.json"
+    for file in (config_file, adapter / ADAPTER_WEIGHTS):
+        if not file.is_file():
+            raise BadInput(f"{adapter} is not a PEFT adapter folder: it has no {file.name}.")
+    try:
+        safe_open(adapter / ADAPTER_WEIGHTS, "numpy")
+    except SafetensorError as error:
+        raise BadInput(f"{adapter / ADAPTER_WEIGHTS} is damaged: {first_line(error)}") from error
+    try:
+        config = json.loads(read_text(config_file))
+        rank = config["r"]
+        by_layer = config.get("rank_pattern") or {}
+        return int(max([rank, *by_layer.values()]))
+    except (ValueError, KeyError, TypeError) as error:
+        raise BadInput(f"{config_file} is not the config of a LoRA adapter.") from error
+
+
+def adapter_base(adapter: Path) -> str | None:
+    """Returns the base model that an adapter's config names, if it names one."""
+    adapter_rank(adapter)  # refuses a folder that is no adapter
+    config = json.loads(read_text(adapter / "adapter_config.json"))
+    base = config.get("base_model_name_or_path")
+    return str(base) if base else None
+
+
+def adapter_name(adapter: Path) -> str:
+    """Returns a name made from an adapter's content, so that no engine serves it a stale cache."""
+    adapter_rank(adapter)  # refuses a folder that is no adapter
+    digest = hashlib.sha256((adapter / "adapter_config.json").read_bytes())
+    with (adapter / ADAPTER_WEIGHTS).open("rb") as weights:
+        digest.update(hashlib.file_digest(weights, "sha256").digest())
+    return f"lifereward-{digest.hexdigest()[:16]}"
