@@ -157,6 +157,16 @@ class Tracker:
             self._send(rows)
         return True
 
+    def forget(self, stage: str, iteration: int) -> None:
+        """Drops what a stage, and each stage under `stage/`, recorded for the iteration."""
+
+        def is_dropped(row: Mapping[str, Any]) -> bool:
+            return row["iteration"] == iteration and f"{row['stage']}/".startswith(f"{stage}/")
+
+        if any(map(is_dropped, self._rows)):
+            self._rows = [row for row in self._rows if not is_dropped(row)]
+            write_jsonl(self._folder.metrics, self._rows)
+
     def live(self, values: Mapping[str, float]) -> None:
         """Streams the progress of a stage that is still running, at most every two seconds."""
         self._unsent |= {f"live/{key}": value for key, value in values.items()}

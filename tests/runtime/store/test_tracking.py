@@ -138,3 +138,12 @@ def test_after_a_bad_end_every_row_arrives_at_least_once(
     wandb.teardown()
     attempt().close(failed=False)
     assert sorted(row["train/loss"] for row in logged_rows(tmp_path)) == expected
+
+
+def test_forgetting_a_stage_drops_those_under_it_in_that_iteration_only(tmp_path):
+    tracker = Tracker(RunFolder(tmp_path))
+    for stage, iteration in [("bench", 1), ("bench/quiz", 1), ("bench", 2), ("benches", 1)]:
+        tracker.record(stage, iteration, {"cases": 1})
+    tracker.forget("bench", 1)
+    kept = Tracker(RunFolder(tmp_path)).by_iteration("")
+    assert kept == {1: {"benches/cases": 1}, 2: {"bench/cases": 1}}
