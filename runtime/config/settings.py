@@ -6,24 +6,43 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
-from runtime.config.resuming import FREE, MAY_MOVE
+from runtime.config.resuming import FREE, MAY_MOVE, Added
 from runtime.config.schema import Strict, flatten, validate, with_optional_fields
 from runtime.errors import BadInput
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_OUR_FIELDS = {
+    *("model", "messages", "stream", "n", "response_format", "max_tokens", "max_completion_tokens"),
+    *("temperature", "top_p", "top_k", "seed", "chat_template_kwargs"),
+}
+
+
+def _typed(text: str, booleans: dict[str, bool]) -> Any:
+    """Turns text that spells a boolean or a number into one, for values that no schema types."""
+    if re.fullmatch(r"[-+]?\d{1,18}", text):
+        return int(text)
+    if re.fullmatch(r"[-+]?(\d{1,18}\.?\d*|\.\d+)([eE][-+]?\d\d?)?", text):
+        return float(text)
+    return booleans.get(text.lower(), text)
 
 
 def _type_scalars(args: dict[str, Any]) -> dict[str, Any]:
-    """Turns text that spells a boolean or a number into one, since no schema types these."""
+    return {key: _typed(v, _BOOLEANS) if isinstance(v, str) else v for key, v in args.items()}
 
-    def typed(text: str) -> Any:
-        if re.fullmatch(r"[-+]?\d{1,18}", text):
-            return int(text)
-        if re.fullmatch(r"[-+]?(\d{1,18}\.?\d*|\.\d+)([eE][-+]?\d\d?)?", text):
-            return float(text)
-        return _BOOLEANS.get(text.lower(), text)
 
-    return {key: typed(v) if isinstance(v, str) else v for key, v in args.items()}
+def _type_as_json(value: Any) -> Any:
+    """Types the text at any depth. "off" and "no" stay text, since APIs take them as such."""
+    if isinstance(value, dict):
+        return {key: _type_as_json(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_type_as_json(item) for item in value]
+    return _typed(value, {"true": True, "false": False}) if isinstance(value, str) else value
+
+
+def _no_fields_of_ours(fields: dict[str, Any]) -> dict[str, Any]:
+    for name in sorted(fields.keys() & _OUR_FIELDS):
+        raise ValueError(f"{name} is set from the request and the role's other keys. Leave it out.")
+    return fields
 
 
 def _unquoted(pattern: str, advice: str) -> AfterValidator:
@@ -40,6 +59,9 @@ def _unquoted(pattern: str, advice: str) -> AfterValidator:
 # Made absolute, so that a run's stored settings hold from any working directory.
 FullPath = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 _TemplateArgs = Annotated[dict[str, Any], AfterValidator(_type_scalars)]
+_ExtraBody = Annotated[
+    dict[str, Any], AfterValidator(_type_as_json), AfterValidator(_no_fields_of_ours)
+]
 _Engine = Literal["auto", "transformers", "vllm", "openai", "random"]
 _Dtype = Literal["auto", "float32", "bfloat16"]
 _Url = Annotated[
@@ -116,6 +138,7 @@ class RoleSettings(_NamesModel):
     dtype: _Dtype = "auto"
     chat_template: Annotated[FullPath | None, MAY_MOVE] = None
     template_args: _TemplateArgs = Field(default_factory=dict)
+    extra_body: Annotated[_ExtraBody | None, Added(None)] = None  # not in `openai`, which is FREE
     thinking: int = Field(0, ge=0)
     sampling: Sampling = Sampling()
     context: int = Field(1280, ge=256)
@@ -173,6 +196,8 @@ class RoleSettings(_NamesModel):
             )
         if self.openai.url and self.engine != "openai":
             raise ValueError(f"openai.url is set, but engine is {self.engine}. Set engine=openai.")
+        if self.extra_body and self.engine != "openai":
+            raise ValueError(f"extra_body is for the openai engine, but engine is {self.engine}.")
         if self.engine == "openai" and not self.openai.url:
             raise ValueError("the openai engine needs openai.url, as in http://127.0.0.1:8000/v1.")
         if self.engine == "openai" and (self.adapter or self.chat_template):
@@ -183,7 +208,7 @@ class RoleSettings(_NamesModel):
 
 
 _OF_THE_ENGINE = {"model", "engine", "dtype", "kv_tokens", "vllm", "openai"}
-_OF_THE_MODEL = ("chat_template", "template_args", "thinking", "vllm")
+_OF_THE_MODEL = ("chat_template", "template_args", "extra_body", "thinking", "vllm")
 
 
 def _without_vllm_keys(role: dict[str, Any], *keys: str) -> dict[str, Any]:
@@ -216,7 +241,7 @@ class OptionalRole(_OptionalFields):  # type: ignore[misc]
 
     def _over(self, data: dict[str, Any], given: dict[str, Any]) -> RoleSettings:
         for key, value in given.items():
-            data[key] = data.get(key, {}) | value if isinstance(value, dict) else value
+            data[key] = (data.get(key) or {}) | value if isinstance(value, dict) else value
         role = validate(RoleSettings, data, lambda _: self.section)
         role._section = self.section
         return role
@@ -233,9 +258,9 @@ class OptionalRole(_OptionalFields):  # type: ignore[misc]
             dropped.add("vllm")
         if engine == "openai":
             dropped.add("chat_template")
-        # The policy's key is for the policy's server.
+        # The policy's key and extra fields are for the policy's server.
         if self.openai.url not in (None, policy.openai.url) or policy.engine != engine:
-            dropped.add("openai")
+            dropped.update(("openai", "extra_body"))
         data = policy.model_dump(exclude=dropped) | {"engine": engine}
         if self.vllm.url:
             return _without_vllm_keys(data, "gpus", "replicas", "tensor_parallel")

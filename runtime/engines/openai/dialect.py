@@ -39,6 +39,7 @@ class Dialect:
     options: dict[str, Any] = field(default_factory=dict)  # the optional parameters that it takes
     system: bool = False  # whether it takes a system message
     structured: bool = False  # whether it enforces a JSON schema
+    extra: dict[str, Any] = field(default_factory=dict)  # the user's own fields
 
     def body(
         self, opening: str, turns: list[str], tokens: int, form: OutputFormat[object], seed: int
@@ -54,7 +55,8 @@ class Dialect:
             messages.insert(0, {"role": "system", "content": opening})
         else:
             messages[0]["content"] = f"{opening}\n\n{turns[0]}"
-        body = {"model": self.model, "messages": messages, self.limit: tokens, **self.options}
+        body = {"model": self.model, "messages": messages, self.limit: tokens, "stream": False}
+        body |= self.options | self.extra
         if "seed" in body:
             body["seed"] = seed % 2**31  # some servers keep it in 32 bits
         if self.structured:
@@ -96,6 +98,13 @@ async def negotiate(endpoint: Endpoint, role: RoleSettings) -> Dialect:
     It goes by what is accepted and not by the wording of errors, which differs between servers.
     """
     dialect, answer = await _simplest_dialect(endpoint, role)
+
+    if role.extra_body:
+        dialect = replace(dialect, extra=role.extra_body)
+        try:
+            answer = await _probe(endpoint, role, dialect, patient=True)
+        except Refused as refusal:
+            raise BadInput(f"{role.section}.extra_body: isn't accepted. {refusal}") from None
 
     # All the options at once first, and then each that is still missing by itself.
     wanted = wanted_options(role)

@@ -18,6 +18,7 @@ from runtime.llm.requests import Choice, Fields, Request, Text
 from runtime.tasks import together
 from sim.settings import RefereeSettings
 from tests.mock_openai import completion
+from training.run.manifest import Manifest
 from training.settings import load_settings
 
 PICK = Request("day", "What now?", Choice(("Work", "Rest")), "Rest", judged=True)
@@ -104,6 +105,31 @@ def test_what_a_server_refuses_is_left_out_and_named(server, talk, capsys):
     assert {"max_completion_tokens", "top_p", "seed"} <= body.keys()
     assert body["messages"][0]["content"].startswith("You are Ann.\n\nWhat now?")
     assert "refuses temperature, top_k" in capsys.readouterr().err
+
+
+def test_extra_fields_are_sent_and_never_dropped(server, talk):
+    typed = {"reasoning_effort": "none", "reasoning": {"enabled": "false", "mode": "off"}}
+    talk(PICK, extra_body=typed)
+    (body,) = server.requests
+    assert body["reasoning"] == {"enabled": False, "mode": "off"}
+    assert body["reasoning_effort"] == "none" and body["stream"] is False
+    server.refuses = {"reasoning"}
+    with pytest.raises(BadInput, match=r"^referee\.extra_body: "):
+        talk(PICK, extra_body=typed)
+
+
+def test_extra_fields_change_a_run_and_go_only_to_their_own_model():
+    endpoint = ["policy.engine=openai", "policy.openai.url=http://127.0.0.1:1/v1"]
+    plain = load_settings("quickstart", endpoint)
+    extra = load_settings("quickstart", [*endpoint, "policy.extra_body.reasoning_effort=none"])
+    assert Manifest("simulation", extra, {}).conflicts(Manifest("simulation", plain, {}), False)
+    assert RefereeSettings().resolved(extra.policy).extra_body == {"reasoning_effort": "none"}
+    assert RefereeSettings(extra_body={"a": "1"}).resolved(plain.policy).extra_body == {"a": 1}
+    for other in ({"model": "other"}, {"openai": {"url": "http://127.0.0.1:2/v1"}}):
+        assert RefereeSettings(**other).resolved(extra.policy).extra_body is None
+    for wrong in (["policy.extra_body.a=1"], [*endpoint, "policy.extra_body.stream=true"]):
+        with pytest.raises(BadInput, match="extra_body"):
+            load_settings("quickstart", wrong)
 
 
 def test_passing_failures_are_retried_and_never_become_content(server, talk):
