@@ -15,9 +15,10 @@ from safetensors import SafetensorError
 from safetensors.torch import save_file
 
 from runtime.config.settings import RoleSettings
-from runtime.errors import BadInput, first_line, refuse_unfetched
+from runtime.errors import BadInput, first_line
 from runtime.models import hardware
 from runtime.models.adapters import ADAPTER_WEIGHTS
+from runtime.models.files import Stamp, loading, revision, stamp
 
 # A file of weights is hashed by a sample of blocks, since reading all of it could take minutes.
 _BLOCKS = 4096
@@ -28,22 +29,9 @@ transformers.logging.disable_progress_bar()
 logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 
 
-@contextmanager
-def _loading(model: str, section: str) -> Iterator[None]:
-    """Turns a failure to load the model into an error that names `{section}.model`."""
-    try:
-        yield
-    except (OSError, ValueError, SafetensorError) as error:
-        refuse_unfetched(f"{section}.model", model, error)
-        raise BadInput(
-            f"{section}.model: can't load '{model}'. Give a model on the Hugging Face Hub (with "
-            f"`hf auth login` if it is gated) or a model folder. Cause: {first_line(error)}"
-        ) from error
-
-
 @functools.cache
-def _pretrained(part: Any, model: str) -> Any:
-    return part.from_pretrained(model, trust_remote_code=False)
+def _pretrained(part: Any, model: str, _stamp: Stamp) -> Any:
+    return part.from_pretrained(model, revision=revision(model), trust_remote_code=False)
 
 
 def load_config(model: str, section: str = "policy") -> Any:
@@ -53,14 +41,14 @@ def load_config(model: str, section: str = "policy") -> Any:
         raise BadInput(f"{section}.model: {model} is an adapter. {fix}.")
     if Path(model).is_dir() and not any(Path(model).glob("*.safetensors")):
         raise BadInput(f"{section}.model: {model} has no weights in safetensors files.")
-    with _loading(model, section):
-        return _pretrained(transformers.AutoConfig, model)
+    with loading(model, section):
+        return _pretrained(transformers.AutoConfig, model, stamp(model))
 
 
 def load_tokenizer(model: str, section: str = "policy") -> Any:
     load_config(model, section)  # its error says more about a missing model than the tokenizer's
-    with _loading(model, section):
-        return _pretrained(transformers.AutoTokenizer, model)
+    with loading(model, section):
+        return _pretrained(transformers.AutoTokenizer, model, stamp(model))
 
 
 @contextmanager
@@ -90,9 +78,14 @@ def load_model(role: RoleSettings, four_bit: bool = False, place: bool = True) -
             bnb_4bit_use_double_quant=True,
             bnb_4bit_compute_dtype=dtype,
         )
-    with _loading(role.model, role.section):
+    with loading(role.model, role.section):
         model = transformers.AutoModelForCausalLM.from_pretrained(
-            role.model, dtype=dtype, use_safetensors=True, trust_remote_code=False, **options
+            role.model,
+            revision=revision(role.model),
+            dtype=dtype,
+            use_safetensors=True,
+            trust_remote_code=False,
+            **options,
         )
     return model.to(hardware.device()) if place and not four_bit else model
 
@@ -100,8 +93,8 @@ def load_model(role: RoleSettings, four_bit: bool = False, place: bool = True) -
 def weights_digest(model: str, section: str) -> str:
     """Returns a Hub model's commit, or a hash of blocks from all over a folder's weights."""
     load_config(model, section)
-    if not Path(model).is_dir():
-        return Path(transformers.utils.cached_file(model, "config.json")).parent.name[:16]
+    if commit := revision(model):
+        return commit[:16]
     if Path(model).resolve().parent.name == "snapshots":  # a revision in the Hub's cache
         return Path(model).resolve().name[:16]
     digest = hashlib.sha256()
