@@ -30,7 +30,9 @@ class Entry:
 
     benchmark: Benchmark[Any]
     cases: dict[str, Case[Any]]  # by the digest of their content
-    code: str  # the digest of a plug-in's source; empty for a shipped benchmark
+    code: (
+        str  # the digests of a plug-in's source and its own modules; empty for a shipped benchmark
+    )
     blamed: Callable[[str], AbstractContextManager[None]]  # names a plug-in in what it raises
 
 
@@ -53,7 +55,8 @@ def _load_plugin(name: str, setup: Setup) -> Entry:
     with code.blamed("while it listed its cases"):
         benchmark = code.found(setup)
         _check_metrics(benchmark.metrics)
-        return Entry(benchmark, _cases_by_digest(benchmark, setup), code.digest, code.blamed)
+        cases = _cases_by_digest(benchmark, setup)
+    return Entry(benchmark, cases, code.digest + code.modules_digest, code.blamed)
 
 
 def _shipped_class(name: str) -> type[Benchmark[Any]]:

@@ -4,14 +4,17 @@ import importlib
 import inspect
 import sys
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any, Literal
 
 from pydantic import AfterValidator
 
+from runtime.config.own_modules import OwnModule, find_own_modules, pin
+from runtime.config.syntax import imported_names, syntax_digest
 from runtime.errors import BadInput, Stop, first_line
 from runtime.store.files import read_text, text_digest
 
@@ -25,12 +28,18 @@ def full_path_if_file(name: str) -> str:
 
 
 class UserCode:
-    """Loads a plug-in. `name` is `path/to/file.py:attribute` or `package.module:attribute`."""
+    """Loads a plug-in. `name` is `path/to/file.py:attribute` or `package.module:attribute`.
+
+    `digest` stands for the attribute and its file's text, and `syntax_digest` for the same without
+    comments, docstrings and formatting. `modules_digest` is the latter for the user's own modules
+    that the file imports, directly or not, and is empty if there are none.
+    """
 
     def __init__(self, name: str, key: str, kind: Literal["function", "class"]) -> None:
         self._name, self._key = name, key
         source, _, attribute = name.rpartition(":")
-        self._file, self._code = "", ""
+        self._file, self._code, self._bytes = "", "", b""
+        self._modules: dict[str, OwnModule] = {}
         module = self._run_file(Path(source)) if source.endswith(".py") else self._import(source)
         self.found: Any = getattr(module, attribute, None)
         if not callable(self.found):
@@ -41,6 +50,8 @@ class UserCode:
                 f"there is no {kind} '{attribute}'. Its {plural} are: {', '.join(own) or 'none'}."
             )
         self.digest = text_digest(f"{attribute}\n{self._code}")
+        self.syntax_digest = text_digest(f"{attribute}\n{syntax_digest(self._bytes)}")
+        self.modules_digest = self._digest_modules()
 
     def _run_file(self, path: Path) -> ModuleType:
         """Runs the very text that is digested, and never cached bytecode."""
@@ -48,27 +59,62 @@ class UserCode:
             self._file, self._code = str(path), read_text(path)
         except BadInput as error:
             raise BadInput(f"{self._key}: {error}") from error
-        module = ModuleType(f"_lifereward_plugin_{text_digest(self._file)}")
-        module.__file__ = self._file
-        sys.modules[module.__name__] = module  # where dataclasses and pickle look for it
-        with self.blamed("on import"):
+        self._bytes = self._code.encode()
+
+        def run() -> ModuleType:
+            module = ModuleType(f"_lifereward_plugin_{text_digest(self._file)}")
+            module.__file__ = self._file
+            sys.modules[module.__name__] = module  # where dataclasses and pickle look for it
             exec(compile(self._code, self._file, "exec"), vars(module))
-        return module
+            return module
+
+        names = imported_names(self._bytes)
+        return self._run_pinned(run, lambda: find_own_modules(names, beside=path.absolute().parent))
 
     def _import(self, name: str) -> ModuleType:
-        with self.blamed("on import"):
+        def run() -> ModuleType:
             try:
-                module = importlib.import_module(name)
+                return importlib.import_module(name)
             except ModuleNotFoundError as error:
                 if not f"{name}.".startswith(f"{error.name}."):
                     raise
                 raise self.fault(
                     f"there is no module '{error.name}'. Install it, or give a .py file's path."
                 ) from error
-        self._file = module.__file__ or ""
-        if Path(self._file).is_file():
-            self._code = Path(self._file).read_text("latin-1")  # any bytes, even compiled ones
+
+        package = name.partition(".")[0]
+        module = self._run_pinned(run, lambda: find_own_modules([name], package))
+        self._file = getattr(module, "__file__", None) or ""
+        if name in self._modules:
+            self._bytes = self._modules[name].source
+        elif Path(self._file).is_file():  # the running script, or a module of ours
+            self._bytes = Path(self._file).read_bytes()
+            self._modules = find_own_modules(imported_names(self._bytes))
+        # Latin-1 reads any bytes, even compiled ones.
+        self._code = TextIOWrapper(BytesIO(self._bytes), "latin-1").read()
         return module
+
+    def _run_pinned(
+        self, run: Callable[[], ModuleType], find: Callable[[], dict[str, OwnModule]]
+    ) -> ModuleType:
+        """Runs the plug-in with its own modules as they are digested."""
+        with self.blamed("on import"):
+            self._modules = find()
+            pin(self._modules)
+            module = run()
+            if (modules := find()) != self._modules:  # it has added a folder to sys.path
+                self._modules = modules
+                pin(modules)
+                module = run()
+        return module
+
+    def _digest_modules(self) -> str:
+        digests = {
+            name: digest
+            for name, module in sorted(self._modules.items())
+            if module.file != self._file and (digest := syntax_digest(module.source))
+        }
+        return text_digest(ascii(digests)) if digests else ""
 
     @contextmanager
     def blamed(self, when: str) -> Iterator[None]:
