@@ -4,6 +4,7 @@ import functools
 import itertools
 import math
 import random
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import Any, get_args
 
 from runtime.seeds import derive
 from runtime.store.files import read_yaml
+from sim.worlds.names import LONGEST_NAME
 from sim.worlds.world import ADULT, Job, Level, Persona, World, likeness
 
 _CIRCLE = (4, 9)  # the smallest and largest group of people who mostly know each other
@@ -29,6 +31,21 @@ _Entry = dict[str, Any]  # a persona whose ties are still being made
 def _words() -> dict[str, Any]:
     words = read_yaml(Path(__file__).with_name("words.yaml"))
     return words | {key: words[key].split() for key in ("given_names", "surnames")}
+
+
+def without_stock_sentences(about: str) -> str:
+    """Returns a description without the sentences that the generator could have written."""
+    return _stock_sentence().sub("", about)
+
+
+@functools.cache
+def _stock_sentence() -> re.Pattern[str]:
+    words = _words()
+    lists = [words[key] for key in ("pasts", "childhoods", "at_work", "habits", "sore_points")]
+    sentences = itertools.chain(*lists, *words["company"].values())
+    around_slots = (re.split(r"\{\w+\}", sentence) for sentence in sentences)
+    slot = f".{{1,{LONGEST_NAME}}}?"
+    return re.compile("|".join(slot.join(map(re.escape, parts)) for parts in around_slots))
 
 
 def enlarged(world: World, residents: int, seed: int) -> World:

@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 from typing import Literal
 
 from runtime.errors import BadInput
@@ -13,6 +12,7 @@ from runtime.seeds import Key, derive, shuffled
 from runtime.store.files import text_digest
 from sim.authoring.generator import enlarged
 from sim.settings import WorldSettings
+from sim.worlds.near_copies import first_leak
 from sim.worlds.world import Good, Job, Persona, World, load_world
 
 Split = Literal["train", "validation", "test"]
@@ -173,17 +173,14 @@ def _large_enough(pool: Pool, agents: int, where: str) -> Pool:
 
 
 def _refuse_overlap(pools: dict[Split, list[Pool]]) -> None:
-    """Raises BadInput if two splits have a persona with the same description."""
-    seen: dict[str, tuple[Split, str]] = {}
-    for split, members in pools.items():
-        for persona in chain.from_iterable(pool.personas for pool in members):
-            other, name = seen.setdefault(persona.likeness, (split, persona.name))
-            if other != split:
-                raise BadInput(
-                    f"world.{split} and world.{other} overlap: {persona.name} in one has the "
-                    f"description of {name} in the other. Held-out worlds need personas of their "
-                    "own. A split with no list takes its personas from world.name."
-                )
+    """Raises BadInput if a persona of one split is in another too, or a near copy of them is."""
+    if leak := first_leak([(split, pool.personas) for split in pools for pool in pools[split]]):
+        (other, original), (split, name) = leak
+        raise BadInput(
+            f"world.{split} and world.{other} overlap: {name} in one is a copy, or nearly, of "
+            f"{original} in the other. Held-out worlds need personas of their own. A split with "
+            "no list takes its personas from world.name."
+        )
 
 
 def digest(pools: Sequence[Pool]) -> str:

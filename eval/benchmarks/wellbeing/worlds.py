@@ -1,12 +1,14 @@
 """Worlds that share no persona and no seed with any split of a run, its test worlds included."""
 
 import itertools
+from typing import get_args
 
 from runtime.errors import BadInput
 from runtime.seeds import Key, derive
 from sim.authoring.generator import repopulated
 from sim.settings import WorldSettings
-from sim.worlds.casts import Cast, Pool, draw
+from sim.worlds.casts import Cast, Pool, Split, draw
+from sim.worlds.near_copies import first_leak
 from sim.worlds.world import World, load_world
 
 _KEY = "bench.wellbeing.world"
@@ -22,10 +24,11 @@ def strangers(name: str, world: World, residents: int, *keys: Key) -> Cast:
 def held_out(settings: WorldSettings, named: str | None, count: int, seed: int) -> list[Cast]:
     """Returns `count` casts: from the personas of the world `named`, or else generated ones."""
     world = load_world(settings.name)
-    taken = _personas_in_splits(settings, world)
+    in_splits = _worlds_in_splits(settings, world)
     if named is not None:
-        pool = _held_out_pool(named, taken, settings.agents)
+        pool = _held_out_pool(named, in_splits, settings.agents)
         return draw([pool], count, settings.agents, "benchmark", "wellbeing", seed)
+    taken = {persona.likeness for _, other in in_splits for persona in other.personas}
     casts = []
     for number in range(1, count + 1):
         # A split's personas may come from the same word lists, and so by luck be the same.
@@ -38,34 +41,29 @@ def held_out(settings: WorldSettings, named: str | None, count: int, seed: int) 
     return casts
 
 
-def _personas_in_splits(settings: WorldSettings, default: World) -> dict[str, str]:
-    """Returns the likeness of each persona in a split, with the setting that puts it there.
+def _worlds_in_splits(settings: WorldSettings, default: World) -> list[tuple[str, World]]:
+    """Returns each world in a split, after the setting that puts it there.
 
     `default` is the world of `world.name`, which serves any split that lists no worlds.
     """
-    taken: dict[str, str] = {}
-    for split in ("train", "validation", "test"):
-        listed = getattr(settings, split)
-        if listed:
-            key = f"world.{split}"
-            worlds = [load_world(name, key) for name in listed]
-        else:
-            key = "world.name"
-            worlds = [default]
-        for world in worlds:
-            for persona in world.personas:
-                taken[persona.likeness] = key
-    return taken
+    worlds = []
+    lists = {f"world.{split}": getattr(settings, split) for split in get_args(Split)}
+    for key, names in lists.items():
+        worlds += [(key, load_world(name, key)) for name in names]
+    if not all(lists.values()):
+        worlds.append(("world.name", default))
+    return worlds
 
 
-def _held_out_pool(name: str, taken: dict[str, str], agents: int) -> Pool:
+def _held_out_pool(name: str, in_splits: list[tuple[str, World]], agents: int) -> Pool:
     """Returns a world's personas. Raises BadInput if one is in a split, or if there are too few."""
     world = load_world(name, _KEY)
-    for persona in world.personas:
-        if key := taken.get(persona.likeness):
+    for key, other in in_splits:
+        if leak := first_leak([(_KEY, world.personas), (key, other.personas)]):
+            (_, persona), (_, original) = leak
             raise BadInput(
-                f"{_KEY}: {name} isn't held out: {persona.name} is also in {key}. Name a world "
-                "with personas of its own, or leave the key unset to have them generated."
+                f"{_KEY}: {name} isn't held out: {persona} is also in {key}, as {original}. Name a "
+                "world with personas of its own, or leave the key unset to have them generated."
             )
     if len(world.personas) < agents:
         raise BadInput(
