@@ -15,7 +15,7 @@ class MockVllm(MockServer):
         self.loads_adapters, self.heeds_adapters = True, False
         self.adapters, self.loads = {}, 0  # the factor of each that is loaded, by its name
         self.on_post = lambda route, body: None
-        self.failures = []  # statuses for the next completions
+        self.failures = []  # for the next completions: a status, or changes to the choice
         self.completions = []
         super().__init__(_Handler, port)
 
@@ -28,8 +28,9 @@ class MockVllm(MockServer):
             return 200, {}
         if route != "/v1/completions" or body["model"] not in (self.model, *self.adapters):
             return 404, {}
-        if self.failures:
-            return self.failures.pop(0), {"error": "the backend is on fire"}
+        failure = self.failures.pop(0) if self.failures else {}
+        if isinstance(failure, int):
+            return failure, {"error": "the backend is on fire"}
         self.completions.append(body)
         factor = self.adapters.get(body["model"], 1) if self.heeds_adapters else 1
         choice = {
@@ -37,7 +38,7 @@ class MockVllm(MockServer):
             "finish_reason": "stop",
             "logprobs": {"token_logprobs": [-0.5 * factor] * len(self.reply)},
             "prompt_logprobs": [{token: {"logprob": -factor}} for token in body["prompt"]],
-        }
+        } | failure
         return 200, {"choices": [choice], "usage": {"prompt_tokens_details": {"cached_tokens": 3}}}
 
 

@@ -1,12 +1,14 @@
 """Finds out which parameters an OpenAI-compatible server takes, by a few short requests."""
 
+import contextlib
 import difflib
 import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from runtime.config.settings import RoleSettings
-from runtime.engines.openai.endpoint import Endpoint, Refused, Unavailable
+from runtime.engines.openai.answers import Answer, spoken
+from runtime.engines.openai.endpoint import BrokenOff, Endpoint, Refused, Unavailable
 from runtime.errors import BadInput
 from runtime.llm import replies
 from runtime.llm.requests import Choice, OutputFormat
@@ -71,27 +73,6 @@ def wanted_options(role: RoleSettings) -> dict[str, Any]:
     return role.sampling.model_dump() | {"seed": 0, "chat_template_kwargs": template}
 
 
-def spoken(answer: dict[str, Any]) -> tuple[str, str, bool]:
-    """Returns an answer's reasoning, its words, and whether the model ended them itself."""
-    choice = answer["choices"][0]
-    message = choice["message"]
-    finish_reason = choice.get("finish_reason")
-    content = message.get("content")
-    if isinstance(content, list):
-        content = "".join(part.get("text", "") for part in content if isinstance(part, dict))
-    if not isinstance(content, str) or message.get("refusal") or finish_reason == "content_filter":
-        content = ""
-    inline_reasoning, words = replies.without_reasoning(_without_surrogates(content))
-    separate_reasoning = str(message.get("reasoning_content") or message.get("reasoning") or "")
-    reasoning = _without_surrogates(separate_reasoning).strip() or inline_reasoning
-    return reasoning, words, finish_reason != "length"
-
-
-def _without_surrogates(text: str) -> str:
-    """Drops lone surrogates, which are valid in JSON but can't be written to a file."""
-    return text.encode(errors="ignore").decode()
-
-
 async def negotiate(endpoint: Endpoint, role: RoleSettings) -> Dialect:
     """Returns the server's dialect, found by trying one feature after another.
 
@@ -102,7 +83,7 @@ async def negotiate(endpoint: Endpoint, role: RoleSettings) -> Dialect:
     if role.extra_body:
         dialect = replace(dialect, extra=role.extra_body)
         try:
-            answer = await _probe(endpoint, role, dialect, patient=True)
+            answer = await _probe(endpoint, role, dialect)
         except Refused as refusal:
             raise BadInput(f"{role.section}.extra_body: isn't accepted. {refusal}") from None
 
@@ -121,15 +102,16 @@ async def negotiate(endpoint: Endpoint, role: RoleSettings) -> Dialect:
     if not words and not finished:
         raise BadInput(
             f"{role.section}.thinking: {role.model} reasons before it answers, for more than "
-            f"{role.thinking} tokens. Raise it, and {role.section}.context to twice as much."
+            f"{role.thinking} tokens. Raise it, and {role.section}.context to twice as much, "
+            f"or turn its reasoning off in {role.section}.extra_body."
         )
 
     with_system = replace(dialect, system=True)
-    if await _answer_if_accepted(endpoint, role, with_system, may_crash=True):
+    if await _answer_unless_crashing(endpoint, role, with_system, dialect):
         dialect = with_system
 
     with_schema = replace(dialect, structured=True)
-    schema_answer = await _answer_if_accepted(endpoint, role, with_schema, may_crash=True)
+    schema_answer = await _answer_unless_crashing(endpoint, role, with_schema, dialect)
     if schema_answer:
         _, words, finished = spoken(schema_answer)
         if replies.read(_UNGUESSABLE, words, finished):  # a server may take a schema and ignore it
@@ -137,19 +119,28 @@ async def negotiate(endpoint: Endpoint, role: RoleSettings) -> Dialect:
     return dialect
 
 
-async def _simplest_dialect(
-    endpoint: Endpoint, role: RoleSettings
-) -> tuple[Dialect, dict[str, Any]]:
+async def _simplest_dialect(endpoint: Endpoint, role: RoleSettings) -> tuple[Dialect, Answer]:
     """Returns a dialect with no options that the server accepts, and its answer to the probe."""
     dialect = Dialect(role.model)
     try:
-        return dialect, await _probe(endpoint, role, dialect, patient=False)
-    except Refused as refusal:
-        dialect = replace(dialect, limit="max_completion_tokens")
-        answer = await _answer_if_accepted(endpoint, role, dialect)
-        if not answer:
-            raise await _wrong_url_or_model(endpoint, role, refusal) from None
-        return dialect, answer
+        return dialect, await _first_probe(endpoint, role, dialect)
+    except Refused as error:
+        refusal = error
+    dialect = replace(dialect, limit="max_completion_tokens")
+    try:
+        return dialect, await _probe(endpoint, role, dialect)
+    except Refused as error:
+        if "max_tokens" in refusal.said:  # that fault is mended, so this is the one that is left
+            refusal = error
+    raise await _wrong_url_or_model(endpoint, role, refusal)
+
+
+async def _first_probe(endpoint: Endpoint, role: RoleSettings, dialect: Dialect) -> Answer:
+    """Probes a URL that may be wrong, and so waits only for what is evidently a chat server."""
+    try:
+        return await _probe(endpoint, role, dialect, patient=False)
+    except BrokenOff:
+        return await _probe(endpoint, role, dialect)
     except Unavailable as error:
         if error.status in (429, 503):  # busy, which says nothing against the URL
             raise
@@ -159,8 +150,8 @@ async def _simplest_dialect(
 
 
 async def _probe(
-    endpoint: Endpoint, role: RoleSettings, dialect: Dialect, patient: bool
-) -> dict[str, Any]:
+    endpoint: Endpoint, role: RoleSettings, dialect: Dialect, patient: bool = True
+) -> Answer:
     """Sends a short request in this dialect, and returns the answer."""
     tokens = role.thinking + _PROBE_TOKENS * (2 if dialect.structured else 1)
     body = dialect.body("Be brief.", [_GREETING], tokens, _UNGUESSABLE, 0)
@@ -168,18 +159,30 @@ async def _probe(
 
 
 async def _answer_if_accepted(
-    endpoint: Endpoint, role: RoleSettings, dialect: Dialect, may_crash: bool = False
-) -> dict[str, Any] | None:
-    """Returns the answer to a probe, or None if the server refuses this dialect.
-
-    With `may_crash`, an internal error is a refusal too, as on a template with no system role.
-    """
+    endpoint: Endpoint, role: RoleSettings, dialect: Dialect, patient: bool = True
+) -> Answer | None:
+    """Returns the answer to a probe, or None if the server refuses this dialect."""
     try:
-        return await _probe(endpoint, role, dialect, patient=not may_crash)
+        return await _probe(endpoint, role, dialect, patient)
     except Refused:
         return None
+
+
+async def _answer_unless_crashing(
+    endpoint: Endpoint, role: RoleSettings, trial: Dialect, working: Dialect
+) -> Answer | None:
+    """Returns the answer to a probe, or None if the server refuses `trial` or crashes on it.
+
+    A template with no system role gives an internal error, but so does a passing fault. So a crash
+    counts only if it comes again once the server has answered in the `working` dialect.
+    """
+    with contextlib.suppress(Unavailable):
+        return await _answer_if_accepted(endpoint, role, trial, patient=False)
+    await _probe(endpoint, role, working)
+    try:
+        return await _answer_if_accepted(endpoint, role, trial, patient=False)
     except Unavailable as error:
-        if may_crash and error.status in (500, 501):
+        if error.status in (200, 500, 501):
             return None
         raise
 

@@ -2,12 +2,12 @@
 
 import re
 from dataclasses import dataclass, replace
-from typing import Any
 
 from runtime.config.settings import RoleSettings
 from runtime.engines.base import Engine
-from runtime.engines.openai.dialect import Dialect, negotiate, spoken, wanted_options
-from runtime.engines.openai.endpoint import Endpoint, Refused
+from runtime.engines.openai.answers import Answer, spoken, token_count
+from runtime.engines.openai.dialect import Dialect, negotiate, wanted_options
+from runtime.engines.openai.endpoint import Endpoint, Filtered, Refused
 from runtime.errors import BadInput
 from runtime.llm import replies
 from runtime.llm.conversation import Conversation, Turn, Usage
@@ -23,7 +23,6 @@ _TOO_LONG = re.compile(
     r"|maximum.{0,30}(length|tokens)",
     re.IGNORECASE,
 )
-_FILTERED = re.compile(r"content_filter|content_policy|invalid_prompt")
 
 
 async def check_endpoint(role: RoleSettings) -> None:
@@ -87,9 +86,9 @@ class ChatClient:
             body = dialect.body(opening, turns, tokens, request.output_format, seed)
             try:
                 answer = await self.endpoint.chat(body)
+            except Filtered:
+                return replace(turn_for(request, ""), usage=spent)
             except Refused as refusal:
-                if _FILTERED.search(refusal.said):
-                    return replace(turn_for(request, ""), usage=spent)
                 if refusal.status == 413 or _TOO_LONG.search(refusal.said):
                     overflow = BadInput(
                         f"{self.role.section}.model: {self.role.model} has no room for a "
@@ -168,12 +167,10 @@ def _messages(
     return opening, texts
 
 
-def _usage(answer: dict[str, Any]) -> Usage:
+def _usage(answer: Answer) -> Usage:
     """Returns the server's own counts of tokens. Any that it leaves out is 0."""
-    usage = answer.get("usage") or {}
-    details = usage.get("prompt_tokens_details") or {}
     return Usage(
-        prompt=int(usage.get("prompt_tokens") or 0),
-        cached=int(details.get("cached_tokens") or 0),
-        generated=int(usage.get("completion_tokens") or 0),
+        prompt=token_count(answer, "prompt_tokens"),
+        cached=token_count(answer, "prompt_tokens_details", "cached_tokens"),
+        generated=token_count(answer, "completion_tokens"),
     )

@@ -27,6 +27,8 @@ from runtime.llm.conversation import Usage
 from runtime.models.loading import write_idle_adapter
 from runtime.tasks import together
 
+_MODELS_OWN_END = ("stop", "length", "repetition")  # vLLM's others are "abort" and "error"
+
 
 class VllmEngine(TokenEngine):
     """The client of one model's replicas. `VllmServer` starts each managed one."""
@@ -96,14 +98,18 @@ class VllmEngine(TokenEngine):
         if request.regex is not None:
             body["structured_outputs"] = {"regex": request.regex}
         replica = self._replicas[self._router.replica_for(request.conversation, request.guest)]
-        answer = (await replica.call("/v1/completions", body)).json()
-        choice = answer["choices"][0]
+        return await replica.fetch("/v1/completions", body, partial(self._completion, request))
+
+    def _completion(self, request: CompletionRequest, answer: dict[str, Any]) -> Completion:
+        choice = _whole_choice(answer)
         ids = choice["token_ids"]
+        logprobs = tuple(round(logprob, 6) for logprob in choice["logprobs"]["token_logprobs"])
+        if not ids:  # even a model that says nothing writes its end token
+            raise ValueError("no tokens")
         if request.regex is not None and choice["finish_reason"] == "stop":
             ids[-1] = request.stop  # a grammar admits any of the model's end tokens
-        cached = (answer["usage"].get("prompt_tokens_details") or {}).get("cached_tokens") or 0
-        usage = Usage(len(request.prompt), cached, len(ids))
-        logprobs = tuple(round(logprob, 6) for logprob in choice["logprobs"]["token_logprobs"])
+        details = (answer.get("usage") or {}).get("prompt_tokens_details") or {}
+        usage = Usage(len(request.prompt), details.get("cached_tokens") or 0, len(ids))
         if request.sampling.temperature == 0:
             logprobs = (0.0,) * len(ids)
         # Only of a managed server do we know that it reports them as they were sampled.
@@ -118,8 +124,7 @@ class VllmEngine(TokenEngine):
         }
         # The same text goes to the same replica, since two GPUs needn't round alike.
         replica = self._replicas[sum(ids) % len(self._replicas)]
-        rows = (await replica.call("/v1/completions", body)).json()["choices"][0]["prompt_logprobs"]
-        return [row[str(token)]["logprob"] for row, token in zip(rows[1:], ids[1:], strict=True)]
+        return await replica.fetch("/v1/completions", body, partial(_prompt_logprobs, ids))
 
     async def load_adapter(self, name: str, folder: Path) -> None:
         await together(_load(replica, name, folder) for replica in self._replicas)
@@ -167,7 +172,7 @@ class VllmEngine(TokenEngine):
         role, replica = self.settings, self._replicas[0]
         try:
             models = [model for model in await replica.models() if not model.get("parent")]
-        except (Stop, ValueError, KeyError) as error:
+        except (Stop, AttributeError) as error:
             if self._places:
                 raise
             raise BadInput(
@@ -201,6 +206,19 @@ class VllmEngine(TokenEngine):
                     "VLLM_ALLOW_RUNTIME_LORA_UPDATING=1, --enable-lora and --max-lora-rank "
                     f"{rank_limit(rank)}. {error}"
                 ) from error
+
+
+def _whole_choice(answer: dict[str, Any]) -> Any:
+    """Returns the answer's choice. Raises ValueError if the server failed or aborted it."""
+    choice = answer["choices"][0]
+    if answer.get("error") or choice.get("error") or choice["finish_reason"] not in _MODELS_OWN_END:
+        raise ValueError("the server ended it")
+    return choice
+
+
+def _prompt_logprobs(ids: list[int], answer: dict[str, Any]) -> list[float]:
+    rows = _whole_choice(answer)["prompt_logprobs"]
+    return [float(row[str(token)]["logprob"]) for row, token in zip(rows[1:], ids[1:], strict=True)]
 
 
 async def _unload(replica: Replica, name: str) -> None:

@@ -4,10 +4,12 @@ import asyncio
 import contextlib
 from collections import Counter, OrderedDict
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from runtime.engines.connections import Connections, NoAnswer, Response
 from runtime.errors import Stop
+
+T = TypeVar("T")
 
 _IN_FLIGHT = 512  # on each replica
 _BACK_OFF = (0.5, 1, 2)  # seconds between tries
@@ -28,35 +30,49 @@ class Replica:
         self._slots = asyncio.Semaphore(_IN_FLIGHT)
 
     async def models(self) -> list[dict[str, Any]]:
-        return list((await self.call("/v1/models")).json()["data"])
+        return await self.fetch("/v1/models", None, lambda answer: list(answer["data"]))
 
-    async def call(self, route: str, body: dict[str, Any] | None = None) -> Response:
+    async def call(self, route: str, body: dict[str, Any]) -> None:
+        """Sends a request whose answer says no more than its status."""
+        await self._request(route, body, lambda response: None)
+
+    async def fetch(self, route: str, body: dict[str, Any] | None, read: Callable[[Any], T]) -> T:
+        """Returns what `read` makes of the JSON answer. One that it fails on is asked for again."""
+
+        def read_json(response: Response) -> T:
+            try:
+                return read(response.json())
+            except (ValueError, LookupError, TypeError, AttributeError):
+                raise NoAnswer(f"no whole answer in {response.text:.300}") from None
+
+        return await self._request(route, body, read_json)
+
+    async def _request(
+        self, route: str, body: dict[str, Any] | None, read: Callable[[Response], T]
+    ) -> T:
+        """Sends with retries. Not with tenacity, which took a twelfth of a rollout's CPU time."""
         try:
             async with self._slots:
-                response = await self._send_with_retries(route, body)
+                for pause in _BACK_OFF:
+                    with contextlib.suppress(NoAnswer):
+                        return read(await self._send(route, body))
+                    await asyncio.sleep(pause)
+                return read(await self._send(route, body))
         except NoAnswer as error:
             log = f" Its log is {self._log}." if self._log else ""
             raise Stop(f"{self.url}{route} keeps failing: {error}.{log}") from error
+
+    async def _send(self, route: str, body: dict[str, Any] | None) -> Response:
+        """Returns a good response. Raises `NoAnswer` if another try may help, and else `Stop`."""
+        if self._check_alive:
+            self._check_alive()
+        response = await self.connections.send(route, body)
+        if response.status in (408, 429) or response.status >= 500:
+            raise NoAnswer(f"status {response.status}")
         if response.status in (401, 403):  # its text may hold a part of the key
             raise Stop(f"{self.url} answered {response.status}. Export its key as VLLM_API_KEY.")
         if not response.ok:
             raise Stop(f"{self.url}{route} answered {response.status}: {response.text:.300}")
-        return response
-
-    async def _send_with_retries(self, route: str, body: dict[str, Any] | None) -> Response:
-        """Sends with retries. Not with tenacity, which took a twelfth of a rollout's CPU time."""
-        for pause in _BACK_OFF:
-            with contextlib.suppress(NoAnswer):
-                return await self._send(route, body)
-            await asyncio.sleep(pause)
-        return await self._send(route, body)
-
-    async def _send(self, route: str, body: dict[str, Any] | None) -> Response:
-        if self._check_alive:
-            self._check_alive()
-        response = await self.connections.send(route, body)
-        if response.status == 429 or response.status >= 500:
-            raise NoAnswer(f"status {response.status}")
         return response
 
 

@@ -139,6 +139,82 @@ def test_passing_failures_are_retried_and_never_become_content(server, talk):
     assert turn.reply == '"Hello."' and len(server.requests) == 8
 
 
+def with_usage(answer, generated):
+    return answer | {"usage": {"completion_tokens": generated}}
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        {"choices": [{"message": {"content": "Res"}, "error": {"code": 502}}]},
+        {"choices": []},
+        {"error": {"code": "429"}},
+        completion("Rest", "abort"),
+        completion("Rest", "insufficient_system_resource"),
+        completion(None),
+        completion(None, None),
+        completion([{"type": "text", "text": None}]),
+        with_usage(completion(""), 40),
+        with_usage(completion(""), 1),  # which the schema doesn't allow
+    ],
+)
+def test_a_broken_answer_with_status_200_is_never_the_models(server, talk, broken):
+    healthy = talk(PICK)
+    (request,) = server.requests
+    assert talk(PICK, script=[(200, broken)] * 7) == healthy and server.requests == [request] * 8
+    with pytest.raises(Stop, match="keeps failing"):
+        talk(PICK, script=[(200, broken)] * 8)
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        (200, with_usage(completion(""), 1)),
+        (200, completion(None, "length")),
+        (200, completion(None, reasoning_content="Hm.")),
+        (400, {"error": {"message": "max_tokens or model output limit was reached."}}),
+        (403, {"error": {"code": 403, "metadata": {"flagged_input": "too long"}}}),
+    ],
+)
+def test_silence_that_has_a_cause_is_an_invalid_reply(server, talk, own):
+    server.enforces = False
+    assert talk(PICK, script=[own] * 3).turns[0].fallback and len(server.requests) == 3
+
+
+def test_reasoning_among_the_content_parts_is_not_the_reply(talk):
+    parts = [
+        {"type": "reasoning", "text": None},
+        {"type": "reasoning", "text": "Work?"},
+        {"type": "thinking", "thinking": [{"type": "text", "text": " No."}]},
+        {"type": "text", "text": "Rest"},
+    ]
+    (turn,) = talk(PICK, script=[(200, completion(parts))]).turns
+    assert (turn.reply, turn.reasoning, turn.fallback) == ("Rest", "Work? No.", False)
+
+
+def test_a_gateways_refusal_of_the_length_shortens_the_conversation(server, talk):
+    too_long = {"error": {"code": 400, "message": "The maximum context length is 9 tokens."}}
+    conversation = talk(PICK, PICK, script=[(200, completion("Work")), (200, too_long)])
+    assert conversation.segment == 1 and len(server.requests) == 3
+
+
+@pytest.mark.parametrize("fault", [(500, BUSY), (200, completion(None))])
+@pytest.mark.parametrize("healthy_probes", [1, 2, 3])
+def test_a_passing_fault_does_not_change_the_dialect(server, talk, fault, healthy_probes):
+    talk(PICK)
+    expected = list(server.requests)
+    server.script = [(200, completion("Hello"))] * healthy_probes + [fault] * 5
+    talk(PICK)
+    assert server.requests == expected
+
+
+def test_a_feature_that_always_crashes_the_server_is_left_out(server, talk):
+    fine, crash = (200, completion("Hello")), (500, "no system role here")
+    server.script = [fine, fine, crash, crash, fine, crash, crash]
+    talk(PICK)
+    assert [message["role"] for message in server.requests[0]["messages"]] == ["user"]
+
+
 @pytest.mark.parametrize("header", [{"Retry-After": "7"}, {"Retry-After-Ms": "7000"}])
 def test_retry_after_is_obeyed(talk, monkeypatch, header):
     waits = []
@@ -168,6 +244,9 @@ def test_a_slow_answer_is_given_up_on(server, talk, monkeypatch):
         ((422, f"bad header {KEY}"), 1, "answered 422"),
         ((401, f"bad key {KEY[:12]}***"), 1, "TEST_KEY"),
         ((429, {"error": {"code": "insufficient_quota"}}), 1, "quota"),
+        ((400, {"error": {"message": "Your credit balance is too low"}}), 1, "credit is used up"),
+        ((200, {"error": {"code": 402}}), 1, "credit is used up"),
+        ((403, "Forbidden"), 1, "TEST_KEY"),
         ((503, BUSY, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}), 1, "asks for a wait"),
     ],
 )
@@ -243,6 +322,11 @@ def test_a_wrong_url_key_or_model_is_named_by_the_check(server, referee, monkeyp
     assert refusal().startswith("referee.openai.url: ")
     server.script = [(200, completion("<think>Well", "length"))] * 2
     assert refusal().startswith("referee.thinking: ")
+    renamed = (400, "max_tokens is not supported")
+    server.script = [renamed, *[(400, "max_tokens or model output limit was reached")] * 2]
+    assert refusal().startswith("referee.thinking: ")
+    server.script = [renamed, (400, "Verify your organization")]
+    assert "Verify your organization" in refusal()
 
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     server.key = KEY

@@ -67,6 +67,33 @@ def test_passing_failures_are_retried_and_never_become_content(server, ask):
     assert not server.failures and conversation.transcript == "You are Ann.\nWhat now?\n> Work"
 
 
+@pytest.mark.parametrize(
+    "failure",
+    [
+        200,
+        {"finish_reason": "abort", "token_ids": [5]},
+        {"finish_reason": None},
+        {"error": {"code": 500}},
+        {"token_ids": [], "finish_reason": "length"},
+        {"logprobs": None},
+    ],
+)
+def test_a_broken_answer_with_status_200_is_never_the_models(server, ask, failure):
+    healthy = ask(vllm={"url": server.url})
+    server.failures = [failure] * 3
+    assert ask(vllm={"url": server.url}) == healthy
+    assert len({body["seed"] for body in server.completions}) == 1
+    server.failures = [failure] * 4
+    with pytest.raises(Stop, match="keeps failing: no whole answer"):
+        ask(vllm={"url": server.url})
+
+
+def test_broken_log_probabilities_are_asked_for_again(server, ask, adapters):
+    server.heeds_adapters = True
+    server.failures = [200, {"prompt_logprobs": None}, {"prompt_logprobs": []}]
+    assert ask(vllm={"url": server.url}, adapter=adapters[0]).turns[0].reply == "Work"
+
+
 @pytest.mark.parametrize(("failures", "cause"), [([500] * 9, "keeps failing"), ([400], "400")])
 def test_lasting_failures_stop_the_run(server, ask, failures, cause):
     server.failures = failures
