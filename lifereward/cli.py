@@ -21,6 +21,7 @@ from lifereward.commands.simulate import simulate
 from lifereward.commands.study.command import study
 from lifereward.commands.town import town
 from lifereward.commands.train import train
+from lifereward.report.leaving import leave_reports
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -49,7 +50,7 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+@app.callback(result_callback=lambda _result, **_options: leave_reports())
 def _lifereward(
     version: Annotated[
         bool,

@@ -1,7 +1,7 @@
 """Analyses the trunk of a rollout in one pass, and keeps the findings but never the weeks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -39,6 +39,12 @@ class Analysis:
         """Adds the next week of a world. Weeks off the trunk are ignored."""
         if week.node.on_trunk:
             self._worlds[week.node.world].add(week)
+
+    def adding(self, weeks: Iterable[Week]) -> Iterator[Week]:
+        """Adds the weeks while it hands them on, since a second reading would be slow."""
+        for week in weeks:
+            self.add(week)
+            yield week
 
     def result(self) -> dict[str, Any]:
         """Returns the analysis of the weeks so far, as plain JSON data."""

@@ -17,7 +17,6 @@ from eval.benchmarks.table import Seat
 from eval.comparison.pairing import Comparison, Side, compare
 from lifereward.commands.options import Json
 from lifereward.commands.process import command
-from lifereward.commands.report import leave_report
 from lifereward.terminal.tables import show_comparison
 from runtime.config.settings import RoleSettings
 from runtime.engines.checks import describe, identity
@@ -99,7 +98,6 @@ def evaluate(
     with command():
         folder, comparison = _evaluate(checkpoint, config, given, out)
     show_comparison(comparison, "run", folder, as_json)
-    leave_report(folder)
 
 
 def _evaluate(

@@ -8,7 +8,6 @@ import typer
 from lifereward.commands.estimate.stages import print_dry_run
 from lifereward.commands.options import CONFIG, DryRun, Json, Out, Overrides
 from lifereward.commands.process import command
-from lifereward.commands.report import leave_report
 from lifereward.terminal.tables import print_result, show
 from training.loop import iterate as run_loop
 from training.run.origin import Origin
@@ -59,4 +58,3 @@ def iterate(
         print(json.dumps(result.to_json()))
     else:
         print_result(result)
-    leave_report(result.run)

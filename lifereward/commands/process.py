@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from typing import NoReturn
 
+from lifereward.report.leaving import leave_reports
 from runtime.distributed.launcher import launched_by_accelerate
 from runtime.distributed.rendezvous import joined
 from runtime.errors import Stop
 from runtime.progress import say
+from training.run.job import unreported
 from training.stages.workers import follow
 
 
@@ -42,6 +44,17 @@ def _end(message: str, exit_code: int) -> NoReturn:
 
 
 @contextmanager
+def _reports_if_stopped() -> Iterator[None]:
+    """Leaves a stopped job's report, before its message. A finished job's follows its result."""
+    unreported.clear()
+    try:
+        yield
+    except BaseException:
+        leave_reports()
+        raise
+
+
+@contextmanager
 def command() -> Iterator[None]:
     """Runs a command's work, and turns an expected failure into one message and an exit code.
 
@@ -56,7 +69,8 @@ def command() -> Iterator[None]:
     try:
         with redirect_stdout(sys.stderr), joined() as process_group:
             if process_group.is_leader:
-                yield
+                with _reports_if_stopped():
+                    yield
                 return
 
             follow(process_group)

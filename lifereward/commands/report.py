@@ -1,8 +1,6 @@
-"""`lifereward report`, and the report that a job leaves behind."""
+"""`lifereward report`."""
 
 import json
-import shlex
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +9,7 @@ import typer
 from lifereward.commands.options import Json
 from lifereward.commands.process import command
 from lifereward.report.page import write_report
-from runtime.errors import BadInput, first_line
-from runtime.progress import say
+from runtime.errors import BadInput
 from runtime.store.folder import RunFolder
 
 
@@ -37,16 +34,3 @@ def report(
             ) from error
     written = {"report": str(path.resolve()), "bytes": path.stat().st_size}
     print(json.dumps(written) if as_json else written["report"])
-
-
-def leave_report(run: Path) -> None:
-    """Writes the report of a job that has printed its result. A failure here only gets a notice."""
-    sys.stdout.flush()
-    folder = RunFolder(run)
-    try:
-        write_report(folder, folder.report)
-    except (Exception, KeyboardInterrupt) as error:
-        again = f"lifereward report {shlex.quote(str(run))}"
-        say(f"The job is done, but its report wasn't written ({first_line(error)}). Try: {again}")
-    else:
-        say(f"Report: {folder.report}")

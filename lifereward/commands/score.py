@@ -17,7 +17,6 @@ from lifereward.commands.options import (
     unused_folder,
 )
 from lifereward.commands.process import command
-from lifereward.commands.report import leave_report
 from lifereward.commands.single_stage import latest_rollout, with_stage_settings
 from lifereward.terminal.tables import show
 from reward.candidates import Candidate
@@ -43,10 +42,8 @@ def score(
 ) -> None:
     """Score recorded lives and accept samples, with no model. Takes reward.* and accept.*."""
     with command():
-        summary, changed_the_run = _score(RunFolder(run), config, overrides or [], iteration, out)
+        summary = _score(RunFolder(run), config, overrides or [], iteration, out)
     show(summary, as_json)
-    if changed_the_run:
-        leave_report(run)
 
 
 def _score(
@@ -55,8 +52,8 @@ def _score(
     overrides: Sequence[str],
     iteration: int | None,
     out: Path | None,
-) -> tuple[dict[str, Any], bool]:
-    """Returns the summary, and whether the samples were written into the run."""
+) -> dict[str, Any]:
+    """Writes the samples into the run if it can take them, or to `out`. Returns the summary."""
     stored = Manifest.read(folder)
     manifest = with_stage_settings(stored, folder, ("reward", "accept"), config, overrides)
     settings = manifest.settings
@@ -83,21 +80,21 @@ def _score(
                 "This rollout has no forks, so nothing is accepted. For that, use "
                 "`simulate --fork`, or accept.rule=advantage."
             )
-            return summary, False
+            return summary
 
     run_can_take_it = iteration > folder.trained and not manifest.conflicts(
         stored, folder.trained > 0
     )
     if out is None and run_can_take_it:
         with open_job(manifest, folder) as job:
-            return summary | credit_stage(job, iteration), True
+            return summary | credit_stage(job, iteration)
     assigned = AssignedCredit(RecordedRollout(rollout, manifest), settings, iteration)
     if out is None:
         say("The run has been trained on, so it is left as it is. --out DIR saves these samples.")
     else:
         with atomic(unused_folder(out)) as scratch:
             assigned.write(scratch)
-    return summary | assigned.metrics(), False
+    return summary | assigned.metrics()
 
 
 def _by_resident(years: Sequence[Sequence[Candidate]]) -> dict[str, Any]:

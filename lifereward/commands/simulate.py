@@ -8,7 +8,6 @@ import typer
 from lifereward.commands.estimate.stages import print_dry_run
 from lifereward.commands.options import Config, DryRun, Json, Out, Overrides
 from lifereward.commands.process import command
-from lifereward.commands.report import leave_report
 from lifereward.terminal.tables import show
 from lifereward.town.runs import RecordedTown
 from runtime.store.files import write_json
@@ -40,7 +39,6 @@ def simulate(
         plan = make_plan(load_settings(config, overrides or []), kind, out, config, trains=False)
         summary = _simulate(plan)
     show(summary, as_json)
-    leave_report(plan.folder.root.resolve())
 
 
 def _simulate(plan: Plan) -> dict[str, Any]:

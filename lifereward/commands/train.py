@@ -14,7 +14,6 @@ from lifereward.commands.options import (
     unused_folder,
 )
 from lifereward.commands.process import command
-from lifereward.commands.report import leave_report
 from lifereward.commands.single_stage import latest_rollout, with_stage_settings
 from lifereward.terminal.tables import show
 from runtime.engines.checks import check_role
@@ -42,10 +41,8 @@ def train(
 ) -> None:
     """Train a LoRA adapter on accepted samples. Takes train.*."""
     with command():
-        summary, changed_the_run = _train(RunFolder(run), config, overrides or [], iteration, out)
+        summary = _train(RunFolder(run), config, overrides or [], iteration, out)
     show(summary, as_json)
-    if changed_the_run:
-        leave_report(run)
 
 
 def _train(
@@ -54,8 +51,8 @@ def _train(
     overrides: Sequence[str],
     iteration: int | None,
     out: Path | None,
-) -> tuple[dict[str, Any], bool]:
-    """Returns the summary, and whether an adapter was written into the run."""
+) -> dict[str, Any]:
+    """Trains an adapter into the run, or to `out`. Returns the summary."""
     manifest = with_stage_settings(Manifest.read(folder), folder, ("train",), config, overrides)
     settings = manifest.settings
     check_trainable(settings)
@@ -76,13 +73,13 @@ def _train(
     if out is None and adapter.exists():
         manifest.resuming(folder)  # refuses settings other than those it was trained with
         say(f"Iteration {iteration} is trained already. --out DIR trains another adapter.")
-        return summary, False
+        return summary
     check_role(settings.policy.model_copy(update={"engine": "transformers"}), None)
     if out:
         with (
             Job(manifest, folder, read_only=True).on_all_ranks() as job,
             atomic(adapter) as scratch,
         ):
-            return summary | train_adapter(job, iteration, scratch), False
+            return summary | train_adapter(job, iteration, scratch)
     with open_job(manifest, folder) as job:
-        return summary | train_stage(job, iteration), True
+        return summary | train_stage(job, iteration)

@@ -11,6 +11,7 @@ from eval.outcome import OUTCOME_VERSION
 from lifereward.report import scores, stories, verdict, weeks
 from lifereward.report.candidates import pack_candidates
 from lifereward.report.packs import Packs, packed
+from lifereward.report.privacy import PathHider
 from lifereward.report.society import pack_societies
 from runtime.config.schema import flatten
 from runtime.store.files import atomic, read_json
@@ -33,7 +34,7 @@ def write_report(folder: RunFolder, path: Path) -> None:
     The same run gives the same bytes. It takes no lease, so a job may be at work meanwhile.
     """
     packs = Packs(ROOM)
-    findings = _findings(folder, packs)
+    findings = _findings(RunFolder(folder.root.resolve()), packs)
     script = "\n".join((_STATIC / f"{name}.js").read_text("utf-8") for name in _SCRIPTS)
     style = (_STATIC / "page.css").read_text("utf-8")
     elements = [_pack_element("findings", packed(findings))]
@@ -78,22 +79,23 @@ def _findings(folder: RunFolder, packs: Packs) -> dict[str, Any]:
     candidates = pack_candidates(folder, settings.reward, packs)
     societies = pack_societies(folder, packs)
     worlds = stories.pack_stories(folder, settings.reward, packs)
+    hide = PathHider(folder.root, settings.model_dump(mode="json")).hide
     return {
-        "name": folder.root.resolve().name.encode(errors="replace").decode(),
+        "name": folder.root.name.encode(errors="replace").decode(),
         "kind": manifest.kind,
         "model": scores.model_name(manifest),
         "engine": manifest.engine,
-        "settings": _public_settings(manifest),
-        "verdict": conclusion,
+        "settings": hide(_public_settings(manifest)),
+        "verdict": hide(conclusion),
         "floor": random_baseline,
         "metrics": metrics,
-        "blocks": blocks,
+        "blocks": hide(blocks),
         "outcome": outcome,
         "futures": candidates,
         "societies": societies,
         "worlds": worlds,
         "event_fields": weeks.FIELDS,
-        "unread": list(dict.fromkeys(packs.unread)),
+        "unread": hide(list(dict.fromkeys(packs.unread))),
     }
 
 

@@ -24,6 +24,7 @@ from training.run.manifest import Manifest
 from training.run.plan import Plan
 from training.run.plugins import CREDIT_PLUGIN_KEYS, plugin_digests
 from training.run.provenance import record_environment
+from training.run.reweighing import reweigh
 from training.settings import Settings
 
 if TYPE_CHECKING:
@@ -33,6 +34,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 START, END = "start of a job", "end of a job"  # messages to the other ranks
+
+unreported: list[RunFolder] = []  # the runs that jobs have worked on, until they get their report
 
 
 class Job:
@@ -199,6 +202,7 @@ def open_job(
                 yield job
             failed = False
         finally:
+            unreported.append(folder)
             job.tracker.close(failed)
 
 
@@ -225,3 +229,4 @@ def _apply_allowed_changes(earlier: Manifest, now: Manifest, folder: RunFolder) 
             f"Warning: this run began on {earlier.engine} and goes on with {now.engine}. "
             "Checkpoints from before and after will differ in their rounding too."
         )
+    reweigh(folder, earlier.settings, now.settings)

@@ -124,11 +124,9 @@ async def _environment(job: Job, checkpoint: int | None) -> Environment:
 
 
 def _analysing(job: Job, iteration: int, weeks: Iterable[Week]) -> Iterator[Week]:
-    """Writes the weeks' analysis while it hands them on, since a second reading would be slow."""
+    """Writes the weeks' analysis while it hands them on."""
     analysis = Analysis(job.settings.world.year, job.settings.reward)
-    for week in weeks:
-        analysis.add(week)
-        yield week
+    yield from analysis.adding(weeks)
     write_jsonl(job.folder.analysis(iteration), [analysis.result()])  # JSON, on one line
 
 

@@ -12,6 +12,7 @@ from lifereward.commands.study.design import Design, Run
 from lifereward.commands.study.findings import Finding, conditions_of, read_finding
 from lifereward.commands.study.plot import gains_svg
 from lifereward.commands.study.summary import Summary
+from lifereward.report.leaving import leave_reports
 from runtime.errors import BadInput, Stop
 from runtime.progress import say
 from runtime.store.files import atomic, write_json
@@ -90,6 +91,8 @@ def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[P
             except NothingAccepted:
                 failures.append(f"{run.name} in iteration {plan.folder.trained + 1}")
                 continue
+            finally:
+                leave_reports()
             finding = Finding.of(run.arm, plan, result)
             finding.write(folder.finding(run))
             findings[run.name] = finding

@@ -65,6 +65,10 @@ def test_the_runs_are_one_group_in_wandb(_studied):
     ]
 
 
+def test_each_run_has_its_report(_studied):
+    assert len(list(_studied.glob("out/runs/*-seed-*/report.html"))) == 4
+
+
 def test_the_comparison_is_that_of_compare_on_the_groups(study, cli, tmp_path, monkeypatch):
     monkeypatch.setattr(running, "gains_svg", gains_svg)
     found = study("--json").json

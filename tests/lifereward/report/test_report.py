@@ -1,10 +1,15 @@
 import json
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
 from lifereward.report import candidates, page
-from tests.commands import contents, rows, unpacked
+from lifereward.report.privacy import PathHider
+from runtime.errors import BadInput
+from tests.commands import ROOT, contents, rows, unpacked
+from training.stages import rollout
 
 SOCIETY = ["policy.engine=random", "wandb.mode=disabled", "world.agents=4"]
 
@@ -33,7 +38,7 @@ def test_bad_arguments_are_refused(cli, finished, tmp_path):
 def test_a_report_that_fails_costs_the_job_nothing(cli, monkeypatch, tmp_path):
     monkeypatch.setattr(page, "_STATIC", tmp_path / "missing")
     outcome = cli("simulate", *SOCIETY, "--out", "run", "--json")
-    assert outcome.json["agents"] == 4 and "its report wasn't written" in outcome.err
+    assert outcome.json["agents"] == 4 and "report wasn't written" in outcome.err
     assert not list(tmp_path.glob("run/*report*"))
 
 
@@ -122,6 +127,70 @@ def test_what_can_hold_a_key_is_left_out(cli, finished):
     data = unpacked(finished / "report.html")
     assert data[0]["settings"]["policy.engine"] == "vllm"
     assert "sesame" not in json.dumps(data) + (finished / "report.html").read_text("utf-8")
+
+
+def test_no_local_path_is_shown(cli, tmp_path):
+    home = tmp_path / "Jo Private"
+    home.mkdir()
+    for name in ("lighthouse.yaml", "own_method.py"):
+        shutil.copy(ROOT / "examples" / name, home)
+    own = [f"world.name={home}/lighthouse.yaml", f"referee.kind={home}/own_method.py:Grudging"]
+    own += [f"world.test=[{home}/lighthouse.yaml]", f"bench.data={home}/cases"]
+    run = home / "run"
+    assert cli("simulate", *SOCIETY, *own, "--out", run).code == 0
+    (run / "iteration-1/analysis.json").write_text("{")
+    assert cli("report", "Jo Private/run").code == 0
+    data = unpacked(run / "report.html")
+    assert data[0]["settings"]["referee.kind"] == "own_method.py:Grudging"
+    assert data[0]["unread"][0].startswith("RUN/iteration-1/analysis.json: damaged")
+    everything = json.dumps(data) + (run / "report.html").read_text("utf-8")
+    assert "Private" not in everything and tmp_path.name not in everything
+
+
+def test_a_path_that_no_setting_names_is_shortened_too(tmp_path):
+    hide = PathHider(tmp_path, {"policy.model": "org/model"}).hide
+    said = {"title": ["judge: /home/jo/models/big, 3/4 by org/model"]}
+    assert hide(said) == {"title": ["judge: big, 3/4 by org/model"]}
+
+
+def test_new_weights_leave_the_figures_of_a_run_that_had_them_from_the_start(cli, tmp_path):
+    def figures(run):
+        findings, packs = unpacked(tmp_path / run / "report.html")
+        for stage in ("rollout", "accept"):
+            assert findings["metrics"][stage][0].pop("seconds") > 0
+        analysis = rows(tmp_path / run / "iteration-1/analysis.json")
+        return findings | {"name": ""}, packs, analysis
+
+    forked = ["simulate", "--fork", *SOCIETY, "world.weeks=1", "fork.branches=2"]
+    for run, weight in (("changed", 1), ("fresh", 3)):
+        assert cli(*forked, f"reward.health={weight}", "--out", run).code == 0
+        assert cli("score", run, "reward.health=3").code == 0
+    assert figures("changed") == figures("fresh")
+
+
+def test_new_weights_drop_the_scores_that_the_base_had_under_the_old(cli, finished):
+    for trained in ("iteration-2", "iteration-1/adapter", "test", "*/checkpoint-[12]"):
+        for path in list(finished.glob(trained)):
+            shutil.rmtree(path)
+    for path in [finished / "result.json", *finished.glob("benchmarks/*/test-worlds*")]:
+        path.unlink()
+    assert cli("score", finished, "reward.health=3").code == 0
+    findings, _ = unpacked(finished / "report.html")
+    assert not findings["blocks"]
+    assert not [row for row in findings["metrics"]["validation"] if row["iteration"] == 0]
+
+
+@pytest.mark.parametrize(("stop", "code"), [(KeyboardInterrupt, 130), (BadInput("No."), 2)])
+def test_a_stopped_job_leaves_a_report_and_ends_with_its_message(cli, monkeypatch, stop, code):
+    def stopping(*_):
+        raise stop
+
+    monkeypatch.setattr(rollout, "_roll_out", stopping)
+    outcome = cli("simulate", *SOCIETY, "--out", "run")
+    *_, report, message = outcome.err.splitlines()
+    assert outcome.code == code and message.startswith(("Stopped.", "Error: No."))
+    findings, _ = unpacked(Path(report.removeprefix("Report: ")))
+    assert findings["verdict"]["headline"].startswith("An unfinished simulation")
 
 
 def test_a_story_follows_the_trunk_and_not_a_look_ahead(cli, tmp_path):
