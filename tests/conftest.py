@@ -28,6 +28,7 @@ from runtime.store import files
 from tests import tiny
 from tests.commands import LEAN, ROOT, Outcome, small_loop, succeed, wordless_loop
 from tests.mock_openai import MockOpenAI
+from tests.mock_wandb import MockWandb
 from training.run import preflight
 
 gc.set_threshold(20_000)  # as in a command: imports and simulations make many objects
@@ -125,6 +126,15 @@ def lean_processes(monkeypatch):
 @pytest.fixture
 def chat_server():
     with MockOpenAI() as mock:
+        yield mock
+
+
+@pytest.fixture
+def wandb_server(monkeypatch):
+    """A mock, to which W&B is then online."""
+    with MockWandb() as mock:
+        for name, value in mock.variables.items():
+            monkeypatch.setenv(name, value)
         yield mock
 
 

@@ -40,7 +40,7 @@ def _cases(folders):
 
 
 def used(run):
-    """The total's disk is the run folder's, less the report. W&B's adapters lie outside it."""
+    """The total's disk is the run folder's, less the report."""
     trained = (r for r in rows(run / "metrics.jsonl") if r["metric"] == "tokens")
     stages = {
         "rollout": _lives([*run.glob("iteration-*/rollout")]),
@@ -60,11 +60,7 @@ def used(run):
 
 
 def estimated(report):
-    """Of the run folder alone."""
-    outside = report["stages"].get("wandb", {"disk": 0})["disk"]
-    return report["stages"] | {
-        "total": report["total"] | {"disk": report["total"]["disk"] - outside}
-    }
+    return report["stages"] | {"total": report["total"]}
 
 
 if __name__ == "__main__":

@@ -12,14 +12,39 @@ _PREAMBLE, _BLOCK, _HEADER = 7, 32768, struct.Struct("<IHB")
 _WHOLE, _LAST = 1, 4
 
 
-def logged_rows(run: Path) -> Iterator[dict[str, Any]]:
-    """Of all the offline attempts in a run folder."""
-    from wandb.proto import wandb_internal_pb2
+def records(run: Path, kind: str) -> list[Any]:
+    """Those of one kind, such as `run` or `artifact`, of all the offline jobs in a run folder."""
+    from wandb.proto.wandb_internal_pb2 import Record
 
-    for path in sorted(run.glob("wandb/offline-run-*/run-*.wandb")):
-        for data in _records(path.read_bytes()):
-            if items := wandb_internal_pb2.Record.FromString(data).history.item:
-                yield {i.key or ".".join(i.nested_key): json.loads(i.value_json) for i in items}
+    logs = sorted(run.glob("wandb/offline-run-*/run-*.wandb"), key=lambda log: log.stat().st_mtime)
+    every = (Record.FromString(data) for log in logs for data in _records(log.read_bytes()))
+    return [getattr(record, kind) for record in every if record.HasField(kind)]
+
+
+def as_dict(items) -> dict[str, Any]:
+    return {i.key or ".".join(i.nested_key): json.loads(i.value_json) for i in items}
+
+
+def logged_rows(run: Path) -> list[dict[str, Any]]:
+    return [as_dict(history.item) for history in records(run, "history")]
+
+
+def logged_tables(run: Path, key: str) -> list[list[dict[str, Any]]]:
+    """The rows of each table that was logged under this key."""
+    tables = []
+    for row in logged_rows(run):
+        if path := row.get(f"{key}.path"):
+            table = json.loads(next(run.glob(f"wandb/offline-run-*/files/{path}")).read_text())
+            tables.append([dict(zip(table["columns"], c, strict=True)) for c in table["data"]])
+    return tables
+
+
+def all_to_upload(run: Path) -> bytes:
+    """Everything that `wandb sync` reads."""
+    logs = run.glob("wandb/offline-run-*/run-*.wandb")
+    files = filter(Path.is_file, run.glob("wandb/offline-run-*/files/**/*"))
+    whole = [data for log in logs for data in _records(log.read_bytes())]
+    return b"".join([*whole, *map(Path.read_bytes, files)])
 
 
 def _records(log: bytes) -> Iterator[bytes]:

@@ -1,49 +1,130 @@
-"""The tables and charts in which W&B compares checkpoints."""
+"""The tables, charts and artifacts in which W&B compares checkpoints."""
 
-from functools import partial
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from eval.benchmarks.results import read_results
 from eval.comparison import writing
-from eval.comparison.pairing import Comparison, Side, compare
-from runtime.store.tracking import Tracker
-from training.result import Result
-from training.run.checkpoints import Checkpoint
-from training.run.job import Job
-from training.stages.evaluate import BENCH_STAGE
+from eval.comparison.pairing import Block, Comparison, Side, compare
+from runtime.store.files import read_json
+from runtime.store.tracking import BENCH_STAGE, Tracker
+from training.result import RESULT_VERSION, Result
+from training.run.checkpoints import Checkpoint, checkpoint_name
+from training.run.examples import example_decisions, transcripts
+
+if TYPE_CHECKING:
+    from training.run.job import Job
+
+_EXAMPLE_NUMBERS = ("week", "branch", "weeks", "score", "advantage", "accepted")
 
 
-def publish_result(job: Job, result: Result) -> None:
-    """Logs a finished run's summary, its held-out scores and its benchmarks."""
-    job.tracker.summary({"result": result.to_json()})
-    table = []
-    for split, rows in (("validation", result.validation), ("test", result.test)):
-        for row in rows:
-            gain = row.gain.value if row.gain else None
-            low, high = row.gain.interval if row.gain and row.gain.interval else (None, None)
-            place = {"worlds": split, "policy": row.name}
-            table.append({**place, **row.means, "gain": gain, "low": low, "high": high})
-    job.tracker.table("checkpoints", job.settings.iterations, table)
+def publish_stored(job: "Job") -> None:
+    """Sends what the run folder has and W&B lacks, as after a kill or a job without W&B."""
+    folder, mirror = job.folder, job.tracker.mirror
+    if not mirror.is_connected:
+        return
+    for iteration in range(1, folder.trained + 2):
+        publish_examples(job, iteration)
+    for iteration in range(1, folder.trained + 1):
+        mirror.adapter(iteration)
+    publish_benchmarks(job)
+    with mirror.tolerant():
+        if folder.result.exists():
+            _publish_result(job, read_json(folder.result, RESULT_VERSION))
+        else:
+            mirror.summary("result", None)
+
+
+def publish_examples(job: "Job", iteration: int) -> None:
+    """Logs pairs of an accepted and a rejected candidate."""
+    folder, mirror = job.folder, job.tracker.mirror
+    if not (mirror.is_connected and folder.decisions(iteration).exists()):
+        return
+
+    def texts() -> list[dict[str, str]]:
+        return [
+            {"world": row["world"], "resident": row["resident"], "transcript": transcript}
+            for row, transcript in zip(shown, transcripts(folder, iteration, shown), strict=True)
+        ]
+
+    with mirror.tolerant():
+        shown = example_decisions(folder, iteration)
+        numbers = [{key: row[key] for key in _EXAMPLE_NUMBERS} for row in shown]
+        mirror.table("accept/examples", iteration, numbers, texts)
+
+
+def publish_result(job: "Job", result: Result) -> None:
+    """Logs a finished run's summary, its held-out scores, its best checkpoint and benchmarks."""
+    with job.tracker.mirror.tolerant():
+        _publish_result(job, result.to_json())
     publish_benchmarks(job)
 
 
-def publish_benchmarks(job: Job) -> None:
+def _publish_result(job: "Job", result: Mapping[str, Any]) -> None:
+    mirror, best = job.tracker.mirror, result["best_iteration"]
+    mirror.summary("result", {k: v for k, v in result.items() if k not in ("run", "best_adapter")})
+    rows = _checkpoint_rows(result)
+    mirror.table("checkpoints", result["iterations"], rows)
+    scores = {
+        row["worlds"]: {key: cell for key, cell in row.items() if key not in ("worlds", "policy")}
+        for row in rows
+        if row["policy"] == checkpoint_name(best)
+    }
+    mirror.best(best, scores)
+
+
+def _checkpoint_rows(result: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Returns a flat row for each policy on each split's worlds."""
+    rows = [{"worlds": "validation", **row} for row in result["validation"]]
+    if test := result["test"]:
+        chance = rows[0]["policy"]
+        rows.append({"worlds": "test", "policy": chance, **test["random"]})
+        rows.append({"worlds": "test", "policy": checkpoint_name(0), **test["base"]})
+        if test["best"]:
+            best = checkpoint_name(result["best_iteration"])
+            gain = {key: test.get(key) for key in ("gain", "interval", "verdict")}
+            rows.append({"worlds": "test", "policy": best, **test["best"], **gain})
+    return [_flat(row) for row in rows]
+
+
+def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
+    low, high = row.get("interval") or (None, None)
+    cells = {k: v for k, v in row.items() if k != "interval" and not isinstance(v, dict | list)}
+    return cells | {"gain": row.get("gain"), "low": low, "high": high}
+
+
+def publish_benchmarks(job: "Job") -> None:
     """Logs a row of scores for each checkpoint. W&B joins the tables of all selected runs."""
-    folder, prefix = job.folder, f"{BENCH_STAGE}/"
+    folder, mirror, prefix = job.folder, job.tracker.mirror, f"{BENCH_STAGE}/"
+    if not mirror.is_connected:
+        return
     scores = job.tracker.by_iteration(prefix)
+    names = {number: Checkpoint(folder, number).name for number in scores}
     metrics = dict.fromkeys(metric for row in scores.values() for metric in row)
     columns = [metric for metric in metrics if not metric.endswith(("_low", "_high"))]
-    rows, sides = [], []
+    rows = []
     for number, row in scores.items():
-        name = Checkpoint(folder, number).name
         cells = {column.removeprefix(prefix): row.get(column) for column in columns}
-        rows.append({"checkpoint": name, "iteration": number, **cells})
-        sides.append(Side(name, [read_results(folder.benchmarks(number))]))
-    job.tracker.table("benchmarks", folder.trained, rows)
-    if len(sides) > 1:
-        publish_comparison(job.tracker, compare(sides), folder.trained)
+        rows.append({"checkpoint": names[number], "iteration": number, **cells})
+    mirror.table("benchmarks", folder.trained, rows)
+    if len(names) > 1:
+        with mirror.tolerant():
+            sides = [Side(names[n], [read_results(folder.benchmarks(n))]) for n in names]
+            publish_comparison(job.tracker, compare(sides), folder.trained)
 
 
 def publish_comparison(tracker: Tracker, comparison: Comparison, iteration: int) -> None:
-    if comparison.blocks:
-        tracker.table("comparison/table", iteration, comparison.rows())
-        tracker.chart("comparison/chart", iteration, partial(writing.chart, comparison))
+    if not comparison.blocks:
+        return
+    rows = comparison.rows()
+    charted = replace(comparison, blocks=[*map(_without_sentences, comparison.blocks)])
+    tracker.mirror.table("comparison/table", iteration, rows)
+    tracker.mirror.chart("comparison/chart", iteration, rows, lambda: writing.chart(charted))
+
+
+def _without_sentences(block: Block) -> Block:
+    """Leaves out of a panel's title the values of conditions that may be the user's own text."""
+    conditions = [condition.partition("=") for condition in block.apart]
+    apart = [key if " " in value else f"{key}={value}" for key, _, value in conditions]
+    return replace(block, apart=apart)

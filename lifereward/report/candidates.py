@@ -12,7 +12,7 @@ from runtime.store.files import read_jsonl
 from runtime.store.folder import DECISIONS, RunFolder
 from sim.record import Node
 from sim.tree import read_forks
-from training.stages.credit import DECISIONS_VERSION
+from training.run.examples import DECISIONS_VERSION
 
 _MAX_RESIDENTS = 8
 _MAX_RIVALS = 3  # candidates beside each resident's best

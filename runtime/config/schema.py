@@ -1,8 +1,12 @@
 """Strict schemas for what users write, with errors that name the file, the key and the fix."""
 
+import ast
 import difflib
+import json
 import re
+import warnings
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from decimal import Decimal
 from typing import Annotated, Any, NamedTuple, TypeVar, get_args
 
@@ -149,11 +153,23 @@ def override(data: dict[str, Any], overrides: Sequence[str]) -> dict[str, Any]:
         key, equals, text = argument.partition("=")
         if not equals or not key:
             raise BadInput(f"'{argument}' is not a setting. Write KEY=VALUE, as in seed=3.")
+        text = _python_as_yaml(text)
         # Only lists, mappings and null are YAML here: a path or a template stays as typed.
         structured = text.startswith(("[", "{")) and not text.startswith(("{%", "{{", "{#"))
         value = parse_yaml(text, f"command line: {key}") if structured or text == "null" else text
         data = with_value(data, key, value)
     return data
+
+
+def _python_as_yaml(text: str) -> str:
+    """Rewrites None, a list or a dict as JSON, if it stands just as a W&B sweep prints it."""
+    if text == "None" or text.startswith(("[", "{")):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            with warnings.catch_warnings(action="ignore"):  # of escapes that only YAML knows
+                value = ast.literal_eval(text)
+            if repr(value) == text:
+                return json.dumps(value, ensure_ascii=False)
+    return text
 
 
 def with_value(data: dict[str, Any], dotted_key: str, value: Any) -> dict[str, Any]:

@@ -286,3 +286,5 @@ class WandbSettings(Strict):
     entity: str | None = None
     group: str | None = Field(None, min_length=1, max_length=128)
     job_type: str | None = Field(None, min_length=1, max_length=64)
+    texts: bool = False  # whether transcripts, with their personas, may leave the machine
+    weights: bool = False

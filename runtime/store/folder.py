@@ -38,6 +38,11 @@ class RunFolder:
         return self.root / "environment.jsonl"
 
     @property
+    def wandb_identity(self) -> Path:
+        """Outside `wandb/`, which holds only logs and may be deleted."""
+        return self.root / "wandb.json"
+
+    @property
     def sent_to_wandb(self) -> Path:
         return self.root / "wandb" / "sent.json"
 
@@ -56,6 +61,9 @@ class RunFolder:
 
     def outcome(self, iteration: int) -> Path:
         return self.iteration(iteration) / "outcome.json"
+
+    def decisions(self, iteration: int) -> Path:
+        return self.iteration(iteration) / DECISIONS
 
     def samples(self, iteration: int) -> Path:
         return self.iteration(iteration) / SAMPLES

@@ -10,6 +10,7 @@ from runtime.errors import BadInput
 from runtime.store.folder import RunFolder
 from sim import record
 from tests.commands import ROOT, contents, rows, wordless_loop
+from training.run.examples import example_decisions, transcripts
 from training.run.job import open_job
 from training.run.manifest import Manifest
 from training.stages import credit
@@ -59,9 +60,10 @@ def test_advantage_takes_a_quarter_of_each_world_and_year(cli, simulate, run):
     taken = [(r["world"], r["week"], r["weeks"]) for r in decisions(run) if r["accepted"]]
     years = [(f"world-{n}", *year) for n in (1, 2) for year in ((1, 2), (3, 2), (5, 1))]
     assert taken == sorted(2 * years)
-    examples = list(assigned_credit(run).examples())
+    examples = example_decisions(run, 1)
     assert [row["accepted"] for row in examples] == [True, False] * 12
-    assert all(row["resident"] in row["transcript"] for row in examples)
+    texts = transcripts(run, 1, examples)
+    assert all(row["resident"] in text for row, text in zip(examples, texts, strict=True))
 
 
 def test_accepting_holds_only_the_conversations_of_the_chosen(simulate, run, monkeypatch):

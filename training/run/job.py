@@ -18,6 +18,7 @@ from runtime.progress import say
 from runtime.store.budget import Budget
 from runtime.store.folder import DECISIONS, SAMPLES, RunFolder
 from runtime.store.tracking import Tracker
+from training.publishing import publish_stored
 from training.run import stage_results
 from training.run.checkpoints import checkpoint_adapter
 from training.run.manifest import Manifest
@@ -195,9 +196,12 @@ def open_job(
         job = Job(manifest, folder, settings=settings, plan=plan, suite=suite)
         stage_results.migrate(folder, job.tracker)
         config = manifest.settings.model_dump(mode="json")
-        job.tracker.connect(job.settings.wandb, manifest.wandb_id, config)
+        origin = plan and plan.origin
+        parent = (origin.folder, origin.manifest.wandb_id) if origin else None
+        job.tracker.connect(job.settings.wandb, manifest.wandb_id, config, parent)
         failed = True
         try:
+            publish_stored(job)
             with job.on_all_ranks():
                 yield job
             failed = False

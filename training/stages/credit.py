@@ -4,9 +4,8 @@ Its settings and metrics go by the name `accept`. The rules themselves are in `r
 """
 
 import asyncio
-import itertools
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +13,7 @@ from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
 from reward.accept import assign_credit
-from reward.candidates import Candidate, lives_of, score_fork, score_years
+from reward.candidates import Candidate, score_fork, score_years
 from reward.credit import DROP_REASONS
 from reward.rewards import load_reward
 from reward.wordiness import Wordiness
@@ -31,6 +30,8 @@ from sim.rollout import state_before
 from sim.tree import read_forks
 from sim.worlds.cast_file import read_cast
 from sim.worlds.casts import Cast
+from training.publishing import publish_examples
+from training.run.examples import DECISIONS_VERSION
 from training.run.job import Job
 from training.run.manifest import Manifest
 from training.run.plugins import CREDIT_PLUGIN_KEYS
@@ -39,9 +40,6 @@ from training.trainer.samples import write_samples
 
 if TYPE_CHECKING:
     from runtime.llm.chat import ChatFormat
-
-DECISIONS_VERSION = 1
-_EXAMPLES = 16  # pairs of an accepted and a rejected candidate, for W&B
 
 
 def credit_stage(job: Job, iteration: int) -> dict[str, float]:
@@ -54,8 +52,8 @@ def credit_stage(job: Job, iteration: int) -> dict[str, float]:
     assigned.write(job.folder.iteration(iteration))
     metrics = assigned.metrics()
     is_new = job.store_result("accept", iteration, metrics, time.monotonic() - started)
+    publish_examples(job, iteration)
     if is_new:
-        job.tracker.table("accept/examples", iteration, list(assigned.examples()))
         say(f"Accept {iteration}: {metrics['accepted']} of {metrics['candidates']} agent-weeks")
     return metrics
 
@@ -119,7 +117,7 @@ class RecordedRollout:
 
 
 class AssignedCredit:
-    """What `accept.rule` made of a rollout, as files, metrics and examples."""
+    """What `accept.rule` made of a rollout, as files and metrics."""
 
     def __init__(self, rollout: RecordedRollout, settings: Settings, iteration: int) -> None:
         self._rollout, self._policy = rollout, settings.policy
@@ -147,27 +145,6 @@ class AssignedCredit:
         decisions = ({"version": DECISIONS_VERSION} | self._decision(c) for c in self._candidates)
         write_jsonl(folder / DECISIONS, decisions)
         write_samples(folder / SAMPLES, self.selection.credits, self._tokenize)
-
-    def examples(self) -> Iterator[dict[str, Any]]:
-        """Yields accepted candidates, each followed by a rejected one that it was compared with."""
-        groups = self._rollout.groups
-        with_accepted = [group for group in groups if any(map(self._is_accepted, group))]
-        pairs = (pair for group in with_accepted or groups for pair in self._pairs(group))
-        shown = [candidate for pair in itertools.islice(pairs, _EXAMPLES) for candidate in pair]
-        transcripts = {
-            (node, life.resident): life.thread.transcript
-            for node, life in lives_of(shown, self._rollout.week)
-        }
-        for candidate in shown:
-            weeks = [transcripts[node, candidate.resident] for node in candidate.nodes]
-            yield self._decision(candidate) | {"transcript": "\n\n".join(weeks)}
-
-    def _pairs(self, group: Iterable[Candidate]) -> list[tuple[Candidate, ...]]:
-        """Pairs the best accepted candidate with the worst rejected one, and so on inwards."""
-        worst_first = sorted(group, key=lambda candidate: candidate.advantage)
-        accepted = [c for c in reversed(worst_first) if self._is_accepted(c)]
-        rejected = [c for c in worst_first if not self._is_accepted(c)]
-        return list(zip(accepted, rejected, strict=False)) or [(worst_first[0],)]
 
     def _is_accepted(self, candidate: Candidate) -> bool:
         return candidate.key in self._accepted

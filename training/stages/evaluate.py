@@ -11,12 +11,12 @@ from eval.benchmarks.suite import described
 from eval.comparison.pairing import Side, compare
 from eval.wellbeing import Wellbeing
 from runtime.progress import say
+from runtime.store.tracking import BENCH_STAGE
 from training.run.job import Job, on_every_rank
 from training.run.worlds import HeldOut
 from training.stages.rollout import roll_out_held_out
 
 RANDOM_BASELINE = "random engine"
-BENCH_STAGE = "bench"
 
 
 def held_out_stage(

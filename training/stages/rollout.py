@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from statistics import fmean
 from typing import Literal
@@ -89,12 +90,13 @@ def _roll_out(job: Job, stage: _Stage, number: int | None) -> Iterator[Week]:
 def _roll_out_share(job: Job, stage: _Stage, number: int | None, agent_weeks: int) -> None:
     work, group = _Work.of(job, stage, number), process_group.current()
     shown = group.counter("agent-weeks") / _PARTS
+    live = partial(job.tracker.mirror.live, stage)
 
     def on_week(week: Week) -> None:
         if work.checkpoint is not None:
             scores = score(week.residents, job.settings.reward).values()
             reward = fmean(scored.life_reward for scored in scores)
-            job.tracker.live({"life_reward": reward, "tokens_computed": job.budget.computed})
+            live({"life_reward": reward, "tokens_computed": job.budget.computed})
 
     with progress(work.title, agent_weeks) as advance:
 
@@ -103,7 +105,7 @@ def _roll_out_share(job: Job, stage: _Stage, number: int | None, agent_weeks: in
             by_all_ranks = group.counter("agent-weeks", round(more * _PARTS)) / _PARTS
             advance(by_all_ranks - shown)
             shown = by_all_ranks
-            job.tracker.live({"agent_weeks": shown})
+            live({"agent_weeks": shown})
 
         environment = job.engines.run(_environment(job, work.checkpoint))
         rollout = Rollout(environment, work.folder, on_progress, on_week, group, job.budget)

@@ -37,7 +37,7 @@ def train_stage(job: Job, iteration: int) -> dict[str, float]:
         seconds = time.monotonic() - started
         job.store_result("train", iteration, metrics, seconds)
     job.folder.trainer_state(iteration).unlink(missing_ok=True)
-    job.tracker.adapter(iteration, job.folder.adapter(iteration))
+    job.tracker.mirror.adapter(iteration)
     say(
         f"Train {iteration}: loss {metrics['loss']:.3f} after {metrics['steps']} steps, "
         f"{seconds:.0f} s"

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -92,15 +91,7 @@ async def _stages(worlds: Worlds, trains: bool) -> dict[str, Cost]:
         for entry in suite.entries:
             cost = await _benchmark(suite, entry, texts)
             stages[f"bench/{entry.benchmark.name}"] = cost * evaluations
-    if _uses_wandb(settings):
-        stages["wandb"] = Cost(disk=adapter_bytes) * iterations
     return stages
-
-
-def _uses_wandb(settings: Settings) -> bool:
-    if settings.wandb.mode == "auto":
-        return os.environ.get("WANDB_MODE") != "disabled"
-    return settings.wandb.mode != "disabled"
 
 
 async def _benchmark(suite: Suite, entry: Entry, texts: Sequence[str]) -> Cost:

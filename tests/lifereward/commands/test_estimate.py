@@ -54,9 +54,6 @@ def test_the_loop_is_estimated_without_its_weights(cli, qwen, finished, tmp_path
     assert guess.keys() == real.keys()
     for name in ("calls", "prompt", "computed", "disk"):
         assert guess["total"][name] == pytest.approx(real["total"][name], rel=0.25)
-    adapters = sum(f.stat().st_size for f in finished.glob("*/adapter/*.safetensors"))
-    mirrored = cli("iterate", *small_loop(model), "wandb.mode=offline", "--dry-run", "--json").json
-    assert mirrored["stages"]["wandb"]["disk"] == pytest.approx(adapters, rel=0.1)
 
 
 def test_settings_move_the_estimate_as_they_would_the_run(cli, qwen, monkeypatch):

@@ -1,69 +1,13 @@
-"""What reaches Weights & Biases, seen at the real offline client."""
-
-from fnmatch import fnmatch
+"""The metrics, and what of them reaches W&B, seen in the real client's offline logs."""
 
 import pytest
 import wandb
 
 from runtime.config.settings import WandbSettings
+from runtime.store.files import write_json
 from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
-from tests.commands import rows, wordless_loop
-from tests.wandb_files import logged_rows
-
-
-@pytest.fixture
-def sent(monkeypatch):
-    calls = {"log": [], "log_artifact": [], "define_metric": []}
-
-    def spy(name):
-        real = getattr(wandb.Run, name)
-
-        def method(run, value, **options):
-            calls[name].append((run.id, value, options))
-            return real(run, value, **options)
-
-        monkeypatch.setattr(wandb.Run, name, method)
-
-    for name in calls:
-        spy(name)
-    return calls
-
-
-def test_a_resumed_job_is_one_run_with_no_gap_and_no_double(cli, qwen, tmp_path, sent):
-    for iterations in (1, 2):
-        arguments = (f"iterations={iterations}", "wandb.mode=auto", "--out", "run")
-        outcome = cli("iterate", *wordless_loop(qwen), *arguments)
-        assert outcome.code == 0 and "wandb sync" in outcome.err and "failed" not in outcome.err
-    assert len({run for run, *_ in sent["log"]}) == 1
-    logged = [(key, row.get("iteration"), row[key]) for _, row, _ in sent["log"] for key in row]
-    for row in rows(tmp_path / "run/metrics.jsonl"):
-        place = (f"{row['stage']}/{row['metric']}", row["iteration"])
-        assert [value for *where, value in logged if tuple(where) == place] == [row["value"]]
-
-    keys = {key for key, *_ in logged}
-    for stage, metrics in {
-        "rollout": "life_reward health social achievement activity_rest entropy tokens_computed",
-        "accept": "acceptance_rate dropped_duplicate seconds",
-        "train": "loss tokens seconds",
-        "live": "agent_weeks",
-        "step": "loss",
-    }.items():
-        assert {f"{stage}/{metric}" for metric in metrics.split()} <= keys
-    table = next(value for key, _, value in logged if key == "accept/examples")
-    assert set(table.get_column("accepted")) == {True, False}
-    aliases = [options["aliases"] for *_, options in sent["log_artifact"] if "aliases" in options]
-    assert aliases == [["iteration-1"], ["iteration-2"]]
-
-    axes = {pattern: options.get("step_metric") for _, pattern, options in sent["define_metric"]}
-    for _, row, _ in sent["log"]:
-        for key in row:
-            closest = max((pattern for pattern in axes if fnmatch(key, pattern)), key=len)
-            assert axes[closest] in {*row, "_runtime", None}, f"{key} lacks its axis"
-    # With it, W&B would fill a row's axis in from an earlier row.
-    assert not any(
-        o.get("step_sync", True) for *_, o in sent["define_metric"] if "step_metric" in o
-    )
+from tests.wandb_files import logged_rows, records
 
 
 def test_with_no_login_it_goes_offline_without_asking(tmp_path, monkeypatch, capsys):
@@ -147,3 +91,59 @@ def test_forgetting_a_stage_drops_those_under_it_in_that_iteration_only(tmp_path
     tracker.forget("bench", 1)
     kept = Tracker(RunFolder(tmp_path)).by_iteration("")
     assert kept == {1: {"benches/cases": 1}, 2: {"bench/cases": 1}}
+
+
+def test_what_is_worked_out_again_is_sent_again_even_if_wandb_was_off_then(tmp_path):
+    folder = RunFolder(tmp_path)
+    for mode, loss in [("offline", 1), ("disabled", 2), ("offline", None)]:
+        tracker = Tracker(folder)
+        tracker.connect(WandbSettings(mode=mode), "abc", {})
+        if loss:
+            tracker.forget("train", 1)
+            tracker.record("train", 1, {"loss": loss})
+            tracker.loss_logger(1)(loss)
+            tracker.save_losses(1, [loss])
+            folder.adapter(1).mkdir(exist_ok=True)
+        tracker.close(failed=False)
+    for key in ("train/loss", "step/loss"):
+        assert [row[key] for row in logged_rows(tmp_path) if key in row] == [1, 2]
+
+
+def test_what_the_first_release_sent_is_not_sent_again(tmp_path):
+    folder = RunFolder(tmp_path)
+    for iteration in (1, 2):
+        Tracker(folder).record("train", iteration, {"loss": iteration})
+    write_json(folder.sent_to_wandb, {"version": 1, "serial": 1, "step/number": 0})
+    for _ in range(2):
+        tracker = Tracker(folder)
+        tracker.connect(WandbSettings(), "abc", {})
+        tracker.close(failed=False)
+    assert [row["train/loss"] for row in logged_rows(tmp_path)] == [2]
+
+
+def test_each_job_gives_every_curve_one_axis_that_its_rows_have(tmp_path):
+    folder, stages = RunFolder(tmp_path), ["validation/random", "bench/a*b", "test", "steps"]
+    first = Tracker(folder)
+    first.connect(WandbSettings(), "abc", {})
+    for stage in stages:
+        first.record(stage, 1, {"gain_low": 0})
+    first.loss_logger(1)(0.5)
+    first.save_losses(1, [0.5])
+    folder.adapter(1).mkdir()
+    first.mirror.live("rollout", {"life_reward": 1})
+    first.close(failed=False)
+    defined = records(tmp_path, "metric")
+    second = Tracker(folder)  # its axes replace those of the first
+    second.connect(WandbSettings(), "abc", {})
+    second.close(failed=False)
+
+    expected = {f"{stage}/gain_low".replace("*", "_"): "iteration" for stage in stages}
+    expected |= {"step/loss": "step/number", "live/*": "_runtime"}
+    for job in (defined, records(tmp_path, "metric")[len(defined) :]):
+        axes = {m.name or m.glob_name: m.step_metric for m in job if m.step_metric}
+        assert axes.pop("live/rollout/life_reward", "_runtime") == "_runtime"
+        assert axes == expected
+        # With it, W&B would fill a row's axis in from an earlier row.
+        assert not any(m.options.step_sync for m in job)
+    for row in logged_rows(tmp_path):
+        assert all(expected[key] in row for key in row.keys() & expected.keys())

@@ -1,0 +1,1 @@
+"""Mirrors a run folder in Weights & Biases. Start reading at `mirror.py`."""
