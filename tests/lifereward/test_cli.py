@@ -131,3 +131,10 @@ def test_damaged_weights_are_named(cli, qwen, tmp_path):
     simulate = ("simulate", "wandb.mode=disabled", "policy.engine=transformers")
     assert "damaged" in cli(*simulate, f"policy.model={qwen}", f"policy.adapter={adapter}").refusal
     assert "can't load" in cli(*simulate, f"policy.model={model}").refusal
+
+
+def test_settings_may_have_hyphens_unless_they_are_an_option(cli):
+    given = ("--seed=3", "--fork={'branches': 5}", "--train.layers=None", "--config=quickstart")
+    assert "--fork" in cli("simulate", *NO_MODEL, *given, "--dry-run").err  # a flag of its own
+    assert "Did you mean train.layers" in cli("iterate", *given, "--train.layer=2").refusal
+    assert "No such option" in cli("iterate", "--outt=run").err

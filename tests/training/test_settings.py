@@ -1,5 +1,7 @@
 import importlib.metadata
 import sys
+from functools import reduce
+from operator import getitem
 
 import pytest
 
@@ -36,6 +38,21 @@ def test_overrides_are_typed_by_the_schema():
     assert settings.policy.vllm.args == ("--tp", "2")
     assert settings.policy.template_args == {"brief": True}
     assert settings.policy.model == load_settings("gpu").policy.model
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("train.layers", None),
+        ("train.whiten", False),
+        ("train.learning_rate", 1e-05),
+        ("policy.vllm.args", ["it's", 'a "b" \\ é\n', "None"]),
+        ("policy.template_args", {"brief": True, "tools": None, "most": 2}),
+    ],
+)
+def test_values_as_a_sweep_prints_them(key, value):
+    stored = load_settings("gpu", [f"{key}={value}"]).model_dump(mode="json")
+    assert reduce(getitem, key.split("."), stored) == value
 
 
 def test_numbers_and_booleans_as_people_write_them(tmp_path):

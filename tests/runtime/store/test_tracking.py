@@ -41,7 +41,7 @@ def test_a_wandb_that_will_not_start_is_done_without(tmp_path, monkeypatch, caps
 
 
 def test_what_wandb_missed_is_sent_once_by_the_next_attempt(tmp_path):
-    folder, wide = RunFolder(tmp_path), {f"metric-{n}": n for n in range(3000)}  # several blocks
+    folder, wide = RunFolder(tmp_path), {f"{n:01000}": n for n in range(100)}  # several blocks
     for iteration, mode in enumerate(["offline", "disabled", "offline"], 1):
         tracker = Tracker(folder)
         tracker.connect(WandbSettings(mode=mode), "abc", {})
@@ -51,7 +51,7 @@ def test_what_wandb_missed_is_sent_once_by_the_next_attempt(tmp_path):
         folder.adapter(iteration).mkdir()
         tracker.close(failed=False)
     logged = list(logged_rows(tmp_path))
-    assert [row["iteration"] for row in logged if "train/metric-2999" in row] == [1, 2, 3]
+    assert [row["iteration"] for row in logged if f"train/{99:01000}" in row] == [1, 2, 3]
     steps = [(row["step/number"], row["step/loss"]) for row in logged if "step/loss" in row]
     assert steps == [(1, 0.1), (2, 0.2), (3, 0.3)]
 

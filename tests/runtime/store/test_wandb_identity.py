@@ -1,5 +1,6 @@
 """Which W&B run a folder logs to, and who decides."""
 
+import os
 import shutil
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import pytest
 from runtime.config.settings import WandbSettings
 from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
+from runtime.store.wandb.connection import several_runs
 from runtime.store.wandb.identity import Identity
 from tests.wandb_files import logged_rows, records
 
@@ -116,3 +118,11 @@ def test_between_file_systems_a_folder_has_moved_once_its_original_is_gone(tmp_p
     assert Identity.of(other, "abc").id != "abc"
     shutil.rmtree(original.root)
     assert Identity.of(other, "abc").id == "abc"
+
+
+def test_a_study_hides_the_variables_that_name_one_run(cli, monkeypatch):
+    monkeypatch.setenv("WANDB_RUN_ID", "given")
+    assert "ignores WANDB_RUN_ID" in cli("study", "missing.yaml").err
+    with several_runs():
+        assert "WANDB_RUN_ID" not in os.environ
+    assert os.environ["WANDB_RUN_ID"] == "given"
