@@ -17,35 +17,12 @@ from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput, Stop, first_line
 from runtime.models.adapters import adapter_base
 from runtime.models.encoders import SentenceEncoder
+from runtime.models.files import BESIDE_WEIGHTS, SHARD_INDEX, UNSHARDED
 from runtime.progress import say
 from sim.memory.recollection import Faculties
 from training.settings import Settings, load_settings
 from training.trainer.replay.prompts import SOURCE, read_prompts
 
-_UNSHARDED = "model.safetensors"
-_SHARD_INDEX = "model.safetensors.index.json"
-_BESIDE_WEIGHTS = (
-    # The model's:
-    "config.json",
-    "generation_config.json",
-    "*processor_config.json",
-    "*quant*config.json",
-    # The tokenizer's:
-    "tokenizer.json",
-    "tokenizer_config.json",
-    "special_tokens_map.json",
-    "added_tokens.json",
-    "vocab.json",
-    "vocab.txt",
-    "merges.txt",
-    "*.model",
-    "tekken.json",
-    "chat_template.*",
-    # A sentence encoder's:
-    "modules.json",
-    "config_sentence_transformers.json",
-    "sentence_*_config.json",
-)
 _ABSENT = (401, 403, 404)  # the Hub's statuses for a model that is missing or private
 Row = dict[str, Any]
 
@@ -134,10 +111,14 @@ def _fetch_model(key: str, model: str, weights: bool = True) -> Row:
         return _row(key, model, "nothing: it is a local folder")
     say(f"Fetching {model}, for {key}")
     api = hub.HfApi()
+    commit = None  # that of the first file, since `main` may move meanwhile
 
     def download(name: str) -> Path:
+        nonlocal commit
         # File by file: after `snapshot_download`, offline readers may refuse a partial snapshot.
-        return Path(api.hf_hub_download(model, name))
+        file = Path(api.hf_hub_download(model, name, revision=commit))
+        commit = file.parents[name.count("/")].name
+        return file
 
     def read_json(name: str) -> Any:
         return json.loads(download(name).read_bytes())
@@ -162,7 +143,7 @@ def needed(listed: Sequence[str], weights: bool, read: Callable[[str], Any]) -> 
     if "modules.json" in listed:  # a sentence encoder's parts
         folders += [PurePosixPath(module["path"]) for module in read("modules.json")]
     paths = [path for path in map(PurePosixPath, listed) if path.parent in folders]
-    names = [str(path) for path in paths if _any_match(path.name, _BESIDE_WEIGHTS)]
+    names = [str(path) for path in paths if _any_match(path.name, BESIDE_WEIGHTS)]
     names += [name for name in listed if name.startswith("additional_chat_templates/")]
     if weights:
         for folder in dict.fromkeys(folders):
@@ -174,10 +155,10 @@ def _weight_files(
     folder: PurePosixPath, listed: Sequence[str], read: Callable[[str], Any]
 ) -> list[str]:
     """Returns a folder's one file of weights, or its index and shards, or nothing."""
-    unsharded = str(folder / _UNSHARDED)
+    unsharded = str(folder / UNSHARDED)
     if unsharded in listed:
         return [unsharded]
-    index = str(folder / _SHARD_INDEX)
+    index = str(folder / SHARD_INDEX)
     if index not in listed:
         return []
     shards = sorted(set(read(index)["weight_map"].values()))

@@ -113,7 +113,24 @@ def check_role(role: RoleSettings, train_rank: int | None) -> int | None:
         rank_limit(rank or 1)
     if is_managed(role):
         require_executable(role.section)
+        if any(argument.partition("=")[0] == "--revision" for argument in role.vllm.args):
+            raise BadInput(
+                f"{role.section}.vllm.args: with --revision, only vLLM would load that one. "
+                f"Download it, and give its folder as {role.section}.model."
+            )
+    _check_tensors(role, trained=train_rank is not None)
     return rank
+
+
+def _check_tensors(role: RoleSettings, trained: bool) -> None:
+    from runtime.models.fit import check_adapter, check_weights
+
+    vllm_only = engine_kind(role) == "vllm" and not trained
+    # Of a Hub model that only somebody's server runs, the weights never come here.
+    if trained or not role.vllm.url or Path(role.model).is_dir():
+        check_weights(role.model, role.section, vllm_only)
+    if role.adapter:
+        check_adapter(role.adapter, role.model, vllm_only)
 
 
 def check_roles(

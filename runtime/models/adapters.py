@@ -4,9 +4,8 @@ import hashlib
 import json
 from pathlib import Path
 
-from safetensors import SafetensorError, safe_open
-
-from runtime.errors import BadInput, first_line
+from runtime.errors import BadInput
+from runtime.models.files import read_header, refuse_pointers
 from runtime.store.files import read_text
 
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
@@ -18,10 +17,8 @@ def adapter_rank(adapter: Path) -> int:
     for file in (config_file, adapter / ADAPTER_WEIGHTS):
         if not file.is_file():
             raise BadInput(f"{adapter} is not a PEFT adapter folder: it has no {file.name}.")
-    try:
-        safe_open(adapter / ADAPTER_WEIGHTS, "numpy")
-    except SafetensorError as error:
-        raise BadInput(f"{adapter / ADAPTER_WEIGHTS} is damaged: {first_line(error)}") from error
+    refuse_pointers([config_file])
+    read_header(adapter / ADAPTER_WEIGHTS)  # refuses a damaged file
     try:
         config = json.loads(read_text(config_file))
         rank = config["r"]
@@ -37,6 +34,17 @@ def adapter_base(adapter: Path) -> str | None:
     config = json.loads(read_text(adapter / "adapter_config.json"))
     base = config.get("base_model_name_or_path")
     return str(base) if base else None
+
+
+def may_change_base(adapter: Path) -> bool:
+    """Returns whether peft may write into the base's own tensors when it loads this adapter.
+
+    It does for saved biases and embeddings, and for a start such as PiSSA's.
+    """
+    config = json.loads(read_text(adapter / "adapter_config.json"))
+    plain_start = config.get("init_lora_weights", True) in (True, False, "gaussian")
+    only_lora = all(".lora_" in name for name in read_header(adapter / ADAPTER_WEIGHTS))
+    return not (plain_start and only_lora)
 
 
 def adapter_name(adapter: Path) -> str:

@@ -8,12 +8,14 @@ import zlib
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from runtime.errors import BadInput, first_line, refuse_unfetched
+from runtime.models.files import loaded_files, refuse_pointers
 
 Floats = NDArray[np.floating[Any]]
 
@@ -104,8 +106,10 @@ def load_encoder(name: str) -> Any:
     """Loads a sentence-transformers model on the CPU, since the engine needs the GPU's memory."""
     from sentence_transformers import SentenceTransformer
 
+    from runtime.models.fit import check_encoder
     from runtime.models.kernels import prefer_onednn
 
+    refuse_pointers(loaded_files(Path(name)))
     try:
         safe = {"use_safetensors": True}
         model = SentenceTransformer(name, device="cpu", trust_remote_code=False, model_kwargs=safe)
@@ -115,6 +119,8 @@ def load_encoder(name: str) -> Any:
             f"mind.encoder: can't load '{name}'. Give a sentence-transformers model on the Hugging "
             f"Face Hub or in a folder, or set mind.relevance=lexical. Cause: {first_line(error)}"
         ) from error
+    if Path(name).is_dir() and model.transformers_model:
+        check_encoder(model.transformers_model, "mind.encoder")
     prefer_onednn(model)
     return model
 

@@ -1,10 +1,12 @@
 """Loads a model's parts, with errors that name the setting."""
 
+import copy
 import functools
 import hashlib
 import json
 import logging
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -18,7 +20,8 @@ from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput, first_line
 from runtime.models import hardware
 from runtime.models.adapters import ADAPTER_WEIGHTS
-from runtime.models.files import Stamp, loading, revision, stamp
+from runtime.models.files import loaded_files, refuse_pointers, refuse_without_vocabulary
+from runtime.models.sources import Stamp, loading, model_folder, revision, stamp
 
 # A file of weights is hashed by a sample of blocks, since reading all of it could take minutes.
 _BLOCKS = 4096
@@ -31,6 +34,7 @@ logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 
 @functools.cache
 def _pretrained(part: Any, model: str, _stamp: Stamp) -> Any:
+    refuse_pointers(loaded_files(model_folder(model)))
     return part.from_pretrained(model, revision=revision(model), trust_remote_code=False)
 
 
@@ -48,7 +52,9 @@ def load_config(model: str, section: str = "policy") -> Any:
 def load_tokenizer(model: str, section: str = "policy") -> Any:
     load_config(model, section)  # its error says more about a missing model than the tokenizer's
     with loading(model, section):
-        return _pretrained(transformers.AutoTokenizer, model, stamp(model))
+        tokenizer = _pretrained(transformers.AutoTokenizer, model, stamp(model))
+    refuse_without_vocabulary(model_folder(model), f"{section}.model", model)
+    return tokenizer
 
 
 @contextmanager
@@ -79,15 +85,65 @@ def load_model(role: RoleSettings, four_bit: bool = False, place: bool = True) -
             bnb_4bit_compute_dtype=dtype,
         )
     with loading(role.model, role.section):
-        model = transformers.AutoModelForCausalLM.from_pretrained(
+        model, report = transformers.AutoModelForCausalLM.from_pretrained(
             role.model,
             revision=revision(role.model),
             dtype=dtype,
             use_safetensors=True,
             trust_remote_code=False,
+            ignore_mismatched_sizes=True,  # so that the report names them
+            output_loading_info=True,
             **options,
         )
+    refuse_unloaded(report, f"{role.section}.model", role.model)
     return model.to(hardware.device()) if place and not four_bit else model
+
+
+def refuse_unloaded(report: Mapping[str, Any], key: str, model: str) -> None:
+    """Refuses a load whose report has tensors that transformers would fill in at random."""
+    if missing := sorted(report["missing_keys"]):
+        fault = f"lack {len(missing)} of its tensors, such as {missing[0]}"
+        if unknown := sorted(report["unexpected_keys"]):
+            fault += f", and have others, such as {unknown[0]}"
+    elif report["mismatched_keys"]:
+        name, stored, needed = min(report["mismatched_keys"])
+        fault = f"have the tensor {name} in the shape {list(stored)}, and not {list(needed)}"
+    else:
+        return
+    raise BadInput(
+        f"{key}: the weights of {model} don't match its config.json: they {fault}. Save or "
+        "download the model again."
+    )
+
+
+def attach_adapter(model: Any, adapter: Path, base: str, **options: Any) -> Any:
+    """Returns a peft model with the adapter loaded, beside any that `model` has already.
+
+    Refuses an adapter that lacks a tensor, or has one that doesn't land. `base` names the model.
+    """
+    from peft import PeftModel  # slow to import
+
+    # By way of the CPU, or every rank would read it onto GPU 0.
+    options |= {"torch_device": "cpu", "strict_adapter_check": "error"}
+    try:
+        if not isinstance(model, PeftModel):
+            return PeftModel.from_pretrained(model, str(adapter), **options)
+        model.load_adapter(str(adapter), **options)
+        return model
+    except torch.OutOfMemoryError:
+        raise
+    except (RuntimeError, ValueError, KeyError) as error:
+        # peft lists every tensor, and a few are enough.
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        raise BadInput(
+            f"The adapter {adapter} doesn't fit {base}: {textwrap.shorten(cause, 300)}"
+        ) from error
+
+
+def skeleton_of(config: Any, kind: Any = transformers.AutoModelForCausalLM) -> Any:
+    """Returns a model's layers without any weights."""
+    with torch.device("meta"):
+        return kind.from_config(copy.deepcopy(config), trust_remote_code=False)
 
 
 def weights_digest(model: str, section: str) -> str:
@@ -112,10 +168,7 @@ def write_idle_adapter(model: str, rank: int, folder: Path) -> bool:
 
     Returns False, and writes nothing, if the model has no `o_proj` layer.
     """
-    with torch.device("meta"):
-        skeleton = transformers.AutoModelForCausalLM.from_config(
-            load_config(model), trust_remote_code=False
-        )
+    skeleton = skeleton_of(load_config(model))
     found = [(name, layer) for name, layer in skeleton.named_modules() if name.endswith(".o_proj")]
     if not found:
         return False

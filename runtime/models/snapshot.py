@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from runtime.config.settings import RoleSettings
+from runtime.models.files import stored_tensors
 from runtime.store.files import read_text, text_digest
 
 # Keys that say where or by what a file was saved, or that we override.
@@ -48,8 +49,8 @@ def snapshot_digests(role: RoleSettings) -> dict[str, str]:
     if not role.has_tokenizer:
         return {}
     # These import transformers, which the other engines do without.
-    from runtime.models.files import loading, stamp
     from runtime.models.loading import load_tokenizer
+    from runtime.models.sources import loading, stamp
 
     tokenizer = load_tokenizer(role.model, role.section)
     with loading(role.model, role.section):
@@ -59,7 +60,7 @@ def snapshot_digests(role: RoleSettings) -> dict[str, str]:
 
 @functools.cache
 def _file_digests(model: str, tokenizer: Any, _stamp: object) -> dict[str, str]:
-    from runtime.models.files import hub_commit, model_file, model_folder
+    from runtime.models.sources import hub_commit, model_file, model_folder
 
     folder = model_folder(model)
     # vLLM ends a reply at these tokens too. Nothing else is read of that file.
@@ -99,8 +100,6 @@ def _tokenizer_digest(folder: Path, tokenizer: Any) -> str:
 
 def _tensors_digest(folder: Path) -> str:
     """Hashes each tensor's name, type and shape, and blocks from its start to its end."""
-    from runtime.models.tensors import stored_tensors
-
     tensors = stored_tensors(folder)
     digest = hashlib.sha256()
     for name, tensor in sorted(tensors.items()):

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from peft import LoraConfig, PeftModel, get_peft_model
+from peft import LoraConfig, get_peft_model
 
+from runtime.models.loading import attach_adapter
 from training.settings import TrainSettings
 from training.trainer.whitening import freeze_inputs
 
@@ -12,7 +13,7 @@ from training.trainer.whitening import freeze_inputs
 def with_adapter(model: Any, start: Path | None, settings: TrainSettings) -> Any:
     """Returns the model with the adapter in the folder `start`, or else with a new one."""
     if start:
-        model = PeftModel.from_pretrained(model, str(start), is_trainable=True, torch_device="cpu")
+        model = attach_adapter(model, start, model.name_or_path, is_trainable=True)
     else:
         model = get_peft_model(model, _new_adapter_config(model.config, settings))
     if settings.whiten:

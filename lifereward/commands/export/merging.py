@@ -3,11 +3,10 @@
 from pathlib import Path
 
 import torch
-from peft import PeftModel
 
 from runtime.config.settings import RoleSettings
-from runtime.models.adapters import adapter_rank
-from runtime.models.loading import load_model, load_tokenizer, saving
+from runtime.models.fit import check_adapter, check_weights
+from runtime.models.loading import attach_adapter, load_model, load_tokenizer, saving
 from runtime.store.files import read_text
 
 
@@ -16,9 +15,10 @@ def write_merged(role: RoleSettings, adapter: Path, dtype: str, out: Path) -> No
 
     The merge is done on the CPU and in float32, so that the sum is rounded at most once.
     """
-    adapter_rank(adapter)  # refuses a folder that is no adapter
+    check_weights(role.model, role.section)
+    check_adapter(adapter, role.model)
     base = load_model(role.model_copy(update={"dtype": "float32"}), place=False)
-    merged = PeftModel.from_pretrained(base, str(adapter), torch_device="cpu").merge_and_unload()
+    merged = attach_adapter(base, adapter, role.model).merge_and_unload()
     with saving(out):
         merged.to(getattr(torch, dtype)).save_pretrained(out)
     load_tokenizer(role.model).save_pretrained(out)

@@ -5,7 +5,10 @@ from typing import Any
 
 import torch
 
-from runtime.errors import BadInput, first_line
+from runtime.models.adapters import may_change_base
+from runtime.models.loading import attach_adapter
+
+Values = dict[torch.Tensor, torch.Tensor]  # for some of the base's tensors, on the CPU
 
 
 class Adapters:
@@ -15,25 +18,27 @@ class Adapters:
         self.active: str | None = None
         self._model = model
         self._model_name = model_name
+        self._base_tensors = [*model.parameters(), *model.buffers()]
         self._peft_model: Any = None  # made for the first adapter, since peft is slow to import
         self._merging = False
-        self._before_merging: list[tuple[torch.Tensor, torch.Tensor]] = []  # weights, and copies
+        self._merged: list[Any] = []  # layers
+        self._replacements: dict[str, Values] = {}  # what each adapter has in place of the base's
+        self._originals: Values = {}  # of all that the active adapter has changed
 
     def load(self, name: str, folder: Path) -> None:
-        from peft import PeftModel
-
+        """Loads an adapter. What peft writes into the base for it, such as biases, is set aside."""
         self.activate(None)
-        try:  # by way of the CPU, or every rank would read it onto GPU 0
-            if self._peft_model is None:
-                self._peft_model = PeftModel.from_pretrained(
-                    self._model, str(folder), name, torch_device="cpu"
-                )
-            else:
-                self._peft_model.load_adapter(str(folder), name, torch_device="cpu")
-        except (RuntimeError, ValueError) as error:
-            raise BadInput(
-                f"The adapter {folder} doesn't fit {self._model_name}: {first_line(error)}"
-            ) from error
+        before = _copies(self._base_tensors if may_change_base(folder) else [])
+        try:
+            self._peft_model = attach_adapter(
+                self._peft_model or self._model, folder, self._model_name, adapter_name=name
+            )
+            changed = [tensor for tensor, was in before.items() if not was.equal(tensor.cpu())]
+            self._replacements[name] = _copies(changed)
+        finally:
+            _write(before)
+        # Its biases are among the replacements, and peft would refuse a second adapter with any.
+        self._peft_model.peft_config[name].bias = "none"
         self._peft_model.base_model.disable_adapter_layers()
 
     def unload(self, name: str) -> None:
@@ -42,6 +47,7 @@ class Adapters:
         other = next(loaded for loaded in self._peft_model.peft_config if loaded != name)
         self._peft_model.set_adapter(other, inference_mode=True)
         self._peft_model.delete_adapter(name)
+        del self._replacements[name]
 
     def set_merging(self, merging: bool) -> None:
         """Sets whether the active adapter is merged into the weights."""
@@ -54,29 +60,44 @@ class Adapters:
         if name == self.active:
             return
         layers = self._peft_model.base_model
-        self._unmerge()
+        self._restore_base()
         if name is None:
             layers.disable_adapter_layers()
         else:
             layers.enable_adapter_layers()
             self._peft_model.set_adapter(name, inference_mode=True)
+            self._originals = _copies(list(self._replacements[name]))
+            _write(self._replacements[name])
             if self._merging:
                 self._merge(name)
         self.active = name
 
     def _merge(self, name: str) -> None:
+        """Merges all but the embeddings, which the output layer may share."""
         from peft.tuners.lora import LoraLayer
 
+        embeddings = set(self._model.get_input_embeddings().parameters())
         for layer in self._model.modules():
             if isinstance(layer, LoraLayer):
-                for weight in layer.get_base_layer().parameters():
-                    self._before_merging.append((weight, weight.data.to("cpu", copy=True)))
-        self._peft_model.base_model.merge_adapter([name])
+                weights = list(layer.get_base_layer().parameters())
+                if embeddings.isdisjoint(weights):
+                    self._originals = _copies(weights) | self._originals
+                    self._merged.append(layer)
+                    layer.merge(adapter_names=[name])
 
-    def _unmerge(self) -> None:
-        """peft subtracts the update again, which leaves rounding errors, so copies are put back."""
-        if self._before_merging:
-            self._peft_model.base_model.unmerge_adapter()
-            for weight, copy in self._before_merging:
-                weight.data.copy_(copy)
-            self._before_merging = []
+    def _restore_base(self) -> None:
+        """peft subtracts the update again, which leaves errors or NaN, so copies are put back."""
+        for layer in self._merged:
+            if layer.merged:
+                layer.unmerge()
+        _write(self._originals)
+        self._merged, self._originals = [], {}
+
+
+def _copies(tensors: list[torch.Tensor]) -> Values:
+    return {tensor: tensor.data.to("cpu", copy=True) for tensor in tensors}
+
+
+def _write(values: Values) -> None:
+    for tensor, value in values.items():
+        tensor.data.copy_(value)

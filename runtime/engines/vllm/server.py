@@ -18,6 +18,7 @@ from runtime.engines.vllm.child_process import Tethered
 from runtime.engines.vllm.placement import Gpus, visible_gpus
 from runtime.errors import BadInput, Stop
 from runtime.models import hardware
+from runtime.models.sources import revision
 
 _RANKS = (1, 8, 16, 32, 64, 128, 256, 320, 512)  # all that --max-lora-rank takes
 _GRACE = 30  # seconds in which a server may end by itself
@@ -80,6 +81,8 @@ def _reserve_port() -> tuple[int, socket.socket]:
 def serve_command(role: RoleSettings, lora_rank: int, port: int) -> list[str]:
     """Returns the `vllm serve` command line for a role. A `lora_rank` of 0 turns LoRA off."""
     command = [require_executable(role.section), "serve", role.model]
+    if commit := revision(role.model):
+        command += ["--revision", commit, "--tokenizer-revision", commit]
     command += ["--host", "127.0.0.1", "--port", str(port)]
     command += ["--dtype", hardware.dtype_name(role.dtype), "--max-model-len", str(role.context)]
     command += ["--generation-config", "vllm", "--logprobs-mode", "processed_logprobs"]

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -10,6 +11,10 @@ import pytest
 from huggingface_hub import constants
 
 from lifereward.commands.fetch import needed
+from runtime.config.settings import RoleSettings
+from runtime.engines.vllm.server import serve_command
+from runtime.models.loading import load_model, weights_digest
+from runtime.models.snapshot import snapshot_digests
 from tests import tiny
 from tests.commands import small_loop
 
@@ -19,7 +24,10 @@ _SPARE = ("pytorch_model.bin", "onnx/model.onnx", "onnx/config.json", "consolida
 
 @pytest.fixture
 def hub(qwen, tmp_path, monkeypatch):
-    """Every model of `lab` is the tiny one, with spare files. Yields what was downloaded."""
+    """Every model of `lab` is the tiny one, with spare files. Yields what was downloaded.
+
+    The `main` of `lab/moving` is another commit after each download.
+    """
     whole = {file.name: file.read_bytes() for file in Path(qwen).iterdir()}
     whole |= dict.fromkeys(_SPARE, b"spare")
     sent = []
@@ -48,7 +56,8 @@ def hub(qwen, tmp_path, monkeypatch):
             self.send_response(status)
             self.send_header("Content-Length", str(len(body)))
             self.send_header("ETag", hashlib.sha256(body).hexdigest())
-            self.send_header("X-Repo-Commit", _COMMIT)
+            moved = "/moving/resolve/main/" in self.path and sent
+            self.send_header("X-Repo-Commit", f"{len(sent):040}" if moved else _COMMIT)
             self.send_header("X-Error-Code", error)
             self.end_headers()
             self.wfile.write(body * (self.command == "GET"))
@@ -62,6 +71,7 @@ def hub(qwen, tmp_path, monkeypatch):
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "ENDPOINT", url)
+        monkeypatch.setattr("transformers.utils.hub._hf_api", None)  # it keeps its first endpoint
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "cache"))
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
@@ -139,3 +149,19 @@ def test_shards_and_an_encoders_parts_are_followed():
     wanted = [*contents, "one.safetensors", "2_Dense/config.json", "2_Dense/model.safetensors"]
     listed = [*wanted, *_SPARE, "2_Dense/pytorch_model.bin", "original/tokenizer.model"]
     assert sorted(needed(listed, True, contents.get)) == sorted(wanted)
+
+
+def test_all_of_a_model_comes_from_the_commit_that_is_recorded(hub, tmp_path, monkeypatch):
+    role = RoleSettings(model="lab/moving")
+    digests = snapshot_digests(role)
+    assert load_model(role).name_or_path == role.model  # which its adapters name as their base
+    (folder,) = tmp_path.glob("cache/*/snapshots/*")
+    assert weights_digest(role.model, "policy") == folder.name[:16]
+    assert snapshot_digests(RoleSettings(model=str(folder))) == digests
+    monkeypatch.setenv("LIFEREWARD_VLLM", sys.executable)
+    assert f"--revision {folder.name}" in " ".join(serve_command(role, 0, 8000))
+
+
+def test_all_of_a_model_is_fetched_from_one_commit(cli, hub, tmp_path):
+    assert cli("fetch", "policy.model=lab/moving").code == 0
+    assert len(list(tmp_path.glob("cache/*moving/snapshots/*"))) == 1

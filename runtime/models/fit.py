@@ -1,0 +1,153 @@
+"""Checks that stored tensors fit a model, by loading their shapes into one that has no weights.
+
+The libraries' own loaders do the matching, so tied, renamed and fused tensors count as they will.
+"""
+
+import functools
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub as hub
+import torch
+import transformers
+
+from runtime.errors import BadInput, first_line, refuse_unfetched
+from runtime.models.adapters import adapter_name
+from runtime.models.files import (
+    SHARD_INDEX,
+    UNSHARDED,
+    refuse_without_vocabulary,
+    stored_tensors,
+    weight_files,
+)
+from runtime.models.loading import (
+    attach_adapter,
+    load_config,
+    refuse_unloaded,
+    skeleton_of,
+)
+from runtime.models.sources import Stamp, model_folder, revision, stamp
+
+Shapes = Mapping[str, Sequence[int]]
+
+
+def check_weights(model: str, section: str, vllm_only: bool = False) -> None:
+    """Refuses a model whose files are incomplete, or don't hold the tensors that its config needs.
+
+    With `vllm_only`, a model that only vLLM can read is left for it to judge.
+    """
+    _check_weights(model, section, vllm_only, stamp(model))
+
+
+@functools.cache
+def _check_weights(model: str, section: str, vllm_only: bool, _stamp: Stamp) -> None:
+    config = load_config(model, section)
+    shapes = _stored_shapes(model, section)
+    if Path(model).is_dir() and not any(Path(model, n).is_file() for n in (UNSHARDED, SHARD_INDEX)):
+        if vllm_only:
+            return
+        raise BadInput(f"{section}.model: {model} has neither {UNSHARDED} nor {SHARD_INDEX}.")
+    # Each kind of quantisation stores tensors in its own way. Loading checks those.
+    if shapes and _is_causal(config) and not getattr(config, "quantization_config", None):
+        refuse_unloaded(_dry_load(skeleton_of(config), shapes, model), f"{section}.model", model)
+
+
+def check_encoder(encoder: Any, key: str) -> None:
+    """Refuses a text encoder that was loaded from a folder which lacks tensors or a vocabulary."""
+    folder = Path(encoder.name_or_path)
+    if shapes := _shapes_in(folder):
+        refuse_without_vocabulary(folder, key, str(folder))
+        report = _dry_load(encoder, shapes, str(folder))
+        # A sentence encoder pools for itself.
+        report["missing_keys"] = [name for name in report["missing_keys"] if "pooler" not in name]
+        refuse_unloaded(report, key, str(folder))
+
+
+def _dry_load(like: Any, shapes: Shapes, model: str) -> Any:
+    """Returns transformers' report on loading tensors of these shapes into a model `like` this."""
+    try:
+        with _quietly():
+            _, report = type(like).from_pretrained(
+                None,
+                config=like.config,
+                state_dict={
+                    name: torch.empty(size, device="meta") for name, size in shapes.items()
+                },
+                device_map="meta",
+                ignore_mismatched_sizes=True,
+                output_loading_info=True,
+            )
+    except RuntimeError as error:
+        raise BadInput(
+            f"{model}: some of the tensors that are fused in loading, such as its experts', are "
+            "missing or of the wrong shape. Copy or download it again."
+        ) from error
+    return report
+
+
+def _shapes_in(folder: Path) -> Shapes:
+    return {name: tensor.shape for name, tensor in stored_tensors(folder).items()}
+
+
+def _stored_shapes(model: str, section: str) -> Shapes:
+    """Reads the headers. Of weights that are yet to be downloaded, it asks the Hub for them."""
+    folder = model_folder(model)
+    files = weight_files(folder)
+    if Path(model).is_dir() or (files and all(file.is_file() for file in files)):
+        return _shapes_in(folder)
+    try:
+        headers = hub.get_safetensors_metadata(model, revision=revision(model)).files_metadata
+    except Exception as error:  # a mirror may serve only whole files, and loading checks them too
+        refuse_unfetched(f"{section}.model", model, error)
+        return {}
+    return {name: info.shape for file in headers.values() for name, info in file.tensors.items()}
+
+
+def check_adapter(adapter: Path, model: str, vllm_only: bool = False) -> None:
+    """Refuses an adapter that lacks a tensor, or has one that wouldn't land on the model."""
+    _check_adapter(adapter, model, vllm_only, (adapter_name(adapter), stamp(model)))
+
+
+@functools.cache
+def _check_adapter(adapter: Path, model: str, vllm_only: bool, _stamps: object) -> None:
+    config = load_config(model)
+    if not _is_causal(config):
+        return
+    try:
+        _dry_attach(skeleton_of(config), adapter, model)
+    except BadInput:
+        # vLLM also takes the names that layers have within a whole multimodal model.
+        if not (vllm_only and type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING):
+            raise
+        _dry_attach(skeleton_of(config, transformers.AutoModelForImageTextToText), adapter, model)
+
+
+def _dry_attach(skeleton: Any, adapter: Path, model: str) -> None:
+    from peft import PeftConfig
+
+    with _quietly():
+        try:
+            config = PeftConfig.from_pretrained(str(adapter))
+        except (KeyError, TypeError, ValueError) as error:
+            raise BadInput(f"{adapter}: peft can't read its config: {first_line(error)}") from error
+        config.init_lora_weights = True  # the other ways compute with the base's weights
+        attach_adapter(skeleton, adapter, model, config=config)
+
+
+def _is_causal(config: Any) -> bool:
+    return type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Silences the libraries, which warn of the very faults that we refuse in one message."""
+    verbosity = transformers.logging.get_verbosity()
+    transformers.logging.set_verbosity_error()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        transformers.logging.set_verbosity(verbosity)
