@@ -10,9 +10,11 @@ from filelock import SoftFileLease, Timeout
 
 from runtime.errors import BadInput, Stop
 from runtime.progress import say
+from runtime.store.files import atomic
 
 _RENEWAL = 2.0  # seconds
 _EXPIRY = 90.0  # seconds; longer than NFS caches a file's attributes
+_PLACE = ".lease-place"  # holds the lease's token, and the host and folder that it was taken for
 
 
 @contextmanager
@@ -26,7 +28,10 @@ def leased(folder: Path) -> Iterator[None]:
     )
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        _drop_if_copied(lease, folder)
         _acquire(lease, folder)
+        with atomic(folder / _PLACE) as scratch:
+            scratch.write_text(f"{lease.token}\n{socket.gethostname()}\n{_place(folder)}\n")
     except OSError as error:
         raise BadInput(f"--out: can't write to {folder} ({error.strerror}).") from error
     try:
@@ -39,7 +44,28 @@ def leased(folder: Path) -> Iterator[None]:
             ) from None
         raise
     finally:
+        if not lease.compromise:
+            (folder / _PLACE).unlink(missing_ok=True)
         lease.release()
+
+
+def _place(folder: Path) -> str:
+    """Returns what tells a folder from its copies on this host, by whichever path it is reached."""
+    status = folder.stat()
+    return f"{status.st_dev}:{status.st_ino}"
+
+
+def _drop_if_copied(lease: SoftFileLease, folder: Path) -> None:
+    """Deletes a lease that was copied here with the folder of a job on this host.
+
+    Hosts may number one folder differently, so another's is left to expire.
+    """
+    with suppress(FileNotFoundError, ValueError):
+        token, host, place = (folder / _PLACE).read_text().splitlines()
+        marker = Path(lease.lock_file)
+        # Not by `lease.owner`, which is unknown in a copy made of hard links.
+        if host == socket.gethostname() and place != _place(folder) and token in marker.read_text():
+            marker.unlink()
 
 
 def _acquire(lease: SoftFileLease, folder: Path) -> None:

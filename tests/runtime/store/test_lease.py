@@ -1,3 +1,5 @@
+import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -44,6 +46,19 @@ def test_a_job_killed_on_this_host_frees_the_folder_at_once(tmp_path, capsys):
         job.kill()
     with lease.leased(tmp_path):
         assert not capsys.readouterr().err
+
+
+@pytest.mark.parametrize("copy", [shutil.copy2, os.link])
+def test_a_copy_of_a_folder_in_use_is_free_and_the_original_isnt(tmp_path, copy):
+    run, alias = tmp_path / "run", tmp_path / "alias"
+    alias.symlink_to(run)
+    with lease.leased(run):
+        copied = shutil.copytree(run, tmp_path / "copy", copy_function=copy)
+        with lease.leased(copied):
+            for held in (run, alias, copied):
+                with pytest.raises(BadInput, match="in use"), lease.leased(held):
+                    pass
+    assert not [*run.iterdir(), *copied.iterdir()]
 
 
 def test_a_dead_jobs_lease_on_another_host_clears_itself(tmp_path, foreign, capsys):
