@@ -15,8 +15,9 @@ from lifereward.commands.options import Json
 from lifereward.commands.process import command
 from lifereward.terminal.tables import show_comparison
 from runtime.errors import BadInput
-from runtime.store.files import atomic, write_json
+from runtime.store.files import json_text
 from runtime.store.folder import RunFolder
+from runtime.store.outputs import ComparisonFiles
 from runtime.store.tracking import Tracker
 from training.publishing import publish_comparison
 from training.run.checkpoints import Checkpoint, checkpoints, split_run_name
@@ -63,10 +64,9 @@ def _compare_named(arguments: Sequence[str], out: Path | None) -> tuple[Path, Co
     if folder.manifest.exists():
         raise BadInput(f"--out: {folder.root} is a run folder. Name another.")
     with folder.locked():
-        write_json(folder.root / f"{_STEM}.json", comparison.to_json())
-        for suffix, write in ((".csv", writing.as_csv), (".md", writing.markdown)):
-            with atomic(folder.root / f"{_STEM}{suffix}") as scratch:
-                scratch.write_text(write(comparison), "utf-8", newline="")
+        tables = {".csv": writing.as_csv(comparison), ".md": writing.markdown(comparison)}
+        texts = {".json": json_text(comparison.to_json()), **tables}
+        ComparisonFiles(folder.root, _STEM).write(texts)
         tracker = Tracker(folder)
         tracker.connect(wandb, f"compare-{digest}", {"checkpoints": comparison.sides})
         publish_comparison(tracker, comparison, 0)

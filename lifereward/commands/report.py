@@ -8,9 +8,10 @@ import typer
 
 from lifereward.commands.options import Json
 from lifereward.commands.process import command
-from lifereward.report.page import write_report
+from lifereward.report.page import REPORT_MARK, write_report
 from runtime.errors import BadInput
 from runtime.store.folder import RunFolder
+from runtime.store.outputs import check_replaceable
 
 
 def report(
@@ -27,6 +28,8 @@ def report(
         if path.suffix.lower() not in (".html", ".htm"):
             raise BadInput(f"--out: takes a file whose name ends in .html, and not {path}.")
         try:
+            if out:
+                check_replaceable(path, REPORT_MARK)
             write_report(folder, path)
         except OSError as error:
             raise BadInput(

@@ -20,6 +20,7 @@ from training.result import RESULT_VERSION
 from training.run.manifest import Manifest
 
 ROOM = 23_500_000  # bytes for candidates, societies and stories, which keeps the file under 25 MB
+REPORT_MARK = '<script type="text/plain" id="pack-findings">'  # every report holds it
 
 _STATIC = Path(__file__).with_name("static")
 _SCRIPTS = ("dom", "charts", "findings", "network", "society", "weeks", "lives", "main")

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,9 @@ from lifereward.commands.study.summary import Summary
 from lifereward.report.leaving import leave_reports
 from runtime.errors import BadInput, Stop
 from runtime.progress import say
-from runtime.store.files import atomic, write_json
+from runtime.store.files import atomic, json_text
 from runtime.store.folder import RunFolder
+from runtime.store.outputs import ComparisonFiles, check_replaceable
 from runtime.store.tracking import Tracker
 from training.loop import iterate
 from training.publishing import publish_comparison
@@ -24,6 +26,8 @@ from training.run.manifest import Manifest
 from training.run.plan import Plan, make_plan
 from training.settings import Settings
 from training.stages.train import NothingAccepted
+
+_PLOT_MARK = ">Gain over the base on the "  # how its title begins
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,14 @@ class _Folder:
     @property
     def runs(self) -> Path:
         return self.root / "runs"
+
+    @property
+    def tables(self) -> ComparisonFiles:
+        return ComparisonFiles(self.root, "study")
+
+    @property
+    def plot(self) -> Path:
+        return self.root / "study.svg"
 
     def finding(self, run: Run) -> Path:
         return self.root / "results" / f"{run.name}.json"
@@ -50,26 +62,35 @@ class _Folder:
         begun: list[Finding | Manifest] = [*findings, *manifests]
         return all(run.keeps_optimizer for run in begun)
 
-    def check_usable(self) -> None:
-        """Refuses a folder unless it is a study's, or holds nothing yet."""
-        if self._holds_a_study():
-            return
-        if self.root.is_file() or any(path != self.runs for path in self.root.glob("[!.]*")):
+    def check_usable(self, design: Design) -> None:
+        """Refuses a folder in which the study would overwrite the user's files, or join them."""
+        if not (self.holds_a_study() or self._holds_only_runs_of(design)):
             raise BadInput(
                 f"--out: {self.root} exists and isn't a study's folder. Name a new folder."
             )
+        self.tables.check_replaceable()
+        check_replaceable(self.plot, _PLOT_MARK)
 
-    def _holds_a_study(self) -> bool:
-        if RunFolder(self.root).manifest.exists():
-            return False
-        return any(self.root.glob("results/*-seed-*.json")) or any(self.runs.glob("*-seed-*"))
+    def holds_a_study(self) -> bool:
+        if self.tables.record.exists():
+            return True
+        for path in self.root.glob("results/*-seed-*.json"):
+            with suppress(BadInput):  # it may be the user's own
+                read_finding(path)
+                return True
+        return False
+
+    def _holds_only_runs_of(self, design: Design) -> bool:
+        ours = {self.runs, *(self.runs / run.name for run in design.runs)}
+        found = {*self.root.glob("[!.]*"), *self.runs.glob("[!.]*")}
+        return found <= ours and not any(map(Path.is_file, (self.root, self.runs)))
 
 
 def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[Path, Summary]:
     """Does each run that isn't finished. Returns the study's folder and its summary."""
     design = Design.read(study, overrides)
     folder = _Folder(out.expanduser() if out else Path("runs", f"study-{design.name}"))
-    folder.check_usable()
+    folder.check_usable(design)
     keeps_optimizer = folder.keeps_optimizer()
     # Every run is checked before the first begins.
     plans = {run.name: _plan(run, folder, keeps_optimizer) for run in design.runs}
@@ -80,6 +101,8 @@ def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[P
         return Summary.of(design, [finding for finding in findings.values() if finding])
 
     with RunFolder(folder.runs).locked():
+        if not folder.holds_a_study():
+            folder.tables.write({})  # marks the folder as a study's
         for number, run in enumerate(design.runs, 1):
             if findings[run.name]:
                 continue
@@ -96,7 +119,8 @@ def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[P
             finding = Finding.of(run.arm, plan, result)
             finding.write(folder.finding(run))
             findings[run.name] = finding
-            _write(summary_so_far(), folder)
+            with suppress(BadInput):  # a table that the user has edited stops only the last write
+                _write(summary_so_far(), folder)
         if failures:
             raise Stop(
                 f"Nothing was accepted by {', '.join(failures)}. The other runs are finished, in "
@@ -176,15 +200,15 @@ def _finished_with_same_base(ours: Manifest, others: Sequence[Plan]) -> RunFolde
 
 def _write(summary: Summary, folder: _Folder) -> None:
     """Writes the summary as JSON and Markdown and, if anything was compared, as CSV and SVG."""
-    write_json(folder.root / "study.json", summary.to_json())
-    texts = {"study.md": summary.markdown()}
+    texts = {".json": json_text(summary.to_json()), ".md": summary.markdown()}
     held_out = [comparison.blocks[0] for comparison in summary.with_bases if comparison.blocks]
     if held_out:
-        texts["study.csv"] = writing.as_csv(summary.combined)
-        texts["study.svg"] = gains_svg(held_out)
-    for name, text in texts.items():
-        with atomic(folder.root / name) as scratch:
-            scratch.write_text(text, "utf-8", newline="")
+        texts[".csv"] = writing.as_csv(summary.combined)
+    folder.tables.write(texts)
+    if held_out:
+        check_replaceable(folder.plot, _PLOT_MARK)
+        with atomic(folder.plot) as scratch:
+            scratch.write_text(gains_svg(held_out), "utf-8", newline="")
 
 
 def _publish(summary: Summary, design: Design, folder: _Folder) -> None:

@@ -146,6 +146,20 @@ def test_tables_say_what_tells_them_apart_and_no_result_is_dropped_in_silence(cl
     assert "b isn't paired with a: bench.seed is 2" in out and "other: only a has" in out
 
 
+def test_only_our_own_unedited_files_are_replaced(cli):
+    given = ["compare", store("a", BASE), store("b", BETTER), "wandb.mode=disabled", "--out", "."]
+    notes = Path("comparison.md")
+    notes.write_text("Mine.")
+    assert "comparison.md would be overwritten" in cli(*given).refusal
+    assert notes.read_text() == "Mine." and not Path("comparison.json").exists()
+    notes.unlink()
+    assert cli(*given).code == cli(*given).code == 0
+    Path(".comparison-files.json").unlink()  # as the first release left a folder
+    assert cli(*given).code == 0
+    notes.write_text(edited := f"{notes.read_text()} My remark.")
+    assert "comparison.md would be" in cli(*given).refusal and notes.read_text() == edited
+
+
 def test_bad_input(cli):
     store("a", BASE)
     assert "only one checkpoint" in cli("compare", "a", "a").refusal

@@ -13,6 +13,7 @@ from lifereward.commands.study.design import Design
 from lifereward.commands.study.findings import read_finding
 from lifereward.commands.study.plot import gains_svg
 from lifereward.commands.study.summary import Summary
+from runtime.errors import BadInput
 from tests.commands import ROOT, contents, succeed, wordless_loop
 
 STUDY = """
@@ -188,6 +189,37 @@ def test_tries_on_validation_with_an_arm_that_fails_and_one_with_its_own_base(cl
 
 def test_it_writes_into_no_folder_of_another_kind(study, wordless):
     assert "isn't a study's folder" in study("--out", wordless).refusal
+
+
+@pytest.mark.parametrize(
+    "theirs",
+    [
+        ["study.md", "results/table.csv"],
+        ["study.json", "results/mine-seed-1.json"],
+        ["study.md", "runs/mine-seed-1/log.txt"],
+        ["runs/first/log.txt"],
+    ],
+)
+def test_a_folder_of_the_users_is_left_as_it_is(cli, tmp_path, theirs):
+    for name in theirs:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text('{"version": 1}')
+    before = contents(tmp_path)
+    assert "isn't a study's folder" in cli("study", "cpu-study", "--out", ".").refusal
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("name", ["study.md", "study.json", "study.csv", "study.svg"])
+def test_the_published_results_are_a_study_but_the_users_file_beside_them_stays(tmp_path, name):
+    folder = running._Folder(
+        shutil.copytree(ROOT / "docs/study/results", tmp_path / "results").parent
+    )
+    shutil.copy(ROOT / "docs/study/study.svg", tmp_path)
+    design = Design("cpu-study", [], [])
+    folder.check_usable(design)
+    (tmp_path / name).write_text("Mine.")
+    with pytest.raises(BadInput, match=f"{name} would be overwritten"):
+        folder.check_usable(design)
 
 
 @pytest.mark.parametrize("name", [path.stem for path in STUDIES.glob("*.yaml")])

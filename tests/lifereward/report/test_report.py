@@ -23,7 +23,8 @@ def edit(path, change):
 def test_a_job_leaves_the_report_that_the_command_writes_and_nothing_else_changes(cli, finished):
     before = contents(finished)
     (finished / "report.html").unlink()
-    assert cli("report", finished, "--out", "apart.html").code == 0
+    for _ in range(2):
+        assert cli("report", finished, "--out", "apart.html").code == 0
     assert not (finished / "report.html").exists()
     assert cli("report", finished, "--json").json["report"] == str(finished / "report.html")
     assert contents(finished) == before
@@ -32,6 +33,8 @@ def test_a_job_leaves_the_report_that_the_command_writes_and_nothing_else_change
 def test_bad_arguments_are_refused(cli, finished, tmp_path):
     assert "isn't a run folder" in cli("report", tmp_path).refusal
     assert "ends in .html" in cli("report", finished, "--out", finished / "run.json").refusal
+    (tmp_path / "mine.html").write_text("<p>Mine.")
+    assert "would be overwritten" in cli("report", finished, "--out", "mine.html").refusal
     assert "can't be written" in cli("report", finished, "--out", "run/run.json/a.html").refusal
 
 
