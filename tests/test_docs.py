@@ -82,7 +82,7 @@ def field_names(*classes):
 
 def test_the_settings_page_has_each_key_once():
     # An empty dictionary leaves no key when it is flattened.
-    keys = {*flatten(Settings().model_dump()), "policy.template_args"}
+    keys = {*flatten(Settings().model_dump()), "policy.template_args", "policy.extra_body"}
     of_the_policy = [key.removeprefix("policy") for key in keys if key.startswith("policy.")]
     of_the_policy.remove(".adapter")
     inherited = {role + key for role in ("referee", "opponent", "judge") for key in of_the_policy}

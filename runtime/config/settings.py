@@ -138,7 +138,8 @@ class RoleSettings(_NamesModel):
     dtype: _Dtype = "auto"
     chat_template: Annotated[FullPath | None, MAY_MOVE] = None
     template_args: _TemplateArgs = Field(default_factory=dict)
-    extra_body: Annotated[_ExtraBody | None, Added(None)] = None  # not in `openai`, which is FREE
+    # It changes results, unlike `openai`'s keys. Empty, it leaves no key; another role's is None.
+    extra_body: Annotated[_ExtraBody, Added(None)] = Field(default_factory=dict)
     thinking: int = Field(0, ge=0)
     sampling: Sampling = Sampling()
     context: int = Field(1280, ge=256)
@@ -241,7 +242,7 @@ class OptionalRole(_OptionalFields):  # type: ignore[misc]
 
     def _over(self, data: dict[str, Any], given: dict[str, Any]) -> RoleSettings:
         for key, value in given.items():
-            data[key] = (data.get(key) or {}) | value if isinstance(value, dict) else value
+            data[key] = data.get(key, {}) | value if isinstance(value, dict) else value
         role = validate(RoleSettings, data, lambda _: self.section)
         role._section = self.section
         return role

@@ -126,7 +126,7 @@ def test_extra_fields_change_a_run_and_go_only_to_their_own_model():
     assert RefereeSettings().resolved(extra.policy).extra_body == {"reasoning_effort": "none"}
     assert RefereeSettings(extra_body={"a": "1"}).resolved(plain.policy).extra_body == {"a": 1}
     for other in ({"model": "other"}, {"openai": {"url": "http://127.0.0.1:2/v1"}}):
-        assert RefereeSettings(**other).resolved(extra.policy).extra_body is None
+        assert RefereeSettings(**other).resolved(extra.policy).extra_body == {}
     for wrong in (["policy.extra_body.a=1"], [*endpoint, "policy.extra_body.stream=true"]):
         with pytest.raises(BadInput, match="extra_body"):
             load_settings("quickstart", wrong)

@@ -38,7 +38,7 @@ def roles(overrides):
 
 def test_a_role_takes_every_key_of_the_policy_but_the_adapter():
     optional, full = (flatten(kind().model_dump()).keys() for kind in (OptionalRole, RoleSettings))
-    assert optional == (full | {"template_args"}) - {"adapter"}
+    assert optional == (full | {"template_args", "extra_body"}) - {"adapter"}
 
 
 def test_an_unset_role_is_the_policy_without_its_adapter():
