@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from runtime.llm.conversation import Conversation, Turn
-from runtime.llm.requests import OutputFormat, Request
+from runtime.llm.requests import Choice, OutputFormat, Request
 from runtime.llm.roles import Role
 from runtime.seeds import derive
 
@@ -26,7 +26,8 @@ class Speaker:
 
     async def ask(self, text: str, form: OutputFormat[V], kind: str = "ask") -> V | None:
         """Sends `text`, and returns the reply as `form` parses it, or None if it wasn't valid."""
-        request = Request(kind, text, form, _FALLBACK_REPLY, judged=False)
+        grades = self.seat == "judge" and isinstance(form, Choice)
+        request = Request(kind, text, form, _FALLBACK_REPLY, judged=False, grades=grades)
         seed = derive(self._seed, len(self.conversation.turns))
         turn = await self._role.turn(self.conversation, request, seed)
         self.conversation = self.conversation.then(turn)

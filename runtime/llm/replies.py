@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from runtime.llm.free_text import spoken_words, whole_sentences
+from runtime.llm.grades import read_grade
 from runtime.llm.options import (
     DECORATION,
     chosen_number,
@@ -35,6 +36,7 @@ from runtime.seeds import shuffled
 _ANSWER = "answer"  # the name of the only field of a format that has no `Fields`
 _REASONING_TAG = r"(?:think|thinking|thought|reasoning)>"  # without its < or </
 _NUMBER = "(?: number)?"  # as in "loan number: 402"
+_OBJECT_START = re.compile(r"""\{\s*(?:["'}]|\w+\s*:|\Z)""")  # unlike the brace in "Bram {v2}"
 
 
 @dataclass(frozen=True)
@@ -129,10 +131,12 @@ def read(output_format: OutputFormat[object], said: str, finished: bool) -> str:
         return said
 
     fields = _fields_of(output_format)
-    options_have_braces = any("{" in option for option in _all_options(fields.values()))
-    if "{" in said and not options_have_braces:
-        texts = _from_json(said, list(fields))
+    texts = _from_json(said, list(fields))
+    options = _all_options(fields.values())
+    if texts:
         finished = True  # or the object wouldn't have closed
+    elif _OBJECT_START.search(said) and not any(map(_OBJECT_START.search, options)):
+        return ""  # an object, but not the one that was asked for
     elif isinstance(output_format, Fields) and len(fields) > 1:
         texts = _split_by_field(output_format, said, finished)
     else:
@@ -153,7 +157,10 @@ def heard(request: Request[object], said: str, finished: bool) -> str:
 
     If the request is unconstrained, a reply that isn't clear stays as it was said, for the record.
     """
-    reply = read(request.output_format, said, finished)
+    if request.grades:
+        reply = read_grade(request.options[0], said, finished)
+    else:
+        reply = read(request.output_format, said, finished)
     if reply or request.constrained:
         return reply
     return said
@@ -218,8 +225,11 @@ def _from_json(said: str, names: list[str]) -> list[str]:
 
     Returns [] unless each is there exactly once, in any case, as a string or a whole number.
     """
+    start = _OBJECT_START.search(said)
+    if not start:
+        return []
     try:
-        json_text = said[said.index("{") : said.rindex("}") + 1]
+        json_text = said[start.start() : said.rindex("}") + 1]
         pairs = json.loads(json_text, object_pairs_hook=tuple)  # a dict would hide a repeated key
     except (ValueError, RecursionError):
         return []

@@ -262,6 +262,7 @@ class Request(Generic[V]):
     judged: bool  # whether anything that the reward sees depends on the reply
     constrained: bool = True  # if not, the format is put in words, and the reply read leniently
     key: TurnKey | None = None
+    grades: bool = False  # it asks a judge for one option, which may come with reasons
 
     @property
     def choice(self) -> str:

@@ -18,6 +18,7 @@ from runtime.progress import say
 _BYTES_A_TOKEN = 3  # fewer than in most text, so a conversation is shortened a little early
 _DELIMITERS = 10  # tokens around a request and its reply
 _PADDING = 32  # tokens of a lead-in, or of JSON's punctuation
+_REASONS = 256  # tokens that a judge may write around its grade, where no schema binds it
 _TOO_LONG = re.compile(
     r"context.{0,10}(length|size|window)|too (long|large|many tokens)"
     r"|maximum.{0,30}(length|tokens)",
@@ -77,6 +78,8 @@ class ChatClient:
     async def reply(self, conversation: Conversation, request: Request[object], seed: int) -> Turn:
         """Returns the model's turn. If the prompt is too long, it tries again with fewer turns."""
         tokens = self.role.thinking + _reply_tokens(request)
+        if request.grades and not self.dialect.structured:
+            tokens += min(_REASONS, self.role.context // 16)
         room = self.role.context - tokens
         first = _first_kept(conversation, request, room)
         dialect = self.dialect if request.constrained else replace(self.dialect, structured=False)

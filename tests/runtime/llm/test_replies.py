@@ -21,6 +21,7 @@ JOB, FEAR = Begun("I work as the", Phrase()), Begun("You can't stand", Text(1))
 PRICE, SWAP = Number(0, 100), Fields({"give": Number(0, 25), "get": Number(0, 25)})
 EXTEND = Arguments({"loan": Number(400, 499), "days": Number(1, 14)}, "extend_loan")
 MEMBER, TOOLS = Arguments({"member": Number(300, 399)}, "get_member"), Choice(("say", "get_member"))
+BRACED = Choice(("Bram {v2}", "Odile"))
 FORMS = [DAY, YES, MARK, PLAN, MARKS, Fields({"options": DAY}), Text(1, 20), Text(3), Phrase()]
 
 
@@ -75,6 +76,15 @@ FORMS = [DAY, YES, MARK, PLAN, MARKS, Fields({"options": DAY}), Text(1, 20), Tex
             for said in ("get_member(314)", "Member number: 314", "member 314")
         ),
         (TOOLS, "get_member(314)", "get_member"),
+        *(
+            (BRACED, said, "Bram {v2}")
+            for said in ('{"answer": "Bram {v2}"}', "I pick Bram {v2}.", "bram {V2}")
+        ),
+        (BRACED, '{"answer": "Odile"}', "Odile"),
+        (Choice(("{}", "{a: 1}")), '{"answer": "{a: 1}"}', "{a: 1}"),
+        (Choice(("{}", "{a: 1}")), "I pick {a: 1}.", "{a: 1}"),
+        (Text(1), "Good day, Bram {v2}!", '"Good day, Bram {v2}!"'),
+        (Text(1), '{"answer": "Good day, Bram {v2}!"}', '"Good day, Bram {v2}!"'),
     ],
 )
 def test_the_manner_of_a_reply_is_forgiven(form, said, reply):
@@ -91,6 +101,7 @@ def test_the_manner_of_a_reply_is_forgiven(form, said, reply):
         (DAY, "Homework"),
         (DAY, '{"error": "too much work"}'),
         (DAY, '{"answer": "Work", "answer": "Rest"}'),
+        (BRACED, '{"error": "Odile"}'),
         (MARK, "1.5"),
         (MARK, "-2"),
         (MARK, "1-2"),
