@@ -12,6 +12,7 @@ from eval.benchmarks.coser.overlap import bleu, rouge_l
 from eval.benchmarks.coser.scenes import SHIPPED, Scene, mixed, read_scenes
 from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, Scores, Setup
 from eval.benchmarks.table import Seat, Table
+from eval.benchmarks.writing_systems import needs_spaces, with_spaces
 from runtime.seeds import derive
 
 _CHARACTERS_PER_TOKEN = 4
@@ -54,7 +55,12 @@ class Coser(Benchmark[Scene]):
         return round((profile_tokens + message_tokens) * len(judging.DIMENSIONS))
 
     def conditions(self) -> Mapping[str, Any]:
-        return {f"bench.coser.{key}": value for key, value in self._settings if key != "flaws"}
+        conditions = {
+            f"bench.coser.{key}": value for key, value in self._settings if key != "flaws"
+        }
+        if any(needs_spaces(conversation(scene.dialogues)) for scene in self._scenes):
+            conditions["the words that overlap counts"] = "by script"
+        return conditions
 
     def judging_conditions(self) -> Mapping[str, Any]:
         return {"bench.coser.flaws": self._settings.flaws}
@@ -104,4 +110,6 @@ class Coser(Benchmark[Scene]):
 def _overlap(scene: Scene, messages: Messages) -> Scores:
     played = conversation(messages)
     original = conversation(scene.dialogues)
+    if needs_spaces(original):
+        played, original = with_spaces(played), with_spaces(original)
     return {"bleu": bleu(played, original), "rouge_l": rouge_l(played, original)}
