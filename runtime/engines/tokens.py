@@ -23,6 +23,7 @@ _PROBE = ("You live in a small town.", "It is Monday and you are tired. What do 
 _PROBE_REPLY = "rest"
 _PROBE_MIN_SHIFT = 1e-4  # nats; an ignored adapter gives exactly the base's values
 _LEAD_IN = 32  # tokens that an unconstrained reply may spend before it comes to the point
+_UNSHAPED = Sampling(temperature=1, top_p=1, top_k=0)
 
 
 @dataclass(frozen=True)
@@ -169,22 +170,38 @@ class TokenClient(Layout):
         )
         return await self.engine.complete(request)
 
+    async def sample(self, asked: tuple[str, str], tokens: int, seed: int) -> tuple[int, ...]:
+        prompt = self._before_reply(asked)
+        self._check_room(len(prompt) + tokens, asked[1])
+        unshaped = replace(self, role=self.role.model_copy(update={"sampling": _UNSHAPED}))
+        return (await unshaped.complete_freely(prompt, tokens, seed)).ids
+
+    async def logprobs(self, asked: tuple[str, str], reply: Sequence[int]) -> list[float]:
+        ids = [*self._before_reply(asked), *reply]
+        return (await self.engine.logprobs(ids, self.adapter))[-len(reply) :]
+
     async def loss(self, text: str, asked: tuple[str, str] | None) -> float:
         if asked:
-            given, scored = self.chat.start(*asked), self.chat.dictated(text)
-            if self.role.thinking:
-                given += self.chat.after_thought(closed=False)
+            given, scored = self._before_reply(asked), self.chat.dictated(text)
         else:
             start, *scored = self.chat.plain(text)
             given = [start]
-        needed = len(given) + len(scored) + 1
+        self._check_room(len(given) + len(scored), text)
+        logprobs = await self.engine.logprobs(given + scored, self.adapter)
+        return -sum(logprobs[-len(scored) :])
+
+    def _before_reply(self, asked: tuple[str, str]) -> list[int]:
+        """Returns the ids of a system prompt and a message, and of no reasoning after them."""
+        ids = self.chat.start(*asked)
+        return ids + self.chat.after_thought(closed=False) if self.role.thinking else ids
+
+    def _check_room(self, tokens: int, text: str) -> None:
+        needed = tokens + 1  # a server generates one, even when it only scores
         if needed > self.role.context:
             raise BadInput(
                 f"{self.role.context_key}: {self.role.context} tokens can't hold the text "
                 f"'{text:.30}...', which needs {needed}. Shorten it, or raise that."
             )
-        logprobs = await self.engine.logprobs(given + scored, self.adapter)
-        return -sum(logprobs[-len(scored) :])
 
     def _read(self, request: Request[object], completion: Completion) -> tuple[str, list[Span]]:
         """Returns the reply that a completion holds, and its spans."""

@@ -2,9 +2,11 @@
 
 import math
 import re
+from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput, Stop
@@ -15,7 +17,8 @@ from runtime.seeds import derive
 V = TypeVar("V")
 
 LEFT_OUT = "\n\n(Earlier turns are left out here for lack of room.)"
-_FAILURES_ALWAYS_ALLOWED = 10  # so that one early failure isn't a rate of 100%
+_FEW_FAILURES = 10  # too few to tell a rate by
+_LATEST = 200  # the requests that the budget is held to, so that a good start hides no burst
 
 
 class ModelClient(Protocol):
@@ -32,6 +35,20 @@ class ModelClient(Protocol):
 
         With `asked`, a system prompt and a message, `text` is scored as the reply to them.
         """
+
+
+@runtime_checkable
+class TokenScorer(Protocol):
+    """A client that samples and scores token ids. `asked` is a system prompt and a message."""
+
+    async def sample(self, asked: tuple[str, str], tokens: int, seed: int) -> Sequence[int]:
+        """Returns up to so many ids of a reply, from the model's own distribution.
+
+        That is at temperature 1, with no grammar, top-k or top-p.
+        """
+
+    async def logprobs(self, asked: tuple[str, str], reply: Sequence[int]) -> list[float]:
+        """Returns the log-probability of each id of a reply."""
 
 
 def turn_for(request: Request[object], reply: str) -> Turn:
@@ -62,6 +79,11 @@ def no_room(role: RoleSettings, request: Request[object], needed: int) -> BadInp
     )
 
 
+def over_budget(failed: int, asked: int, budget: float) -> bool:
+    """Returns whether too many requests failed. A few count only if they are most of them."""
+    return failed > budget * asked and (failed > _FEW_FAILURES or failed > asked / 2)
+
+
 class Role:
     """Retries invalid replies, falls back on a neutral one, and stops if too many fail."""
 
@@ -84,8 +106,7 @@ class Role:
         self._caches = caches
         self._model_name = "random" if settings.engine == "random" else Path(settings.model).name
         self._adapter_name = adapter_name
-        self._asked = 0
-        self._failed = 0
+        self._failed: deque[bool] = deque(maxlen=_LATEST)  # for each of the latest requests
         self._constrained = True
 
     def under_test(self, constrained: bool) -> "Role":
@@ -120,12 +141,12 @@ class Role:
         if not self._constrained:
             request = replace(request, constrained=False)
         output_format = request.output_format
-        self._asked += 1
         spent = Usage()
         for attempt in range(self._settings.retries + 1):
             turn = await self.client.reply(conversation, request, derive(seed, attempt))
             spent += turn.usage
             if re.fullmatch(output_format.regex, turn.reply):
+                self._failed.append(False)
                 return replace(
                     turn,
                     cut_off=output_format.cut_off(turn.reply),
@@ -144,16 +165,16 @@ class Role:
         return await self.client.loss(text, asked)
 
     def _count_failure(self, kind: str) -> None:
-        self._failed += 1
-        role = self._settings
-        if self._failed <= max(_FAILURES_ALWAYS_ALLOWED, role.failure_budget * self._asked):
+        self._failed.append(True)
+        role, failed, asked = self._settings, sum(self._failed), len(self._failed)
+        if failed <= _FEW_FAILURES or not over_budget(failed, asked, role.failure_budget):
             return
         if role.engine == "openai":
             advice = f"Use a stronger model, or raise {role.section}.thinking if it reasons first."
         else:
             advice = "Check the chat template, and that the server enforces structured outputs."
         raise Stop(
-            f"{role.model} gave no valid reply to {self._failed} of {self._asked} "
+            f"{role.model} gave no valid reply to {failed} of its latest {asked} "
             f"requests (the last was '{kind}'), which is over {role.section}.failure_budget="
             f"{role.failure_budget}. {advice}"
         )

@@ -2,17 +2,16 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from eval.benchmarks.general import drift
 from eval.benchmarks.general.material import SHIPPED, Instruction, Passage, Question, read_material
 from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, Scores, Setup
 from eval.benchmarks.table import Table
-from runtime.llm.requests import Choice, Line
-from runtime.seeds import shuffled
+from runtime.llm.requests import Choice
+from runtime.seeds import derive, shuffled
 from runtime.tasks import together
-
-_SAMPLE = Line(120)
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,11 @@ class General(Benchmark[Sheet]):
             Metric("accuracy", span=SHARE): material.questions,
         }
         self.metrics = [metric for metric, entries in sources.items() if entries]
+
+    def conditions(self) -> Mapping[str, int]:
+        return (
+            {"the tokens that drift compares": drift.TOKENS} if self._material.instructions else {}
+        )
 
     def cases(self) -> list[Case[Sheet]]:
         material = self._material
@@ -100,10 +104,10 @@ class General(Benchmark[Sheet]):
         nats = await table.role("policy").loss(example.reply, prompt)
         if nats is None:
             return {}
-        return {
-            "reply_loss": _bits_per_byte(nats, example.reply),
-            "drift": await _divergence_from_base(prompt, table),
-        }
+        scores = {"reply_loss": _bits_per_byte(nats, example.reply)}
+        policy, base = table.role("policy").client, table.role("base").client
+        kl = await drift.kl_to_base(policy, base, prompt, derive(table.seed, "drift"))
+        return scores if kl is None else scores | {"drift": kl}
 
     async def _score_question(self, sheet: Sheet, table: Table) -> Scores:
         question = sheet.question
@@ -113,23 +117,6 @@ class General(Benchmark[Sheet]):
         text = self.prompts.render("question", question=question.question, options=sheet.options)
         reply = await pupil.ask(text, Choice(sheet.options), "question")
         return {"accuracy": float(reply == question.answer)}
-
-
-async def _divergence_from_base(prompt: tuple[str, str], table: Table) -> float | None:
-    """Returns the absolute log-ratio of the two models' likelihoods for a reply by the base.
-
-    The signed one would estimate the KL divergence if sampling weren't truncated. As it is, a
-    policy that has only grown surer of the base's favourite words would come out below zero.
-    """
-    opening, instruction = prompt
-    reply = await table.speaker("base", opening, "base").ask(instruction, _SAMPLE, "sample")
-    if not reply:
-        return None
-    base_loss = await table.role("base").loss(reply, prompt)
-    policy_loss = await table.role("policy").loss(reply, prompt)
-    if base_loss is None or policy_loss is None:
-        return None
-    return _bits_per_byte(abs(policy_loss - base_loss), reply)
 
 
 def _bits_per_byte(nats: float, text: str) -> float:

@@ -209,3 +209,12 @@ class _MockTokenClient(_MeteredRandomEngine):
         given = self._chat.start(*asked) if asked else []
         self._mocks.charge_loss(len(given) + len(self._chat.dictated(text)))
         return await super().loss(text, asked)
+
+    async def sample(self, asked: tuple[str, str], tokens: int, seed: int) -> list[int]:
+        usage = self._call_usage(len(self._chat.start(*asked)), cached=0, generated=tokens)
+        self._mocks.charge(Turn("sample", asked[1], "", judged=False, free_text=True, usage=usage))
+        return [self._chat.end] * tokens
+
+    async def logprobs(self, asked: tuple[str, str], reply: Sequence[int]) -> list[float]:
+        self._mocks.charge_loss(len(self._chat.start(*asked)) + len(reply))
+        return [_A_LOGPROB] * len(reply)

@@ -1,13 +1,19 @@
 import json
 import math
 from collections import Counter
+from statistics import fmean, stdev
 
 import pytest
 
+from eval.benchmarks import playing
+from eval.benchmarks.general import drift
 from eval.benchmarks.general.benchmark import General
 from eval.benchmarks.general.material import SHIPPED, read_material
-from runtime.engines.random_engine import RandomEngine
+from runtime.config.settings import RoleSettings
+from runtime.engines.pool import EnginePool
 from runtime.errors import BadInput
+from runtime.tasks import together
+from tests import tiny
 from tests.benching import means, played, setup
 from tests.doubles import Scripted
 
@@ -41,7 +47,7 @@ def own(tmp_path, *rows):
 def test_a_learned_reader_scores_the_top_and_chance_the_floor():
     expert = Reader(0.5, 0.25, question=learned)
     assert means(played(GENERAL, policy=expert, base=expert)) == pytest.approx(
-        {"text_loss": 0.5, "reply_loss": 0.25, "drift": 0, "accuracy": 1, "format_failures": 0}
+        {"text_loss": 0.5, "reply_loss": 0.25, "accuracy": 1, "format_failures": 0}
     )
     chance = means(row for seed in range(5) for row in played(General(setup(seed=seed))))
     assert (chance["text_loss"], chance["reply_loss"]) == pytest.approx((8, 8))
@@ -67,19 +73,33 @@ def test_length_does_not_give_the_answer_away(pick):
     assert sum(pick(sheet.options, key=len) == sheet.question.answer for sheet in sheets) < 18
 
 
-@pytest.mark.parametrize("bits", [1.5, 2.5])
-def test_drift_is_on_the_bases_own_reply_and_counts_both_ways(bits):
-    policy, base = Reader(1, bits), Reader(1, 2, sample="Mostly scattering.")
-    (row,) = played(GENERAL, 1, policy=policy, base=base)
-    assert row["scores"]["drift"] == pytest.approx(0.5)
-    ((reply, asked),) = base.scored
-    assert (reply, asked[1]) == ("Mostly scattering.", MATERIAL.instructions[0].instruction)
-    assert (reply, asked) in policy.scored
+def exact_kl(base, adapted, prompt, end):
+    """KL(base || adapted) over replies of up to two tokens, from the whole distributions."""
+    import torch
+
+    with torch.no_grad():
+        ids = torch.tensor([[*prompt, first] for first in range(base.config.vocab_size)])
+        p, q = (m(ids, logits_to_keep=2).logits.log_softmax(-1) for m in (base, adapted))
+    steps = (p.exp() * (p - q)).sum(-1)
+    goes_on = p[0, 0].exp().index_fill(0, torch.tensor(end), 0)
+    return float(steps[0, 0] + goes_on @ steps[:, 1])
 
 
-def test_drift_is_missing_if_the_base_gives_no_reply():
-    (row,) = played(GENERAL, 1, policy=RandomEngine(), base=Scripted(sample=""))
-    assert row["scores"]["drift"] is None
+def test_drift_averages_to_the_exact_kl_however_the_role_samples(qwen, tmp_path, monkeypatch):
+    monkeypatch.setattr(drift, "TOKENS", 2)
+    adapter, asked = tiny.adapter(qwen, tmp_path / "adapter", 1, scale=0.1), ("Be kind.", "Hi.")
+    greedy = RoleSettings(model=qwen, dtype="float32", sampling={"temperature": 0, "top_k": 1})
+    with EnginePool(tmp_path / "log") as pool:
+        roles = pool.run(pool.serve([greedy.with_adapter(adapter), greedy]))
+        policy, base = (role.client for role in roles)
+        samples = pool.run(together(drift.kl_to_base(policy, base, asked, n) for n in range(200)))
+        assert pool.run(drift.kl_to_base(base, base, asked, 0)) == 0
+        table = dict(zip(("policy", "base"), roles, strict=True))
+        assert pool.run(playing.play(GENERAL, GENERAL.cases()[0], table))["scores"]["drift"] > 0
+    models = tiny.load(qwen), tiny.load(qwen, adapter)
+    exact = exact_kl(*models, base.chat.start(*asked), base.chat.end)
+    error = stdev(samples) / len(samples) ** 0.5
+    assert min(samples) >= 0 and abs(fmean(samples) - exact) < 3 * error < 0.3 * exact
 
 
 def test_an_endpoint_is_scored_on_the_questions_alone():

@@ -67,3 +67,17 @@ def test_after_the_retries_comes_a_flagged_fallback_and_then_a_stop():
     with pytest.raises(Stop, match="failure_budget"):
         for seed in range(20):
             asyncio.run(role.ask(conversation, YES_OR_NO, seed))
+
+
+def test_a_long_healthy_stretch_hides_no_burst_of_fallbacks():
+    client = Scripted(vote="Yes")
+    role = Role(client, RoleSettings(retries=0))
+
+    async def ask(times):
+        for seed in range(times):
+            await role.ask(Conversation("Hello."), YES_OR_NO, seed)
+
+    asyncio.run(ask(2000))
+    client.replies["vote"] = ""
+    with pytest.raises(Stop, match="21 of its latest 200"):
+        asyncio.run(ask(30))
