@@ -6,11 +6,12 @@ from pathlib import Path
 
 from runtime.distributed.process_group import ProcessGroup, until
 from runtime.engines.admission import Admission
-from runtime.errors import BadInput
+from runtime.errors import BadInput, Stop
 from runtime.store.budget import Budget
 from runtime.store.files import visible
 from runtime.tasks import together
 from sim.environment import Environment, WorldState
+from sim.fallbacks import why_unsound
 from sim.memory.stream import Stream
 from sim.record import Node, Week, read_week, read_weeks, write_week
 from sim.tree import Tree, history_of, mark_complete, nodes_of, read_forks
@@ -40,6 +41,7 @@ class Rollout:
     async def run(self, trees: Sequence[Tree]) -> None:
         """Rolls out this rank's branches, as far as the budget goes."""
         if self._group.is_leader:
+            self._delete_unsound_weeks(trees)
             self._delete_what_follows_a_gap(trees)
         await self._group.barrier()
         pieces = itertools.count()
@@ -48,6 +50,14 @@ class Rollout:
         await self._group.barrier(self._follow_other_ranks)
         if self._group.is_leader and await self._all_arrive(trees):
             mark_complete(self._folder, trees)
+
+    def _delete_unsound_weeks(self, trees: Sequence[Tree]) -> None:
+        """Some may be left from a higher failure budget, or a release that didn't check."""
+        for tree in trees:
+            for node in nodes_of(tree.forks):
+                path = node.path(self._folder)
+                if path.exists() and why_unsound(read_week(path), self._environment.settings):
+                    path.unlink()
 
     def _delete_what_follows_a_gap(self, trees: Sequence[Tree]) -> None:
         """A week that is rolled out again turns out otherwise, so its successors are stale."""
@@ -104,8 +114,15 @@ class Rollout:
             if self._budget.is_spent():
                 return None
             week, after = await self._environment.step(cast, node, before, self._on_progress)
+        computed = sum(life.usage.computed for life in week.lives.values())
+        if fault := why_unsound(week, self._environment.settings):
+            self._budget.spend(computed)
+            raise Stop(
+                f"Week {node.week} of {node.world} isn't kept: {fault}. Check that model and its "
+                "server, and repeat the command. A higher budget keeps such weeks."
+            )
         write_week(self._folder, week)
-        self._budget.spend(sum(life.usage.computed for life in week.lives.values()))
+        self._budget.spend(computed)
         self._on_week(week)
         return after
 

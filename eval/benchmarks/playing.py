@@ -32,13 +32,16 @@ def seats_of(benchmark: Benchmark[Any], judged: bool) -> set[Seat]:
 
 
 async def play(benchmark: Benchmark[Any], case: Case[Any], roles: Mapping[Seat, Role]) -> Row:
-    """Plays a case and returns its row, with the policy's share of invalid replies."""
+    """Plays a case and returns its row, with the policy's share of invalid replies.
+
+    If another seat failed, every score is missing, since the policy then played another case.
+    """
     table = _table(benchmark, case, roles, judged=False)
     outcome = await benchmark.play(case, table)
     row = _row(case, outcome, table, metrics_of(benchmark, judged=False))
     if turns := table.turns("policy"):
         row["scores"][FORMAT_FAILURES] = sum(turn.fallback for turn in turns) / len(turns)
-    return row
+    return _without_scores(row) if is_spoilt(row) else row
 
 
 async def judge(
@@ -46,8 +49,23 @@ async def judge(
 ) -> Row:
     """Judges a case from the row that `play` gave, and returns the judge's own row."""
     table = _table(benchmark, case, roles, judged=True)
-    outcome = await benchmark.judge(case, played["details"], table)
-    return _row(case, outcome, table, metrics_of(benchmark, judged=True))
+    metrics = metrics_of(benchmark, judged=True)
+    if is_spoilt(played):
+        return _row(case, Outcome({metric.name: None for metric in metrics}), table, metrics)
+    row = _row(case, await benchmark.judge(case, played["details"], table), table, metrics)
+    # The benchmark knows best which scores a failure costs, but it can't cost none.
+    overlooked = is_spoilt(row) and None not in row["scores"].values()
+    return _without_scores(row) if overlooked else row
+
+
+def is_spoilt(row: Row) -> bool:
+    """Returns whether a model other than the policy gave no valid reply in a row's transcript."""
+    others = (held for held in row.get("transcript", ()) if held["seat"] != "policy")
+    return any(turn["failed"] for held in others for turn in held["turns"])
+
+
+def _without_scores(row: Row) -> Row:
+    return row | {"scores": dict.fromkeys(row["scores"])}
 
 
 def _table(
