@@ -113,8 +113,8 @@ class EvaluationRun:
         wanted = {seat: self._suite.roles[seat] for seat in seats}
         if "policy" in wanted:
             wanted["policy"] = wanted["policy"].with_adapter(self._adapter)
-        if not self._adapter:  # then the policy is the base, and needs no room beside itself
-            wanted.pop("base", None)
+        if not (self._adapter or self._suite.bench.base.model):
+            wanted.pop("base", None)  # the policy is the base, and needs no room beside itself
         served = await engines.serve(list(wanted.values()))
         roles = dict(zip(wanted, served, strict=True))
         if "policy" in roles:

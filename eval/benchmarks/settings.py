@@ -16,6 +16,19 @@ from runtime.config.schema import Strict
 from runtime.config.settings import FullPath, OptionalRole, RoleSettings
 
 
+class BaseSettings(OptionalRole):
+    """The model that the policy was trained from, where the policy's weights hold the training."""
+
+    section = "bench.base"
+
+    def _inherited(self, policy: RoleSettings) -> dict[str, Any]:
+        """A base is run as the policy is, but a server by URL has only the policy's weights."""
+        if self.model != policy.model:
+            vllm = policy.vllm.model_copy(update={"url": None})
+            policy = policy.model_copy(update={"model": self.model, "vllm": vllm})
+        return super()._inherited(policy)
+
+
 class BenchSettings(Strict):
     names: tuple[Annotated[str, AfterValidator(full_path_if_file)], ...] = ()
     limit: int | None = Field(None, ge=1)
@@ -24,6 +37,7 @@ class BenchSettings(Strict):
     constrained: bool = True
     context: int = Field(8192, ge=256)
     prompts: FullPath | None = None
+    base: BaseSettings = BaseSettings()
     negotiation: NegotiationSettings = NegotiationSettings()
     customer_service: CustomerServiceSettings = CustomerServiceSettings()
     coser: CoserSettings = CoserSettings()

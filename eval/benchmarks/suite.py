@@ -1,11 +1,12 @@
 """The benchmarks that the settings name, and the models that take part in them."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
 from eval.benchmarks import catalogue
+from eval.benchmarks.base_model import base_role, check_base, side_by_side
 from eval.benchmarks.catalogue import Entry
 from eval.benchmarks.interface import Setup
 from eval.benchmarks.playing import seats_of
@@ -32,30 +33,27 @@ class Suite:
         self.entries = [catalogue.load(name, setup) for name in dict.fromkeys(bench.names)]
         self._refuse_what_is_unused()
         policy = policy.with_context(bench.context, "bench.context")
-        self.roles: dict[Seat, RoleSettings] = {"policy": _within_limit(policy)}
         seated: set[Seat] = set()
         for entry in self.entries:
             seated |= seats_of(entry.benchmark, judged=False)
             seated |= seats_of(entry.benchmark, judged=True)
-        if "base" in seated:
-            self.roles["base"] = self.roles["policy"].model_copy(update={"adapter": None})
         frozen: dict[Seat, OptionalRole] = {
             "opponent": opponent,
             "judge": judge,
             "referee": setup.referee,
         }
         for seat, given in frozen.items():
-            if seat in seated:
-                role = given.resolved(policy)
-                self.roles[seat] = role if given.context else _within_limit(role)
-            elif given.model and seat != "referee":  # the referee also serves outside benchmarks
+            # The referee also serves outside benchmarks.
+            if given.model and seat not in seated and seat != "referee":
                 say(f"{seat}.model is set, but with these settings no benchmark seats the {seat}.")
+        frozen = {seat: given for seat, given in frozen.items() if seat in seated}
+        self.roles = _roles(policy, base_role(policy, bench.base), "base" in seated, frozen)
         self.seats = {seat: described(role) for seat, role in self.roles.items()}
 
     def check(self, seats: Container[Seat]) -> None:
         """Checks, without starting them, that the models in these seats can be run."""
         for seat, role in self.roles.items():
-            if seat in seats and seat != "base":
+            if seat in seats and (seat != "base" or self.bench.base.model):
                 check_role(role, None)
         check_gpus([role for seat, role in self.roles.items() if seat in seats])
 
@@ -84,6 +82,25 @@ class Suite:
         own = self.bench.prompts
         if own and not any((own / name).is_dir() for name in (*catalogue.SHIPPED, *names)):
             raise BadInput(f"bench.prompts: {own} needs a folder named after a benchmark in it.")
+
+
+def _roles(
+    policy: RoleSettings, base: RoleSettings, base_plays: bool, frozen: Mapping[Seat, OptionalRole]
+) -> dict[Seat, RoleSettings]:
+    """Returns each seat's settings. A `frozen` seat that names no model gets the base."""
+    others = [given.resolved(base) for given in frozen.values()]
+    if base.model != policy.model:
+        if base_plays or any(role.has_tokenizer and role.model == base.model for role in others):
+            check_base(policy, base)
+        if base_plays or any(role.shares_engine_with(base) for role in others):
+            policy, base = side_by_side([policy, base])
+    roles: dict[Seat, RoleSettings] = {"policy": _within_limit(policy)}
+    if base_plays:
+        roles["base"] = _within_limit(base)
+    for seat, given in frozen.items():
+        role = given.resolved(base)
+        roles[seat] = role if given.context else _within_limit(role)
+    return roles
 
 
 def decoding(role: RoleSettings) -> dict[str, Any]:

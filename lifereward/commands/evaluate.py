@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from eval.benchmarks.base_model import with_exported_base
 from eval.benchmarks.catalogue import SHIPPED
 from eval.benchmarks.results import short_digest
 from eval.benchmarks.runner import EvaluationRun
@@ -117,7 +118,8 @@ def _evaluate(
     suite.check(needed_seats)
     judge = suite.roles.get("judge")
     if judge and judge.engine != "random" and not subject.settings.judge.model:
-        say(f"judge.model isn't set, so {judge.model} is its own judge.")
+        whose = "its own" if judge.model == subject.settings.policy.model else "the"
+        say(f"judge.model isn't set, so {judge.model} is {whose} judge.")
     with open_job(subject.manifest, folder, settings=subject.settings, suite=suite) as job:
         sides = []
         for number in subject.checkpoints:
@@ -139,7 +141,10 @@ def _subject(
     adapter = settings.policy.adapter
     checkpoint = checkpoint_of(adapter) if adapter else None
     if checkpoint is None:
-        return _standalone(_on_its_own_base(settings, config, overrides), out)
+        settings = _on_its_own_base(settings, config, overrides)
+        base = with_exported_base(settings.policy, settings.bench.base)
+        bench = settings.bench.model_copy(update={"base": base})
+        return _standalone(settings.model_copy(update={"bench": bench}), out)
     other_overrides = [given for given in overrides if not given.startswith("policy.adapter=")]
     return _of_a_run([checkpoint], config, other_overrides, out)
 

@@ -17,6 +17,7 @@ from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput, Stop, first_line
 from runtime.models.adapters import adapter_base
 from runtime.models.encoders import SentenceEncoder
+from runtime.models.exported import ExportedBase
 from runtime.models.files import BESIDE_WEIGHTS, SHARD_INDEX, UNSHARDED
 from runtime.progress import say
 from sim.memory.recollection import Faculties
@@ -60,6 +61,10 @@ def fetch_models(settings: Settings, adapters_base: bool = False) -> dict[str, A
     if settings.bench.names:
         suite = settings.suite()
         frozen += [suite.roles.get("opponent"), suite.roles.get("judge")]
+        if settings.bench.base.model:
+            frozen.append(suite.roles.get("base"))
+        elif (exported := ExportedBase.read(policy)) and exported.revision:
+            rows.append(_fetch_model("bench.base.model", exported.model))
         benchmarks = [entry.benchmark.name for entry in suite.entries]
     rows += [_fetch_role(role) for role in frozen if role]
     if _needs_encoder(settings, benchmarks):

@@ -11,12 +11,14 @@ from runtime.errors import BadInput, first_line
 
 UNSHARDED = "model.safetensors"
 SHARD_INDEX = "model.safetensors.index.json"
+EXPORT_FILE = "lifereward.json"
 BESIDE_WEIGHTS = (
     # The model's:
     "config.json",
     "generation_config.json",
     "*processor_config.json",
     "*quant*config.json",
+    EXPORT_FILE,
     # The tokenizer's:
     "tokenizer.json",
     "tokenizer_config.json",

@@ -16,6 +16,7 @@ from runtime.progress import progress, say
 from runtime.seeds import derive
 from runtime.store.files import atomic, text_digest
 from runtime.store.folder import REPLAY
+from training.card import CARD_FILE, adapter_card
 from training.run.job import Job, on_every_rank
 from training.settings import TrainSettings, decisive_train_settings
 from training.stages.replay import write_replay
@@ -58,7 +59,9 @@ def train_adapter(job: Job, iteration: int, out: Path) -> dict[str, float]:
     if settings.replay.share:
         replay = out / REPLAY if job.read_only else job.folder.replay(iteration)
         write_replay(job, iteration, samples, replay)
-    return _fit(job, iteration, replay and replay.resolve(), out.resolve())
+    metrics = _fit(job, iteration, replay and replay.resolve(), out.resolve())
+    (out / CARD_FILE).write_text(adapter_card(job.manifest, iteration), "utf-8")
+    return metrics
 
 
 @on_every_rank

@@ -23,6 +23,12 @@ Row = dict[str, Any]
 _METADATA_KEYS = ("world", "week", "branch", "resident", "advantage")
 
 
+def has_accepted(folder: RunFolder, iteration: int) -> bool:
+    """Returns whether an iteration has a sample with anything to imitate."""
+    samples = read_jsonl(folder.samples(iteration), SAMPLES_VERSION)
+    return any(map(_is_accepted, samples))
+
+
 def write_chats(
     folder: RunFolder, iterations: Sequence[int], role: RoleSettings, by_reply: bool, out: Path
 ) -> int:
@@ -103,10 +109,14 @@ def _samples_by_week(path: Path, rollout: Path) -> dict[Node, dict[str, list[Row
     }
     weeks: dict[Node, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
     for sample in read_jsonl(path, SAMPLES_VERSION):
-        if set(_imitated(sample)) != {NO_LABEL}:
+        if _is_accepted(sample):
             node = nodes[sample["world"], sample["week"], sample["branch"]]
             weeks[node][sample["resident"]].append(sample)
     return weeks
+
+
+def _is_accepted(sample: Row) -> bool:
+    return set(_imitated(sample)) != {NO_LABEL}
 
 
 def _imitated(sample: Row) -> list[int]:

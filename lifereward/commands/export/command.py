@@ -10,7 +10,9 @@ from lifereward.commands.options import Json, unused_folder
 from lifereward.commands.process import command
 from lifereward.terminal.tables import show
 from runtime.errors import BadInput
+from runtime.models.exported import ExportedBase
 from runtime.store.files import atomic
+from training.card import CARD_FILE
 from training.run.checkpoints import checkpoints, split_run_name
 from training.run.manifest import Manifest, model_digests
 
@@ -60,7 +62,8 @@ def export_model(name: str, dtype: str, out: Path) -> dict[str, Any]:
     card = model_card(checkpoint, manifest, dtype)
     with atomic(out) as scratch:
         write_merged(policy, checkpoint.folder.adapter(checkpoint.number), dtype, scratch)
-        (scratch / "README.md").write_text(card, "utf-8")
+        (scratch / CARD_FILE).write_text(card, "utf-8")
+        ExportedBase.of(policy).write(scratch, out)
     return {"model": str(out), "iteration": checkpoint.number, "dtype": dtype}
 
 
@@ -76,8 +79,13 @@ def export_chats(name: str, form: Literal["messages", "completions"], out: Path)
         raise BadInput(f"{name} has no accepted samples. `lifereward score` makes them.")
     if not policy.has_tokenizer:
         raise BadInput(f"{name} was lived by the {policy.engine} engine, which gives no samples.")
-    from lifereward.commands.export.chats import write_chats  # imports torch
+    from lifereward.commands.export.chats import has_accepted, write_chats  # imports torch
 
+    if not any(has_accepted(folder, iteration) for iteration in iterations):
+        raise BadInput(
+            f"{name} accepted nothing, so there are no samples to export. `lifereward score` can "
+            "accept again, with a lower accept.margin or another accept.rule."
+        )
     out = unused_folder(out)
     with atomic(out) as scratch:
         scratch.mkdir()

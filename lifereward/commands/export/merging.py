@@ -5,6 +5,7 @@ from pathlib import Path
 import torch
 
 from runtime.config.settings import RoleSettings
+from runtime.models.exported import TEMPLATE_FILE
 from runtime.models.fit import check_adapter, check_weights
 from runtime.models.loading import attach_adapter, load_model, load_tokenizer, saving
 from runtime.store.files import read_text
@@ -23,4 +24,4 @@ def write_merged(role: RoleSettings, adapter: Path, dtype: str, out: Path) -> No
         merged.to(getattr(torch, dtype)).save_pretrained(out)
     load_tokenizer(role.model).save_pretrained(out)
     if role.chat_template:
-        (out / "chat_template.jinja").write_text(read_text(role.chat_template), "utf-8")
+        (out / TEMPLATE_FILE).write_text(read_text(role.chat_template), "utf-8")

@@ -15,7 +15,7 @@ Gpus = tuple[int, ...]  # of one replica, as indices among the visible ones; non
 
 _TENSOR_PARALLEL = ("--tensor-parallel-size", "-tp")
 _OTHER_PARALLEL = (("--pipeline-parallel-size", "-pp"), ("--data-parallel-size", "-dp"))
-_MEMORY = "--gpu-memory-utilization"
+MEMORY_FLAG = "--gpu-memory-utilization"
 _DEFAULT_MEMORY = 0.92
 
 
@@ -63,15 +63,20 @@ def check_places(servers: Sequence[RoleSettings]) -> None:
             for gpu in replica:
                 tenants[gpu].append(role)
     for gpu, roles in tenants.items():
-        shares = [_flag_value(role, (_MEMORY,)) or _DEFAULT_MEMORY for role in roles]
+        shares = [_flag_value(role, (MEMORY_FLAG,)) or _DEFAULT_MEMORY for role in roles]
         if len(roles) > 1 and math.fsum(shares) > 1:
             last = roles[-1].section
             sections = " and the ".join(role.section for role in roles)
             raise BadInput(
                 f"{last}.vllm.gpus: the servers of the {sections}"
                 f" would take {sum(shares):.0%} of GPU {gpu}. Name other GPUs there, or give each "
-                f"its part, as in '{last}.vllm.args=[{_MEMORY}, {0.9 / len(roles):.2f}]'."
+                f"its part, as in '{last}.vllm.args=[{MEMORY_FLAG}, {0.9 / len(roles):.2f}]'."
             )
+
+
+def takes_default_memory(role: RoleSettings) -> bool:
+    """Whether the role names neither its GPUs nor its part of their memory."""
+    return not role.vllm.gpus and _flag_value(role, (MEMORY_FLAG,)) is None
 
 
 def _default_gpus(role: RoleSettings, servers: Sequence[RoleSettings], visible: int) -> Gpus:

@@ -1,3 +1,4 @@
+import json
 import math
 import os
 
@@ -7,13 +8,14 @@ from huggingface_hub import ModelCard
 from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl import SFTConfig, SFTTrainer
 
-from lifereward.commands.export import card, chats
+from lifereward.commands.export import chats
 from runtime.config.settings import RoleSettings
 from runtime.llm.chat import ChatFormat
 from runtime.llm.conversation import NO_LABEL, Conversation, Turn
 from runtime.models.loading import load_tokenizer
 from tests import tiny
-from tests.commands import contents, rows
+from tests.commands import contents, rows, small_loop
+from training.card import _without_paths
 
 
 def test_the_merged_model_is_the_adapter_on_its_base(cli, qwen, finished, tmp_path):
@@ -76,6 +78,39 @@ def test_what_cannot_be_exported_is_refused(cli, finished):
 
 
 def test_the_card_keeps_a_hub_name_and_no_path(tmp_path):
-    assert card._without_paths("policy.model", "Qwen/Qwen3-8B") == "Qwen/Qwen3-8B"
-    assert card._without_paths("policy.model", str(tmp_path / "gone/base")) == "base"
-    assert card._without_paths("world.train", ["harbour", "a/b.yaml"]) == ["harbour", "b.yaml"]
+    assert _without_paths("policy.model", "Qwen/Qwen3-8B") == "Qwen/Qwen3-8B"
+    assert _without_paths("policy.model", str(tmp_path / "gone/base")) == "base"
+    assert _without_paths("world.train", ["harbour", "a/b.yaml"]) == ["harbour", "b.yaml"]
+
+
+def test_a_run_that_accepted_nothing_has_no_samples_to_export(cli, finished, tmp_path):
+    samples = finished / "iteration-2/samples.jsonl"
+    rejected = [json.dumps(row) for row in rows(samples) if row["weight"] < 0]
+    for lines in (rejected, []):
+        samples.write_text("\n".join(lines))
+        outcome = cli("export", f"{finished}:2", "--as", "completions", "--out", "chats")
+        assert "accepted nothing" in outcome.refusal
+    assert not list(tmp_path.glob("*chats*"))
+
+
+def test_an_adapter_has_a_card_that_names_no_path(qwen, finished):
+    file = finished / "iteration-2/adapter/README.md"
+    readme = ModelCard.load(file)
+    assert readme.data.library_name == "peft"
+    for fact in ("`qwen` after 2", "rule `fork`", "reward `life`", "PeftModel.from_pretrained"):
+        assert fact in readme.text
+    assert qwen not in file.read_text()
+
+
+def test_an_export_is_scored_against_its_base_as_its_checkpoint_is(cli, qwen, finished, tmp_path):
+    def drift(*subject):
+        found = cli("eval", "--bench=general", "--limit=2", "--json", *subject).json
+        (row,) = (row for row in found["rows"] if row["metric"] == "drift")
+        return row["mean"]
+
+    cli("export", f"{finished}:2", "--out", "merged")
+    of_the_export = drift(*small_loop("merged")[:3], "wandb.mode=disabled", "--out=scores")
+    assert of_the_export == pytest.approx(drift(f"--checkpoint={finished}:2"), rel=0.01)
+    assert of_the_export > 0
+    compared = cli("compare", f"{finished}:2", "scores", "--json").json
+    assert any(row["metric"] == "drift" and row["verdict"] for row in compared["rows"])

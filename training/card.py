@@ -1,0 +1,125 @@
+"""An adapter's model card, and the parts that an export's card shares with it.
+
+A card is made to be published, so it names no path or server.
+"""
+
+import json
+from pathlib import Path
+
+import yaml
+
+from training.run.manifest import FILES, ORIGIN, Manifest
+from training.run.plugins import PLUGIN_KEYS
+
+CARD_FILE = "README.md"
+HOW_IT_WAS_TRAINED = (
+    "The model played every resident of simulated societies, and a LoRA adapter was trained on "
+    "stretches of those lives."
+)
+
+
+def adapter_card(manifest: Manifest, iteration: int) -> str:
+    """Returns the card of an iteration's adapter, in Markdown."""
+    model = manifest.settings.policy.model
+    base = model if _on_hub(model) else f"path/to/{Path(model).name}"
+    loading = [
+        "from peft import PeftModel",
+        "from transformers import AutoModelForCausalLM",
+        "",
+        f"base = AutoModelForCausalLM.from_pretrained({json.dumps(base)})",
+        'model = PeftModel.from_pretrained(base, "path/to/adapter")',
+    ]
+    parts = [
+        front_matter(model, "peft", "adapter"),
+        f"# LoRA adapter for {title(model, iteration)}",
+        HOW_IT_WAS_TRAINED,
+        "## Base",
+        base_paragraph(manifest),
+        "## Data",
+        data_paragraph(manifest),
+        "## Loading",
+        code_block("\n".join(loading)),
+    ]
+    return "\n\n".join(parts) + "\n"
+
+
+def front_matter(model: str, library: str, relation: str) -> str:
+    """Returns the metadata that the Hugging Face Hub reads from the top of a card."""
+    metadata = {
+        "library_name": library,
+        "pipeline_tag": "text-generation",
+        "tags": ["lifereward", "role-play"],
+    }
+    if _on_hub(model):
+        metadata["base_model"] = model
+        metadata["base_model_relation"] = relation
+    return f"---\n{yaml.safe_dump(metadata)}---"
+
+
+def title(model: str, iteration: int) -> str:
+    iterations = "iterations" if iteration > 1 else "iteration"
+    return f"{_code(Path(model).name)} after {iteration} lifereward {iterations}"
+
+
+def base_paragraph(manifest: Manifest) -> str:
+    """Returns the paragraph that says which weights the training began with."""
+    policy = manifest.settings.policy
+    digest = _code(manifest.digests.get("policy.model", "unknown"))
+    if _on_hub(policy.model):
+        base = f"{_code(policy.model)}, revision {digest}"
+    else:
+        base = f"{_code(Path(policy.model).name)}, with the digest {digest}"
+    if policy.adapter:
+        base += ", with an earlier adapter"
+    return f"{base}. Its licence applies."
+
+
+def data_paragraph(manifest: Manifest) -> str:
+    """Returns the paragraph that says what was trained on."""
+    settings, published = manifest.settings, published_settings(manifest)
+    rule, reward = _code(published["accept.rule"]), _code(published["reward.name"])
+    sentences = [
+        f"The model's own replies as fictional residents, accepted by the rule {rule} under the "
+        f"reward {reward}.",
+        "No person wrote or checked them.",
+    ]
+    if settings.accept.forks and settings.accept.contrast:
+        sentences.append("The worst futures were trained against.")
+    if settings.train.replay.share:
+        sentences.append("The base's answers to general instructions were mixed in.")
+    if ORIGIN in manifest.digests:
+        sentences.append("The run began with another run's rollouts, whose settings differed.")
+    return " ".join(sentences)
+
+
+def code_block(text: str) -> str:
+    """Returns the text as an indented code block, which nothing in it can end."""
+    return "\n".join(f"    {line}".rstrip() for line in text.split("\n"))
+
+
+def published_settings(manifest: Manifest) -> dict[str, object]:
+    """Returns the settings that change results, with no path in them."""
+    return {key: _without_paths(key, value) for key, value in manifest.decisive_settings.items()}
+
+
+def _on_hub(model: str) -> bool:
+    return not Path(model).is_absolute()
+
+
+def _code(text: str) -> str:
+    """Returns the text as inline code, which no line break or backtick in it can end."""
+    escaped = json.dumps(text, ensure_ascii=False)[1:-1].replace("`", "")
+    return f"`{escaped}`"
+
+
+def _without_paths(key: str, value: object) -> object:
+    """Returns a setting's value with any path cut to its last part. A Hub model keeps its owner."""
+    if isinstance(value, list):
+        return [_without_paths(key, item) for item in value]
+    if not isinstance(value, str):
+        return value
+    if key.endswith(".model"):
+        return value if _on_hub(value) else Path(value).name
+    if key.endswith((*PLUGIN_KEYS, *FILES)):
+        return Path(value).name
+    return value
