@@ -5,6 +5,7 @@ A card is made to be published, so it names no path or server.
 
 import json
 from pathlib import Path
+from typing import Any
 
 import yaml
 
@@ -97,7 +98,7 @@ def code_block(text: str) -> str:
     return "\n".join(f"    {line}".rstrip() for line in text.split("\n"))
 
 
-def published_settings(manifest: Manifest) -> dict[str, object]:
+def published_settings(manifest: Manifest) -> dict[str, Any]:
     """Returns the settings that change results, with no path in them."""
     return {key: _without_paths(key, value) for key, value in manifest.decisive_settings.items()}
 

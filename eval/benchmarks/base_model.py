@@ -29,7 +29,8 @@ def with_exported_base(policy: RoleSettings, given: BaseSettings) -> BaseSetting
         return given
     template = given.chat_template or policy.chat_template or exported.template(policy)
     filled = {"model": given.model or exported.model, "chat_template": template}
-    return given.model_copy(update=filled)
+    base: BaseSettings = given.model_copy(update=filled)
+    return base
 
 
 def check_base(policy: RoleSettings, base: RoleSettings) -> None:
