@@ -1,7 +1,7 @@
 """Means and paired differences, with 95% t-intervals over independent units such as worlds."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
@@ -11,6 +11,7 @@ Interval = tuple[float, float]
 Sample = Mapping[str, Sequence[float]]
 # One checkpoint, or those of runs that differ in their seed, all on the same units.
 Group = Sequence[Sample]
+Better = Literal["higher", "lower", "neither"]
 _Table = Sequence[Sequence[float]]
 
 
@@ -21,10 +22,10 @@ class Estimate:
     value: float
     interval: Interval | None  # None with one unit, or where nothing varies
 
-    def verdict(self, better: Literal["higher", "lower", "neither"] = "higher") -> str:
-        """Says on which side of zero a difference lies. It is empty without an interval."""
+    def verdict(self, better: Better = "higher") -> str:
+        """Says on which side of zero a difference lies. It is empty if that can't be told."""
         if not self.interval:
-            return ""
+            return "" if self.value else "within noise"
         low, high = self.interval
         if low <= 0 <= high:
             return "within noise"
@@ -34,22 +35,64 @@ class Estimate:
         return "better" if direction == better else "worse"
 
 
-def paired_gain(baseline: Mapping[str, float], candidate: Mapping[str, float]) -> Estimate:
-    """Returns the candidate's gain as a share of the baseline, always with an interval.
+@dataclass(frozen=True)
+class Change:
+    """How a candidate differs from a baseline."""
 
-    Both map the same units to their scores.
+    difference: Estimate
+    gain: Estimate | None  # as a share of the baseline's mean, where that means something
+
+    def verdict(self, better: Better = "higher") -> str:
+        return self.difference.verdict(better)
+
+
+def change(baseline: Group, candidate: Group) -> Change:
+    """Compares two groups on the same units. Every sample needs at least one score."""
+    paired = _Paired(baseline, candidate)
+    difference = paired.combined(-1, 1)
+    # A share of a scale that runs through zero means nothing.
+    if paired.least < 0 or not paired.means[0]:
+        return Change(difference, None)
+    if not difference.interval:
+        return Change(difference, Estimate(difference.value / paired.means[0], None))
+    return Change(difference, _gain(paired))
+
+
+def _gain(paired: "_Paired") -> Estimate:
+    """Returns the gain with Fieller's interval, which counts the baseline's own uncertainty.
+
+    That is counted only for gains between zero and the one that was seen, or with few units the
+    interval would run to infinity. It holds zero just if the difference's interval does.
     """
-    if baseline.keys() != candidate.keys() or len(baseline) < 2:
-        raise ValueError("a paired comparison needs the same two or more units on both sides")
-    gain = relative_gain(_as_group(baseline), _as_group(candidate))
-    if gain and gain.interval:
-        return gain
-    scale = abs(fmean(baseline.values()))  # too uncertain to divide by, so taken as it was seen
-    return mean_difference([(candidate[unit] - baseline[unit]) / scale for unit in baseline])
+    from scipy.optimize import brentq  # slow to import
+
+    base, candidate = paired.means
+    seen = candidate / base - 1
+
+    def half_width(gain: float) -> float:
+        return paired.margin(-1 - gain, 1) / base
+
+    def excess(gain: float) -> float:
+        """Returns a value that is above zero if the data rule this gain out."""
+        return abs(seen - gain) - half_width(gain)
+
+    outward = math.copysign(1, seen)
+    far = seen + outward * half_width(seen)
+    near = brentq(excess, 0, seen) if excess(0) > 0 else seen - outward * half_width(0)
+    return Estimate(seen, (max(-1, min(near, far)), max(near, far)))
 
 
-def _as_group(scores: Mapping[str, float]) -> Group:
-    return [{unit: [score] for unit, score in scores.items()}]
+def independent_units(people: Mapping[str, Iterable[Hashable]]) -> dict[str, str]:
+    """Returns each world's unit, which is the first world that it is tied to by shared people."""
+    units = {world: world for world in people}
+    first_seen_in: dict[Hashable, str] = {}
+    for world, members in people.items():
+        tied = {units[first_seen_in.setdefault(person, world)] for person in members}
+        first = next(earlier for earlier in units if earlier in tied)
+        for other, unit in units.items():
+            if unit in tied or other == world:
+                units[other] = first
+    return units
 
 
 def mean_difference(differences: Sequence[float]) -> Estimate:
@@ -75,39 +118,6 @@ def mean(group: Group) -> Estimate:
     return Estimate(share, ((centre - half) / (1 + pull), (centre + half) / (1 + pull)))
 
 
-def difference(baseline: Group, candidate: Group) -> Estimate:
-    """Returns the candidate's mean less the baseline's. Every sample needs at least one score."""
-    return _Paired(baseline, candidate).combined(-1, 1)
-
-
-def relative_gain(baseline: Group, candidate: Group) -> Estimate | None:
-    """Returns the candidate's gain as a share of the baseline. Every sample needs a score.
-
-    The interval is Fieller's, which counts the baseline's own uncertainty. Returns None unless the
-    baseline is surely above zero, since a share of it would otherwise mean nothing.
-    """
-    from scipy.optimize import brentq  # slow to import
-
-    paired = _Paired(baseline, candidate)
-    base = paired.combined(1, 0)
-    if not base.interval or base.interval[0] <= 0:
-        return None
-    ratio = paired.means[1] / base.value
-    if not paired.combined(-ratio, 1).interval:
-        return Estimate(ratio - 1, None)
-
-    def excess(trial: float) -> float:
-        """Returns a value that is above zero if the data rule this ratio out."""
-        return abs(paired.means[1] - trial * base.value) - paired.margin(-trial, 1)
-
-    ends = []
-    for step in (-1.0, 1.0):
-        while excess(ratio + step) < 0:
-            step *= 2
-        ends.append(brentq(excess, ratio, ratio + step) - 1)
-    return Estimate(ratio - 1, (ends[0], ends[1]))
-
-
 class _Paired:
     """Groups on the same units, each as a table with a row for a seed and a column for a unit."""
 
@@ -124,6 +134,7 @@ class _Paired:
             for scores in sample.values():
                 values.update(scores)
                 varies_within_a_unit |= len(set(scores)) > 1
+        self.least = min(values)
         self.yes_or_no = values == {0, 1}
         # Cases that always agree within their unit are no more than copies.
         self.cases = min(map(_count_cases, samples)) if varies_within_a_unit else self._units

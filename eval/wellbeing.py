@@ -1,11 +1,13 @@
 """Measures how well a rollout's residents lived, and what they did."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from statistics import fmean
 
 from eval.habits import Diversity, Resting
+from eval.paired import Change, Sample, change
+from eval.yardsticks import LIFE, Scorer, Yardstick
 from reward.life import PARTS, score
 from reward.settings import RewardSettings
 from runtime.llm.conversation import Usage
@@ -27,11 +29,21 @@ class Wellbeing:
     rest_gaps: dict[str, float | None]  # by world
     # The first release, whose turns have no keys, took surprisal before temperature and top-k.
     entropy_as_sampled: bool = True
+    # By world, the first one with which it shares people. Worlds that aren't listed share none.
+    units: Mapping[str, str] = field(default_factory=dict)
 
-    @property
-    def by_world(self) -> dict[str, float]:
-        """Each world's mean life reward."""
-        return {world: means["life_reward"] for world, means in self.worlds.items()}
+    def over(self, base: "Wellbeing", metric: str = LIFE) -> Change:
+        """Returns how one of the means differs from that of `base`, in the same worlds."""
+        return change([base._sample(metric)], [self._sample(metric)])
+
+    def unit_of(self, world: str) -> str:
+        return self.units.get(world, world)
+
+    def _sample(self, metric: str) -> Sample:
+        by_unit = defaultdict(list)
+        for world, means in self.worlds.items():
+            by_unit[self.unit_of(world)].append(means[metric])
+        return by_unit
 
     @property
     def metrics(self) -> dict[str, float]:
@@ -91,8 +103,14 @@ class _Behaviour:
         return metrics
 
 
-def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
-    """Returns the rewards, the behaviour and the token usage of these weeks, in one pass."""
+def measure(
+    weeks: Iterable[Week], weights: RewardSettings, yardsticks: Sequence[Yardstick] = ()
+) -> Wellbeing:
+    """Returns the rewards, the behaviour and the token usage of these weeks, in one pass.
+
+    `yardsticks` are for unforked worlds, whose weeks come world by world.
+    """
+    scorer = Scorer([yardstick for yardstick in yardsticks if yardstick.name != LIFE])
     rewards: dict[str, list[float]] = defaultdict(list)  # by part
     rewards_by_world: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     resting_by_world: dict[str, Resting] = defaultdict(Resting)
@@ -100,8 +118,9 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
     usage = Usage()
     for week in weeks:
         world = week.node.world
+        scorer.add(week)
         for name, scored in score(week.residents, weights).items():
-            for part in ("life_reward", *PARTS):
+            for part in (LIFE, *PARTS):
                 rewards[part].append(getattr(scored, part))
                 rewards_by_world[world][part].append(getattr(scored, part))
             trajectory = week.lives[name]
@@ -109,12 +128,17 @@ def measure(weeks: Iterable[Week], weights: RewardSettings) -> Wellbeing:
             resting_by_world[world].add(trajectory.events)
             usage += trajectory.usage
 
+    agent_weeks = len(rewards[LIFE])
+    for world, scores in scorer.by_world().items():
+        for name, value in scores.items():
+            rewards[name].append(value)
+            rewards_by_world[world][name].append(value)
+
     all_resting = Resting()
     rest_gaps = {}
     for world, resting in resting_by_world.items():
         all_resting.days.update(resting.days)
         rest_gaps[world] = resting.metrics.get("rest_gap")
-    agent_weeks = len(rewards["life_reward"])
     behaviour_metrics = behaviour.metrics(agent_weeks) | all_resting.metrics
     return Wellbeing(
         worlds={world: _means(parts) for world, parts in rewards_by_world.items()},

@@ -27,8 +27,8 @@ def _is_number(score: object) -> bool:
 class Plugin(UserCode):
     """Calls the function that `reward.name` names, and checks what it returns."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(name, "reward.name", "function")
+    def __init__(self, name: str, key: str = "reward.name") -> None:
+        super().__init__(name, key, "function")
 
     def __call__(self, weeks: Sequence[Week]) -> dict[str, float]:
         first, last = weeks[0].node, weeks[-1].node

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -91,6 +91,14 @@ class Week:
     @property
     def residents(self) -> dict[str, Resident]:
         return {name: life.state for name, life in self.lives.items()}
+
+    def without_conversations(self) -> "Week":
+        """Returns the week without what was asked and said, which is large and no reward reads."""
+        lives = {
+            name: replace(life, thread=Conversation(""), rulings=())
+            for name, life in self.lives.items()
+        }
+        return Week(self.node, lives)
 
 
 _NODE, _TRAJECTORY = TypeAdapter(Node), TypeAdapter(Trajectory)

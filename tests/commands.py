@@ -75,10 +75,11 @@ def trained_weights(run):
 
 def swap_validations(run):
     """Gives each of two trained checkpoints the validation lives of the other."""
-    first, second, aside = (run / "validation" / n for n in ("checkpoint-1", "checkpoint-2", "x"))
-    first.rename(aside)
-    second.rename(first)
-    aside.rename(second)
+    for first in list(run.glob("validation/checkpoint-1/world-*")):
+        second, aside = run / "validation/checkpoint-2" / first.name, run / "aside"
+        first.rename(aside)
+        second.rename(first)
+        aside.rename(second)
 
 
 def unpacked(report):

@@ -9,8 +9,8 @@ from typing import Any
 
 import yaml
 
+from training.run.inputs import PLUGIN_KEYS
 from training.run.manifest import FILES, ORIGIN, Manifest
-from training.run.plugins import PLUGIN_KEYS
 
 CARD_FILE = "README.md"
 HOW_IT_WAS_TRAINED = (

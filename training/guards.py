@@ -5,23 +5,29 @@ They read only what the stages have stored, so a resumed run stops where it did 
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
-from eval.paired import paired_gain
 from eval.wellbeing import Wellbeing
 from reward.life import PARTS
+from runtime.models.adapters import update_size
 from runtime.progress import say
 from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
 from training.run import stage_results
 from training.settings import Guard, GuardSettings
 
-_Findings = list[tuple[Guard, str]]  # the guards that tripped, each with its message
+_Name = Guard | Literal["divergence"]  # that one has no threshold to set, and always stops the run
+_Findings = list[tuple[_Name, str]]  # the guards that tripped, each with its message
+
+# Sound training stays a hundred times below the first, and ten times below the second.
+_DIVERGED_WEIGHTS = 1.0  # root mean square of LoRA's B, which starts at zero
+_DIVERGED_KL = 2.0  # nats a token
 
 
 @dataclass(frozen=True)
 class Alarm:
     iteration: int
-    guard: Guard
+    guard: _Name
     message: str
     stops: bool
 
@@ -48,8 +54,13 @@ class Guards:
         """The iteration at which a guard ended the loop, if one has."""
         return next((alarm.iteration for alarm in self.alarms if alarm.stops), None)
 
+    @property
+    def diverged(self) -> bool:
+        return any(alarm.guard == "divergence" for alarm in self.alarms)
+
     def check_training(self, iteration: int) -> None:
         findings = self._length_bias(iteration) + self._drift(iteration)
+        findings += self._divergence(iteration)
         self._raise_alarms("guard/train", iteration, findings)
 
     def check_validation(self, iteration: int, lives: Wellbeing) -> None:
@@ -58,7 +69,7 @@ class Guards:
 
     def _raise_alarms(self, stage: str, iteration: int, findings: _Findings) -> None:
         alarms = [
-            Alarm(iteration, guard, message, stops=guard in self._settings.stop)
+            Alarm(iteration, guard, message, stops=guard in ("divergence", *self._settings.stop))
             for guard, message in findings
         ]
         self.alarms += alarms
@@ -88,6 +99,18 @@ class Guards:
         )
         return [("drift", message)]
 
+    def _divergence(self, iteration: int) -> _Findings:
+        kl_to_base = stage_results.read(self._folder, "train", iteration).get("drift", 0)
+        size = update_size(self._folder.adapter(iteration))
+        if size <= _DIVERGED_WEIGHTS and kl_to_base <= max(_DIVERGED_KL, self._settings.drift):
+            return []
+        message = (
+            f"training diverged (the adapter's weights are about {size:.2g}, and its KL to the "
+            f"base is {kl_to_base:.2g}). Start a new run with a lower train.learning_rate, and "
+            f"with --from RUN:{iteration} to keep the rollouts."
+        )
+        return [("divergence", message)]
+
     def _collapse(self, lives: Wellbeing) -> _Findings:
         """Finds choices or words that vary far less than the base's."""
         findings: _Findings = []
@@ -111,17 +134,11 @@ class Guards:
             return []
         findings: _Findings = []
         for part in PARTS:
-            if not self._base.means[part]:  # it can't fall from zero
-                continue
-            gain = paired_gain(_by_world(self._base, part), _by_world(lives, part))
-            if gain.verdict() == "worse" and gain.value < -self._settings.balance:
+            gain = lives.over(self._base, part).gain
+            if gain and gain.verdict() == "worse" and gain.value < -self._settings.balance:
                 message = (
                     f"life reward has risen, but {part} has fallen by {-gain.value:.1%}. "
                     f"Raise reward.{part}."
                 )
                 findings.append(("balance", message))
         return findings
-
-
-def _by_world(lives: Wellbeing, part: str) -> dict[str, float]:
-    return {world: means[part] for world, means in lives.worlds.items()}

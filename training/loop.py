@@ -6,12 +6,15 @@ from eval.benchmarks.results import Result as BenchmarkResult
 from eval.comparison.pairing import Side, compare
 from eval.wellbeing import Wellbeing
 from runtime.store.files import write_json
-from training.guards import Alarm, Guards
+from runtime.store.folder import RunFolder
+from training.guards import Guards
 from training.publishing import publish_result
-from training.result import Result, rows_against_base
+from training.result import Result, Row, rows_against_base
 from training.run.checkpoints import checkpoint_name
+from training.run.identity import verdict_inputs
 from training.run.job import Job, open_planned_job
 from training.run.plan import Plan
+from training.run.worlds import HeldOut
 from training.stages.credit import credit_stage
 from training.stages.evaluate import RANDOM_BASELINE, benchmark_stage, held_out_stage
 from training.stages.rollout import roll_out_random_baseline, rollout_stage
@@ -24,9 +27,8 @@ def iterate(plan: Plan) -> Result:
         settings = job.settings
         if settings.train.trial and job.folder.trained < settings.iterations:
             trial_step(job)
-        validation = _Validation(job)
+        validation = _Split(job, "validation")
         guards = Guards(settings.guard, job.folder, job.tracker, base=validation.evaluate(0))
-        random_baseline = roll_out_random_baseline(job, "validation")
 
         for iteration in range(1, settings.iterations + 1):
             if not job.folder.adapter(iteration).exists():
@@ -34,88 +36,97 @@ def iterate(plan: Plan) -> Result:
                 credit_stage(job, iteration)
                 train_stage(job, iteration)
             guards.check_training(iteration)
-            if guards.stopped_at or iteration in settings.eval.checkpoints(settings.iterations):
+            is_due = guards.stopped_at or iteration in settings.eval.checkpoints(
+                settings.iterations
+            )
+            if is_due and not guards.diverged:
                 guards.check_validation(iteration, validation.evaluate(iteration))
             if guards.stopped_at:
                 break
         job.close_trainer()
 
         best = _pick_best(validation, guards.stopped_at)
-        test = _test(job, best)
-        result = _result(job, validation, random_baseline, best, test, guards.alarms)
-        write_json(job.folder.result, result.to_json())
+        test = _Split(job, "test")
+        if settings.eval.test_worlds:
+            for checkpoint in sorted({0, best}):
+                test.evaluate(checkpoint)
+        result = _result(job, validation, test, best, guards)
+        inputs = verdict_inputs(job.manifest, job.folder, guards.stopped_at or settings.iterations)
+        write_json(job.folder.result, result.to_stored_json(inputs))
         publish_result(job, result)
         return result
 
 
 @dataclass
-class _Validation:
-    """The scores of the checkpoints that have been evaluated, by their number."""
+class _Split:
+    """The held-out scores of the checkpoints that have been evaluated, by their number."""
 
     job: Job
+    name: HeldOut
+    chance: Wellbeing | None = None
     lives: dict[int, Wellbeing] = field(default_factory=dict)
     benchmarks: dict[int, list[BenchmarkResult]] = field(default_factory=dict)
 
+    @property
+    def metric(self) -> str:
+        """The one that picks the best checkpoint."""
+        return self.job.plan.yardsticks[0].name
+
+    @property
+    def casts(self) -> int:
+        """How many of its worlds share nobody."""
+        return len(set(self.chance.units.values())) if self.chance else 0
+
     def evaluate(self, checkpoint: int) -> Wellbeing:
-        if self.job.suite:
-            self.benchmarks[checkpoint] = benchmark_stage(self.job, checkpoint)
-        self.lives[checkpoint] = held_out_stage(self.job, "validation", checkpoint)
+        """Scores a checkpoint. The base has to come first."""
+        job = self.job
+        if job.suite and self.name == "validation":
+            self.benchmarks[checkpoint] = benchmark_stage(job, checkpoint)
+        self.chance = self.chance or roll_out_random_baseline(job, self.name)
+        base = self.lives.get(0)
+        self.lives[checkpoint] = held_out_stage(job, self.name, checkpoint, self.chance, base)
         return self.lives[checkpoint]
 
+    def rows(self) -> list[Row]:
+        policies = {RANDOM_BASELINE: self.chance} if self.chance else {}
+        for checkpoint in sorted(self.lives):
+            policies[checkpoint_name(checkpoint)] = self.lives[checkpoint]
+        return rows_against_base(policies, self.metric)
 
-def _pick_best(validation: _Validation, stopped_at: int | None) -> int:
-    """Returns the trained checkpoint with the highest life reward on the validation worlds.
 
-    One at which a guard stopped the run counts only if it is the first. The one before it is
-    validated now, if `eval.every` passed it over.
+def _pick_best(validation: _Split, stopped_at: int | None) -> int:
+    """Returns the trained checkpoint that scored highest on the validation worlds, or else 0.
+
+    One at which a guard stopped the run never counts. The one before it is validated now, if
+    `eval.every` passed it over.
     """
-    if stopped_at == 1:
-        return 1
     if stopped_at and stopped_at - 1 not in validation.lives:
         validation.evaluate(stopped_at - 1)
     sound = [n for n in sorted(validation.lives) if n not in (0, stopped_at)]
-    return max(sound, key=lambda checkpoint: validation.lives[checkpoint].means["life_reward"])
+    return max(sound, key=lambda n: validation.lives[n].means[validation.metric], default=0)
 
 
-def _test(job: Job, best: int) -> dict[str, Wellbeing]:
-    """Has chance, the base and the best checkpoint live the test worlds, if there are any."""
-    if not job.settings.eval.test_worlds:
-        return {}
-    random_baseline = roll_out_random_baseline(job, "test")
-    test = {RANDOM_BASELINE: random_baseline}
-    for checkpoint in (0, best):
-        test[checkpoint_name(checkpoint)] = held_out_stage(job, "test", checkpoint, random_baseline)
-    return test
-
-
-def _result(
-    job: Job,
-    validation: _Validation,
-    random_baseline: Wellbeing,
-    best: int,
-    test: dict[str, Wellbeing],
-    alarms: list[Alarm],
-) -> Result:
-    validated = {RANDOM_BASELINE: random_baseline}
-    for checkpoint in sorted(validation.lives):
-        validated[checkpoint_name(checkpoint)] = validation.lives[checkpoint]
+def _result(job: Job, validation: _Split, test: _Split, best: int, guards: Guards) -> Result:
     sides = [
         Side(checkpoint_name(checkpoint), [validation.benchmarks[checkpoint]])
         for checkpoint in sorted(validation.benchmarks)
     ]
     tokens = sum(job.tracker.by_stage("tokens_computed").values())
     agent_weeks = sum(job.tracker.by_stage("agent_weeks").values())
+    settings, run = job.settings, RunFolder(job.folder.root.resolve())
     return Result(
-        run=job.folder.root.resolve(),
-        validation=rows_against_base(validated),
-        test=rows_against_base(test),
+        run=run.root,
+        selected_by=validation.metric,
+        validation=validation.rows(),
+        test=test.rows(),
         best_iteration=best,
-        best_adapter=job.folder.adapter(best).resolve(),
-        tested=job.folder.tested,
-        worlds={"validation": len(random_baseline.worlds), "test": job.settings.eval.test_worlds},
+        best_adapter=run.adapter(best) if best else None,
+        tested=run.tested,
+        worlds=settings.eval.worlds,
+        casts={"validation": validation.casts, "test": test.casts},
         seconds=job.tracker.by_stage("seconds"),
         tokens_per_agent_week=tokens / agent_weeks,
         benchmarks=compare(sides),
-        iterations=job.settings.iterations,
-        alarms=alarms,
+        iterations=settings.iterations,
+        alarms=guards.alarms,
     )

@@ -63,7 +63,8 @@ def publish_result(job: "Job", result: Result) -> None:
 
 def _publish_result(job: "Job", result: Mapping[str, Any]) -> None:
     mirror, best = job.tracker.mirror, result["best_iteration"]
-    mirror.summary("result", {k: v for k, v in result.items() if k not in ("run", "best_adapter")})
+    local = ("run", "best_adapter", "inputs")
+    mirror.summary("result", {key: value for key, value in result.items() if key not in local})
     rows = _checkpoint_rows(result)
     mirror.table("checkpoints", result["iterations"], rows)
     scores = {
@@ -83,15 +84,18 @@ def _checkpoint_rows(result: Mapping[str, Any]) -> list[dict[str, Any]]:
         rows.append({"worlds": "test", "policy": checkpoint_name(0), **test["base"]})
         if test["best"]:
             best = checkpoint_name(result["best_iteration"])
-            gain = {key: test.get(key) for key in ("gain", "interval", "verdict")}
+            keys = ("gain", "interval", "verdict", "difference", "difference_interval")
+            gain = {key: test.get(key) for key in keys}
             rows.append({"worlds": "test", "policy": best, **test["best"], **gain})
     return [_flat(row) for row in rows]
 
 
 def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
-    low, high = row.get("interval") or (None, None)
-    cells = {k: v for k, v in row.items() if k != "interval" and not isinstance(v, dict | list)}
-    return cells | {"gain": row.get("gain"), "low": low, "high": high}
+    cells = {key: cell for key, cell in row.items() if not key.endswith("interval")}
+    cells["gain"] = row.get("gain")
+    for prefix in ("", "difference_"):
+        cells[f"{prefix}low"], cells[f"{prefix}high"] = row.get(f"{prefix}interval") or (None, None)
+    return cells
 
 
 def publish_benchmarks(job: "Job") -> None:
@@ -120,6 +124,7 @@ def publish_comparison(tracker: Tracker, comparison: Comparison, iteration: int)
     rows = comparison.rows()
     charted = replace(comparison, blocks=[*map(_without_sentences, comparison.blocks)])
     tracker.mirror.table("comparison/table", iteration, rows)
+    tracker.mirror.table("comparison/leads", iteration, comparison.lead_rows())
     tracker.mirror.chart("comparison/chart", iteration, rows, lambda: writing.chart(charted))
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +10,15 @@ from pydantic import TypeAdapter, ValidationError
 
 from eval.benchmarks.interface import Metric
 from eval.paired import Sample
+from eval.yardsticks import LIFE, life_identity
+from reward.life import PARTS
+from reward.settings import RewardSettings
 from runtime.errors import BadInput
 from runtime.store.files import read_json, text_digest, write_json
+from runtime.store.stamps import changed_keys
 
 BENCHMARK_VERSION = 1
+WORLD_COUNT, WORLDS_DIGEST = "the number of worlds", "their digest"  # conditions of held-out lives
 
 
 def short_digest(*parts: object) -> str:
@@ -42,6 +47,14 @@ class Result:
     note: str = ""
     baselines: dict[str, list[Scored]] = field(default_factory=dict)
     transcripts: str = ""  # a folder beside this file
+    # The digests of the model under test and of its adapter.
+    made_by: dict[str, str] = field(default_factory=dict)
+    # By seat, the digests of its model's config, tokenizer, template and tensors.
+    snapshots: dict[str, dict[str, str]] = field(default_factory=dict)
+    # By metric, the reward that it is. Such metrics pair by that, whatever they are called.
+    rewards: dict[str, str] = field(default_factory=dict)
+    # Of held-out lives: the digest that the first world has, the first two, and so on.
+    prefixes: list[str] = field(default_factory=list)
 
     @property
     def key(self) -> str:
@@ -57,11 +70,36 @@ class Result:
         """Returns the reasons, if any, why this metric's scores can't be paired with `other`'s."""
         ours = self._facts(metric.seats)
         theirs = other._facts(metric.seats)
-        return [
-            f"{key} is {theirs.get(key)}, not {ours.get(key)}"
+        reasons = [
+            f"{key} is {ours.get(key)}, not {theirs.get(key)}"
             for key in ours | theirs
             if ours.get(key) != theirs.get(key)
         ]
+        for seat in metric.seats:
+            parts = changed_keys(self.snapshots.get(seat, {}), other.snapshots.get(seat, {}))
+            if parts and not reasons:
+                reasons.append(f"{seat}.model differs in its {' and '.join(parts)}")
+        if other.name_of(metric, self) is None:
+            reasons.append("they aren't both scored by that reward, which eval.rewards adds")
+        return reasons
+
+    def name_of(self, metric: Metric, of: "Result") -> str | None:
+        """Returns this result's name for a metric `of` another. None for a reward that it lacks."""
+        if metric.name not in of.rewards:
+            return metric.name
+        names = {reward: name for name, reward in self.rewards.items()}
+        return names.get(of.rewards[metric.name])
+
+    def on_first_worlds(self, count: int) -> "Result":
+        """Returns the result that these held-out lives would be with only so many worlds."""
+        return replace(
+            self,
+            conditions=self.conditions
+            | {WORLD_COUNT: count, WORLDS_DIGEST: self.prefixes[count - 1]},
+            cases=self.cases[:count],
+            baselines={name: cases[:count] for name, cases in self.baselines.items()},
+            prefixes=self.prefixes[:count],
+        )
 
     def _facts(self, seats: Iterable[str]) -> dict[str, Any]:
         """Returns the conditions and these seats' models, by the keys that set them."""
@@ -72,9 +110,10 @@ class Result:
                 facts[full_key] = value
         return facts
 
-    def write(self, folder: Path) -> None:
-        data = {"version": BENCHMARK_VERSION, **_RESULT.dump_python(self, mode="json")}
-        write_json(folder / f"{self.benchmark}-{self.key}.json", data)
+    def write(self, folder: Path) -> Path:
+        path = folder / f"{self.benchmark}-{self.key}.json"
+        write_json(path, {"version": BENCHMARK_VERSION, **_RESULT.dump_python(self, mode="json")})
+        return path
 
 
 _RESULT = TypeAdapter(Result)
@@ -84,12 +123,24 @@ def read_results(folder: Path) -> list[Result]:
     results = []
     for path in sorted(folder.glob("[!.]*.json")):
         try:
-            results.append(_RESULT.validate_python(read_json(path, BENCHMARK_VERSION)))
+            results.append(migrated(_RESULT.validate_python(read_json(path, BENCHMARK_VERSION))))
         except ValidationError as error:
             raise BadInput(
                 f"{path}: not a benchmark's result. Delete the file, and evaluate again."
             ) from error
     return results
+
+
+def migrated(result: Result) -> Result:
+    """Moves life reward's weights, which the first release had among the conditions, to `rewards`.
+
+    They change only that one metric of held-out lives.
+    """
+    if WORLD_COUNT not in result.conditions or result.rewards:
+        return result
+    conditions = dict(result.conditions)
+    weights = RewardSettings(**{part: conditions.pop(f"reward.{part}") for part in PARTS})
+    return replace(result, conditions=conditions, rewards={LIFE: life_identity(weights)})
 
 
 def sample(cases: Sequence[Scored], metric: str) -> Sample:

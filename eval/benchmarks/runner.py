@@ -1,7 +1,7 @@
 """Runs the benchmarks on one checkpoint. Each case is a file, and those that exist are skipped."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,9 +19,11 @@ from runtime.errors import BadInput
 from runtime.llm.conversation import Usage
 from runtime.llm.roles import Role
 from runtime.models.adapters import adapter_name
+from runtime.models.snapshot import snapshot_digests
 from runtime.progress import progress
 from runtime.store.budget import Budget
 from runtime.store.files import read_json, visible, write_json
+from runtime.store.stamps import changed_keys, read_stamp, write_stamp
 from runtime.tasks import together
 
 
@@ -34,7 +36,7 @@ class _Task:
 
     entry: Entry
     folder: Path
-    judge: str  # its digest; empty where no metric is judged
+    judgements: Path | None  # None where no metric is judged
 
     def played(self, digest: str) -> Path:
         """Returns the file that holds the case as it was played."""
@@ -45,14 +47,15 @@ class _Task:
         """Returns the file that holds this judge's scores for the played case."""
         played = self.played(digest)
         details = short_digest(_read(played)["details"])
-        return self.folder / f"judged-{self.judge}" / f"{played.stem}-{details}.json"
+        assert self.judgements, "only a judged benchmark has them"
+        return self.judgements / f"{played.stem}-{details}.json"
 
     def needs(self, digest: str) -> set[Seat]:
         """Returns the seats that the case still waits for."""
         benchmark = self.entry.benchmark
         if not visible(self.played(digest)):
             return seats_of(benchmark, judged=False) | seats_of(benchmark, judged=True)
-        if not self.judge:
+        if not self.judgements:
             return set()
         judged = self.judged(digest)
         fully_judged = visible(judged) and None not in _read(judged)["scores"].values()
@@ -62,7 +65,7 @@ class _Task:
         """Returns the scores of a finished case, with the judge's among them."""
         case = self.entry.cases[digest]
         scores = _read(self.played(digest))["scores"]
-        if self.judge:
+        if self.judgements:
             scores |= _read(self.judged(digest))["scores"]
         return Scored(case.id, case.unit or case.id, scores)
 
@@ -83,8 +86,26 @@ class EvaluationRun:
         players = self._seats(entry, judged=False)
         judges = self._seats(entry, judged=True)
         digest = short_digest(self._suite.conditions(entry), players, weights)
-        folder = self._folder / f"{entry.benchmark.name}-{digest}"
-        return _Task(entry, folder, judge=short_digest(judges) if judges else "")
+        folder = self._unless_stale(self._folder / f"{entry.benchmark.name}-{digest}", players)
+        judgements = self._unless_stale(folder / f"judged-{short_digest(judges)}", judges)
+        return _Task(entry, folder, judgements if judges else None)
+
+    def _snapshots(self, seats: Iterable[str]) -> dict[str, dict[str, str]]:
+        roles = self._suite.roles.items()
+        found = {seat: snapshot_digests(role) for seat, role in roles if seat in seats}
+        return {seat: digests for seat, digests in found.items() if digests}
+
+    def _unless_stale(self, folder: Path, seats: Iterable[str]) -> Path:
+        """Returns the folder, or another if its cases are from other files of the seats' models."""
+        snapshots = self._snapshots(seats)
+        if changed_keys(read_stamp(folder), snapshots):
+            return folder.with_name(f"{folder.name}-{short_digest(snapshots)}")
+        return folder
+
+    def _stamp(self, task: _Task) -> None:
+        for folder, judged in ((task.folder, False), (task.judgements, True)):
+            if folder:
+                write_stamp(folder, self._snapshots(self._seats(task.entry, judged)))
 
     def needs(self) -> set[Seat]:
         """Returns the seats that open cases still wait for."""
@@ -98,6 +119,8 @@ class EvaluationRun:
         group, needed = process_group.current(), self.needs()
         cases = [case for piece, case in enumerate(self._open()) if group.owns(piece)]
         await group.barrier()  # all have seen the same cases open
+        for task in self._tasks if group.is_leader else ():
+            self._stamp(task)
         roles = await self._roles(needed, engines)
         admission = Admission()
         with progress(title, len(cases)) as advance:
@@ -122,9 +145,12 @@ class EvaluationRun:
             roles["policy"] = roles["policy"].under_test(self._suite.bench.constrained)
         return roles
 
-    async def results(self) -> list[Result]:
-        """Writes and returns each benchmark's result. Every case must be finished."""
-        return [await self._result(task) for task in self._tasks]
+    async def results(self, made_by: dict[str, str]) -> list[Result]:
+        """Writes and returns each benchmark's result. Every case must be finished.
+
+        `made_by` has the digests of the checkpoint.
+        """
+        return [await self._result(task, made_by) for task in self._tasks]
 
     def _open(self) -> list[tuple[_Task, str]]:
         """Returns the task and the digest of each case that isn't finished."""
@@ -165,7 +191,8 @@ class EvaluationRun:
                 _write(task.judged(digest), row, budget)
         advance(1)
 
-    async def _result(self, task: _Task) -> Result:
+    async def _result(self, task: _Task, made_by: dict[str, str]) -> Result:
+        self._stamp(task)
         entry, benchmark = task.entry, task.entry.benchmark
         cases = [task.scored(digest) for digest in entry.cases]
         baselines = await _baselines(entry, cases)
@@ -174,15 +201,18 @@ class EvaluationRun:
             "their digest": short_digest(*entry.cases),
             **self._suite.conditions(entry),
         }
+        seats = self._seats(entry, judged=False) | self._seats(entry, judged=True)
         result = Result(
             benchmark=benchmark.name,
             conditions=conditions,
-            seats=self._seats(entry, judged=False) | self._seats(entry, judged=True),
+            seats=seats,
             metrics=[*benchmark.metrics, _format_failures(entry)],
             cases=cases,
             note=benchmark.note,
             baselines=baselines,
             transcripts=task.folder.name,
+            made_by=made_by,
+            snapshots=self._snapshots(seats),
         )
         result.write(self._folder)
         return result

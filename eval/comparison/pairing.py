@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eval.benchmarks.interface import Metric
-from eval.benchmarks.results import Result, Scored, sample
-from eval.paired import Estimate, Group, Sample, difference, mean, relative_gain
+from eval.benchmarks.results import WORLDS_DIGEST, Result, Scored, sample
+from eval.paired import Estimate, Group, Sample, change, mean
 
 COMPARISON_VERSION = 1
 
@@ -62,8 +62,9 @@ class Block:
 
     @property
     def headline(self) -> list[Line]:
-        """The lines of the first metric."""
-        return [line for line in self.lines if line.metric == self.lines[0].metric]
+        """The lines of the first metric that is paired, or else of the very first."""
+        first = next((line for line in self.lines if line.difference), self.lines[0])
+        return [line for line in self.lines if line.metric == first.metric]
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class Comparison:
     sides: list[str]
     blocks: list[Block] = field(default_factory=list)
     unpaired: list[str] = field(default_factory=list)
+    # Each compares one side with another than the first, such as a run with its control.
+    leads: list["Comparison"] = field(default_factory=list)
 
     def rows(self) -> list[dict[str, Any]]:
         """Returns a flat row for each line, for JSON and CSV."""
@@ -81,12 +84,21 @@ class Comparison:
             rows += [_row(block, line) for line in block.lines]
         return rows
 
+    def lead_rows(self) -> list[dict[str, Any]]:
+        """Returns the rows of each leading side, with the side that it is `over`."""
+        rows = []
+        for lead in self.leads:
+            over, leader = lead.sides
+            rows += [{"over": over, **row} for row in lead.rows() if row["checkpoint"] == leader]
+        return rows
+
     def to_json(self) -> dict[str, Any]:
         results = [block.result for block in self.blocks]
         return {
             "version": COMPARISON_VERSION,
             "checkpoints": self.sides,
             "rows": self.rows(),
+            "leads": self.lead_rows(),
             "notes": {result.benchmark: result.note for result in results if result.note},
             "unpaired": self.unpaired,
         }
@@ -96,6 +108,7 @@ def compare(sides: Sequence[Side]) -> Comparison:
     """Compares each side with the first. Given only one side, it returns that one's scores."""
     if not sides:
         return Comparison([])
+    sides = _on_shared_worlds(sides)
     first, *others = sides
     blocks, left_out = [], []
     for result in first.members[0]:
@@ -106,16 +119,46 @@ def compare(sides: Sequence[Side]) -> Comparison:
             left_out.append(result)
 
     reasons: list[str] = []
+    explained = set()  # benchmarks
     for side in others:
-        reasons += _unpaired(first, side)
+        for benchmark, reason in _unpaired(first, side):
+            reasons.append(reason)
+            explained.add(benchmark)
     unexplained = []
     for result in left_out:
         name, cases = result.benchmark, len(result.cases)
-        if not any(reason.startswith(name) for reason in reasons):
+        if name not in explained:
             unexplained.append(f"{name}: only {first.name} has a result for these {cases} cases.")
 
     blocks = [replace(block, apart=_apart(block.result, blocks)) for block in blocks]
     return Comparison([side.name for side in sides], blocks, reasons + unexplained)
+
+
+def _on_shared_worlds(sides: Sequence[Side]) -> list[Side]:
+    """Returns the sides with held-out lives cut to the worlds that they share with the first.
+
+    The first keeps its own, and gains a cut copy for each side that has fewer.
+    """
+    first, *others = (_cut_to(side, side.members) for side in sides)
+    others = [_cut_to(side, first.members) for side in others]
+    members = [list(results) for results in first.members]
+    for side in others:
+        for results, cut in zip(members, _cut_to(first, side.members).members, strict=True):
+            results += [result for result in cut if result not in results]
+    return [Side(first.name, members), *others]
+
+
+def _cut_to(side: Side, others: Sequence[Sequence[Result]]) -> Side:
+    """Cuts a side's held-out lives to the fewest of their first worlds that one of `others` has."""
+    digests = {result.conditions.get(WORLDS_DIGEST) for results in others for result in results}
+
+    def cut(result: Result) -> Result:
+        for count, digest in enumerate(result.prefixes, 1):
+            if digest in digests:
+                return result.on_first_worlds(count)
+        return result
+
+    return Side(side.name, [[cut(result) for result in results] for results in side.members])
 
 
 def _apart(result: Result, blocks: Sequence[Block]) -> list[str]:
@@ -169,8 +212,15 @@ def _matching(result: Result, metric: Metric, side: Side) -> list[list[Scored]]:
         matches = [other for other in candidates if not result.differences(other, metric)]
         if not matches:
             return []
-        found.append(matches[0].cases)
+        name = matches[0].name_of(metric, result)
+        assert name, "it matches"
+        found.append([_renamed(case, name, metric.name) for case in matches[0].cases])
     return found
+
+
+def _renamed(case: Scored, name: str, new_name: str) -> Scored:
+    """Returns the case with only the score `name`, if it has that, under its new name."""
+    return replace(case, scores={new_name: case.scores[name]} if name in case.scores else {})
 
 
 def _of_benchmark(results: Sequence[Result], benchmark: str) -> list[Result]:
@@ -207,9 +257,9 @@ def _line(
     base = [_sample_without(failed, cases, metric) for cases in baseline]
     if not (all(base) and all(group)):
         return line
-    change = difference(base, group)
-    gain = relative_gain(base, group)
-    return replace(line, difference=change, gain=gain, verdict=change.verdict(metric.better))
+    found = change(base, group)
+    verdict = found.verdict(metric.better)
+    return replace(line, difference=found.difference, gain=found.gain, verdict=verdict)
 
 
 def _failed_cases(members: Sequence[list[Scored]], metric: Metric) -> set[str]:
@@ -236,8 +286,8 @@ def _mean(group: Group, metric: Metric) -> Estimate:
     return Estimate(estimate.value, (max(low, least), min(high, most)))
 
 
-def _unpaired(first: Side, side: Side) -> Iterator[str]:
-    """Yields, for each of the side's results with a metric that isn't paired, the reason why."""
+def _unpaired(first: Side, side: Side) -> Iterator[tuple[str, str]]:
+    """Yields the benchmark and the reason, for each result with a metric that isn't paired."""
     for result in side.members[0]:
         lacking = []  # each a metric, and a side that has nothing to pair with it
         for metric in result.metrics:
@@ -251,19 +301,19 @@ def _unpaired(first: Side, side: Side) -> Iterator[str]:
         candidates = [_of_benchmark(results, name) for results in other.members]
         if not all(candidates):
             whom = f"all of {other.name}" if len(candidates) > 1 else other.name
-            yield f"{name}: there is no result for {whom}."
+            yield name, f"{name}: there is no result for {whom}."
             continue
         unpaired_metrics = {unpaired.name for unpaired, _ in lacking}
         what = name if len(unpaired_metrics) == len(result.metrics) else f"{name}'s {metric.name}"
         whom = first.name if other is first else "the rest of its group"
         closest = [_fewest_differences(result, results, metric) for results in candidates]
         reasons = max(closest, key=len)
-        yield f"{what}: {side.name} isn't paired with {whom}: {'; '.join(reasons)}."
+        yield name, f"{what}: {side.name} isn't paired with {whom}: {'; '.join(reasons)}."
 
 
 def _fewest_differences(result: Result, others: Sequence[Result], metric: Metric) -> list[str]:
     """Returns how the result differs from the closest of the others."""
-    return min((other.differences(result, metric) for other in others), key=len)
+    return min((result.differences(other, metric) for other in others), key=len)
 
 
 def _row(block: Block, line: Line) -> dict[str, Any]:

@@ -16,8 +16,10 @@ _FORMULA = re.compile(r'(\A|[;\t\r\n])(?=[ "]*[=+@\uff1d\uff0b\uff0d\uff20-])')
 
 def headings(paired: bool) -> list[str]:
     """Returns a table's headings. The last column, for remarks, has none."""
-    figures = ["difference", "95% interval", "gain", "95% interval"] if paired else ["95% interval"]
-    return ["metric", "checkpoint", "mean", *figures, ""]
+    of_change = (
+        ["difference", "95% interval", "gain", "95% interval"] if paired else ["95% interval"]
+    )
+    return ["metric", "checkpoint", "mean", *of_change, ""]
 
 
 def cells(lines: Sequence[Line], paired: bool) -> Iterator[list[str]]:
@@ -27,15 +29,34 @@ def cells(lines: Sequence[Line], paired: bool) -> Iterator[list[str]]:
         metric = "" if line.metric == previous_metric else _metric_label(line)
         previous_metric = line.metric
         digits = _digits(lines, line.metric)
-        mean, interval = _figures(line.mean, f"z.{digits}f")
+        mean, interval = figures(line.mean, f"z.{digits}f")
         row = [metric, _side_label(line), mean]
         if paired:
-            row += _figures(line.difference, f"+z.{digits}f")
-            row += _figures(line.gain, "+z.1%")
+            row += figures(line.difference, f"+z.{digits}f")
+            row += figures(line.gain, "+z.1%")
         else:
             row.append(interval)
         row.append(_remarks(line))
         yield row
+
+
+def lead_headings() -> list[str]:
+    return ["metric", "lead", *headings(paired=True)[3:]]
+
+
+def lead_cells(comparison: Comparison) -> Iterator[list[str]]:
+    """Yields a row for each lead in each benchmark's headline metric, as `lead_headings` says."""
+    for lead in comparison.leads:
+        over, leader = lead.sides
+        for block in lead.blocks:
+            for line in block.headline:
+                if line.difference:
+                    ((metric, _side, _mean, *of_change),) = cells([line], paired=True)
+                    yield [
+                        f"{block.result.benchmark}: {metric}",
+                        f"{leader} over {over}",
+                        *of_change,
+                    ]
 
 
 def _metric_label(line: Line) -> str:
@@ -63,7 +84,7 @@ def _remarks(line: Line) -> str:
     return ", ".join(remarks)
 
 
-def _figures(estimate: Estimate | None, style: str) -> list[str]:
+def figures(estimate: Estimate | None, style: str) -> list[str]:
     """Returns the cells of a value and of its interval, in the format `style`."""
     if estimate is None:
         return ["", ""]
@@ -78,8 +99,8 @@ def markdown_text(words: str) -> str:
 
 def markdown_table(head: Sequence[str], rows: Iterable[Sequence[str]], names: int) -> str:
     """Returns a table whose rows have `names` names, then figures, and then a remark."""
-    figures = len(head) - names - 1
-    alignments = ["---"] * names + ["--:"] * figures + ["---"]
+    numbers = len(head) - names - 1
+    alignments = ["---"] * names + ["--:"] * numbers + ["---"]
     lines = [_markdown_row(head), f"|{'|'.join(alignments)}|"]
     lines += [_markdown_row(row) for row in rows]
     return "\n".join(lines)
@@ -98,8 +119,15 @@ def markdown(comparison: Comparison) -> str:
     for block in comparison.blocks:
         table = markdown_table(headings(paired), cells(block.lines, paired), names=2)
         parts += [f"### {markdown_text(block.title)}", table, markdown_text(block.result.note)]
+    parts += leads_markdown(comparison)
     parts += [markdown_text(reason) for reason in comparison.unpaired]
     return "\n\n".join(part for part in parts if part) + "\n"
+
+
+def leads_markdown(comparison: Comparison) -> list[str]:
+    """Returns the heading and the table of the leads, if there are any."""
+    rows = list(lead_cells(comparison))
+    return ["### Leads", markdown_table(lead_headings(), rows, names=2)] if rows else []
 
 
 def _inert(cell: object) -> object:

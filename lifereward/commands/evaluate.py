@@ -27,8 +27,9 @@ from runtime.progress import say
 from runtime.store.folder import RunFolder
 from training.publishing import publish_benchmarks
 from training.run.checkpoints import Checkpoint, checkpoint_adapter, checkpoint_of, checkpoints
+from training.run.inputs import role_digests
 from training.run.job import open_job
-from training.run.manifest import Manifest, role_digests
+from training.run.manifest import WEIGHTS, Manifest
 from training.settings import BudgetSettings, Settings, load_settings, overridden, with_sections
 from training.stages.evaluate import benchmark_stage
 
@@ -164,9 +165,12 @@ def _of_a_run(
     settings = with_sections(stored, str(folder.manifest), _FROM_A_CONFIG, config, overrides)
     if out is None:
         _refuse_another_model(stored.policy, settings.policy, folder)
+        manifest.check_model(settings.policy, folder)
         return _Subject(manifest, settings, folder, numbers)
     if len(numbers) > 1:
         raise BadInput(f"--out: takes one checkpoint, as in {folder.root}:best.")
+    if settings.policy.model == stored.policy.model:  # the user may put the adapter on another
+        manifest.check_model(stored.policy, folder)
     adapter = checkpoint_adapter(settings, folder, numbers[0])
     return _standalone(_with_policy(settings, adapter=adapter), out)
 
@@ -175,7 +179,7 @@ def _standalone(settings: Settings, out: Path | None) -> _Subject:
     """Returns a model outside any run as the subject: checkpoint 0 of a run folder of its own."""
     policy = settings.policy
     model = identity(policy)
-    digests = role_digests(policy) | {"the model's weights": model.get("weights", "")}
+    digests = {WEIGHTS: ""} | role_digests(policy, WEIGHTS)
     manifest = Manifest("evaluation", settings, digests, describe(policy))
     name = re.sub(r"[^\w.-]+", "-", Path(policy.adapter or model["model"]).name)
     digest = short_digest(manifest.fingerprint, policy.openai.url)
@@ -208,9 +212,13 @@ def _with_policy(settings: Settings, **changes: object) -> Settings:
 
 
 def _refuse_another_model(stored: RoleSettings, now: RoleSettings, folder: RunFolder) -> None:
-    keys = ["model", "adapter", "dtype", "chat_template", "template_args"]
+    """Refuses other settings of the model. Its files may have moved, since digests tell them."""
+    keys = ["dtype", "template_args"]
+    for key in ("adapter", "chat_template"):
+        if not (getattr(stored, key) and getattr(now, key)):
+            keys.append(key)
     if not (stored.has_tokenizer and now.has_tokenizer):  # engines that load weights are alike
-        keys.append("engine")
+        keys += ["model", "engine"]
     for key in keys:
         if getattr(stored, key) != getattr(now, key):
             raise BadInput(

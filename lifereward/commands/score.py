@@ -25,10 +25,11 @@ from runtime.progress import say
 from runtime.store.files import atomic
 from runtime.store.folder import RunFolder
 from sim.tree import is_complete, read_rollout
+from training.run.identity import audit
+from training.run.inputs import CREDIT_PLUGIN_KEYS, plugin_digests
 from training.run.job import open_job
 from training.run.manifest import Manifest
 from training.run.plan import check_rule_fits
-from training.run.plugins import CREDIT_PLUGIN_KEYS, plugin_digests
 from training.stages.credit import AssignedCredit, RecordedRollout, credit_stage
 
 
@@ -60,7 +61,9 @@ def _score(
     digests = plugin_digests(settings, CREDIT_PLUGIN_KEYS)
     manifest = manifest.with_digests(CREDIT_PLUGIN_KEYS, digests)
     check_rule_fits(manifest, folder)
+    stored.check_rules(folder)
     iteration = iteration or latest_rollout(folder)
+    audit(stored, folder).refuse_beyond(iteration - 1)
     rollout = folder.rollout(iteration)
     if not is_complete(rollout):
         raise BadInput(

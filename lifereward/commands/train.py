@@ -21,10 +21,11 @@ from runtime.errors import BadInput
 from runtime.progress import say
 from runtime.store.files import atomic
 from runtime.store.folder import RunFolder
+from training.run.identity import check_run
+from training.run.inputs import plugin_digests
 from training.run.job import Job, open_job
 from training.run.manifest import Manifest
 from training.run.plan import check_trainable
-from training.run.plugins import plugin_digests
 from training.stages.train import train_adapter, train_stage
 from training.trainer.replay.prompts import SOURCE, replay_digests
 
@@ -68,6 +69,7 @@ def _train(
         raise BadInput(
             f"{folder.root} has no samples for iteration {iteration}. Run `lifereward score` on it."
         )
+    check_run(folder)
     adapter = unused_folder(out) if out else folder.adapter(iteration)
     summary = {"iteration": iteration, "adapter": str(adapter.resolve())}
     if out is None and adapter.exists():
@@ -75,6 +77,7 @@ def _train(
         say(f"Iteration {iteration} is trained already. --out DIR trains another adapter.")
         return summary
     check_role(settings.policy.model_copy(update={"engine": "transformers"}), None)
+    manifest.check_model(settings.policy, folder)
     if out:
         with (
             Job(manifest, folder, read_only=True).on_all_ranks() as job,

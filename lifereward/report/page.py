@@ -16,7 +16,7 @@ from lifereward.report.society import pack_societies
 from runtime.config.schema import flatten
 from runtime.store.files import atomic, read_json
 from runtime.store.folder import RunFolder
-from training.result import RESULT_VERSION
+from training.run.identity import audit, read_verdict
 from training.run.manifest import Manifest
 
 ROOM = 23_500_000  # bytes for candidates, societies and stories, which keeps the file under 25 MB
@@ -60,14 +60,16 @@ def _findings(folder: RunFolder, packs: Packs) -> dict[str, Any]:
     """Returns what the page shows at once, and the numbers of the packs that hold the rest."""
     manifest = Manifest.read(folder)
     settings = manifest.settings
-    metrics = scores.metrics(folder, packs)
-    blocks = scores.blocks(folder, manifest, packs)
+    audited = audit(manifest, folder)
+    metrics = scores.metrics(folder, audited.sound, packs)
+    blocks = scores.blocks(folder, manifest, audited.sound, packs)
 
     conclusion = verdict.untested(folder, manifest, metrics, blocks)
     random_baseline = None
     with packs.if_readable(folder.result):
-        if folder.result.exists():
-            result = read_json(folder.result, RESULT_VERSION)
+        if audited.problem:
+            conclusion = verdict.stale(audited.problem.replace(f"{folder.root}", "RUN"))
+        elif result := read_verdict(manifest, folder):
             conclusion = verdict.tested(result, manifest, blocks)
             random_baseline = result["validation"][0]
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from eval.benchmarks.results import Result, read_results
+from eval.benchmarks.results import Result
 from eval.comparison import writing
 from eval.comparison.pairing import Block, Comparison, Side, compare
 from lifereward.report.packs import Packs
 from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
-from training.run.checkpoints import checkpoint_name
+from training.run.checkpoints import Checkpoint, checkpoint_name
 from training.run.manifest import Manifest
 
 _STAGES = ("rollout", "accept", "train", "validation", "test", "bench")
@@ -27,25 +27,26 @@ def model_name(manifest: Manifest) -> str:
     return f"{model} + {policy.adapter.name}" if policy.adapter else model
 
 
-def metrics(folder: RunFolder, packs: Packs) -> Metrics:
-    """Returns the metrics that each stage logged in each iteration."""
+def metrics(folder: RunFolder, sound: int, packs: Packs) -> Metrics:
+    """Returns the metrics that each stage logged, as far as the last `sound` checkpoint."""
     found: Metrics = {stage: [] for stage in _STAGES}
     with packs.if_readable(folder.metrics):
         tracker = Tracker(folder)
         for stage, rows in found.items():
-            for number in range(folder.trained + 2):
+            last = sound + 1 if stage in ("rollout", "accept") else sound
+            for number in range(last + 1):
                 if values := tracker.metrics(stage, number):
                     rows.append({"iteration": number, **values})
     return found
 
 
-def blocks(folder: RunFolder, manifest: Manifest, packs: Packs) -> list[dict[str, Any]]:
+def blocks(folder: RunFolder, manifest: Manifest, sound: int, packs: Packs) -> list[dict[str, Any]]:
     """Returns a table for every result: beside the base's where they pair, and otherwise alone."""
     sides = {}
-    for number in range(folder.trained + 1):
+    for number in range(sound + 1):
         name = model_name(manifest) if manifest.kind == "evaluation" else checkpoint_name(number)
         with packs.if_readable(folder.benchmarks(number)):
-            if results := read_results(folder.benchmarks(number)):
+            if results := Checkpoint(folder, number).results():
                 sides[number] = Side(name, [results])
     has_base = 0 in sides
     found = compare(list(sides.values())).blocks if has_base else []
@@ -61,7 +62,7 @@ def _is_among(result: Result, side: str, found: Sequence[Block]) -> bool:
         if block.result.benchmark != result.benchmark:
             continue
         shows_side = any(line.side == side for line in block.lines)
-        pairs = any(not block.result.differences(result, metric) for metric in result.metrics)
+        pairs = any(not result.differences(block.result, metric) for metric in result.metrics)
         if shows_side and pairs:
             return True
     return False
@@ -72,6 +73,7 @@ def _block_as_json(block: Block) -> dict[str, Any]:
     return {
         "benchmark": block.result.benchmark,
         "title": block.title,
+        "units": len({case.unit for case in block.result.cases}),
         "note": block.result.note,
         "better": {metric.name: metric.better for metric in block.result.metrics},
         "rows": Comparison([], [block]).rows(),

@@ -3,18 +3,21 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from eval.yardsticks import LIFE
 from lifereward.report.scores import Metrics
 from runtime.store.folder import RunFolder
 from sim.tree import is_complete
 from training.guards import Alarm, latest
+from training.result import counted_worlds, how_to_narrow
 from training.run.checkpoints import checkpoint_name
-from training.run.manifest import ORIGIN, Manifest
+from training.run.manifest import Manifest
 from training.settings import Settings
 
 _HEADLINES = {
     "better": "It learned: the trained model lives better than the base.",
     "worse": "It got worse: the trained model lives less well than the base.",
     "within noise": "No learning is shown beyond noise.",
+    "": "No verdict: the test worlds give no interval.",
 }
 _RESUME = "The command that started the run resumes it."
 
@@ -23,22 +26,50 @@ def tested(
     result: dict[str, Any], manifest: Manifest, blocks: Sequence[dict[str, Any]]
 ) -> dict[str, Any]:
     """Returns the verdict of a run that has a result.json, which `result` holds."""
-    test = result["test"]
     best = checkpoint_name(result["best_iteration"])
-    if not test:
+    if not result["best_iteration"]:
+        summary = "A guard stopped the run at its first iteration."
+        return _verdict("No verdict: no adapter is sound.", summary, _alarms(result))
+    if not result["test"]:
         summary = f"With `eval.test_worlds=0`, only validation has been seen. It picked {best}."
         return _verdict("No verdict: the test worlds weren't used.", summary, _alarms(result))
-    low, high = test["interval"]
+    metric = result.get("selected_by", LIFE)
+    for block in blocks:
+        rows = {row["checkpoint"]: row for row in block["rows"] if row["metric"] == metric}
+        if block["benchmark"] == "test-worlds" and {"base", best} <= rows.keys():
+            break
+    else:
+        return _verdict("No verdict: the test's scores are missing.", _RESUME)
+
+    row, worlds = rows[best], rows[best]["cases"]
+    name = "life reward" if metric == LIFE else f"score by `{metric}`"
     summary = (
-        f"On {result['worlds']['test']} test worlds that training never saw, the life reward of "
-        f"{best} is {test['best']['life_reward']:.3f}, and the base's is "
-        f"{test['base']['life_reward']:.3f}. That is {test['gain']:+z.1%}, with a 95% interval "
-        f"from {low:+z.1%} to {high:+z.1%}."
+        f"On {counted_worlds(worlds, block['units'], 'test worlds')} "
+        "that training never saw, the "
+        f"{name} of {best} is {row['mean']:.3f}, and the base's is {rows['base']['mean']:.3f}. "
+        f"That is {_change(row)}."
     )
-    caveats = [*_on_benchmarks(blocks, best), *_caveats(result, manifest)]
-    verdict = _verdict(_HEADLINES[test["verdict"]], summary, caveats, tone=test["verdict"])
-    verdict["test"] = {"checkpoint": best, "gain": test["gain"], "low": low, "high": high}
-    return verdict
+    caveats = [*_on_benchmarks(blocks, best), *_caveats(result, manifest, metric)]
+    if row["verdict"] not in ("better", "worse"):
+        caveats.append(how_to_narrow(worlds, block["units"]))
+    caveats.append("The interval is over casts, for this one adapter. Other seeds train others.")
+    verdict = _verdict(_HEADLINES[row["verdict"]], summary, caveats, tone=row["verdict"])
+    ends = {"low": row["gain_low"], "high": row["gain_high"]}
+    return verdict | {"test": {"checkpoint": best, "gain": row["gain"], **ends}}
+
+
+def _change(row: dict[str, Any]) -> str:
+    """Words a row's gain, or its difference if it has none, with the interval."""
+    key, style = ("difference", "+z.3f") if row["gain"] is None else ("gain", "+z.1%")
+    value, low, high = row[key], row[f"{key}_low"], row[f"{key}_high"]
+    if low is None:
+        return format(value, style)
+    return f"{value:{style}}, with a 95% interval from {low:{style}} to {high:{style}}"
+
+
+def stale(summary: str) -> dict[str, Any]:
+    """Returns what stands in place of a verdict whose adapters or inputs have changed."""
+    return _verdict("No verdict: the run has changed since it was scored.", summary)
 
 
 def untested(
@@ -97,18 +128,10 @@ def _alarms(result: dict[str, Any]) -> list[str]:
     return [str(alarm) for alarm in latest(alarms)]
 
 
-def _first_own_iteration(manifest: Manifest) -> int:
-    """Returns the first iteration that this run trained itself: 1, unless it began `--from` one."""
-    if ORIGIN not in manifest.digests:
-        return 1
-    _, _, iteration = manifest.digests[ORIGIN].rpartition(":")
-    return int(iteration)
-
-
-def _caveats(result: dict[str, Any], manifest: Manifest) -> Iterator[str]:
+def _caveats(result: dict[str, Any], manifest: Manifest, metric: str) -> Iterator[str]:
     """Yields what a reader should know before trusting the verdict."""
     settings = manifest.settings
-    random_baseline, base, *trained = [row["life_reward"] for row in result["validation"]]
+    random_baseline, base, *trained = [row[metric] for row in result["validation"]]
     yield from _alarms(result)
     planned = result.get("iterations", len(trained))
     if planned < settings.iterations:
@@ -116,7 +139,7 @@ def _caveats(result: dict[str, Any], manifest: Manifest) -> Iterator[str]:
             f"This verdict is of the first {planned} iterations. The run has since been "
             f"extended to {settings.iterations}, and is unfinished."
         )
-    own = _first_own_iteration(manifest)
+    own = manifest.first_own_iteration
     if own > 1:
         yield (
             f"The checkpoints before iteration {own}, and their rollouts' figures, come from "
@@ -131,9 +154,6 @@ def _caveats(result: dict[str, Any], manifest: Manifest) -> Iterator[str]:
     used = result["test"]["checkpoints_tested"]
     if used > 1:
         yield f"The test worlds have now been used on {used} adapters of this run."
-    if result["test"]["verdict"] == "within noise":
-        yield "More `eval.test_worlds` would narrow the interval."
-    yield "The interval is over worlds, for this one adapter. Other seeds train other adapters."
 
 
 def _of_a_simulation(folder: RunFolder, settings: Settings, metrics: Metrics) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,19 +13,21 @@ from rich.table import Table
 
 from eval.comparison import writing
 from eval.comparison.pairing import Comparison
+from eval.yardsticks import LIFE
 from lifereward.terminal.town_outcome import outcome_lines
 from runtime.config.schema import flatten
 from training.guards import latest
-from training.result import Result, Row
+from training.result import Result, Row, counted_worlds, how_to_narrow
 
 if TYPE_CHECKING:
     from lifereward.commands.study.summary import Summary
 
-_HEADINGS = ("reward", "health", "social", "achieve", "gain", "95% interval")
+_HEADINGS = {LIFE: "life reward", "achievement": "achieve"}
 _VERDICTS = {
     "better": "is better than the base",
     "worse": "is worse than the base",
     "within noise": "differs from the base by no more than noise",
+    "": "has no interval, so there is no verdict",
 }
 
 
@@ -69,15 +71,17 @@ def print_result(result: Result) -> None:
     """Prints what `iterate` found: its tables, what it cost, and the verdict."""
     for split, rows in (("validation", result.validation), ("test", result.test)):
         if rows:
-            print(f"\n{split.capitalize()}: {result.worlds[split]} worlds, paired with the base")
-            print_table(_HEADINGS, _cells(rows))
+            worlds = counted_worlds(result.worlds[split], result.casts[split])
+            print(f"\n{split.capitalize()}: {worlds}, paired with the base")
+            _print_rows(rows)
     print_comparison(result.benchmarks, headlines=True)
     times = ", ".join(f"{stage} {seconds:.0f} s" for stage, seconds in result.seconds.items())
     print(f"\nTime: {times}.")
     print(f"Tokens computed per agent-week: {result.tokens_per_agent_week:.0f}.\n")
     for line in _verdict(result):
         print(line)
-    print(f"Best adapter: {result.best_adapter}")
+    if result.best_adapter:
+        print(f"Best adapter: {result.best_adapter}")
 
 
 def print_estimate(report: dict[str, Any]) -> None:
@@ -118,6 +122,7 @@ def print_comparison(comparison: Comparison, headlines: bool = False) -> None:
         print_table(writing.headings(paired)[2:-1], writing.cells(lines, paired), names=2)
         if block.result.note:
             print(block.result.note)
+    _print_leads(comparison)
     for reason in comparison.unpaired:
         print(f"\n{reason}")
 
@@ -126,13 +131,16 @@ def print_study(summary: "Summary") -> None:
     """Prints each arm beside its base, the first arm's leads, and the notes."""
     for comparison in summary.with_bases:
         print_comparison(comparison)
-    rows = list(summary.lead_cells())
-    if rows:
-        print("\nLife reward, between arms")
-        print_table(writing.headings(paired=True)[3:-1], rows)
+    _print_leads(summary.combined)
     print()
     for note in summary.notes:
         print(note)
+
+
+def _print_leads(comparison: Comparison) -> None:
+    if rows := list(writing.lead_cells(comparison)):
+        print("\nLeads")
+        print_table(writing.lead_headings()[2:-1], rows, names=2)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], names: int = 1) -> None:
@@ -148,28 +156,40 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], names: i
     Console(markup=False, highlight=False, width=200).print(table)
 
 
-def _cells(rows: Sequence[Row]) -> Iterator[list[str]]:
+def _print_rows(rows: Sequence[Row]) -> None:
+    """Prints each policy's means, and its gain in the first of them, or else its difference."""
+    as_gain = all(row.change.gain for row in rows if row.change)
+    metrics = [_HEADINGS.get(metric, metric) for metric in rows[0].means]
+    change = "gain" if as_gain else "difference"
+    if metrics[0] != _HEADINGS[LIFE]:
+        change += f" in {metrics[0]}"
+    table = []
     for row in rows:
-        cells = [f"{value:.3f}" for value in row.means.values()]
-        if row.gain and row.gain.interval:
-            low, high = row.gain.interval
-            cells += [f" {row.gain.value:+.1%}", f" {low:+.1%} to {high:+.1%}", row.gain.verdict()]
-        yield [row.name, *cells]
+        cells = [row.name, *(f"{value:.3f}" for value in row.means.values())]
+        if row.change:
+            estimate = row.change.gain if as_gain else row.change.difference
+            figures = writing.figures(estimate, "+z.1%" if as_gain else "+z.3f")
+            cells += [*(f" {figure}" for figure in figures), row.change.verdict()]
+        table.append(cells)
+    print_table([*metrics, change, "95% interval"], table)
 
 
 def _verdict(result: Result) -> list[str]:
     """Returns the closing lines: the guards' alarms, and how the best adapter did in the test."""
     lines = [str(alarm) for alarm in latest(result.alarms)]
+    if not result.best_adapter:
+        return [*lines, "No adapter is sound, so there is no best one, and no verdict."]
     if not result.test:
         later = f"--out {shlex.quote(str(result.run))} eval.test_worlds=N"
         return [*lines, f"The test worlds weren't used. For a verdict, add: {later}"]
     best = result.test[-1]
-    assert best.gain, "only the base has no gain"
-    lines.append(f"On the test worlds, {best.name} {_VERDICTS[best.gain.verdict()]}.")
-    if best.gain.verdict() == "within noise":
-        lines.append("More eval.test_worlds would narrow the interval.")
+    assert best.change, "only the base has none"
+    verdict = best.change.verdict()
+    lines.append(f"On the test worlds, {best.name} {_VERDICTS[verdict]}.")
+    if verdict not in ("better", "worse"):
+        lines.append(how_to_narrow(result.worlds["test"], result.casts["test"]).replace("`", ""))
     (chosen,) = (row for row in result.validation if row.name == best.name)
-    if chosen.gain and chosen.gain.value < 0:
+    if chosen.change and chosen.change.difference.value < 0:
         lines.append("On the validation worlds, the base scored higher than every adapter.")
     if result.tested > 1:
         lines.append(f"The test worlds have now been used on {result.tested} adapters of this run.")

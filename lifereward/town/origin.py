@@ -23,6 +23,7 @@ from sim.town.live import Town
 from sim.tree import is_complete
 from sim.worlds.casts import Cast
 from training.run.checkpoints import checkpoint_adapter, checkpoints
+from training.run.identity import audit
 from training.run.manifest import Manifest
 from training.run.worlds import Worlds
 from training.settings import Settings, load_settings, overridden, with_sections
@@ -97,6 +98,9 @@ class Origin:
         adapter_chosen = checkpoint or policy.adapter or "policy.adapter" in overridden_keys
         if not adapter_chosen and policy.has_tokenizer and policy.model == stored.policy.model:
             rollouts_adapter = checkpoint_adapter(stored, folder, iteration - 1)
+            if rollouts_adapter:
+                audit(manifest, folder).refuse_beyond(iteration - 1)
+                manifest.check_model(stored.policy, folder)
             settings = _with_adapter(settings, rollouts_adapter)
 
         recorded = RecordedTown.read(folder.root, iteration) if in_town else None
@@ -190,7 +194,9 @@ def _checkpoint_policy(name: str) -> dict[str, Any]:
     chosen, *others = checkpoints(name, default="best")
     if others:
         raise BadInput(f"--checkpoint: takes one, as in {chosen.folder.root}:best.")
-    settings = Manifest.read(chosen.folder).settings
+    manifest = Manifest.read(chosen.folder)
+    settings = manifest.settings
+    manifest.check_model(settings.policy, chosen.folder)
     adapter = checkpoint_adapter(settings, chosen.folder, chosen.number)
     policy = settings.policy.model_dump(mode="json")
     policy["adapter"] = str(adapter) if adapter else None

@@ -32,7 +32,7 @@ class UserCode:
 
     `digest` stands for the attribute and its file's text, and `syntax_digest` for the same without
     comments, docstrings and formatting. `modules_digest` is the latter for the user's own modules
-    that the file imports, directly or not, and is empty if there are none.
+    that the file imports, directly or not, and is empty if there are none. `identity` covers both.
     """
 
     def __init__(self, name: str, key: str, kind: Literal["function", "class"]) -> None:
@@ -52,6 +52,7 @@ class UserCode:
         self.digest = text_digest(f"{attribute}\n{self._code}")
         self.syntax_digest = text_digest(f"{attribute}\n{syntax_digest(self._bytes)}")
         self.modules_digest = self._digest_modules()
+        self.identity = text_digest(self.syntax_digest + self.modules_digest)
 
     def _run_file(self, path: Path) -> ModuleType:
         """Runs the very text that is digested, and never cached bytecode."""

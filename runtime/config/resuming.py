@@ -14,6 +14,7 @@ from runtime.config.schema import Strict, is_section
 
 FREE = "may always change"  # it says how much is done, where or how fast
 MAY_MOVE = "may name another path"  # the run knows the file by its content
+MAY_RISE = "may grow"  # what was done stays, as the first part of what is now asked for
 UNTIL_TRAINED = "may change until an adapter is trained"  # no rollout depends on it
 
 

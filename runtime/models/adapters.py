@@ -1,8 +1,11 @@
-"""What an adapter's files say of it. Nothing here imports torch."""
+"""What an adapter's files say of it. Naming one needs no torch."""
 
 import hashlib
 import json
+import math
 from pathlib import Path
+
+from safetensors import safe_open
 
 from runtime.errors import BadInput
 from runtime.models.files import read_header, refuse_pointers
@@ -54,3 +57,11 @@ def adapter_name(adapter: Path) -> str:
     with (adapter / ADAPTER_WEIGHTS).open("rb") as weights:
         digest.update(hashlib.file_digest(weights, "sha256").digest())
     return f"lifereward-{digest.hexdigest()[:16]}"
+
+
+def update_size(adapter: Path) -> float:
+    """Returns the root mean square of an adapter's B matrices, which training starts from zero."""
+    with safe_open(adapter / ADAPTER_WEIGHTS, "pt") as weights:
+        names = [name for name in weights.keys() if "lora_B" in name]  # noqa: SIM118
+        squares = [float(weights.get_tensor(name).double().square().mean()) for name in names]
+    return math.sqrt(sum(squares) / max(1, len(squares)))

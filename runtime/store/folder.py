@@ -124,24 +124,15 @@ class RunFolder:
 
     def check_usable(self) -> None:
         """Refuses a path that holds anything but a run, so that nothing of the user's is lost."""
-        if self.manifest.exists():
-            self._refuse_orphans()
-        elif not self.root.exists():
+        if self.manifest.exists() or not self.root.exists():
             return
-        elif self.root.is_file() or any(not p.name.startswith(".") for p in self.root.iterdir()):
+        if self.root.is_file() or any(not p.name.startswith(".") for p in self.root.iterdir()):
             raise BadInput(f"--out: {self.root} exists and isn't a run folder. Name a new folder.")
 
-    def _refuse_orphans(self) -> None:
-        """Refuses results that came from a missing adapter. Trained again, it would be another."""
-        missing = self.trained + 1
-        dependent = self._numbered_from("iteration-", missing + 1)
-        dependent += self._numbered_from("*/checkpoint-", missing)
-        orphans = sorted(str(path.relative_to(self.root)) for path in dependent)
-        if orphans:
-            raise BadInput(
-                f"{self.adapter(missing)} is missing. Restore it, or to train it again, delete "
-                f"what came from it too: {', '.join(orphans)}."
-            )
+    def made_with(self, checkpoint: int) -> list[Path]:
+        """Returns the folders that came from a trained checkpoint, or from a later one."""
+        later_iterations = self._numbered_from("iteration-", checkpoint + 1)
+        return later_iterations + self._numbered_from("*/checkpoint-", checkpoint)
 
     def _numbered_from(self, prefix: str, first: int) -> list[Path]:
         numbers = {path: path.name.rpartition("-")[2] for path in self.root.glob(f"{prefix}*")}

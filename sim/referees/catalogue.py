@@ -21,7 +21,7 @@ def load_referee(settings: RefereeSettings) -> tuple[type[Referee], str]:
     code = load_referee_plugin(settings.kind)
     if issubclass(code.found, ModelReferee) and not settings.has_model:
         raise code.fault("is a ModelReferee, so it needs a model. Set referee.model.")
-    return _with_checks(code), code.digest
+    return _with_checks(code), code.identity
 
 
 def load_referee_plugin(name: str) -> UserClass:

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -84,6 +84,20 @@ def draw(pools: Sequence[Pool], count: int, agents: int, *keys: Key) -> list[Cas
         members = order[position * agents : (position + 1) * agents]
         personas = {persona.name: persona for persona in members}
         casts.append(Cast(f"world-{number + 1}", derive(*keys, number), pool.world, personas))
+    return casts
+
+
+def draw_held_out(pools: Sequence[Pool], count: int, agents: int, *keys: Key) -> list[Cast]:
+    """Draws as `draw` does, but a pool that runs out gives the same casts again, with new luck.
+
+    In other company, its people would tie all the worlds together, and none would be independent.
+    """
+    casts = draw(pools, count, agents, *keys)
+    for number, cast in enumerate(casts):
+        turn, pool_index = divmod(number, len(pools))
+        first_turn = turn % (len(pools[pool_index].personas) // agents)
+        first = casts[first_turn * len(pools) + pool_index]
+        casts[number] = replace(cast, personas=first.personas)
     return casts
 
 

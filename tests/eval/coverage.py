@@ -71,7 +71,8 @@ def coverage(design, trials):
     truths = (candidate, candidate - base, candidate / base - 1)
     for _ in range(trials):
         groups = draw(rng)
-        found = (paired.mean(groups[1]), paired.difference(*groups), paired.relative_gain(*groups))
+        change = paired.change(*groups)
+        found = (paired.mean(groups[1]), change.difference, change.gain)
         for estimate, truth, hit in zip(found, truths, hits, strict=True):
             if estimate and estimate.interval:
                 hit.append(estimate.interval[0] <= truth <= estimate.interval[1])

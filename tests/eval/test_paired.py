@@ -1,11 +1,12 @@
 import random
 
+import networkx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest, ttest_1samp, ttest_rel
 
-from eval.paired import difference, mean, paired_gain, relative_gain
+from eval.paired import change, independent_units, mean
 from tests.eval.coverage import DESIGNS, coverage
 
 
@@ -13,28 +14,49 @@ def group(*seeds):
     return [{str(unit): [score] for unit, score in enumerate(scores)} for scores in seeds]
 
 
-def test_a_base_too_uncertain_to_divide_by_scales_the_paired_t_interval():
-    base, candidate = {"a": 0.2, "b": 0.5, "c": 0.8}, {"c": 0.86, "a": 0.25, "b": 0.54}
-    expected = ttest_rel([0.25, 0.54, 0.86], [0.2, 0.5, 0.8]).confidence_interval()
-    found = paired_gain(base, candidate)
-    assert found.value == pytest.approx(0.1)
-    assert found.interval == pytest.approx((expected.low / 0.5, expected.high / 0.5))
-    assert (found.verdict(), paired_gain(candidate, base).verdict()) == ("better", "worse")
+def difference(base, candidate):
+    return change(base, candidate).difference
+
+
+def test_the_end_of_a_gain_that_is_nearer_zero_is_just_ruled_out():
+    base, candidate = [4.0, 5.0, 6.5, 5.5], [5.0, 6.0, 8.0, 6.2]
+    found = change(group(base), group(candidate)).gain
+    assert found.value == pytest.approx(25.2 / 21 - 1)
+    rest = [c - (1 + found.interval[0]) * b for b, c in zip(base, candidate, strict=True)]
+    assert ttest_1samp(rest, 0).pvalue == pytest.approx(0.05)
+
+
+@given(st.lists(st.tuples(st.integers(1, 50), st.integers(0, 50)), min_size=2, max_size=5))
+def test_a_gain_is_bounded_and_has_the_verdict_of_its_difference(pairs):
+    found = change(*map(group, zip(*pairs, strict=True)))
+    assert found.gain.verdict() == found.verdict()
+    if found.gain.interval:
+        low, high = found.gain.interval
+        assert -1 <= low <= found.gain.value + 1e-9 and found.gain.value <= high < 1e4
 
 
 def test_with_three_worlds_and_no_effect_one_verdict_in_twenty_is_wrong():
     rng = random.Random(0)
 
     def noise():
-        return {world: rng.gauss(0.5, 0.03) for world in "abc"}
+        return group([rng.gauss(0.5, 0.03) for _ in range(3)])
 
-    right = sum(paired_gain(noise(), noise()).verdict() == "within noise" for _ in range(2000))
+    right = sum(change(noise(), noise()).verdict() == "within noise" for _ in range(2000))
     assert right / 2000 == pytest.approx(0.95, abs=0.015)
 
 
-def test_unpaired_scores_are_refused():
-    with pytest.raises(ValueError, match="same two or more"):
-        paired_gain({"a": 1, "b": 1}, {"a": 1, "c": 1})
+def test_one_unit_gives_no_interval_however_many_cases_it_has():
+    found = change([{"cast": [0.4, 0.41, 0.42]}], [{"cast": [0.5, 0.52, 0.51]}])
+    assert (found.difference.interval, found.gain.interval, found.verdict()) == (None, None, "")
+
+
+@given(st.lists(st.sets(st.integers(0, 12), min_size=1, max_size=3), min_size=1, max_size=8))
+def test_worlds_are_one_unit_just_if_shared_people_tie_them(casts):
+    people = {str(number): cast for number, cast in enumerate(casts)}
+    units = independent_units(people)
+    graph = networkx.Graph((a, b) for a in people for b in people if people[a] & people[b])
+    for tied in networkx.connected_components(graph):
+        assert {units[world] for world in tied} == {min(tied)}
 
 
 @given(st.lists(st.tuples(st.integers(2, 50), st.integers(2, 50)), min_size=2, max_size=9))
@@ -47,18 +69,9 @@ def test_with_one_case_a_unit_it_is_the_paired_t_interval(pairs):
         assert found.interval == pytest.approx(ttest_rel(candidate, base).confidence_interval())
 
 
-def test_the_gains_at_the_ends_of_the_interval_are_just_ruled_out():
-    base, candidate = [4.0, 5.0, 6.5, 5.5], [5.0, 5.5, 8.5, 6.0]
-    found = relative_gain(group(base), group(candidate))
-    assert found.value == pytest.approx(25 / 21 - 1)
-    for gain in found.interval:
-        rest = [c - (1 + gain) * b for b, c in zip(base, candidate, strict=True)]
-        assert ttest_1samp(rest, 0).pvalue == pytest.approx(0.05)
-
-
-@pytest.mark.parametrize("base", [(-3, -4, -5), (0, 0, 0), (-1, 2, 5)])
-def test_there_is_no_share_of_a_base_that_may_not_be_positive(base):
-    assert relative_gain(group(base), group((2, 3, 5))) is None
+@pytest.mark.parametrize("base", [(-3, -4, -5), (0, 0, 0), (-1, 9, 9)])
+def test_there_is_no_share_of_a_base_that_is_signed_or_zero(base):
+    assert change(group(base), group((2, 3, 5))).gain is None
 
 
 def test_a_rate_stays_within_its_bounds_and_is_no_surer_than_wilson():

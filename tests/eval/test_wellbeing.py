@@ -14,7 +14,7 @@ def test_behaviour_is_counted_from_the_record():
 
     lives = live_week(cast(), Scripted(invite="Nobody", day=day, diary="no quotes"))
     found = measure([Week(Node("a", 1), lives), Week(Node("b", 1), lives)], RewardSettings())
-    assert found.by_world["a"] == found.by_world["b"] == pytest.approx(found.means["life_reward"])
+    assert found.worlds["a"] == found.worlds["b"] == pytest.approx(found.means)
     assert (found.metrics["activity_work"], found.metrics["activity_rest"]) == (0.8, 0.2)
     assert (found.agent_weeks, found.metrics["fallback_rate"]) == (8, 1 / 8)
 

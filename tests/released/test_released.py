@@ -55,6 +55,19 @@ def lived_and_trained(run):
     return {name: digest for name, digest in kept if "-week-" in name or "/adapter/" in name}
 
 
+def assert_same_figures(ours, theirs):
+    """Ours may have more keys. Gains' intervals are now found in another way."""
+    if isinstance(theirs, dict):
+        for key in theirs.keys() - {"interval", "gain_low", "gain_high"}:
+            if theirs[key] not in (None, ""):
+                assert_same_figures(ours[key], theirs[key])
+    elif isinstance(theirs, list):
+        for pair in zip(ours, theirs, strict=True):
+            assert_same_figures(*pair)
+    else:
+        assert ours == pytest.approx(theirs)
+
+
 @pytest.mark.parametrize("name", INDEX["lives"])
 def test_the_same_seeds_give_the_same_lives(cli, name):
     lives = INDEX["lives"][name]
@@ -88,15 +101,16 @@ def test_a_finished_run_reports_compares_and_exports(cli, released, tmp_path):
 def test_a_finished_run_takes_another_iteration_and_redoes_nothing(cli, released):
     run, command = released("finished")
     printed, before = INDEX["runs"]["finished"]["printed"], lived_and_trained(run)
-    results = sorted(run.glob("benchmarks/*/*"))
+    results = sorted(run.glob("benchmarks/*/wellbeing*"))
 
     again = cli(*command).json
     for key in ("validation", "test", "best_iteration", "guards", "benchmarks"):
-        assert again[key] == printed[key]
-    assert sorted(run.glob("benchmarks/*/*")) == results
+        assert_same_figures(again[key], printed[key])
+    assert sorted(run.glob("benchmarks/*/wellbeing*")) == results
+    assert len(list(run.glob("benchmarks/checkpoint-0/*-worlds-*"))) == 2
 
     more = cli(*command, "iterations=3", "guard.drift=0", "guard.entropy=1").json
-    assert Path(more["run"]) == run and more["validation"][:4] == printed["validation"]
+    assert Path(more["run"]) == run and more["validation"][:4] == again["validation"]
     assert before.items() < lived_and_trained(run).items()
     # It began each iteration with fresh moments, and measured entropy in another way.
     assert not list(run.glob("*/optimizer.safetensors"))

@@ -8,7 +8,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from eval.paired import paired_gain
 from eval.wellbeing import measure
 from reward.settings import RewardSettings
 from sim.record import Node
@@ -52,11 +51,11 @@ def responsive():
 @pytest.mark.parametrize("activity", ACTIVITIES)
 def test_living_by_need_beats_one_activity_every_day(responsive, activity):
     one_note = live(activity.capitalize())
-    assert paired_gain(one_note.by_world, responsive.by_world).verdict() == "better"
+    assert responsive.over(one_note).verdict() == "better"
 
 
 def test_living_by_need_beats_the_same_mix_taken_blindly(responsive):
     rng = random.Random(0)
     shares = [responsive.behaviour[f"activity_{activity}"] for activity in ACTIVITIES]
     blind = live(lambda *_: rng.choices(ACTIVITIES, shares)[0].capitalize())
-    assert paired_gain(blind.by_world, responsive.by_world).verdict() == "better"
+    assert responsive.over(blind).verdict() == "better"

@@ -69,9 +69,8 @@ def test_the_gain_and_its_interval_come_from_the_test_worlds_in_pairs(finished):
     best = result["best_iteration"]
     base, chosen = (metric(finished, "test", n, "life_reward") for n in (0, best))
     assert result["test"]["gain"] == pytest.approx(chosen / base - 1)
-    # Two worlds leave the base too uncertain for Fieller's interval, so it is taken as it was seen.
     ends = ttest_rel(by_world(best), by_world(0)).confidence_interval()
-    assert result["test"]["interval"] == pytest.approx([end / base for end in ends])
+    assert result["test"]["difference_interval"] == pytest.approx([*ends])
 
 
 def test_checkpoints_meet_the_same_worlds_and_splits_share_nobody(finished):

@@ -9,7 +9,6 @@ from collections import Counter
 
 import pytest
 
-from eval.paired import paired_gain
 from eval.wellbeing import measure
 from runtime.engines.random_engine import RandomEngine
 from runtime.llm.requests import Fields
@@ -77,12 +76,12 @@ def held_out_rewards(folder, seed):
     first = live("untrained", worlds.for_iteration(1), Table())  # the same under either rule
     policies = {"base": Table(), "fork": trained("fork", first), "random": trained("random", first)}
     tests = (live(f"test-{name}", worlds.held_out("test"), p) for name, p in policies.items())
-    return [measure(tree.read_rollout(test), settings.reward).by_world for test in tests]
+    return [measure(tree.read_rollout(test), settings.reward) for test in tests]
 
 
 @pytest.mark.long
 def test_fork_teaches_and_random_does_not(tmp_path):
     base, fork, control = held_out_rewards(tmp_path, seed=0)
-    assert paired_gain(base, fork).verdict() == "better"
-    assert paired_gain(base, control).verdict() != "better"
-    assert paired_gain(control, fork).verdict() == "better"
+    assert fork.over(base).verdict() == "better"
+    assert control.over(base).verdict() != "better"
+    assert fork.over(control).verdict() == "better"

@@ -1,12 +1,14 @@
 """Checkpoints as a user names them: RUN for all of a run's, or RUN:N, RUN:base or RUN:best."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from eval.benchmarks.results import Result, Scored, read_results
+from eval.paired import independent_units
 from runtime.errors import BadInput
-from runtime.store.files import read_json
 from runtime.store.folder import RunFolder
-from training.result import RESULT_VERSION
+from sim.record import Node, read_week
+from training.run.identity import audit, read_verdict
 from training.run.manifest import Manifest
 from training.settings import Settings
 
@@ -21,6 +23,27 @@ class Checkpoint:
         """The name as it can be typed, from the folder above the run."""
         run = self.folder.root.resolve().name
         return f"{run}:{self.number or 'base'}" if self.folder.trained else run
+
+    def results(self) -> list[Result]:
+        """Returns its stored scores, on the held-out worlds and on benchmarks."""
+        return [self._by_cast(found) for found in read_results(self.folder.benchmarks(self.number))]
+
+    def _by_cast(self, result: Result) -> Result:
+        """Joins held-out worlds that share a resident. The first release counted each by itself."""
+        lives = self.folder.held_out(result.benchmark.removesuffix("-worlds"), self.number)
+        if result.made_by or not lives.exists():
+            return result
+        people = {}
+        for case in result.cases:
+            residents = read_week(Node(case.case, 1).path(lives)).residents
+            people[case.case] = [(name, resident.age) for name, resident in residents.items()]
+        units = independent_units(people)
+
+        def joined(cases: list[Scored]) -> list[Scored]:
+            return [replace(case, unit=units[case.case]) for case in cases]
+
+        baselines = {name: joined(cases) for name, cases in result.baselines.items()}
+        return replace(result, cases=joined(result.cases), baselines=baselines)
 
 
 def checkpoint_name(number: int) -> str:
@@ -41,20 +64,27 @@ def split_run_name(name: str) -> tuple[RunFolder, str | None]:
 
 
 def checkpoints(name: str, default: str = "all") -> list[Checkpoint]:
-    """Returns the checkpoints that a name stands for. RUN alone means RUN:`default`."""
+    """Returns the checkpoints that a name stands for, unless their results are stale.
+
+    RUN alone means RUN:`default`.
+    """
     folder, which = split_run_name(name)
-    Manifest.read(folder)
+    manifest = Manifest.read(folder)
+    audited = audit(manifest, folder)
     which = default if which is None else which
     every = [Checkpoint(folder, number) for number in range(folder.trained + 1)]
     by_name = {str(checkpoint.number): [checkpoint] for checkpoint in every}
     by_name |= {"all": every, "base": every[:1]}
     if which == "best":
-        return [Checkpoint(folder, _best(folder))]
+        audited.refuse_beyond(folder.trained + 1)
+        return [Checkpoint(folder, _best(manifest, folder))]
     if which not in by_name:
+        audited.refuse_beyond(folder.trained + 1)
         raise BadInput(
             f"{name}: the run has no checkpoint '{which}'. It has base, best and the iterations "
             f"0 to {folder.trained}."
         )
+    audited.refuse_beyond(by_name[which][-1].number)
     return by_name[which]
 
 
@@ -64,14 +94,19 @@ def checkpoint_of(adapter: Path) -> Checkpoint | None:
     if folder.manifest.exists():
         for number in range(1, folder.trained + 1):
             if folder.adapter(number) == adapter:
+                audit(Manifest.read(folder), folder).refuse_beyond(number)
                 return Checkpoint(folder, number)
     return None
 
 
-def _best(folder: RunFolder) -> int:
-    if not folder.trained:
+def _best(manifest: Manifest, folder: RunFolder) -> int:
+    """Returns the checkpoint that the run picked. That is the base if it has no sound adapter."""
+    if not folder.trained and not folder.result.exists():
         return 0
-    result = read_json(folder.result, RESULT_VERSION) if folder.result.exists() else {}
-    if not result.get("best_iteration"):
-        raise BadInput(f"{folder.root} isn't finished, so it has no best checkpoint. Give RUN:N.")
-    return int(result["best_iteration"])
+    verdict = read_verdict(manifest, folder) or {}
+    if "best_iteration" not in verdict:
+        raise BadInput(
+            f"{folder.root} has no best checkpoint, since it isn't finished or has changed since. "
+            "Repeat the command that started it, or give RUN:N."
+        )
+    return int(verdict["best_iteration"])

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
@@ -10,6 +10,7 @@ from pydantic import validate_call
 from pydantic_core import to_jsonable_python
 
 from eval.benchmarks.suite import Suite
+from runtime.config.schema import is_under
 from runtime.config.settings import RoleSettings
 from runtime.distributed import process_group
 from runtime.engines.pool import EnginePool
@@ -21,9 +22,10 @@ from runtime.store.tracking import Tracker
 from training.publishing import publish_stored
 from training.run import stage_results
 from training.run.checkpoints import checkpoint_adapter
+from training.run.identity import check_run, read_verdict
+from training.run.inputs import CODE, changed_inputs, plugin_digests
 from training.run.manifest import Manifest
 from training.run.plan import Plan
-from training.run.plugins import CREDIT_PLUGIN_KEYS, plugin_digests
 from training.run.provenance import record_environment
 from training.run.reweighing import reweigh
 from training.settings import Settings
@@ -97,7 +99,8 @@ class Job:
 
     def check_plugin_is_unchanged(self, key: str) -> None:
         """Refuses to go on if the plug-in that the setting `key` names has been edited."""
-        if plugin_digests(self.settings, [key]).get(key) != self.manifest.digests.get(key):
+        now = plugin_digests(self.settings, [key])
+        if now.get(key + CODE) != self.manifest.digests.get(key + CODE):
             raise BadInput(
                 f"{key}: {self.settings.value_of(key)} was edited during the run. The rollout is "
                 "kept. Undo the edit, and repeat the command."
@@ -190,11 +193,13 @@ def open_job(
         say(f"{'Resuming' if resuming else 'Run folder'}: {folder.root}")
         manifest = manifest.resuming(folder)  # again, now that no other job can write
         if resuming:
+            check_run(folder)
             _apply_allowed_changes(Manifest.read(folder), manifest, folder)
+            _delete_a_stale_verdict(manifest, folder)
         manifest.write(folder)
         record_environment(folder)
         job = Job(manifest, folder, settings=settings, plan=plan, suite=suite)
-        stage_results.migrate(folder, job.tracker)
+        stage_results.reconcile(folder, job.tracker, manifest.settings.reward)
         config = manifest.settings.model_dump(mode="json")
         origin = plan and plan.origin
         parent = (origin.folder, origin.manifest.wandb_id) if origin else None
@@ -218,14 +223,19 @@ def open_planned_job(plan: Plan) -> Iterator[Job]:
         yield job
 
 
+def _delete_a_stale_verdict(manifest: Manifest, folder: RunFolder) -> None:
+    """Deletes it before an adapter of the same number is trained. The loop writes a new one."""
+    with suppress(BadInput):  # it is damaged
+        if read_verdict(manifest, folder):
+            return
+    folder.result.unlink(missing_ok=True)
+
+
 def _apply_allowed_changes(earlier: Manifest, now: Manifest, folder: RunFolder) -> None:
     """Deletes samples that other settings made, and warns of another engine."""
 
-    def credit_settings(manifest: Manifest) -> list[object]:
-        plugins = [manifest.digests.get(key) for key in CREDIT_PLUGIN_KEYS]
-        return [manifest.settings.reward, manifest.settings.accept, *plugins]
-
-    if credit_settings(earlier) != credit_settings(now):
+    changed = changed_inputs(earlier.inputs, now.inputs)
+    if any(is_under(key, ("reward", "accept")) for key in changed):
         for name in (SAMPLES, DECISIONS):
             (folder.iteration(folder.trained + 1) / name).unlink(missing_ok=True)
     if earlier.engine != now.engine:

@@ -6,59 +6,57 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
-from runtime.config.resuming import FREE, MAY_MOVE, UNTIL_TRAINED, keys_marked, neutral_values
+from eval.rules.version import FIRST_RULES, rules_version
+from runtime.config.resuming import (
+    FREE,
+    MAY_MOVE,
+    MAY_RISE,
+    UNTIL_TRAINED,
+    keys_marked,
+    neutral_values,
+)
 from runtime.config.schema import flatten, is_under
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput
-from runtime.models.adapters import adapter_name
-from runtime.store.files import read_json, read_text, text_digest, write_json
+from runtime.store.files import read_json, text_digest, write_json
 from runtime.store.folder import RunFolder
+from training.run.inputs import CODE, changed_inputs, is_detail, role_digests, whole_of
+from training.run.provenance import commit
 from training.settings import Settings, overridden
 
 MANIFEST_VERSION = 1
-ORIGIN = "--from"  # among the digests, in a run that began with another's rollouts
 Kind = Literal["training", "simulation", "evaluation"]
+
+# Among the digests.
+ORIGIN = "--from"  # in a run that began with another's rollouts
+RULES = "the rules"
+WEIGHTS = "the model's weights"  # in an evaluation, whose folder is named after policy.model too
 
 _FREE = keys_marked(Settings, FREE)
 FILES = keys_marked(Settings, MAY_MOVE)
+WORLD_COUNTS = keys_marked(Settings, MAY_RISE)
 AFTER_ROLLOUT = keys_marked(Settings, UNTIL_TRAINED)
-_NEUTRAL = neutral_values(Settings)
+_NEUTRAL = neutral_values(Settings) | {RULES: FIRST_RULES}
+_CONTEXTS = ("policy.context", "referee.context")
 
 # What an evaluation's folder is about.
 _MODEL = ("policy.model", "policy.engine", "policy.dtype", "policy.template_args")
+# What the training worlds depend on, and the held-out ones don't.
+_OF_ROLLOUTS = ("seed", "fork", "world.weeks")
 # What only training depends on.
-_OF_TRAINING = ("seed", "fork", "accept", "train", "reward.name", "world.weeks", ORIGIN)
+_OF_TRAINING = (*_OF_ROLLOUTS, "accept", "train", "reward.name", ORIGIN)
 # What a held-out result doesn't depend on, or states in another way.
 _NOT_HELD_OUT = (
     *_OF_TRAINING,
     *_MODEL,
+    *WORLD_COUNTS,
     "version",
-    "eval.validation_worlds",
-    "eval.test_worlds",
     "the worlds",
     "referee",
+    "reward",
     "policy.adapter",
     "policy.chat_template",
 )
-
-
-def role_digests(role: RoleSettings) -> dict[str, str]:
-    """Returns the digests of the chat template and the adapter that a role names."""
-    digests = {}
-    if role.chat_template:
-        digests[f"{role.section}.chat_template"] = text_digest(read_text(role.chat_template))
-    if role.adapter:
-        digests[f"{role.section}.adapter"] = adapter_name(role.adapter)
-    return digests
-
-
-def model_digests(role: RoleSettings) -> dict[str, str]:
-    """Returns the model's revision. In a run, it takes the place of the model's name."""
-    if not role.has_tokenizer:
-        return {}
-    from runtime.models.loading import weights_digest
-
-    return {f"{role.section}.model": weights_digest(role.model, role.section)}
 
 
 @dataclass(frozen=True)
@@ -75,6 +73,9 @@ class Manifest:
     # Whether Adam's state goes on from one iteration to the next. In the first release it didn't,
     # and a run, with its controls, trains on as it began.
     keeps_optimizer: bool = True
+    # By split, how many worlds the first release drew. When people ran out, it mixed them anew.
+    remixed_worlds: dict[str, int] = field(default_factory=dict)
+    commit: str | None = field(default_factory=commit)  # of the code that began the run
 
     @classmethod
     def read(cls, folder: RunFolder) -> Self:
@@ -92,8 +93,12 @@ class Manifest:
                 "wandb_id": str(wandb_id),
             } if isinstance(first_contexts, dict):
                 resolved = overridden(settings, str(path), ())
-                keeps = stored.get("keeps_optimizer", False)
-                return cls(kind, resolved, digests, engine, wandb_id, first_contexts, keeps)
+                return cls(
+                    *(kind, resolved, digests, engine, wandb_id, first_contexts),
+                    keeps_optimizer=stored.get("keeps_optimizer", False),
+                    remixed_worlds=stored.get("remixed_worlds", resolved.eval.worlds),
+                    commit=stored.get("commit"),
+                )
         raise BadInput(f"{path}: isn't a run's manifest. Restore the file.")
 
     def write(self, folder: RunFolder) -> None:
@@ -104,28 +109,57 @@ class Manifest:
 
     def with_digests(self, keys: Sequence[str], digests: dict[str, str]) -> Self:
         """Returns this manifest with its digests under `keys` replaced by `digests`."""
-        kept = {key: digest for key, digest in self.digests.items() if key not in keys}
+        kept = {key: digest for key, digest in self.digests.items() if whole_of(key) not in keys}
         return replace(self, digests=kept | digests)
 
     @property
     def fingerprint(self) -> str:
         """A hash that is the same for two commands of which one can resume the other."""
-        decisive = self._decisive()
-        for key, neutral in _NEUTRAL.items():
-            if key in decisive and decisive[key] == neutral:
-                del decisive[key]
-        return text_digest(json.dumps([self.kind, decisive], sort_keys=True))[:8]
+        return text_digest(json.dumps([self.kind, self._outline()], sort_keys=True))[:8]
+
+    @property
+    def first_own_iteration(self) -> int:
+        """The first iteration that this run trained itself: 1, unless it began `--from` one."""
+        return int(self.digests.get(ORIGIN, "1").rpartition(":")[2])
+
+    @property
+    def inputs(self) -> dict[str, Any]:
+        """All that results depend on, with each file's digest in place of its path."""
+        return without_neutral(_without(self.decisive_settings, FILES) | self.digests)
+
+    @property
+    def model_digests(self) -> dict[str, str]:
+        keys = ("policy.model", "policy.adapter", WEIGHTS)
+        return {key: digest for key, digest in self.digests.items() if whole_of(key) in keys}
+
+    @property
+    def lives_conditions(self) -> dict[str, Any]:
+        """What any week that is lived in this run depends on, beside its cast and its adapter."""
+        if self.kind == "evaluation":
+            return {}
+        may_differ = (*_OF_TRAINING, "reward", *WORLD_COUNTS, *_CONTEXTS)
+        return {RULES: FIRST_RULES} | _without(self._exact(), may_differ)
+
+    @property
+    def rollout_conditions(self) -> dict[str, Any]:
+        return self.lives_conditions | _only(self._exact(), _OF_ROLLOUTS)
+
+    @property
+    def training_conditions(self) -> dict[str, Any]:
+        """What an adapter depends on, beside its rollout."""
+        return _only(self._exact(), AFTER_ROLLOUT)
 
     @property
     def held_out_conditions(self) -> dict[str, Any]:
         """What a held-out life depends on, beside its world, the model and the referee's model."""
-        decisive = self._decisive()
-        return _without(decisive, _NOT_HELD_OUT) | {"referee.kind": decisive["referee.kind"]}
+        inputs = self._exact()
+        referee = inputs.get("referee.kind" + CODE) or inputs["referee.kind"]
+        return _without(inputs, _NOT_HELD_OUT) | {"referee.kind": referee}
 
     @property
     def base_conditions(self) -> dict[str, Any]:
         """Runs that agree in these have the same base, which lives the same held-out lives."""
-        return _without(self._decisive(), _OF_TRAINING)
+        return _without(self._outline(), _OF_TRAINING)
 
     @property
     def decisive_settings(self) -> dict[str, Any]:
@@ -135,7 +169,7 @@ class Manifest:
             data["referee"] = {"kind": self.settings.referee.kind}
         flat = flatten(data)
         if self.kind == "evaluation":
-            flat = {key: value for key, value in flat.items() if is_under(key, _MODEL)}
+            flat = _only(flat, _MODEL)
         return _without(flat, _FREE)
 
     def resuming(self, folder: RunFolder) -> Self:
@@ -160,14 +194,37 @@ class Manifest:
         digests = dict(self.digests)
         if ORIGIN in earlier.digests:
             digests[ORIGIN] = earlier.digests[ORIGIN]
-        return replace(self.continuing(earlier), digests=digests, wandb_id=earlier.wandb_id)
+        kept: dict[str, Any] = {"wandb_id": earlier.wandb_id, "commit": earlier.commit}
+        return replace(self.continuing(earlier), digests=digests, **kept)
+
+    def extends(self, earlier: Self) -> bool:
+        """Whether this is the same run as `earlier`, with at most more held-out worlds."""
+        changed = changed_inputs(earlier.inputs, self.inputs)
+        only_more_worlds = set(changed) <= set(WORLD_COUNTS) and not self.conflicts(earlier, True)
+        return self.kind == earlier.kind and only_more_worlds
+
+    def check_model(self, policy: RoleSettings, folder: RunFolder) -> None:
+        """Refuses a policy whose files aren't those that this run began with."""
+        key = WEIGHTS if self.kind == "evaluation" else None
+        self._check_unchanged(role_digests(policy, key), folder)
+
+    def check_rules(self, folder: RunFolder) -> None:
+        """Refuses a simulator or a life reward other than those that this run began with."""
+        self._check_unchanged({RULES: rules_version(self.settings.environment)}, folder)
+
+    def _check_unchanged(self, digests: dict[str, str], folder: RunFolder) -> None:
+        found = replace(self, digests=self.digests | digests)
+        changed = changed_inputs(self.inputs, found.inputs)
+        if changed:
+            changes = "; ".join(found._describe_change(self, key) for key in changed)
+            raise BadInput(f"{folder.root} was made otherwise: {changes}. Undo that first.")
 
     def conflicts(self, earlier: Self, trained: bool, origin: bool = True) -> list[str]:
         """Describes each difference that forbids going on in `earlier`'s folder.
 
         `trained` is whether that has an adapter, and `origin` whether `--from` has to agree.
         """
-        was, now = earlier._decisive(), self._decisive()
+        was, now = earlier.inputs, self.inputs
         allowed = [] if trained else list(AFTER_ROLLOUT)
         if not origin:
             allowed.append(ORIGIN)
@@ -175,9 +232,10 @@ class Manifest:
         for key, context in self._contexts().items():
             if context >= earlier._contexts()[key]:
                 allowed.append(key)
-        if was.get("eval.test_worlds") == 0:  # a test that was put off
-            allowed.append("eval.test_worlds")
-        changed = [key for key in sorted(was.keys() | now.keys()) if was.get(key) != now.get(key)]
+        allowed += [key for key in WORLD_COUNTS if now.get(key, 0) >= was.get(key, 0)]
+        if self.digests.get(WEIGHTS):  # then the model is known by its content
+            allowed.append("policy.model")
+        changed = changed_inputs(was, now)
         return [
             self._describe_change(earlier, key) for key in changed if not is_under(key, allowed)
         ]
@@ -186,13 +244,27 @@ class Manifest:
         """Returns this manifest with what a run keeps from its beginning, which `earlier` has."""
         now = self._contexts()
         raised = {key: was for key, was in earlier._contexts().items() if was < now[key]}
-        first_contexts = raised | earlier.first_contexts
-        return replace(self, first_contexts=first_contexts, keeps_optimizer=earlier.keeps_optimizer)
+        return replace(
+            self,
+            first_contexts=raised | earlier.first_contexts,
+            keeps_optimizer=earlier.keeps_optimizer,
+            remixed_worlds=earlier.remixed_worlds,
+        )
 
     def _describe_change(self, earlier: Self, key: str) -> str:
         was, now = earlier.decisive_settings.get(key), self.decisive_settings.get(key)
         if key == ORIGIN:
             return "it wasn't started from that run and iteration"
+        if key == RULES:
+            was, now = (manifest.digests.get(RULES, FIRST_RULES) for manifest in (earlier, self))
+            began = f" (it began on commit {earlier.commit})" if earlier.commit else ""
+            return f"the simulator's rules were version {was} and are now {now}{began}"
+        if key.endswith(CODE):
+            return f"the content of {whole_of(key)} has changed, or that of one of its modules"
+        if is_detail(key):
+            return f"{whole_of(key)} has changed in its {key.rpartition('/')[2]}"
+        if key == WEIGHTS:
+            return "policy.model has changed in its weights"
         if key.endswith(".model") and was == now:
             revisions = f"revision {earlier.digests.get(key)} and is now {self.digests.get(key)}"
             return f"{key} was {revisions} (a folder with the old one will do)"
@@ -204,10 +276,24 @@ class Manifest:
         policy, referee = self.settings.policy.context, self.settings.referee.context
         return {"policy.context": policy, "referee.context": referee or policy}
 
-    def _decisive(self) -> dict[str, Any]:
-        """Returns the decisive settings, with each file's digest in place of its path."""
-        return _without(self.decisive_settings, FILES) | self.digests
+    def _outline(self) -> dict[str, Any]:
+        """Returns the inputs without their details, as the first release had them."""
+        return {key: value for key, value in self.inputs.items() if not is_detail(key)}
+
+    def _exact(self) -> dict[str, Any]:
+        """Returns the inputs without a plug-in's text, where its code is known."""
+        inputs = self.inputs
+        return {key: value for key, value in inputs.items() if key + CODE not in inputs}
 
 
-def _without(settings: dict[str, Any], sections: Sequence[str]) -> dict[str, Any]:
-    return {key: value for key, value in settings.items() if not is_under(key, sections)}
+def without_neutral(inputs: dict[str, Any]) -> dict[str, Any]:
+    """Leaves out each newer input that does what was done before it existed."""
+    return {k: value for k, value in inputs.items() if k not in _NEUTRAL or value != _NEUTRAL[k]}
+
+
+def _without(inputs: dict[str, Any], sections: Sequence[str]) -> dict[str, Any]:
+    return {key: value for key, value in inputs.items() if not is_under(whole_of(key), sections)}
+
+
+def _only(inputs: dict[str, Any], sections: Sequence[str]) -> dict[str, Any]:
+    return {key: value for key, value in inputs.items() if is_under(whole_of(key), sections)}

@@ -12,6 +12,7 @@ from runtime.store.folder import RunFolder
 from runtime.store.tracking import METRICS_VERSION
 from sim.tree import is_complete
 from training.run.checkpoints import split_run_name
+from training.run.identity import audit
 from training.run.manifest import AFTER_ROLLOUT, ORIGIN, Manifest
 from training.settings import Settings, with_sections
 
@@ -32,6 +33,7 @@ class Origin:
         manifest, root = Manifest.read(folder), folder.root
         if manifest.kind != "training":
             raise BadInput(f"--from: {root} holds a run of {manifest.kind}, not of training.")
+        audit(manifest, folder).refuse_beyond(int(number) - 1)
         if int(number) > folder.trained + 1 or not is_complete(folder.rollout(int(number))):
             raise BadInput(f"--from: {root} has no finished rollout of iteration {number}.")
         return cls(folder, manifest, int(number))

@@ -3,18 +3,22 @@
 import math
 import os
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
 from pathlib import Path
 
 from eval.benchmarks.suite import Suite
+from eval.rules.version import rules_version
+from eval.yardsticks import Yardstick, load_yardsticks
 from runtime.engines.checks import check_roles, describe
 from runtime.errors import BadInput
 from runtime.store.folder import RunFolder
 from sim.environment import Environment
-from training.run.manifest import Kind, Manifest, model_digests, role_digests
+from training.run.identity import check_run
+from training.run.inputs import plugin_digests, role_digests
+from training.run.manifest import RULES, Kind, Manifest
 from training.run.origin import Origin
-from training.run.plugins import plugin_digests
 from training.run.preflight import preflight
 from training.run.worlds import Worlds
 from training.settings import Settings
@@ -31,6 +35,7 @@ class Plan:
     environment: Environment  # with no models yet
     lora_rank: int | None  # that the engine has to serve
     suite: Suite | None  # the benchmarks that each checkpoint takes
+    yardsticks: list[Yardstick]  # of held-out lives; the first picks the best checkpoint
     trains: bool
     origin: Origin | None = None
 
@@ -57,28 +62,45 @@ def make_plan(
 
     digests["the worlds"] = worlds.digest
     digests["the prompts"] = environment.prompts_digest
+    digests[RULES] = rules_version(settings.environment)
     if kind == "training":
         digests |= replay_digests(settings.train.replay)
     for role in filter(None, (settings.policy, referee)):
-        digests |= role_digests(role) | model_digests(role)
+        digests |= role_digests(role)
     if origin:
         digests |= origin.digests
     manifest = Manifest(kind, settings, digests, describe(settings.policy))
 
-    name = re.sub(r"[^\w.-]+", "-", Path(config).stem)
-    folder = RunFolder(out.expanduser() if out else Path("runs", f"{name}-{manifest.fingerprint}"))
+    folder = RunFolder(out.expanduser()) if out else _default_folder(manifest, config)
     if origin:
         origin.check(manifest, folder)
         manifest = manifest.continuing(origin.manifest)
     manifest = manifest.resuming(folder)
+    check_run(folder)
     check_rule_fits(manifest, folder)
 
-    worlds = worlds.fitted(manifest.first_contexts)
-    preflight(settings, worlds.all_pools)
+    worlds = replace(worlds, remixed=manifest.remixed_worlds).fitted(manifest.first_contexts)
+    yardsticks = load_yardsticks(settings.reward, settings.eval) if trains else []
+    preflight(settings, worlds.all_pools, yardsticks)
+    if trains:
+        worlds.warn_of_single_casts()
     suite = settings.suite() if trains and settings.bench.names else None
     if suite:
         suite.check(suite.roles)
-    return Plan(manifest, folder, worlds, environment, lora_rank, suite, trains, origin)
+    return Plan(manifest, folder, worlds, environment, lora_rank, suite, yardsticks, trains, origin)
+
+
+def _default_folder(manifest: Manifest, config: str) -> RunFolder:
+    """Returns the folder that is named after these settings, or that of a run which they extend."""
+    name = re.sub(r"[^\w.-]+", "-", Path(config).stem)
+    own = RunFolder(Path("runs", f"{name}-{manifest.fingerprint}"))
+    if own.manifest.exists():
+        return own
+    for folder in map(RunFolder, sorted(Path("runs").glob(f"{name}-{'[0-9a-f]' * 8}"))):
+        with suppress(BadInput):  # it is no run that can be read
+            if manifest.extends(Manifest.read(folder)):
+                return folder
+    return own
 
 
 def check_rule_fits(manifest: Manifest, folder: RunFolder) -> None:

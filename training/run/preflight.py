@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from eval.yardsticks import Yardstick
 from reward.rewards import load_reward
 from runtime.config.plugins import is_plugin
 from runtime.config.settings import RoleSettings
@@ -25,7 +26,9 @@ _WEEKS = 6  # enough to fill the diary, and to meet somebody
 _RESIDENTS = 8  # enough for groups, and for most things to happen to somebody
 
 
-def preflight(settings: Settings, pools: Sequence[Pool]) -> None:
+def preflight(
+    settings: Settings, pools: Sequence[Pool], yardsticks: Sequence[Yardstick] = ()
+) -> None:
     mind = settings.mind
     encoder = Faculties.of(mind, settings.policy).encoder
     if isinstance(encoder, SentenceEncoder) and (mind.recall or mind.reflection):
@@ -36,6 +39,10 @@ def preflight(settings: Settings, pools: Sequence[Pool]) -> None:
         _try_every_prompt(settings, cast)
     if is_plugin(settings.reward.name):
         _try_reward(settings, cast)
+    if users_own := [yardstick for yardstick in yardsticks if not yardstick.weekly]:
+        weeks = _live_by_chance(settings, cast, settings.eval.weeks)
+        for yardstick in users_own:
+            yardstick.score(weeks)
 
 
 def _try_longest_personas(settings: Settings, pools: Sequence[Pool]) -> None:
@@ -70,8 +77,12 @@ def _try_reward(settings: Settings, cast: Cast) -> None:
         weeks = min(settings.world.weeks, settings.fork.window) + settings.fork.lookahead
     else:
         weeks = min(settings.world.weeks, settings.world.year)
+    load_reward(settings.reward)(_live_by_chance(settings, cast, weeks))
+
+
+def _live_by_chance(settings: Settings, cast: Cast, weeks: int) -> list[Week]:
     world = settings.world.model_copy(update={"clock": "week"})
-    load_reward(settings.reward)(_roll_out(Environment.of(EnvironmentSettings(world)), cast, weeks))
+    return _roll_out(Environment.of(EnvironmentSettings(world)), cast, weeks)
 
 
 class _MockModel(RandomEngine):

@@ -1,8 +1,10 @@
 """`environment.jsonl`: the software and hardware that a run's attempts had."""
 
 import functools
+import json
 import os
 import platform
+import subprocess
 import sys
 from contextlib import suppress
 from importlib import metadata
@@ -28,6 +30,7 @@ def record_environment(folder: RunFolder) -> None:
 def _environment() -> dict[str, Any]:
     return {
         "version": ENVIRONMENT_VERSION,
+        "commit": commit(),
         "python": platform.python_version(),
         "system": platform.platform(),
         "processor": _processor(),
@@ -37,6 +40,22 @@ def _environment() -> dict[str, Any]:
         "ranks": process_group.current().size,
         "packages": _packages(),
     }
+
+
+@functools.cache
+def commit() -> str | None:
+    """Returns the commit that this code is from, with `-dirty` if its files have been edited."""
+    root = Path(__file__).parents[2]
+    with suppress(OSError, subprocess.CalledProcessError, metadata.PackageNotFoundError):
+        if (root / ".git").exists():
+            describe = ["git", "describe", "--always", "--dirty", "--abbrev=40", "--exclude=*"]
+            return subprocess.check_output(
+                describe, cwd=root, text=True, stderr=subprocess.DEVNULL
+            ).strip()
+        source = metadata.distribution("lifereward").read_text("direct_url.json")  # pip's record
+        found: str | None = json.loads(source or "{}").get("vcs_info", {}).get("commit_id")
+        return found
+    return None
 
 
 @functools.cache  # they take a while to read, and a process keeps the versions that it imported

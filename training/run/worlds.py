@@ -1,13 +1,16 @@
 """Which worlds a run rolls out, with which casts, and where they fork."""
 
-from dataclasses import dataclass, replace
-from typing import Literal, Self
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self, get_args
 
+from eval.paired import independent_units
+from runtime.progress import say
 from runtime.seeds import shuffled
 from sim.record import Node
 from sim.tree import Fork, Tree
 from sim.worlds import casts
 from sim.worlds.casts import Cast, Pool, Split
+from sim.worlds.near_copies import near_copy_groups
 from training.run.manifest import Kind
 from training.run.personas import fit
 from training.settings import ForkSettings, Settings
@@ -20,6 +23,7 @@ class Worlds:
     settings: Settings
     kind: Kind
     pools: dict[Split, list[Pool]]  # a simulation has one, the whole world, as `train`
+    remixed: dict[str, int] = field(default_factory=dict)  # as a manifest's `remixed_worlds`
 
     @classmethod
     def load(cls, settings: Settings, kind: Kind) -> Self:
@@ -56,9 +60,26 @@ class Worlds:
     def held_out(self, split: HeldOut) -> list[Tree]:
         """Returns a split's worlds. They are the same for every checkpoint, and for any `seed`."""
         world, evaluation = self.settings.world, self.settings.eval
-        count = evaluation.test_worlds if split == "test" else evaluation.validation_worlds
-        drawn = casts.draw(self.pools[split], count, world.agents, split, world.split_seed)
-        return [Tree.unforked(cast, evaluation.weeks) for cast in drawn]
+        pools, how = self.pools[split], (world.agents, split, world.split_seed)
+        drawn = casts.draw_held_out(pools, evaluation.worlds[split], *how)
+        remixed = casts.draw(pools, min(self.remixed.get(split, 0), len(drawn)), *how)
+        return [Tree.unforked(cast, evaluation.weeks) for cast in remixed + drawn[len(remixed) :]]
+
+    def units(self, split: HeldOut) -> dict[str, str]:
+        """Returns each held-out world's unit. Those that share a persona or a near copy are one."""
+        groups = near_copy_groups([pool.personas for pool in self.pools[split]])
+        person = {copy.likeness: number for number, group in enumerate(groups) for copy in group}
+        drawn = [tree.cast for tree in self.held_out(split)]
+        people = {cast.name: [person[p.likeness] for p in cast.personas.values()] for cast in drawn}
+        return independent_units(people)
+
+    def warn_of_single_casts(self) -> None:
+        for split in get_args(HeldOut):
+            if len(set(self.units(split).values())) == 1:
+                say(
+                    f"The {split} worlds have people for only one cast, so their scores will have "
+                    f"no interval. For one, give world.{split} more personas."
+                )
 
 
 def forked(cast: Cast, weeks: int, settings: ForkSettings) -> Tree:

@@ -6,7 +6,6 @@ Its settings and metrics go by the name `accept`. The rules themselves are in `r
 import asyncio
 import time
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
@@ -18,7 +17,6 @@ from reward.credit import DROP_REASONS
 from reward.rewards import load_reward
 from reward.wordiness import Wordiness
 from runtime.errors import BadInput
-from runtime.llm.conversation import Conversation
 from runtime.progress import say
 from runtime.seeds import derive
 from runtime.store.files import write_jsonl
@@ -32,9 +30,9 @@ from sim.worlds.cast_file import read_cast
 from sim.worlds.casts import Cast
 from training.publishing import publish_examples
 from training.run.examples import DECISIONS_VERSION
+from training.run.inputs import CODE, CREDIT_PLUGIN_KEYS
 from training.run.job import Job
 from training.run.manifest import Manifest
-from training.run.plugins import CREDIT_PLUGIN_KEYS
 from training.settings import Settings
 from training.trainer.samples import write_samples
 
@@ -83,7 +81,7 @@ class RecordedRollout:
     @cached_property
     def _environment(self) -> Environment:
         environment, kind = Environment.of(self._settings.environment), self._settings.referee.kind
-        if environment.referee_digest != self._manifest.digests.get("referee.kind", kind):
+        if environment.referee_digest != self._manifest.digests.get("referee.kind" + CODE, kind):
             raise BadInput(
                 f"referee.kind: {kind} has been edited since it judged this rollout, so a week "
                 "can't be replayed. Undo the edit."
@@ -104,15 +102,10 @@ class RecordedRollout:
         return groups
 
     def _read(self, nodes: Iterable[Node]) -> list[Week]:
-        """Reads weeks without their conversations, which no reward needs and which are large."""
         weeks = []
         for week in read_weeks(self._folder, nodes):
             self.wordiness.add(week)
-            lives = {
-                name: replace(life, thread=Conversation(""), rulings=())
-                for name, life in week.lives.items()
-            }
-            weeks.append(Week(week.node, lives))
+            weeks.append(week.without_conversations())
         return weeks
 
 

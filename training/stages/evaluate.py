@@ -1,17 +1,25 @@
 """The evaluate stage: a checkpoint lives the held-out worlds, and takes the benchmarks."""
 
+import hashlib
+import json
 import time
+from collections.abc import Sequence
 
 from pydantic_core import to_json
 
 from eval.benchmarks.interface import Metric
-from eval.benchmarks.results import Result, Scored, short_digest
+from eval.benchmarks.results import WORLD_COUNT, WORLDS_DIGEST, Result, Scored
 from eval.benchmarks.runner import EvaluationRun
 from eval.benchmarks.suite import described
 from eval.comparison.pairing import Side, compare
+from eval.paired import Estimate
 from eval.wellbeing import Wellbeing
+from reward.life import PARTS
+from runtime.models.snapshot import snapshot_digests
 from runtime.progress import say
 from runtime.store.tracking import BENCH_STAGE
+from sim.worlds.casts import Cast
+from training.run.identity import model_inputs
 from training.run.job import Job, on_every_rank
 from training.run.worlds import HeldOut
 from training.stages.rollout import roll_out_held_out
@@ -20,32 +28,85 @@ RANDOM_BASELINE = "random engine"
 
 
 def held_out_stage(
-    job: Job, split: HeldOut, checkpoint: int, random_baseline: Wellbeing | None = None
+    job: Job, split: HeldOut, checkpoint: int, chance: Wellbeing, base: Wellbeing | None
 ) -> Wellbeing:
-    """Has a checkpoint live a split's worlds.
+    """Has a checkpoint live a split's worlds, as `chance` and the `base` have, unless it is that.
 
     The scores are also stored as a benchmark's result, so that `compare` has them.
     """
     lives = roll_out_held_out(job, split, checkpoint)
-    casts = [tree.cast for tree in job.plan.worlds.held_out(split)]
-    content = to_json([(cast.seed, cast.world, cast.names) for cast in casts]).decode()
-    worlds = {"the number of worlds": len(casts), "their digest": short_digest(content)}
+    _log_curves(job, split, checkpoint, lives, chance, base or lives)
+    result = _as_result(job, split, checkpoint, lives, chance)
+    folder = job.folder.benchmarks(checkpoint)
+    written = result.write(folder)
+    for earlier in folder.glob(f"{result.benchmark}-{'[0-9a-f]' * 8}.json"):
+        if earlier != written:  # of the same lives, when there were fewer
+            earlier.unlink()
+    return lives
+
+
+def _log_curves(
+    job: Job, split: HeldOut, checkpoint: int, lives: Wellbeing, chance: Wellbeing, base: Wellbeing
+) -> None:
+    """Logs the change from the base with its interval, and beside it what chance scores."""
+    differences: dict[str, float] = {}
+    gains: dict[str, float] = {}
+    for metric in lives.means:
+        change = lives.over(base, metric)
+        differences |= _with_ends(metric, change.difference)
+        gains |= _with_ends(metric, change.gain)
+    for curve, values in (("difference", differences), ("gain", gains), ("random", chance.means)):
+        job.tracker.record(f"{split}/{curve}", checkpoint, values)
+
+
+def _with_ends(name: str, estimate: Estimate | None) -> dict[str, float]:
+    """Returns the value, and its interval's ends as `NAME_low` and `NAME_high`, if it has them."""
+    if estimate is None:
+        return {}
+    ends = zip((f"{name}_low", f"{name}_high"), estimate.interval or (), strict=False)
+    return {name: estimate.value, **dict(ends)}
+
+
+def _as_result(
+    job: Job, split: HeldOut, checkpoint: int, lives: Wellbeing, chance: Wellbeing
+) -> Result:
+    prefixes = _prefix_digests([tree.cast for tree in job.plan.worlds.held_out(split)])
+    worlds = {WORLD_COUNT: len(prefixes), WORLDS_DIGEST: prefixes[-1]}
     referee = job.settings.referee.role(job.settings.policy)
-    seats = {"referee": described(referee)} if referee else {}
+    rewards = {yardstick.name: yardstick.identity for yardstick in job.plan.yardsticks}
     caveat = "The best checkpoint is picked on these, which flatters it."
-    Result(
+    return Result(
         benchmark=f"{split}-worlds",
         conditions=worlds | job.manifest.held_out_conditions,
-        seats=seats,
+        seats={"referee": described(referee)} if referee else {},
         metrics=[
             Metric(name, seats=("referee",) if referee else ())
-            for name in (*lives.means, "rest_gap")
+            for name in (*rewards, *PARTS, "rest_gap")
         ],
         cases=_as_cases(lives),
         note=caveat if split == "validation" else "",
-        baselines={RANDOM_BASELINE: _as_cases(random_baseline)} if random_baseline else {},
-    ).write(job.folder.benchmarks(checkpoint))
-    return lives
+        baselines={RANDOM_BASELINE: _as_cases(chance)} if split == "test" else {},
+        made_by=model_inputs(job.manifest, job.folder, checkpoint),
+        snapshots={"referee": snapshot_digests(referee)} if referee else {},
+        rewards=rewards,
+        prefixes=prefixes,
+    )
+
+
+def _prefix_digests(casts: Sequence[Cast]) -> list[str]:
+    """Returns the digest of the first cast, of the first two, and so on.
+
+    Each is `short_digest` of those casts' JSON, as stored results have it, but found in one pass.
+    """
+    so_far = hashlib.sha256(b'["[')
+    digests: list[str] = []
+    for cast in casts:
+        text = ("," if digests else "") + to_json((cast.seed, cast.world, cast.names)).decode()
+        so_far.update(json.dumps(text)[1:-1].encode())
+        closed = so_far.copy()
+        closed.update(b']"]')
+        digests.append(closed.hexdigest()[:8])
+    return digests
 
 
 def _as_cases(lives: Wellbeing) -> list[Scored]:
@@ -54,7 +115,7 @@ def _as_cases(lives: Wellbeing) -> list[Scored]:
         scores: dict[str, float | None] = dict(means)
         if lives.rest_gaps[world] is not None:
             scores["rest_gap"] = lives.rest_gaps[world]
-        cases.append(Scored(world, world, scores))
+        cases.append(Scored(world, lives.unit_of(world), scores))
     return cases
 
 
@@ -67,7 +128,8 @@ def benchmark_stage(job: Job, checkpoint: int) -> list[Result]:
         budget.spend()
     if budget.is_spent() and evaluation.needs():
         raise budget.stop()
-    results = job.engines.run(evaluation.results())
+    made_by = model_inputs(job.manifest, job.folder, checkpoint)
+    results = job.engines.run(evaluation.results(made_by))
     for result in results:
         job.tracker.record(f"{BENCH_STAGE}/{result.benchmark}", checkpoint, _means(result))
     seconds, cases = time.monotonic() - started, sum(len(result.cases) for result in results)

@@ -2,11 +2,11 @@
 
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from statistics import fmean
-from typing import Literal
+from typing import Any, Literal
 
 from eval.society.analysis import Analysis
 from eval.wellbeing import Wellbeing, measure
@@ -15,11 +15,13 @@ from runtime.distributed import process_group
 from runtime.engines.random_engine import random_role
 from runtime.progress import progress, say
 from runtime.store.files import write_jsonl
+from runtime.store.stamps import write_stamp
 from sim.environment import Environment
 from sim.record import Week
 from sim.rollout import Rollout
 from sim.tree import Tree, mark_complete, read_rollout
 from sim.worlds.cast_file import write_cast
+from training.run.identity import held_out_inputs, rollout_inputs
 from training.run.job import Job, on_every_rank
 from training.run.worlds import HeldOut
 
@@ -33,18 +35,24 @@ def rollout_stage(job: Job, iteration: int) -> Wellbeing:
     for tree in job.plan.worlds.for_iteration(iteration):
         write_cast(folder, tree.cast)
     weeks = _roll_out(job, "rollout", iteration)
-    return _measure(job, "rollout", iteration, _analysing(job, iteration, weeks), started)
+    lives = measure(_analysing(job, iteration, weeks), job.settings.reward)
+    return _logged(job, "rollout", iteration, lives, started)
 
 
 def roll_out_held_out(job: Job, split: HeldOut, checkpoint: int) -> Wellbeing:
     """Has a checkpoint live the validation or the test worlds."""
     started = time.monotonic()
-    return _measure(job, split, checkpoint, _roll_out(job, split, checkpoint), started)
+    return _logged(job, split, checkpoint, _held_out(job, split, checkpoint), started)
 
 
 def roll_out_random_baseline(job: Job, split: HeldOut) -> Wellbeing:
     """Has chance live the validation or the test worlds, before the checkpoints' referee."""
-    return measure(_roll_out(job, split, None), job.settings.reward)
+    return _held_out(job, split, None)
+
+
+def _held_out(job: Job, split: HeldOut, checkpoint: int | None) -> Wellbeing:
+    lives = measure(_roll_out(job, split, checkpoint), job.settings.reward, job.plan.yardsticks)
+    return replace(lives, units=job.plan.worlds.units(split))
 
 
 @dataclass(frozen=True)
@@ -68,6 +76,14 @@ class _Work:
             return cls("Random baseline", trees, folder.random_baseline(stage), None)
         return cls(title, trees, folder.held_out(stage, number), number)
 
+    def inputs(self, job: Job, stage: _Stage) -> dict[str, Any]:
+        """Returns all that its weeks rest on."""
+        if self.checkpoint is None:
+            return job.manifest.lives_conditions
+        if stage == "rollout":
+            return rollout_inputs(job.manifest, job.folder, self.checkpoint + 1)
+        return held_out_inputs(job.manifest, job.folder, self.checkpoint)
+
     def missing_weeks(self) -> int:
         return sum(len(list(tree.missing(self.folder))) for tree in self.trees)
 
@@ -75,6 +91,7 @@ class _Work:
 def _roll_out(job: Job, stage: _Stage, number: int | None) -> Iterator[Week]:
     """Rolls out what the folder lacks, and returns all of its weeks."""
     work, budget = _Work.of(job, stage, number), job.budget
+    write_stamp(work.folder, work.inputs(job, stage))
     missing = work.missing_weeks()
     if not missing:
         mark_complete(work.folder, work.trees)
@@ -132,10 +149,9 @@ def _analysing(job: Job, iteration: int, weeks: Iterable[Week]) -> Iterator[Week
     write_jsonl(job.folder.analysis(iteration), [analysis.result()])  # JSON, on one line
 
 
-def _measure(
-    job: Job, stage: _Stage, number: int, weeks: Iterable[Week], started: float
+def _logged(
+    job: Job, stage: _Stage, number: int, wellbeing: Wellbeing, started: float
 ) -> Wellbeing:
-    wellbeing = measure(weeks, job.settings.reward)
     seconds = time.monotonic() - started
     is_new = job.tracker.record(stage, number, wellbeing.metrics | {"seconds": seconds})
     if is_new:

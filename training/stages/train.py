@@ -16,7 +16,10 @@ from runtime.progress import progress, say
 from runtime.seeds import derive
 from runtime.store.files import atomic, text_digest
 from runtime.store.folder import REPLAY
+from runtime.store.stamps import write_stamp
 from training.card import CARD_FILE, adapter_card
+from training.run.identity import adapter_inputs
+from training.run.inputs import CODE
 from training.run.job import Job, on_every_rank
 from training.settings import TrainSettings, decisive_train_settings
 from training.stages.replay import write_replay
@@ -61,6 +64,7 @@ def train_adapter(job: Job, iteration: int, out: Path) -> dict[str, float]:
         write_replay(job, iteration, samples, replay)
     metrics = _fit(job, iteration, replay and replay.resolve(), out.resolve())
     (out / CARD_FILE).write_text(adapter_card(job.manifest, iteration), "utf-8")
+    write_stamp(out, adapter_inputs(job.manifest, job.folder, iteration, out))
     return metrics
 
 
@@ -156,7 +160,7 @@ def _digest_of_training(job: Job, examples: list[Example], checkpoint: int, seed
 
     settings = decisive_train_settings(job.settings.train)
     if is_plugin(job.settings.train.objective):
-        settings["objective"] = job.manifest.digests["train.objective"]
+        settings["objective"] = job.manifest.digests["train.objective" + CODE]
     start = job.policy(checkpoint).adapter
     return text_digest(repr((examples, (settings, start and adapter_name(start), seed))))
 

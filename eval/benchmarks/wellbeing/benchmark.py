@@ -9,6 +9,8 @@ from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, S
 from eval.benchmarks.table import Seat, Table
 from eval.benchmarks.wellbeing.scoring import fared
 from eval.benchmarks.wellbeing.worlds import held_out
+from eval.paired import independent_units
+from eval.rules.version import FIRST_RULES, rules_version
 from reward.life import PARTS
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput
@@ -94,7 +96,10 @@ class Wellbeing(Benchmark[Cast]):
 
     def cases(self) -> list[Case[Cast]]:
         casts = held_out(self._week, self._own.world, _WORLDS, self.seed)
-        return [Case(cast.name, cast) for cast in casts]
+        people = {cast.name: [p.likeness for p in cast.personas.values()] for cast in casts}
+        units = independent_units(people) if self._own.world else {}
+        earlier = {world: unit for world, unit in units.items() if unit != world}
+        return [Case(cast.name, cast, earlier.get(cast.name, "")) for cast in casts]
 
     def conditions(self) -> dict[str, Any]:
         mind = self._environment.settings.mind
@@ -106,6 +111,9 @@ class Wellbeing(Benchmark[Cast]):
             conditions[f"reward.{part}"] = getattr(self.setup.reward, part)
         conditions["world.prompts"] = self._environment.prompts_digest
         conditions["referee.kind"] = self._environment.referee_digest
+        rules = rules_version(self._environment.settings)
+        if rules != FIRST_RULES:  # which results that name no rules are from
+            conditions["the rules"] = rules
         return conditions
 
     async def play(self, case: Case[Cast], table: Table) -> Outcome:

@@ -7,7 +7,7 @@ from runtime.errors import BadInput
 from runtime.seeds import Key, derive
 from sim.authoring.generator import repopulated
 from sim.settings import WorldSettings
-from sim.worlds.casts import Cast, Pool, Split, draw
+from sim.worlds.casts import Cast, Pool, Split, draw_held_out
 from sim.worlds.near_copies import first_leak
 from sim.worlds.world import World, load_world
 
@@ -27,7 +27,7 @@ def held_out(settings: WorldSettings, named: str | None, count: int, seed: int) 
     in_splits = _worlds_in_splits(settings, world)
     if named is not None:
         pool = _held_out_pool(named, in_splits, settings.agents)
-        return draw([pool], count, settings.agents, "benchmark", "wellbeing", seed)
+        return draw_held_out([pool], count, settings.agents, "benchmark", "wellbeing", seed)
     taken = {persona.likeness for _, other in in_splits for persona in other.personas}
     casts = []
     for number in range(1, count + 1):

@@ -2,7 +2,6 @@
 
 import yaml
 
-from eval.benchmarks.results import read_results
 from eval.comparison import writing
 from eval.comparison.pairing import Side, compare
 from runtime.store.tracking import Tracker
@@ -63,12 +62,13 @@ def _data_table(checkpoint: Checkpoint, continued: bool) -> str:
 
 def _results(checkpoint: Checkpoint) -> str:
     """Returns the checkpoint's benchmark results, beside the base's if there are any."""
-    folder = checkpoint.folder
-    own = read_results(folder.benchmarks(checkpoint.number))
+    own = checkpoint.results()
     if not own:
         return "This checkpoint hasn't been evaluated."
     names = {result.benchmark for result in own}
-    base = [result for result in read_results(folder.benchmarks(0)) if result.benchmark in names]
+    base = [
+        result for result in Checkpoint(checkpoint.folder, 0).results() if result.benchmark in names
+    ]
     sides = [Side("the base", [base])] if base else []
     sides.append(Side("this model", [own]))
     return (

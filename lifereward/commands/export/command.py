@@ -14,7 +14,7 @@ from runtime.models.exported import ExportedBase
 from runtime.store.files import atomic
 from training.card import CARD_FILE
 from training.run.checkpoints import checkpoints, split_run_name
-from training.run.manifest import Manifest, model_digests
+from training.run.manifest import Manifest
 
 
 def export(
@@ -44,19 +44,15 @@ def export(
 def export_model(name: str, dtype: str, out: Path) -> dict[str, Any]:
     """Writes a checkpoint to `out` as one merged model, with its card."""
     chosen = checkpoints(name, default="best")
+    if split_run_name(name)[1] in (None, "best") and not chosen[0].number:
+        raise BadInput(f"{name} has no sound adapter, so there is no best one to export.")
     if len(chosen) > 1 or not chosen[0].number:
         raise BadInput(f"{name}: name one trained checkpoint, as in RUN:1 or RUN:best.")
     checkpoint = chosen[0]
     out = unused_folder(out)
     manifest = Manifest.read(checkpoint.folder)
     policy = manifest.settings.policy
-    was = manifest.digests.get("policy.model")
-    now = model_digests(policy)["policy.model"]
-    if was not in (None, now):
-        raise BadInput(
-            f"policy.model: the adapter was trained on revision {was} of {policy.model}, which is "
-            f"now {now}. Name a folder with the old one in {checkpoint.folder.manifest}."
-        )
+    manifest.check_model(policy, checkpoint.folder)
     from lifereward.commands.export.merging import write_merged  # imports torch
 
     card = model_card(checkpoint, manifest, dtype)

@@ -1,19 +1,22 @@
 """What is kept of each of a study's runs: enough to compare them, with no run folder."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import TypeAdapter, ValidationError
 
 from eval.benchmarks.results import Result as Scores
-from eval.benchmarks.results import read_results, short_digest
+from eval.benchmarks.results import migrated, read_results, short_digest
+from eval.yardsticks import LIFE, life_identity
+from reward.settings import RewardSettings
 from runtime.errors import BadInput
 from runtime.store.files import read_json, write_jsonl
 from runtime.store.tracking import Tracker
 from training.result import Result
-from training.run.manifest import FILES, Manifest
+from training.run.inputs import changed_inputs, whole_of
+from training.run.manifest import without_neutral
 from training.run.plan import Plan
 
 FINDING_VERSION = 1
@@ -21,12 +24,10 @@ FINDING_VERSION = 1
 _NOT_KEPT = ("run", "best_adapter", "benchmarks")
 
 
-def conditions_of(manifest: Manifest) -> dict[str, Any]:
+def conditions_of(plan: Plan) -> dict[str, Any]:
     """Returns all that a finished run depends on. Files count by their content, not their path."""
-    settings = manifest.settings
-    conditions = {
-        key: value for key, value in manifest.decisive_settings.items() if key not in FILES
-    }
+    settings = plan.manifest.settings
+    conditions = plan.manifest.inputs
     conditions["iterations"] = settings.iterations
     conditions["eval.every"] = settings.eval.every
     bench = settings.bench.model_dump_json(exclude_defaults=True)
@@ -34,8 +35,17 @@ def conditions_of(manifest: Manifest) -> dict[str, Any]:
     if settings.guard.stop:  # only then do the guards change a result
         for key, value in settings.guard.model_dump(mode="json").items():
             conditions[f"guard.{key}"] = value
-    conditions.update(manifest.digests)
+    if plan.yardsticks[0].name != LIFE:
+        conditions["eval.select_by"] = plan.yardsticks[0].identity
+    if settings.eval.rewards:
+        conditions["eval.rewards"] = _other_rewards(plan)
     return dict(json.loads(json.dumps(conditions)))  # as a stored finding would have them
+
+
+def _other_rewards(plan: Plan) -> list[str]:
+    """Returns the yardsticks beside life reward, with the run's weights and with equal ones."""
+    life = map(life_identity, (plan.manifest.settings.reward, RewardSettings()))
+    return sorted({yardstick.identity for yardstick in plan.yardsticks}.difference(life))
 
 
 @dataclass(frozen=True)
@@ -59,8 +69,8 @@ class Finding:
         return cls(
             arm=arm,
             seed=manifest.settings.seed,
-            conditions=conditions_of(manifest),
-            base_key=short_digest(manifest.base_conditions),
+            conditions=conditions_of(plan),
+            base_key=short_digest(manifest.base_conditions, *_other_rewards(plan)),
             engine=manifest.engine,
             agent_weeks=round(Tracker(folder).by_stage("agent_weeks")["rollout"]),
             result={key: value for key, value in result.to_json().items() if key not in _NOT_KEPT},
@@ -68,6 +78,11 @@ class Finding:
             best=read_results(folder.benchmarks(result.best_iteration)),
             keeps_optimizer=manifest.keeps_optimizer,
         )
+
+    def changed_keys(self, plan: Plan) -> list[str]:
+        """Returns the conditions in which the planned run differs from the one that this is of."""
+        changed = changed_inputs(without_neutral(self.conditions), conditions_of(plan))
+        return sorted({whole_of(key) for key in changed})
 
     def write(self, path: Path) -> None:
         """Writes the finding as JSON on one line."""
@@ -79,6 +94,7 @@ _FINDING = TypeAdapter(Finding)
 
 def read_finding(path: Path) -> Finding:
     try:
-        return _FINDING.validate_python(read_json(path, FINDING_VERSION))
+        found = _FINDING.validate_python(read_json(path, FINDING_VERSION))
     except ValidationError as error:
         raise BadInput(f"{path}: not a study's result. Restore or delete the file.") from error
+    return replace(found, base=[*map(migrated, found.base)], best=[*map(migrated, found.best)])

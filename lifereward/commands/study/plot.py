@@ -12,15 +12,15 @@ _STYLE = {"svg.fonttype": "none", "text.parse_math": False, "svg.hashsalt": "lif
 
 
 def gains_svg(blocks: Sequence[Block]) -> str:
-    """Plots the gains on held-out worlds, with a panel for life reward and each of its parts."""
+    """Plots the gains on held-out worlds, with a panel for each reward and each part of life."""
     from matplotlib import rc_context  # slow to import
     from matplotlib.figure import Figure
     from matplotlib.ticker import PercentFormatter
 
-    metrics = ("life_reward", *PARTS)
     lines = []
     for block in blocks:
-        lines += [line for line in block.lines if line.metric in metrics]
+        lines += [line for line in block.lines if line.metric in (*block.result.rewards, *PARTS)]
+    metrics = dict.fromkeys([*(line.metric for line in lines if line.gain), *PARTS])
     arms = {line.side for line in lines if line.gain}
     with rc_context(_STYLE):
         figure = Figure(figsize=(7.5, 2.4 + len(arms)), layout="constrained")

@@ -1,16 +1,15 @@
 """Runs a study's runs in turn, and rewrites the comparison as each one ends."""
 
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from eval.benchmarks.results import short_digest
 from eval.comparison import writing
 from lifereward.commands.study.design import Design, Run
-from lifereward.commands.study.findings import Finding, conditions_of, read_finding
+from lifereward.commands.study.findings import Finding, read_finding
 from lifereward.commands.study.plot import gains_svg
 from lifereward.commands.study.summary import Summary
 from lifereward.report.leaving import leave_reports
@@ -22,9 +21,9 @@ from runtime.store.outputs import ComparisonFiles, check_replaceable
 from runtime.store.tracking import Tracker
 from training.loop import iterate
 from training.publishing import publish_comparison
+from training.run.identity import read_verdict
 from training.run.manifest import Manifest
 from training.run.plan import Plan, make_plan
-from training.settings import Settings
 from training.stages.train import NothingAccepted
 
 _PLOT_MARK = ">Gain over the base on the "  # how its title begins
@@ -138,7 +137,11 @@ def _plan(run: Run, folder: _Folder, keeps_optimizer: bool) -> Plan:
         plan = make_plan(run.settings, "training", folder.runs / run.name, "", trains=True)
     except BadInput as error:
         raise BadInput(f"{run.name}: {error}") from error
-    return replace(plan, manifest=replace(plan.manifest, keeps_optimizer=keeps_optimizer))
+    if keeps_optimizer or plan.folder.manifest.exists():
+        return plan
+    remixed = run.settings.eval.worlds  # a run joins a study of 0.1.0 as that version made them
+    manifest = replace(plan.manifest, keeps_optimizer=False, remixed_worlds=remixed)
+    return replace(plan, manifest=manifest, worlds=replace(plan.worlds, remixed=remixed))
 
 
 def _finished(run: Run, plan: Plan, folder: _Folder) -> Finding | None:
@@ -150,25 +153,16 @@ def _finished(run: Run, plan: Plan, folder: _Folder) -> Finding | None:
     path = folder.finding(run)
     if not path.exists():
         return None
-    finding, now = read_finding(path), conditions_of(plan.manifest)
-    changed = _changed_keys(finding.conditions, now)
+    finding, folder_is_there = read_finding(path), plan.folder.manifest.exists()
+    changed = finding.changed_keys(plan)
     if not changed:
-        return finding
-    if plan.folder.manifest.exists() and now["iterations"] >= plan.folder.trained:
+        return None if folder_is_there and not read_verdict(plan.manifest, plan.folder) else finding
+    if folder_is_there and run.settings.iterations >= plan.folder.trained:
         return None
     raise BadInput(
         f"{path} was made with another {', '.join(sorted(changed))}. Undo that, or name a new "
         "folder with --out."
     )
-
-
-def _changed_keys(stored: Mapping[str, Any], now: Mapping[str, Any]) -> list[str]:
-    """Returns the conditions that are no longer as they were stored."""
-    changed = [key for key, value in stored.items() if now.get(key) != value]
-    # A key that wasn't stored is a newer setting, whose default does what was done before it.
-    defaults = conditions_of(Manifest("training", Settings(), {}))
-    changed += [key for key in now.keys() - stored.keys() if now[key] != defaults.get(key)]
-    return changed
 
 
 def _share_the_base(plan: Plan, others: Sequence[Plan]) -> None:
@@ -193,9 +187,13 @@ def _finished_with_same_base(ours: Manifest, others: Sequence[Plan]) -> RunFolde
     for other in others:
         if other.folder.result.exists():
             theirs = Manifest.read(other.folder)
-            if theirs.base_conditions == ours.base_conditions and theirs.engine == ours.engine:
+            if _of_the_base(theirs) == _of_the_base(ours):
                 return other.folder
     return None
+
+
+def _of_the_base(run: Manifest) -> tuple[object, ...]:
+    return run.base_conditions, run.lives_conditions, run.remixed_worlds, run.engine
 
 
 def _write(summary: Summary, folder: _Folder) -> None:

@@ -63,41 +63,21 @@ class Summary:
             sides += comparison.sides
             blocks += comparison.blocks
             unpaired += comparison.unpaired
-        return Comparison(sides, blocks, unpaired)
-
-    def lead_cells(self) -> Iterator[list[str]]:
-        """Yields a row for each lead: one name for both sides, then the figures of the difference.
-
-        The figures are in the order of `writing.headings`.
-        """
-        for lead in self.leads:
-            other, first = lead.sides
-            for block in lead.blocks:
-                for _metric, _side, _mean, *figures in writing.cells(
-                    block.headline[1:], paired=True
-                ):
-                    yield [f"{first} over {other}", *figures]
+        return Comparison(sides, blocks, unpaired, self.leads)
 
     def markdown(self) -> str:
         parts = [writing.markdown(comparison).rstrip() for comparison in self.with_bases]
-        rows = list(self.lead_cells())
-        if rows:
-            head = ["", *writing.headings(paired=True)[3:]]
-            parts += ["### Life reward, between arms", writing.markdown_table(head, rows, names=1)]
+        parts += writing.leads_markdown(self.combined)
         parts += [writing.markdown_text(note) for note in self.notes]
         return "\n\n".join(parts) + "\n"
 
     def to_json(self) -> dict[str, Any]:
-        leads = []
-        for lead in self.leads:
-            other = lead.sides[0]
-            leads += [{"over": other, **row} for row in lead.rows() if row["checkpoint"] != other]
         runs = [
             {"arm": run.arm, "seed": run.seed, "agent_weeks": run.agent_weeks, **run.result}
             for run in self.findings
         ]
         data = self.combined.to_json()
-        data.update(version=SUMMARY_VERSION, leads=leads, runs=runs, remarks=self.notes)
+        data.update(version=SUMMARY_VERSION, runs=runs, remarks=self.notes)
         return data
 
 

@@ -7,7 +7,7 @@ const numberOf = (checkpoint) => Number(checkpoint.split(" ")[1] ?? 0);
 const byCheckpoint = { axis: "checkpoint", tick: (n) => (n ? String(n) : "base") };
 const asGain = { format: (x) => signed(plainPercent(x)), show: (x) => signed(percent(x, 1)), zero: true };
 
-// A run whose context was raised has several. This is the one with the most checkpoints.
+// A run whose context or number of worlds was raised has several. This one has the most checkpoints.
 const heldOut = (split) =>
   run.blocks.filter((block) => block.benchmark === `${split}-worlds`).sort((a, b) => b.rows.length - a.rows.length)[0];
 
@@ -15,16 +15,18 @@ function verdictCard() {
   const { headline, summary, caveats, tone, test } = run.verdict;
   const words = box("words", html("h2", {}, headline), html("p", { class: "summary" }, withCode(summary)),
     html("ul", {}, caveats.map((text) => html("li", {}, withCode(text)))));
-  return html("section", { id: "verdict", class: `verdict ${tone}` }, words, test && testGains(test, tone));
+  return html("section", { id: "verdict", class: `verdict ${tone}` }, words, test && testGains(test));
 }
 
-function testGains(test, tone) {
-  const parts = (heldOut("test")?.rows ?? []).filter((row) => row.checkpoint === test.checkpoint && row.metric in PARTS && row.metric !== "life_reward" && row.gain != null);
-  const rows = [
-    { metric: "life_reward", gain: test.gain, gain_low: test.low, gain_high: test.high, verdict: tone },
-    ...parts.map(({ metric, gain, gain_low, gain_high, verdict }) => ({ metric, gain, gain_low, gain_high, verdict })),
-  ];
-  const drawn = rows.map((row) => ({ name: PARTS[row.metric], ...estimate(row, "gain"), colour: TONES[row.verdict] ?? INK, remark: row.verdict.replace("within ", "") }));
+// A run's rewards and the parts of life, each with its title.
+const scoredBy = (block) => Object.fromEntries(block.rows.filter((row) => row.metric !== "rest_gap").map((row) => [row.metric, PARTS[row.metric] ?? row.metric]));
+
+function testGains(test) {
+  const ofTheBest = run.blocks.filter((block) => block.benchmark === "test-worlds").flatMap((block) => block.rows).filter((row) => row.checkpoint === test.checkpoint);
+  const rows = ofTheBest.filter((row) => row.metric !== "rest_gap" && row.gain != null)
+    .map(({ metric, gain, gain_low, gain_high, verdict }) => ({ metric, gain, gain_low, gain_high, verdict }));
+  if (!rows.length) return null;
+  const drawn = rows.map((row) => ({ name: PARTS[row.metric] ?? row.metric, ...estimate(row, "gain"), colour: TONES[row.verdict] ?? INK, remark: row.verdict.replace("within ", "") }));
   return figure("Gain on the test worlds", `${capital(test.checkpoint)} over the base, paired world by world, with 95% intervals.`,
     rows, intervals(drawn, { ...asGain, width: 460, names: 104 }));
 }
@@ -32,20 +34,21 @@ function testGains(test, tone) {
 function rewardSection() {
   const [validation, test] = [heldOut("validation"), heldOut("test")];
   if (!validation) return null;
-  const panels = (key) => Object.entries(PARTS).map(([metric, name], i) => {
+  const panels = (key) => Object.entries(scoredBy(validation)).map(([metric, name]) => {
+    const colour = PART_COLOURS[Object.keys(PARTS).indexOf(metric)] ?? INK;
     const rows = validation.rows.filter((row) => row.metric === metric);
     const points = rows.map((row) => ({ x: numberOf(row.checkpoint), ...estimate(row, key) }));
     const options = { ...byCheckpoint, width: 250, height: 190 };
     if (key === "mean") {
       const floor = run.floor ? [{ metric, checkpoint: "random engine", mean: run.floor[metric] }] : [];
       const level = run.floor && { y: run.floor[metric] };
-      return figure(name, "", [...rows, ...floor], lines([{ name, colour: PART_COLOURS[i], points }], { ...options, level }));
+      return figure(name, "", [...rows, ...floor], lines([{ name, colour, points }], { ...options, level }));
     }
     points[0].y = 0;
-    return figure(`${name}: change`, "", rows, lines([{ name, colour: PART_COLOURS[i], points }], { ...options, level: { y: 0 }, format: (x) => signed(plain(x)) }));
+    return figure(`${name}: change`, "", rows, lines([{ name, colour, points }], { ...options, level: { y: 0 }, format: (x) => signed(plain(x)) }));
   });
   return [
-    quiet(`Means over ${counted(validation.rows[0].cases, "validation world")}, from 0 to 1, with 95% intervals.`,
+    quiet(`Means over ${counted(validation.rows[0].cases, "validation world")}, with 95% intervals. Life reward and its parts run from 0 to 1.`,
       run.floor && " The dashed line is what random choices score.", " The best checkpoint is picked on these worlds, which flatters it."),
     box("grid four", panels("mean")),
     validation.rows.some((row) => row.difference != null) && [

@@ -43,10 +43,9 @@ def test_differences_are_paired_and_verdicts_know_which_way_is_better(cli):
     payoff, expected = found["payoff"], ttest_rel(BETTER, BASE).confidence_interval()
     assert (payoff["difference_low"], payoff["difference_high"]) == pytest.approx(expected)
     assert payoff["gain"] == pytest.approx(0.32)
-    # The gain's interval ends, on either side, where a paired test would just reject that gain.
-    for end, side in (("gain_low", "greater"), ("gain_high", "less")):
-        raised = [(1 + payoff[end]) * score for score in BASE]
-        assert ttest_rel(BETTER, raised, alternative=side).pvalue == pytest.approx(0.025)
+    # The gain's interval begins where a paired test would just reject that gain.
+    raised = [(1 + payoff["gain_low"]) * score for score in BASE]
+    assert ttest_rel(BETTER, raised, alternative="greater").pvalue == pytest.approx(0.025)
     assert (payoff["verdict"], found["loss"]["verdict"]) == ("better", "worse")
     assert (payoff["judge"], found["grade"]["judge"]) == ("", "wise")
 

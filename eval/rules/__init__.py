@@ -1,0 +1,1 @@
+"""Which rules the simulator and life reward follow, told by what they do."""
