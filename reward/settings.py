@@ -7,16 +7,19 @@ from pydantic import Field, model_validator
 from runtime.config.plugins import shipped_or_plugin
 from runtime.config.schema import Strict
 
+# Only the weights' ratios count. Far beyond these, their sum overflows or loses its digits.
+_LEAST_WEIGHT, _MOST_WEIGHT = 1e-9, 10**9
+
 
 class RewardSettings(Strict):
     name: Annotated[str, shipped_or_plugin(("life", "agentopia"), "function")] = "life"
-    health: float = Field(1, ge=0)
-    social: float = Field(1, ge=0)
-    achievement: float = Field(1, ge=0)
+    health: float = Field(1, ge=0, le=_MOST_WEIGHT)
+    social: float = Field(1, ge=0, le=_MOST_WEIGHT)
+    achievement: float = Field(1, ge=0, le=_MOST_WEIGHT)
 
     @model_validator(mode="after")
     def _some_weight(self) -> Self:
-        if not self.health + self.social + self.achievement:
+        if self.health + self.social + self.achievement < _LEAST_WEIGHT:
             raise ValueError("at least one of health, social and achievement needs a weight.")
         return self
 

@@ -20,6 +20,7 @@ from runtime.store.files import locate, read_yaml
 from sim.memory.settings import MindSettings
 from sim.settings import EnvironmentSettings, RefereeSettings, WorldSettings
 from sim.town.settings import TownSettings
+from training.limits import check_limits
 
 if TYPE_CHECKING:
     from eval.benchmarks.suite import Suite
@@ -147,6 +148,11 @@ class Settings(Strict):
             )
         if self.train.replay.share and self.train.replay.tokens > self.policy.context // 2:
             raise ValueError("train.replay.tokens: can be at most half of policy.context.")
+        return self
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        check_limits(flatten(self.model_dump()))
         return self
 
     @model_validator(mode="after")

@@ -20,6 +20,7 @@ from sim.environment import Environment
 from sim.settings import EnvironmentSettings, RefereeSettings
 from sim.worlds import casts
 from sim.worlds.casts import Cast, Pool
+from training.limits import MOST_YEARS
 from training.run.personas import fit
 from training.run.preflight import preflight
 from training.run.worlds import forked
@@ -31,7 +32,9 @@ _FORKED_RESIDENTS = 4
 def audit(
     overrides: Overrides = None,
     config: Config = "decade",
-    years: Annotated[int, typer.Option(min=1, metavar="N", help="How long a life lasts.")] = 2,
+    years: Annotated[
+        int, typer.Option(min=1, max=MOST_YEARS, metavar="N", help="How long a life lasts.")
+    ] = 2,
     as_json: Json = False,
 ) -> None:
     """Score fixed strategies in a world, and test a model referee, before training on them."""

@@ -25,6 +25,7 @@ from sim.authoring.writer import Writer
 from sim.town.atlas import Atlas
 from sim.worlds.casts import Cast
 from sim.worlds.world import World, field_of, load_world, world_file
+from training.limits import MOST_AGENTS
 from training.settings import Settings, load_settings
 
 app = typer.Typer(
@@ -83,7 +84,7 @@ def new(
         str | None,
         typer.Option(metavar="WORLD", help="With no model: this world, with generated residents."),
     ] = None,
-    residents: Annotated[int, typer.Option(min=2, metavar="N")] = 20,
+    residents: Annotated[int, typer.Option(min=2, max=MOST_AGENTS, metavar="N")] = 20,
     config: Annotated[
         str, typer.Option(metavar="NAME_OR_FILE", help="Take policy and seed from here.")
     ] = "quickstart",

@@ -1,58 +1,56 @@
-"""Running out of tokens, or of memory."""
-
-import json
+import math
 
 import pytest
-import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
-from tests.commands import contents, wordless_loop
-from training.trainer.trainer import Trainer
+from reward.life import PARTS, score
+from reward.settings import RewardSettings
+from runtime.config.schema import flatten, validate
+from runtime.errors import BadInput
+from tests.doubles import resident
+from training.settings import Settings, overridden
 
-
-def computed(run):
-    return json.loads((run / "tokens.json").read_text())["computed"]
-
-
-def test_a_budget_stops_between_weeks_and_a_larger_one_goes_on(cli, qwen, tmp_path):
-    command = ["simulate", *wordless_loop(qwen), "world.weeks=3", "--json"]
-    stopped = cli(*command, "budget.tokens=1")
-    assert stopped.code == 1 and "budget.tokens=1 is spent" in stopped.err
-    (run,) = (tmp_path / "runs").iterdir()
-    first = contents(run / "iteration-1/rollout")
-    assert sorted(first) == ["world-1/cast.json", "world-1/fork-001-branch-0-week-001.jsonl"]
-
-    again = cli(*command, f"budget.tokens={computed(run)}")
-    assert again.code == 1 and "Engine" not in again.err
-
-    tokens = cli(*command, "budget.tokens=1000000").json["tokens"]
-    assert contents(run / "iteration-1/rollout").items() > first.items()
-    assert computed(run) == tokens["prompt"] - tokens["cached"] + tokens["generated"]
+RESIDENTS = {"Ann": resident()}
+NUMBERS = [
+    key for key, value in flatten(Settings().model_dump()).items() if type(value) in (int, float)
+]
 
 
-def test_a_budget_holds_for_benchmarks_too(cli, qwen, tmp_path):
-    command = ["eval", "--bench=foresight", "--limit=4", f"policy.model={qwen}", "--out", "run"]
-    command += ["wandb.mode=disabled", "bench.context=1024", "policy.context=1024"]
-    command += ["policy.kv_tokens=1024"]
-    assert "is spent" in cli(*command, "budget.tokens=1").err
-    assert len(list(tmp_path.glob("run/benchmarks/*/*/played/*"))) in (1, 2, 3)
-    assert cli(*command).code == 0
-    assert len(list(tmp_path.glob("run/benchmarks/*/*/played/*"))) == 4
+def test_no_number_but_a_seed_can_be_huge():
+    for key in [*NUMBERS, "judge.context", "fork.focal", "budget.tokens"]:
+        huge = [f"{key}={10**40}"]
+        if key.endswith("seed"):
+            assert overridden({}, "", huge).value_of(key) == 10**40
+        else:
+            with pytest.raises(BadInput, match=key.rpartition(".")[2]):
+                overridden({}, "", huge)
 
 
-@pytest.mark.parametrize(("tokens", "samples"), [(1280, 1), (3000, 3), (10**6, 4)])
-def test_a_lack_of_memory_shows_before_any_rollout(
-    cli, qwen, tmp_path, monkeypatch, tokens, samples
-):
-    tried = []
+@pytest.mark.parametrize(
+    "sizes",
+    [
+        ["world.weeks=100000000"],
+        ["world.agents=100000000"],
+        ["world.weeks=2000", "fork.worlds=2000"],
+        ["fork.lookahead=100000000"],
+        ["eval.weeks=2000", "eval.test_worlds=2000"],
+    ],
+)
+@pytest.mark.parametrize("flag", ["--check", "--dry-run"])
+def test_a_size_that_would_fill_the_memory_is_refused(cli, sizes, flag):
+    refusal = cli("iterate", flag, *sizes).refusal
+    assert "at most" in refusal and all(size.partition("=")[0] in refusal for size in sizes)
 
-    def too_large(_, examples):
-        tried.append([len(example["input_ids"]) for example in examples])
-        raise torch.OutOfMemoryError
 
-    monkeypatch.setattr(Trainer, "_loss", too_large)
-    sizes = ["train.trial=true", "train.batch_size=4", f"train.batch_tokens={tokens}"]
-    assert (
-        "train.batch_tokens" in cli("iterate", *wordless_loop(qwen), *sizes, "--out", "run").refusal
-    )
-    assert tried == [[1280] * samples]
-    assert set(contents(tmp_path / "run")) == {"run.json", "environment.jsonl"}
+@given(st.tuples(*[st.floats(0) | st.sampled_from([0, 5e-324, 1e308])] * 3))
+def test_any_weights_are_refused_or_give_a_mean_of_the_parts(numbers):
+    try:
+        weights = validate(RewardSettings, dict(zip(PARTS, numbers, strict=True)), str)
+    except BadInput:
+        assert not 1e-6 <= sum(numbers) <= 1e6
+        return
+    largest = max(numbers)
+    alike = RewardSettings(**{part: getattr(weights, part) / largest for part in PARTS})
+    for name, scored in score(RESIDENTS, weights).items():
+        assert math.isclose(scored.life_reward, score(RESIDENTS, alike)[name].life_reward)

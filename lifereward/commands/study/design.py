@@ -15,6 +15,7 @@ from training.settings import Settings, load_settings, overridden
 
 STUDY_VERSION = 1
 BASE = "base"
+_MOST_RUNS = 10_000
 
 
 class _File(Strict):
@@ -71,6 +72,8 @@ class Design:
         """Reads a study. An arm's settings go over the config's, and `overrides` over both."""
         path = locate(study, STUDIES, "STUDY")
         file = validate(_File, read_yaml(path), lambda key: str(path))
+        if len(file.seeds) * len(file.arms) > _MOST_RUNS:
+            raise BadInput(f"{path}: seeds times arms can be at most {_MOST_RUNS:,} runs.")
         name = re.sub(r"[^\w.-]+", "-", path.stem)
         if any(given.startswith("seed=") for given in overrides):
             raise BadInput(f"command line: seed: is set by `seeds` in {path}.")
