@@ -1,4 +1,4 @@
-"""Loads a model's parts, with errors that name the setting."""
+"""Loads a model's parts and its adapters. No load goes on with weights filled in at random."""
 
 import copy
 import functools
