@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from runtime.config.settings import WandbSettings
 from runtime.errors import first_line
@@ -25,6 +25,7 @@ _DEFAULTS = {
     "console": "off",
     "finish_timeout": 300,  # seconds
 }
+_Mode = Literal["online", "shared", "offline"]
 _OF_ONE_RUN = ("WANDB_RUN_ID", "WANDB_NAME", "WANDB_SWEEP_ID", "WANDB_SWEEP_PARAM_PATH")
 
 
@@ -78,12 +79,12 @@ def connect(
         return None
     identity = _as_asked(_with_given_id(identity, own, parent), settings, own)
 
-    def start(identity: Identity, mode: str) -> Connection:
+    def start(identity: Identity, mode: _Mode) -> Connection:
         identity.write(folder)
         return Connection(_init(folder, identity, own, config, mode), identity)
 
     try:
-        if mode in ("online", "shared", "run") and wandb.login(prompt=False, verify=False):
+        if mode in ("online", "shared") and wandb.login(prompt=False, verify=False):
             try:
                 connection = start(identity, mode)
             except wandb.Error as error:
@@ -136,7 +137,7 @@ def _as_asked(identity: Identity, settings: WandbSettings, own: Any) -> Identity
 
 
 def _init(
-    folder: RunFolder, identity: Identity, own: Any, config: dict[str, Any], mode: str
+    folder: RunFolder, identity: Identity, own: Any, config: dict[str, Any], mode: _Mode
 ) -> Any:
     import wandb
 
