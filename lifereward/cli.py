@@ -3,10 +3,9 @@
 import atexit
 import gc
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperCommand
 
 from lifereward import __version__
 from lifereward.commands import world
@@ -20,33 +19,10 @@ from lifereward.commands.report import report
 from lifereward.commands.score import score
 from lifereward.commands.simulate import simulate
 from lifereward.commands.study.command import study
+from lifereward.commands.sweeps import OpensSeveralRuns, StartsRun, TakesSettings
 from lifereward.commands.town import town
 from lifereward.commands.train import train
 from lifereward.report.leaving import leave_reports
-from runtime.store.wandb.connection import several_runs
-from training.settings import Settings
-
-
-class _TakesSettings(TyperCommand):
-    """Reads `--KEY=VALUE`, as a W&B sweep passes it, as the setting `KEY=VALUE`."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        options = {name for parameter in self.params for name in parameter.opts}
-
-        def is_setting(argument: str) -> bool:
-            flag, equals, _ = argument.partition("=")
-            if not (equals and flag.startswith("--")) or flag in options:
-                return False
-            return "." in flag or flag.removeprefix("--") in Settings.model_fields
-
-        return super().parse_args(ctx, [arg[2:] if is_setting(arg) else arg for arg in args])
-
-
-class _OpensSeveralRuns(_TakesSettings):
-    def invoke(self, ctx: Any) -> Any:
-        with several_runs():
-            return super().invoke(ctx)
-
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -54,18 +30,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command(cls=_TakesSettings)(iterate)
-app.command(cls=_TakesSettings)(simulate)
-app.command(cls=_TakesSettings)(fetch)
-app.command(cls=_TakesSettings)(score)
-app.command(cls=_TakesSettings)(train)
-app.command("eval", cls=_TakesSettings)(evaluate)
+app.command(cls=StartsRun)(iterate)
+app.command(cls=StartsRun)(simulate)
+app.command(cls=TakesSettings)(fetch)
+app.command(cls=TakesSettings)(score)
+app.command(cls=TakesSettings)(train)
+app.command("eval", cls=TakesSettings)(evaluate)
 app.command()(compare)
-app.command(cls=_OpensSeveralRuns)(study)
+app.command(cls=OpensSeveralRuns)(study)
 app.command()(report)
 app.command()(export)
-app.command(cls=_TakesSettings)(audit)
-app.command(cls=_TakesSettings)(town)
+app.command(cls=TakesSettings)(audit)
+app.command(cls=TakesSettings)(town)
 app.add_typer(world.app, name="world")
 
 

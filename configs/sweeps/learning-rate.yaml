@@ -1,5 +1,5 @@
 # A W&B sweep: `wandb sweep configs/sweeps/learning-rate.yaml`, and then the `wandb agent` line that
-# it prints. Any setting that changes results can be a parameter, and each trial gets a run folder.
+# it prints. Any setting can be a parameter, and each trial gets a run folder.
 # No trial lives the test worlds, so that they stay fresh for the one that you choose.
 name: learning-rate
 program: lifereward

@@ -16,9 +16,11 @@ from runtime.config.settings import WandbSettings
 from runtime.models.adapters import adapter_name
 from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
+from runtime.store.wandb.identity import Identity
 from tests.commands import ROOT, rows, small_loop, wordless_loop
 from tests.wandb_files import all_to_upload, as_dict, logged_rows, logged_tables, records
 from training.publishing import publish_result
+from training.run.manifest import Manifest
 
 
 @pytest.fixture
@@ -117,12 +119,21 @@ def test_with_no_sound_adapter_the_base_is_best(finished):
 
 
 def test_a_control_is_grouped_with_its_parent(cli, wordless):
-    group = json.loads((wordless / "wandb.json").read_text())["group"]
-    control = ("--from", f"{wordless}:2", "wandb.mode=offline", "budget.tokens=1")
-    cli("iterate", *control, "--out", "control")
-    cli("eval", "--checkpoint", f"{wordless}:1", "--bench", "foresight", "--limit", 1, control[2])
-    groups = [records(run, "run")[0].run_group for run in (wordless, Path("control"))]
-    assert groups[0] == groups[1] != group  # the fixture is a copy, and so has a group of its own
+    parent = RunFolder(wordless)
+    cli("iterate", "--from", f"{wordless}:2", "wandb.mode=offline", "budget.tokens=1", "--out", "b")
+    group = Identity.of(parent, Manifest.read(parent).wandb_id).group
+    assert records(Path("b"), "run")[0].run_group == group
+
+
+def test_trials_that_would_share_a_folder_get_their_own(cli, qwen, monkeypatch):
+    monkeypatch.setenv("WANDB_SWEEP_ID", "s")
+    monkeypatch.setenv("WANDB_RUN_ID", "trial")
+
+    def folder(*swept):
+        return Path(cli("iterate", *small_loop(qwen), *swept, "--check", "--json").json["run"]).name
+
+    assert folder("--iterations=3") == "sweep-s-trial"
+    assert folder("--iterations=3", "--out", "mine") == "mine"
 
 
 def test_the_shipped_sweep_runs_as_its_agent_starts_it(cli, qwen, wheel, tmp_path, monkeypatch):

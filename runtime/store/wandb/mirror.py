@@ -2,7 +2,6 @@
 
 import functools
 import json
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -47,6 +46,7 @@ class Mirror:
     def __init__(self, folder: RunFolder) -> None:
         self._folder = folder
         self._settings = WandbSettings()
+        self._has_started_wandb = False
         self._run: Any = None
         self._sent = Sent("")
         self._axes: set[str] = set()  # the keys that have been given one
@@ -85,6 +85,7 @@ class Mirror:
             identity.write(folder)  # even with W&B off, so that a copy can be told later
         if connection.is_disabled(self._settings):
             return
+        self._has_started_wandb = True
         opened = connection.connect(folder, self._settings, identity, config, of_parent)
         if opened is None:
             return
@@ -238,6 +239,9 @@ class Mirror:
 
     def _tear_down(self) -> None:
         """Ends W&B's process, and has the next run read W&B's settings anew."""
-        if wandb := sys.modules.get("wandb"):
+        if self._has_started_wandb:
+            self._has_started_wandb = False
             with self.tolerant():
+                import wandb
+
                 wandb.teardown()
