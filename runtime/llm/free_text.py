@@ -12,6 +12,10 @@ _MARKUP = re.compile(r"<[^<>]*>|[<>*]")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
 _TITLE_WITH_STOP = re.compile(rf"\b({'|'.join(TITLES)})\.(?= )")  # as in "Dr. Lee"
 _INNER_ELLIPSIS = re.compile(r"\.{2,}(?= ?\w)")
+_DECIMAL_POINT = re.compile(r"(?<=\d)\.(?=\d)")
+_MONTHS = "Januar|Februar|M\u00e4rz|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember"
+_ORDINAL_POINT = re.compile(rf"(?<=\d)\.(?= (?:[a-z]|(?:{_MONTHS})\b))")  # as in "3. maj", "3. Mai"
+_DOT_LEADER = "\u2024"  # looks like a point, and is no stop to a grammar
 _HAS_STOP = re.compile(f"[{STOPS}][')\u2019]*$")
 # The stops at the end of a text, and the closing marks after them.
 _ENDING = re.compile(f"([{STOPS}])[{STOPS}]*([')\u2019]*)$")
@@ -51,6 +55,7 @@ def whole_sentences(output_format: Text, words: str, finished: bool) -> str:
     # The grammar allows a sentence one stop, at its very end.
     words = _TITLE_WITH_STOP.sub(r"\1", words)
     words = _INNER_ELLIPSIS.sub("\u2026", words)
+    words = _ORDINAL_POINT.sub(_DOT_LEADER, words)
     if finished and not _HAS_STOP.search(words):
         words = words.rstrip(",;:") + "."
 
@@ -63,6 +68,8 @@ def whole_sentences(output_format: Text, words: str, finished: bool) -> str:
         if not kept and len(sentence) > output_format.length + 1:
             # Cut where a grammar would have cut it, so that it is flagged as cut off.
             return f'"{sentence[: output_format.length]}."'
+        if not kept and not re.fullmatch(output_format.regex, f'"{sentence}"'):
+            sentence = _DECIMAL_POINT.sub(_DOT_LEADER, sentence)
         if not re.fullmatch(output_format.regex, f'"{kept}{sentence}"'):
             break
         kept += sentence
