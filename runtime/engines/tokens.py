@@ -1,6 +1,7 @@
 """What the engines that take and give token ids share: adapters, thinking, and laying out turns."""
 
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -146,6 +147,12 @@ class TokenClient(Layout):
             sampling = replace(sampling, prompt=sampling.prompt + thought_ids)
         completion = await self.engine.complete(sampling)
         reply, reply_spans = self._read(request, completion)
+        # No model can miss its options under a grammar. Somebody else's server may have none.
+        if self.role.vllm.url and request.choice and not re.fullmatch(request.choice, reply):
+            raise Stop(
+                f"{self.role.vllm.url} didn't hold a reply to its options. It needs a vLLM that "
+                "enforces structured_outputs."
+            )
         return replace(
             turn_for(request, reply),
             reasoning=thought.text,

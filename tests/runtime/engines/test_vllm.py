@@ -88,6 +88,12 @@ def test_a_broken_answer_with_status_200_is_never_the_models(server, ask, failur
         ask(vllm={"url": server.url})
 
 
+def test_a_server_that_ignores_the_grammar_stops_the_run(server, ask):
+    server.reply = server.reply[-1:]
+    with pytest.raises(Stop, match="enforces structured_outputs"):
+        ask(vllm={"url": server.url})
+
+
 def test_broken_log_probabilities_are_asked_for_again(server, ask, adapters):
     server.heeds_adapters = True
     server.failures = [200, {"prompt_logprobs": None}, {"prompt_logprobs": []}]
