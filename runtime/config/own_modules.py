@@ -5,6 +5,7 @@ They are found in the source, without importing, so it doesn't matter when an im
 
 import importlib
 import os
+import pkgutil
 import sys
 import sysconfig
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -49,12 +50,18 @@ def find_own_modules(
                 continue
             seen.add(name)
             parent, _, last = name.rpartition(".")
+            if not last:  # a relative import, outside any package
+                break
             if not parent:
                 spec = _find_top_level(name, name == package, beside)
-            elif parent in found:
-                spec = PathFinder.find_spec(last, found[parent].folders)
-            else:
+            elif parent not in found:
                 break
+            elif last == "*":
+                members = pkgutil.iter_modules(found[parent].folders, prefix=f"{parent}.")
+                pending += [member.name for member in members]
+                break
+            else:
+                spec = PathFinder.find_spec(last, found[parent].folders)
             if spec:
                 found[name] = _read(spec)
                 pending += _imports_of(name, found[name])

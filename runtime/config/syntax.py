@@ -25,7 +25,10 @@ def syntax_digest(source: bytes) -> str:
 
 @cache
 def imported_names(source: bytes) -> frozenset[str]:
-    """Returns whatever may be a module that the source imports. Relative names keep their dots."""
+    """Returns whatever may be a module that the source imports.
+
+    Relative names keep their dots. `*` stands for any module of a package, as a computed name may.
+    """
     tree = _parse(source)
     names: set[str] = set()
     for node in ast.walk(tree) if tree else ():
@@ -37,9 +40,9 @@ def imported_names(source: bytes) -> frozenset[str]:
                 names.update(prefix + alias.name for alias in aliases)
             case ast.Call(
                 func=ast.Name(id=function) | ast.Attribute(attr=function),
-                args=[ast.Constant(value=str(name)), *_],
+                args=[name, *_],
             ) if function in ("import_module", "__import__"):
-                names.add(name)
+                names.add(str(name.value) if isinstance(name, ast.Constant) else ".*")
     return frozenset(names)
 
 

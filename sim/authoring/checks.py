@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from runtime.config.schema import Fault, Strict, faults_in
 from sim.town.scenario import Scenario
+from sim.worlds.near_copies import near_copy_pairs
 from sim.worlds.world import ADULT, Good, Job, Occasion, Persona, Place, World, broken_references
 
 _UNKNOWN = "(unknown)"
@@ -121,7 +122,7 @@ def oddities(world: World) -> list[str]:
     """Returns a notice for each thing in a valid world that is legal but likely unmeant."""
     personas = {persona.name: persona for persona in world.personas}
     jobs = {job.title: job for job in world.jobs}
-    descriptions = Counter(persona.likeness for persona in world.personas)
+    copies = {world.personas[n].name for pair in near_copy_pairs([world.personas]) for n in pair}
     spellings = Counter(persona.name.casefold() for persona in world.personas)
     known_to_others: set[str] = set()
     for persona in world.personas:
@@ -143,7 +144,7 @@ def oddities(world: World) -> list[str]:
     found = {
         f"Under {ADULT}, so never anyone's partner": who(lambda persona: persona.age < ADULT),
         "Described alike, which held-out splits refuse": who(
-            lambda persona: descriptions[persona.likeness] > 1
+            lambda persona: persona.name in copies
         ),
         "Named alike but for capitals": who(lambda persona: spellings[persona.name.casefold()] > 1),
         "Described in the third person, though `about` follows 'You are NAME'": who(

@@ -105,7 +105,7 @@ class Scenario(Strict):
     """The `town` section of a world file. docs/town.md describes each field."""
 
     date: Date = datetime.date(2026, 3, 2)  # of the first day
-    pace: float = Field(4, gt=0)  # cells walked in a minute
+    pace: float = Field(4, gt=0, le=10**6)  # cells walked in a minute
     streets: tuple[Area, ...] = ()
     water: tuple[Area, ...] = ()  # a street across it is a bridge
     buildings: tuple[Building, ...] = ()

@@ -90,7 +90,7 @@ class _Profile:
     def of(cls, persona: Persona, templates: set[_Phrase], names: set[str]) -> "_Profile":
         words = _words(persona.about)
         written = _words(without_stock_sentences(persona.about))
-        in_template = set()
+        in_template: set[int] = set()
         for position, phrase in enumerate(pairwise(written)):
             if phrase in templates:
                 in_template.update((position, position + 1))
@@ -115,7 +115,7 @@ class _Profile:
 
 def _by_own_words(people: Sequence[_Profile]) -> Iterator[_Pair]:
     # Few hold any phrase that isn't a template's, so few pairs are compared.
-    candidates = set()
+    candidates: set[_Pair] = set()
     for holders in _holders(person.own_phrases for person in people).values():
         candidates.update(combinations(holders, 2))
     for one, other in candidates:

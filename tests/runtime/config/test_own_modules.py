@@ -110,6 +110,13 @@ def test_an_installed_plugin_counts_its_own_package_but_no_other(tmp_path):
     assert set(found) == {"mine", "mine.rewards", "mine.near", "mine.deep", "mine.deep.late"}
 
 
+@pytest.mark.parametrize("line", ["from . import *", "import_module(f'mine.{name}')"])
+def test_an_import_that_may_be_of_any_module_counts_the_whole_package(tmp_path, line):
+    write(tmp_path, PACKAGE | {"mine/rewards.py": line})
+    sys.path.insert(0, str(tmp_path))
+    assert "mine.unused" in own_modules.find_own_modules(["mine.rewards"])
+
+
 def test_each_file_imports_what_lies_beside_it(tmp_path):
     for value in (1, 2):
         write(tmp_path / str(value), {"plugin.py": WITH_HELPER, "helper.py": f"VALUE = {value}"})
