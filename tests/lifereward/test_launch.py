@@ -75,4 +75,6 @@ def test_sigterm_stops_with_a_word_on_resuming(tmp_path):
         job.send_signal(signal.SIGTERM)
         said = job.stderr.read()
     assert job.returncode == 130
-    assert said == "Stopped. Finished work is kept, and the same command resumes.\n"
+    *report, last = said.splitlines()  # it has none if it was stopped before its work began
+    assert last == "Stopped. Finished work is kept, and the same command resumes."
+    assert all(line.startswith("Report: ") for line in report)

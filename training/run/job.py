@@ -243,4 +243,5 @@ def _apply_allowed_changes(earlier: Manifest, now: Manifest, folder: RunFolder) 
             f"Warning: this run began on {earlier.engine} and goes on with {now.engine}. "
             "Checkpoints from before and after will differ in their rounding too."
         )
-    reweigh(folder, earlier.settings, now.settings)
+    if any(is_under(key, ["reward"]) for key in changed):
+        reweigh(folder, earlier.settings, now.settings)

@@ -1,4 +1,4 @@
-"""Brings an untrained run's figures up to date when the reward's weights change."""
+"""Brings an untrained run's figures up to date when its reward changes."""
 
 from eval.benchmarks.results import BENCHMARK_VERSION
 from eval.society.analysis import Analysis
@@ -12,12 +12,10 @@ from training.settings import Settings
 
 
 def reweigh(folder: RunFolder, earlier: Settings, now: Settings) -> None:
-    """Measures the rollout again, and drops the base's scores under the `earlier` weights.
+    """Measures the rollout again, and drops the base's scores under the `earlier` reward.
 
     Their lives are kept, so the loop works the scores out again when it goes on.
     """
-    if _weights(earlier) == _weights(now):
-        return
     tracker = Tracker(folder)
     if is_complete(folder.rollout(1)):
         analysis = Analysis(now.world.year, now.reward)
@@ -27,9 +25,11 @@ def reweigh(folder: RunFolder, earlier: Settings, now: Settings) -> None:
 
     tracker.forget("accept", 1)
     tracker.forget("validation", 0)
+    old_weights = _weights(earlier).items() if _weights(earlier) != _weights(now) else None
     for path in list(folder.benchmarks(0).glob("[!.]*.json")):
         result = read_json(path, BENCHMARK_VERSION)
-        if _weights(earlier).items() <= result["conditions"].items():
+        has_old_weights = old_weights and old_weights <= result["conditions"].items()
+        if has_old_weights or result["benchmark"] == "validation-worlds":
             tracker.forget(f"bench/{result['benchmark']}", 0)
             path.unlink()
 
