@@ -85,7 +85,7 @@ def test_all_three_go_through_the_loop_and_the_run_knows_their_code(cli, qwen, t
     assert "method.py:DailyChoices" in card and str(tmp_path) not in card
 
     with (tmp_path / "method.py").open("a") as file:
-        file.write("\n# edited\n")
+        file.write("\nEDITED = True\n")
     refusal = cli(*command, "--out", run).refusal
     assert all(key in refusal for key in ("accept.rule", "train.objective", "referee.kind"))
 
