@@ -50,10 +50,15 @@ class _Task:
         assert self.judgements, "only a judged benchmark has them"
         return self.judgements / f"{played.stem}-{details}.json"
 
+    def is_played(self, digest: str) -> bool:
+        """Returns whether the case is stored, and no model beside the policy failed in it."""
+        path = self.played(digest)
+        return visible(path) and not playing.is_spoilt(_read(path))
+
     def needs(self, digest: str) -> set[Seat]:
         """Returns the seats that the case still waits for."""
         benchmark = self.entry.benchmark
-        if not visible(self.played(digest)):
+        if not self.is_played(digest):
             return seats_of(benchmark, judged=False) | seats_of(benchmark, judged=True)
         if not self.judgements:
             return set()
@@ -181,11 +186,11 @@ class EvaluationRun:
             if budget.is_spent():
                 return
             path = task.played(digest)
-            if not path.exists():
+            if not task.is_played(digest):
                 with task.entry.blamed(f"in case {case.id}"):
                     row = await playing.play(benchmark, case, roles)
                 _write(path, row, budget)
-            if task.needs(digest):
+            if task.judgements and task.needs(digest):
                 with task.entry.blamed(f"in judging case {case.id}"):
                     row = await playing.judge(benchmark, case, _read(path), roles)
                 _write(task.judged(digest), row, budget)

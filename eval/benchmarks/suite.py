@@ -105,7 +105,8 @@ def _roles(
 
 def decoding(role: RoleSettings) -> dict[str, Any]:
     """Returns the settings that say how a role's replies are sampled."""
-    return role.model_dump(mode="json", include={"sampling", "thinking", "retries"})
+    settings = role.model_dump(mode="json", include={"sampling", "thinking", "retries"})
+    return settings | {"extra_body": role.extra_body} if role.extra_body else settings
 
 
 def described(role: RoleSettings) -> dict[str, Any]:

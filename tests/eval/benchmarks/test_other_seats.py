@@ -4,6 +4,7 @@ import pytest
 
 from eval.benchmarks import catalogue, playing
 from eval.benchmarks.interface import Benchmark, Case, Metric, Outcome, Setup
+from eval.benchmarks.results import read_results
 from eval.benchmarks.settings import BenchSettings
 from runtime.config.settings import RoleSettings
 from runtime.engines.pool import EnginePool
@@ -11,6 +12,7 @@ from runtime.llm.requests import Number
 from sim.settings import RefereeSettings, WorldSettings
 from tests.benching import played, setup
 from tests.doubles import Scripted
+from training.settings import load_settings
 
 
 @pytest.mark.parametrize(
@@ -65,3 +67,31 @@ def test_any_benchmarks_judge_may_give_reasons_and_its_failure_is_no_score(
         row = pool.run(playing.judge(benchmark, Case("", 0), {"details": {}}, {"judge": judge}))
     assert row["scores"] == {"grade": grade}
     assert chat_server.requests[-1]["max_tokens"] > 100
+
+
+def hosted(section, server):
+    keys = ("engine=openai", f"model={server.model}", f"openai.url={server.url}")
+    return [f"{section}.{key}" for key in keys]
+
+
+def test_the_next_command_plays_a_spoilt_case_again(cli, chat_server, tmp_path):
+    def scores(out):
+        bench = ["--bench", "negotiation", "--limit", 2, "bench.negotiation.opponent=model"]
+        models = ["policy.engine=random", *hosted("opponent", chat_server)]
+        assert cli("eval", *bench, *models, "wandb.mode=disabled", "--out", out).code == 0
+        (result,) = read_results(tmp_path / out / "benchmarks/checkpoint-0")
+        return [case.scores["payoff"] for case in result.cases]
+
+    chat_server.enforces, chat_server.content = False, ""
+    assert None in scores("run")
+    chat_server.enforces, chat_server.content = True, "Fine."
+    assert scores("run") == scores("healthy") and None not in scores("run")
+
+
+def test_scores_under_other_extra_fields_do_not_pair(chat_server):
+    def conditions(*more):
+        overrides = ["bench.names=[general]", *hosted("policy", chat_server), *more]
+        suite = load_settings("quickstart", overrides).suite()
+        return suite.conditions(suite.entries[0])
+
+    assert conditions("policy.extra_body.reasoning_effort=none") != conditions()
