@@ -70,6 +70,10 @@ class Result:
         """Returns the reasons, if any, why this metric's scores can't be paired with `other`'s."""
         ours = self._facts(metric.seats)
         theirs = other._facts(metric.seats)
+        for seat in metric.seats:
+            weights = ours.get(f"{seat}.weights")
+            if weights and weights == theirs.get(f"{seat}.weights"):  # its folder may be renamed
+                theirs[f"{seat}.model"] = ours[f"{seat}.model"]
         reasons = [
             f"{key} is {ours.get(key)}, not {theirs.get(key)}"
             for key in ours | theirs

@@ -37,7 +37,7 @@ _VERSIONS = {
     "77f66eb6-b7af8225": 1,  # full society
     "e025e741-8f1d44c8": 1,  # memory
     "c8370ff1-7a770888": 1,  # model referee
-    "ae67a3c1-44b6cb80": 1,  # town
+    "ae67a3c1-dd0aff6e": 1,  # town
 }
 
 _FEATURES = {

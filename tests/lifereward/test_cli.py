@@ -8,7 +8,7 @@ import pytest
 from jinja2 import FileSystemBytecodeCache
 
 from eval.comparison.pairing import Comparison
-from eval.paired import Estimate
+from eval.paired import Change, Estimate
 from lifereward.terminal.tables import print_result
 from runtime.llm import templates
 from tests import tiny
@@ -87,10 +87,10 @@ def test_a_folder_of_other_things_is_left_alone(cli, tmp_path):
 )
 def test_the_verdict_is_said_plainly(capsys, gain, said):
     means = dict.fromkeys(["life_reward", "health", "social", "achievement"], 0.5)
-    pair = (Row("base", means, None), Row("iteration 1", means, gain))
+    pair = (Row("base", means, None), Row("iteration 1", means, Change(gain, gain)))
     worlds = {"validation": 3, "test": 3}
-    rest = (worlds, {"train": 1}, 500, Comparison([]), 1, [])
-    print_result(Result(Path("r"), pair, pair, 1, Path("r/[b]"), 1, *rest))
+    rest = (worlds, worlds, {"train": 1}, 500, Comparison([]), 1, [])
+    print_result(Result(Path("r"), "life_reward", pair, pair, 1, Path("r/[b]"), 1, *rest))
     printed = capsys.readouterr().out
     assert said in printed and printed.endswith("Best adapter: r/[b]\n")
 
@@ -130,7 +130,7 @@ def test_damaged_weights_are_named(cli, qwen, tmp_path):
         file.write_bytes(file.read_bytes()[:-99])
     simulate = ("simulate", "wandb.mode=disabled", "policy.engine=transformers")
     assert "damaged" in cli(*simulate, f"policy.model={qwen}", f"policy.adapter={adapter}").refusal
-    assert "can't load" in cli(*simulate, f"policy.model={model}").refusal
+    assert "cut short" in cli(*simulate, f"policy.model={model}").refusal
 
 
 def test_settings_may_have_hyphens_unless_they_are_an_option(cli):

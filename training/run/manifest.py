@@ -214,9 +214,7 @@ class Manifest:
 
     def _check_unchanged(self, digests: dict[str, str], folder: RunFolder) -> None:
         found = replace(self, digests=self.digests | digests)
-        changed = changed_inputs(self.inputs, found.inputs)
-        if changed:
-            changes = "; ".join(found._describe_change(self, key) for key in changed)
+        if changes := "; ".join(found.conflicts(self, trained=True)):
             raise BadInput(f"{folder.root} was made otherwise: {changes}. Undo that first.")
 
     def conflicts(self, earlier: Self, trained: bool, origin: bool = True) -> list[str]:
@@ -235,10 +233,8 @@ class Manifest:
         allowed += [key for key in WORLD_COUNTS if now.get(key, 0) >= was.get(key, 0)]
         if self.digests.get(WEIGHTS):  # then the model is known by its content
             allowed.append("policy.model")
-        changed = changed_inputs(was, now)
-        return [
-            self._describe_change(earlier, key) for key in changed if not is_under(key, allowed)
-        ]
+        changed = [key for key in changed_inputs(was, now) if not is_under(key, allowed)]
+        return list(dict.fromkeys(self._describe_change(earlier, key) for key in changed))
 
     def continuing(self, earlier: Self) -> Self:
         """Returns this manifest with what a run keeps from its beginning, which `earlier` has."""
@@ -261,10 +257,11 @@ class Manifest:
             return f"the simulator's rules were version {was} and are now {now}{began}"
         if key.endswith(CODE):
             return f"the content of {whole_of(key)} has changed, or that of one of its modules"
-        if is_detail(key):
-            return f"{whole_of(key)} has changed in its {key.rpartition('/')[2]}"
         if key == WEIGHTS:
             return "policy.model has changed in its weights"
+        if is_detail(key):
+            part = key.rpartition("/")[2].replace("tensors", "weights")
+            return f"{whole_of(key)} has changed in its {part}"
         if key.endswith(".model") and was == now:
             revisions = f"revision {earlier.digests.get(key)} and is now {self.digests.get(key)}"
             return f"{key} was {revisions} (a folder with the old one will do)"

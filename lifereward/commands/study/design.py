@@ -1,5 +1,6 @@
 """A study's file, and the settings of each of its runs."""
 
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -80,6 +81,7 @@ class Design:
         config = locate(file.config, CONFIGS, f"{path}: config")
         load_settings(str(config))  # so that its own faults aren't blamed on an arm
         shared = read_yaml(config)
+        group = os.environ.get("WANDB_RUN_GROUP") or name
         runs = []
         for seed in file.seeds:
             for arm, changes in file.arms.items():
@@ -87,7 +89,7 @@ class Design:
                 of_the_arm = flatten(changes or {})
                 if "seed" in of_the_arm:
                     raise BadInput(f"{source}: seed: is set by `seeds`.")
-                values = {"seed": seed, "wandb.group": name, "wandb.job_type": arm}
+                values = {"seed": seed, "wandb.group": group, "wandb.job_type": arm}
                 values.update(of_the_arm)
                 data = shared
                 for key, value in values.items():

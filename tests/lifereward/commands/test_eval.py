@@ -133,7 +133,7 @@ def test_a_folder_is_for_one_model(cli, qwen, tmp_path):
     assert cli(*command).code == 0
     weights = model / "model.safetensors"
     weights.write_bytes(weights.read_bytes()[:-4] + b"\1\2\3\4")
-    assert "the model's weights has changed" in cli(*command).refusal
+    assert "policy.model has changed in its weights" in cli(*command).refusal
 
 
 def test_a_later_evaluation_joins_its_checkpoint(cli, qwen, finished):

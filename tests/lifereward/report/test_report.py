@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from scipy.stats import ttest_1samp
 
 from lifereward.report import candidates, page
 from lifereward.report.privacy import PathHider
@@ -46,20 +47,26 @@ def test_a_report_that_fails_costs_the_job_nothing(cli, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("verdict", "interval", "headline"),
-    [
-        ("better", [0.02, 0.1], "It learned"),
-        ("within noise", [-0.02, 0.1], "No learning is shown"),
-        ("worse", [-0.1, -0.02], "It got worse"),
-    ],
+    ("gains", "headline"),
+    [((0.1, 0.101), "It learned"), ((0.1, -0.1), "No learning"), ((-0.1, -0.101), "It got worse")],
 )
-def test_the_verdict_is_the_test_worlds(cli, finished, verdict, interval, headline):
-    edit(finished / "result.json", lambda r: r["test"].update(verdict=verdict, interval=interval))
+def test_the_verdict_is_the_test_worlds(cli, finished, gains, headline):
+    def score(checkpoint, rewards):
+        def change(result):
+            for case, reward in zip(result["cases"], rewards, strict=True):
+                case["scores"]["life_reward"] = reward
+
+        edit(next(finished.glob(f"benchmarks/checkpoint-{checkpoint}/test-worlds-*")), change)
+
+    score(0, (0.5, 0.5))
+    best = json.loads((finished / "result.json").read_text())["best_iteration"]
+    score(best, [0.5 * (1 + gain) for gain in gains])
     edit(finished / "run.json", lambda run: run["settings"].update(iterations=3))
     cli("report", finished)
     said = unpacked(finished / "report.html")[0]["verdict"]
     assert said["headline"].startswith(headline)
-    assert "from {:+.1%} to {:+.1%}".format(*interval) in said["summary"]
+    low, high = ttest_1samp(gains, 0).confidence_interval()
+    assert f"from {max(-1, low):+.1%} to {high:+.1%}" in said["summary"]
     assert any("extended to 3" in caveat for caveat in said["caveats"])
 
 

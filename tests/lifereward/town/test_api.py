@@ -8,10 +8,13 @@ from lifereward.town import BadInput, open_town, replay
 from lifereward.town.origin import Origin
 from lifereward.town.recording import Recording
 from lifereward.town.showing import Showing
+from runtime.config.settings import RoleSettings
 from runtime.store.folder import RunFolder
 from sim.tree import read_rollout
+from tests import tiny
 from tests.commands import contents
 from tests.doubles import write_world
+from training.run.inputs import role_digests
 
 WHEEL = "the mill:loft:wheel"
 
@@ -129,39 +132,42 @@ def test_settlers_recall_and_are_shown_no_facts_that_they_never_got(cli, hamlet,
     assert Showing(Origin.find(run=recorded), live=False).scene()["facts"]
 
 
-def test_a_run_keeps_the_adapter_that_lived_it_while_the_model_is_the_same(recorded, tmp_path):
+@pytest.fixture
+def trained(recorded, qwen, tmp_path):
+    """The recorded town, as if the tiny model had lived it and been trained on it."""
     folder = RunFolder(shutil.copytree(recorded, tmp_path / "trained"))
     manifest = json.loads(folder.manifest.read_text())
-    manifest["settings"]["policy"]["engine"] = "auto"
+    manifest["settings"]["policy"] |= {"model": qwen, "engine": "auto", "kv_tokens": 4096}
+    manifest["digests"] |= role_digests(RoleSettings(model=qwen))
     folder.manifest.write_text(json.dumps(manifest))
-    folder.adapter(1).mkdir()
-    (folder.adapter(1) / "adapter_config.json").write_text("{}")
+    (folder.rollout(1) / "identity.json").unlink()
+    tiny.adapter(qwen, folder.adapter(1), seed=0)
+    return folder
+
+
+def test_a_run_keeps_the_adapter_that_lived_it_while_the_model_is_the_same(trained, tmp_path):
+    folder = trained
     shutil.copytree(folder.rollout(1), folder.rollout(2))
     (tmp_path / "other.yaml").write_text("version: 1\npolicy: {model: other}")
 
     def adapter(config, *overrides, **more):
         return Origin.find(config, overrides, folder.root, **more).settings.policy.adapter
 
-    assert adapter(None) == adapter("party") == folder.adapter(1)
+    assert adapter(None) == folder.adapter(1)
     assert adapter(tmp_path / "other.yaml") is None
     assert adapter("party", checkpoint=f"{folder.root}:base") is None
     for override in ("policy.model=other", "policy.engine=random", "policy.adapter=null"):
         assert adapter("party", override) is None
 
 
-def test_a_checkpoint_brings_its_model_and_overrides_have_the_last_word(hamlet, recorded, tmp_path):
-    folder = RunFolder(shutil.copytree(recorded, tmp_path / "trained"))
-    manifest = json.loads(folder.manifest.read_text())
-    manifest["settings"]["policy"] |= {"model": "theirs", "engine": "auto", "kv_tokens": 4096}
-    folder.manifest.write_text(json.dumps(manifest))
-    folder.adapter(1).mkdir()
-    (folder.adapter(1) / "adapter_config.json").write_text("{}")
+def test_a_checkpoint_brings_its_model_and_overrides_have_the_last_word(hamlet, trained, qwen):
+    folder = trained
 
     def policy(which, *overrides):
         checkpoint = f"{folder.root}:{which}"
         return Origin.find(None, [*hamlet[1:], *overrides], checkpoint=checkpoint).settings.policy
 
-    assert (policy(1).model, policy(1).adapter) == ("theirs", folder.adapter(1))
+    assert (policy(1).model, policy(1).adapter) == (qwen, folder.adapter(1))
     assert policy("base").adapter is None
     assert policy(1).kv_tokens == Origin.find(None, hamlet).settings.policy.kv_tokens
     assert policy(1, "policy.context=1024").context == 1024

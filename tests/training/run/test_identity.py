@@ -62,6 +62,7 @@ def commands(cli, home):
         "train": lambda: cli("train", run, "--out", "adapter"),
         "eval": lambda: cli("eval", "--checkpoint", f"{run}:best", *bench),
         "export": lambda: cli("export", run, "--out", "merged"),
+        "town": lambda: cli("town", "--checkpoint", f"{run}:2"),
         "compare": lambda: cli("compare", f"{run}:base", f"{run}:best", *QUIET),
     }
 
@@ -109,7 +110,7 @@ def copy_scores(home, _):
         shutil.copy(result, home / "run/benchmarks/checkpoint-1")
 
 
-LIVE, LOAD = ("iterate", "from"), ("iterate", "from", "train", "eval", "export")
+LIVE, LOAD = ("iterate", "from"), ("iterate", "from", "train", "eval", "export", "town")
 ALL = (*LOAD, "score", "compare")
 ADAPTER = "run/iteration-1/adapter"
 # The change, the commands that it bears on, and what their refusal names.
