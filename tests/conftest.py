@@ -25,6 +25,7 @@ from hypothesis import settings
 
 from lifereward.cli import main
 from runtime.store import files
+from sim.worlds import near_copies
 from tests import tiny
 from tests.commands import LEAN, ROOT, Outcome, small_loop, succeed, wordless_loop
 from tests.mock_openai import MockOpenAI
@@ -61,6 +62,14 @@ def _same_input_is_checked_once():
     """Hundreds of commands parse the same world and try it out. A failure is never remembered."""
     parsed, try_out, passed = cache(files.parse_yaml), preflight._try_longest_personas, set()
 
+    find_pairs, pairs = near_copies.near_copy_pairs, {}
+
+    def find_pairs_once(pools):
+        given = repr(pools)
+        if given not in pairs:
+            pairs[given] = find_pairs(pools)
+        return pairs[given]
+
     def try_out_once(settings, pools):
         given = hash(repr((settings.environment, pools)))
         if given not in passed or settings.world.prompts:  # their files may have changed
@@ -69,6 +78,7 @@ def _same_input_is_checked_once():
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(files, "parse_yaml", lambda *given: deepcopy(parsed(*given)))
+        patch.setattr(near_copies, "near_copy_pairs", find_pairs_once)
         patch.setattr(preflight, "_try_longest_personas", try_out_once)
         yield
 

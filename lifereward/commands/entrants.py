@@ -86,7 +86,7 @@ def _parse_group(argument: str) -> tuple[str, list[str]]:
 def _recipe(checkpoint: Checkpoint, is_best: bool) -> dict[str, Any]:
     """Returns all that made a checkpoint what it is, apart from its seed."""
     manifest = Manifest.read(checkpoint.folder)
-    recipe = manifest.inputs
+    recipe = dict(manifest.inputs)
     for key in ("seed", "eval.test_worlds"):
         recipe.pop(key, None)
     recipe[ORIGIN] = manifest.first_own_iteration

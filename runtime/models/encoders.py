@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import hashlib
 import itertools
 import re
 import zlib
@@ -123,6 +124,15 @@ def load_encoder(name: str) -> Any:
         check_encoder(model.transformers_model, "mind.encoder")
     prefer_onednn(model)
     return model
+
+
+@functools.cache
+def encoder_digest(name: str) -> str:
+    """Returns a digest of an encoder's weights, as they were loaded."""
+    digest = hashlib.sha256()
+    for _, tensor in sorted(load_encoder(name).state_dict().items()):
+        digest.update(tensor.float().numpy().tobytes())
+    return digest.hexdigest()[:16]
 
 
 class SentenceEncoder:

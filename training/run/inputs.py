@@ -12,8 +12,10 @@ from reward.plugin import Plugin
 from runtime.config.plugins import UserCode, is_plugin
 from runtime.config.settings import RoleSettings
 from runtime.models.adapters import adapter_name
+from runtime.models.encoders import SentenceEncoder, encoder_digest
 from runtime.models.snapshot import snapshot_digests
 from runtime.store.files import read_text, text_digest
+from sim.memory.recollection import Faculties
 from sim.referees.catalogue import load_referee_plugin
 from training.settings import Settings
 from training.trainer.objectives import load_objective_plugin
@@ -56,6 +58,15 @@ def role_digests(role: RoleSettings, weights_key: str | None = None) -> dict[str
     if role.adapter:
         digests[f"{role.section}.adapter"] = adapter_name(role.adapter)
     return digests
+
+
+def encoder_digests(settings: Settings) -> dict[str, str]:
+    """Loads the model by which memories are retrieved, if one is, and returns its digest."""
+    mind = settings.mind
+    encoder = Faculties.of(mind, settings.policy).encoder
+    if isinstance(encoder, SentenceEncoder) and (mind.recall or mind.reflection):
+        return {"mind.encoder/tensors": encoder_digest(encoder.name)}
+    return {}
 
 
 def is_detail(key: str) -> bool:

@@ -3,7 +3,8 @@
 import json
 import secrets
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, Literal, Self
 
 from eval.rules.version import FIRST_RULES, rules_version
@@ -102,10 +103,9 @@ class Manifest:
         raise BadInput(f"{path}: isn't a run's manifest. Restore the file.")
 
     def write(self, folder: RunFolder) -> None:
-        settings = self.settings.model_dump(mode="json")
-        write_json(
-            folder.manifest, {"version": MANIFEST_VERSION, **vars(self), "settings": settings}
-        )
+        stored = {each.name: getattr(self, each.name) for each in fields(self)}
+        stored["settings"] = self.settings.model_dump(mode="json")
+        write_json(folder.manifest, {"version": MANIFEST_VERSION, **stored})
 
     def with_digests(self, keys: Sequence[str], digests: dict[str, str]) -> Self:
         """Returns this manifest with its digests under `keys` replaced by `digests`."""
@@ -122,7 +122,7 @@ class Manifest:
         """The first iteration that this run trained itself: 1, unless it began `--from` one."""
         return int(self.digests.get(ORIGIN, "1").rpartition(":")[2])
 
-    @property
+    @cached_property
     def inputs(self) -> dict[str, Any]:
         """All that results depend on, with each file's digest in place of its path."""
         return without_neutral(_without(self.decisive_settings, FILES) | self.digests)
@@ -132,7 +132,7 @@ class Manifest:
         keys = ("policy.model", "policy.adapter", WEIGHTS)
         return {key: digest for key, digest in self.digests.items() if whole_of(key) in keys}
 
-    @property
+    @cached_property
     def lives_conditions(self) -> dict[str, Any]:
         """What any week that is lived in this run depends on, beside its cast and its adapter."""
         if self.kind == "evaluation":
@@ -140,7 +140,7 @@ class Manifest:
         may_differ = (*_OF_TRAINING, "reward", *WORLD_COUNTS, *_CONTEXTS)
         return {RULES: FIRST_RULES} | _without(self._exact(), may_differ)
 
-    @property
+    @cached_property
     def rollout_conditions(self) -> dict[str, Any]:
         return self.lives_conditions | _only(self._exact(), _OF_ROLLOUTS)
 
@@ -154,14 +154,14 @@ class Manifest:
         """What a held-out life depends on, beside its world, the model and the referee's model."""
         inputs = self._exact()
         referee = inputs.get("referee.kind" + CODE) or inputs["referee.kind"]
-        return _without(inputs, _NOT_HELD_OUT) | {"referee.kind": referee}
+        return _without(self._outline(), _NOT_HELD_OUT) | {"referee.kind": referee}
 
     @property
     def base_conditions(self) -> dict[str, Any]:
         """Runs that agree in these have the same base, which lives the same held-out lives."""
         return _without(self._outline(), _OF_TRAINING)
 
-    @property
+    @cached_property
     def decisive_settings(self) -> dict[str, Any]:
         """The settings that change results, by their dotted keys."""
         data = self.settings.model_dump(mode="json")

@@ -16,7 +16,7 @@ from runtime.errors import BadInput
 from runtime.store.folder import RunFolder
 from sim.environment import Environment
 from training.run.identity import check_run
-from training.run.inputs import plugin_digests, role_digests
+from training.run.inputs import encoder_digests, plugin_digests, role_digests
 from training.run.manifest import RULES, Kind, Manifest
 from training.run.origin import Origin
 from training.run.preflight import preflight
@@ -63,6 +63,7 @@ def make_plan(
     digests["the worlds"] = worlds.digest
     digests["the prompts"] = environment.prompts_digest
     digests[RULES] = rules_version(settings.environment)
+    digests |= encoder_digests(settings)
     if kind == "training":
         digests |= replay_digests(settings.train.replay)
     for role in filter(None, (settings.policy, referee)):

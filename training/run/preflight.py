@@ -12,9 +12,7 @@ from runtime.engines.random_engine import RandomEngine
 from runtime.llm.conversation import Conversation, Turn
 from runtime.llm.requests import Request
 from runtime.llm.roles import Role
-from runtime.models.encoders import SentenceEncoder, load_encoder
 from sim.environment import Environment
-from sim.memory.recollection import Faculties
 from sim.memory.settings import MindSettings
 from sim.record import Node, Week
 from sim.settings import EnvironmentSettings, RefereeSettings
@@ -29,10 +27,6 @@ _RESIDENTS = 8  # enough for groups, and for most things to happen to somebody
 def preflight(
     settings: Settings, pools: Sequence[Pool], yardsticks: Sequence[Yardstick] = ()
 ) -> None:
-    mind = settings.mind
-    encoder = Faculties.of(mind, settings.policy).encoder
-    if isinstance(encoder, SentenceEncoder) and (mind.recall or mind.reflection):
-        load_encoder(encoder.name)
     _try_longest_personas(settings, pools)
     (cast,) = casts.draw(pools, 1, min(_RESIDENTS, len(pools[0].personas)), "preflight")
     if settings.world.prompts:

@@ -27,7 +27,7 @@ _NOT_KEPT = ("run", "best_adapter", "benchmarks")
 def conditions_of(plan: Plan) -> dict[str, Any]:
     """Returns all that a finished run depends on. Files count by their content, not their path."""
     settings = plan.manifest.settings
-    conditions = plan.manifest.inputs
+    conditions = dict(plan.manifest.inputs)
     conditions["iterations"] = settings.iterations
     conditions["eval.every"] = settings.eval.every
     bench = settings.bench.model_dump_json(exclude_defaults=True)
