@@ -84,15 +84,21 @@ def _gain(paired: "_Paired") -> Estimate:
 
 def independent_units(people: Mapping[str, Iterable[Hashable]]) -> dict[str, str]:
     """Returns each world's unit, which is the first world that it is tied to by shared people."""
-    units = {world: world for world in people}
+    order = {world: number for number, world in enumerate(people)}
+    tied_to = {world: world for world in people}  # an earlier world, or itself
+
+    def unit(world: str) -> str:
+        while tied_to[world] != world:
+            world = tied_to[world]
+        return world
+
     first_seen_in: dict[Hashable, str] = {}
     for world, members in people.items():
-        tied = {units[first_seen_in.setdefault(person, world)] for person in members}
-        first = next(earlier for earlier in units if earlier in tied)
-        for other, unit in units.items():
-            if unit in tied or other == world:
-                units[other] = first
-    return units
+        for person in members:
+            both = unit(world), unit(first_seen_in.setdefault(person, world))
+            earlier, later = sorted(both, key=order.__getitem__)
+            tied_to[later] = earlier
+    return {world: unit(world) for world in people}
 
 
 def mean_difference(differences: Sequence[float]) -> Estimate:

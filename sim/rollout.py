@@ -14,6 +14,7 @@ from sim.environment import Environment, WorldState
 from sim.fallbacks import why_unsound
 from sim.memory.stream import Stream
 from sim.record import Node, Week, read_week, read_weeks, write_week
+from sim.settings import EnvironmentSettings
 from sim.tree import Tree, history_of, mark_complete, nodes_of, read_forks
 from sim.worlds.casts import Cast
 
@@ -41,7 +42,7 @@ class Rollout:
     async def run(self, trees: Sequence[Tree]) -> None:
         """Rolls out this rank's branches, as far as the budget goes."""
         if self._group.is_leader:
-            self._delete_unsound_weeks(trees)
+            delete_unsound_weeks(self._folder, trees, self._environment.settings)
             self._delete_what_follows_a_gap(trees)
         await self._group.barrier()
         pieces = itertools.count()
@@ -50,14 +51,6 @@ class Rollout:
         await self._group.barrier(self._follow_other_ranks)
         if self._group.is_leader and await self._all_arrive(trees):
             mark_complete(self._folder, trees)
-
-    def _delete_unsound_weeks(self, trees: Sequence[Tree]) -> None:
-        """Some may be left from a higher failure budget, or a release that didn't check."""
-        for tree in trees:
-            for node in nodes_of(tree.forks):
-                path = node.path(self._folder)
-                if path.exists() and why_unsound(read_week(path), self._environment.settings):
-                    path.unlink()
 
     def _delete_what_follows_a_gap(self, trees: Sequence[Tree]) -> None:
         """A week that is rolled out again turns out otherwise, so its successors are stale."""
@@ -138,6 +131,17 @@ class Rollout:
         path = node.path(self._folder)
         await until(lambda: visible(path) or self._budget.is_spent())
         return path.exists()
+
+
+def delete_unsound_weeks(
+    folder: Path, trees: Sequence[Tree], settings: EnvironmentSettings
+) -> None:
+    """Deletes weeks of fallbacks, which a higher budget or the first release may have left."""
+    for tree in trees:
+        for node in nodes_of(tree.forks):
+            path = node.path(folder)
+            if path.exists() and why_unsound(read_week(path), settings):
+                path.unlink()
 
 
 def state_before(rollout: Path, cast: Cast, node: Node) -> WorldState:

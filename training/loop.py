@@ -73,6 +73,10 @@ class _Split:
         return self.job.plan.yardsticks[0].name
 
     @property
+    def worlds(self) -> int:
+        return len(self.chance.worlds) if self.chance else 0
+
+    @property
     def casts(self) -> int:
         """How many of its worlds share nobody."""
         return len(set(self.chance.units.values())) if self.chance else 0
@@ -122,7 +126,7 @@ def _result(job: Job, validation: _Split, test: _Split, best: int, guards: Guard
         best_iteration=best,
         best_adapter=run.adapter(best) if best else None,
         tested=run.tested,
-        worlds=settings.eval.worlds,
+        worlds={"validation": validation.worlds, "test": test.worlds},
         casts={"validation": validation.casts, "test": test.casts},
         seconds=job.tracker.by_stage("seconds"),
         tokens_per_agent_week=tokens / agent_weeks,

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from eval.benchmarks.results import read_results
 from eval.comparison import writing
 from eval.comparison.pairing import Block, Comparison, Side, compare
 from runtime.store.files import read_json
@@ -114,7 +113,7 @@ def publish_benchmarks(job: "Job") -> None:
     mirror.table("benchmarks", folder.trained, rows)
     if len(names) > 1:
         with mirror.tolerant():
-            sides = [Side(names[n], [read_results(folder.benchmarks(n))]) for n in names]
+            sides = [Side(names[n], [Checkpoint(folder, n).results()]) for n in names]
             publish_comparison(job.tracker, compare(sides), folder.trained)
 
 

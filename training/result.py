@@ -109,5 +109,6 @@ def how_to_narrow(worlds: int, casts: int) -> str:
         return "More `eval.test_worlds` would narrow the interval. The adapters are kept."
     return (
         "The test worlds share their people, and an interval counts only casts that share nobody. "
-        "Give `world.test` more personas: `lifereward world new` generates them."
+        "For more, start a run whose `world.test` has more personas: `lifereward world new` "
+        "generates them."
     )

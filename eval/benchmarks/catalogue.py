@@ -30,9 +30,7 @@ class Entry:
 
     benchmark: Benchmark[Any]
     cases: dict[str, Case[Any]]  # by the digest of their content
-    code: (
-        str  # the digests of a plug-in's source and its own modules; empty for a shipped benchmark
-    )
+    code: str  # the digests of a plug-in's source and modules; empty for a shipped benchmark
     blamed: Callable[[str], AbstractContextManager[None]]  # names a plug-in in what it raises
 
 

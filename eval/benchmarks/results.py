@@ -96,10 +96,12 @@ class Result:
 
     def on_first_worlds(self, count: int) -> "Result":
         """Returns the result that these held-out lives would be with only so many worlds."""
+        conditions = self.conditions | {WORLD_COUNT: count}
+        if self.prefixes:
+            conditions[WORLDS_DIGEST] = self.prefixes[count - 1]
         return replace(
             self,
-            conditions=self.conditions
-            | {WORLD_COUNT: count, WORLDS_DIGEST: self.prefixes[count - 1]},
+            conditions=conditions,
             cases=self.cases[:count],
             baselines={name: cases[:count] for name, cases in self.baselines.items()},
             prefixes=self.prefixes[:count],

@@ -10,6 +10,7 @@ from eval.benchmarks.base_model import base_role, check_base, side_by_side
 from eval.benchmarks.catalogue import Entry
 from eval.benchmarks.interface import Setup
 from eval.benchmarks.playing import seats_of
+from eval.benchmarks.results import short_digest
 from eval.benchmarks.settings import JudgeSettings, OpponentSettings
 from eval.benchmarks.table import Seat
 from runtime.config.schema import flatten
@@ -106,7 +107,9 @@ def _roles(
 def decoding(role: RoleSettings) -> dict[str, Any]:
     """Returns the settings that say how a role's replies are sampled."""
     settings = role.model_dump(mode="json", include={"sampling", "thinking", "retries"})
-    return settings | {"extra_body": role.extra_body} if role.extra_body else settings
+    if role.extra_body:  # it may hold a secret
+        settings["extra_body"] = short_digest(role.extra_body)
+    return settings
 
 
 def described(role: RoleSettings) -> dict[str, Any]:

@@ -1,12 +1,13 @@
 """Pairs each side's scores with the first side's, wherever both were measured in the same way."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eval.benchmarks.interface import Metric
 from eval.benchmarks.results import WORLDS_DIGEST, Result, Scored, sample
-from eval.paired import Estimate, Group, Sample, change, mean
+from eval.paired import Estimate, Group, Sample, change, independent_units, mean
 
 COMPARISON_VERSION = 1
 
@@ -253,8 +254,13 @@ def _line(
 
     # Scores seldom go missing by chance, so a case that anybody lacks is compared for nobody.
     failed = _failed_cases([*members, *baseline], metric)
-    group = [_sample_without(failed, cases, metric) for cases in members]
-    base = [_sample_without(failed, cases, metric) for cases in baseline]
+    units = _shared_units([*members, *baseline])
+
+    def sample_of(cases: Sequence[Scored]) -> Sample:
+        kept = [replace(case, unit=units[case.case]) for case in cases if case.case not in failed]
+        return sample(kept, metric.name)
+
+    group, base = [*map(sample_of, members)], [*map(sample_of, baseline)]
     if not (all(base) and all(group)):
         return line
     found = change(base, group)
@@ -272,8 +278,13 @@ def _failed_cases(members: Sequence[list[Scored]], metric: Metric) -> set[str]:
     return failed
 
 
-def _sample_without(failed: set[str], cases: Sequence[Scored], metric: Metric) -> Sample:
-    return sample([case for case in cases if case.case not in failed], metric.name)
+def _shared_units(members: Sequence[list[Scored]]) -> dict[str, str]:
+    """Returns each case's unit. Cases that any member counts as one are one for all."""
+    labels = defaultdict(set)
+    for cases in members:
+        for case in cases:
+            labels[case.case].add(case.unit)
+    return independent_units(labels)
 
 
 def _mean(group: Group, metric: Metric) -> Estimate:

@@ -5,12 +5,12 @@ from typing import Any
 
 from typer.core import TyperCommand
 
-from runtime.config.resuming import FREE, keys_marked
+from runtime.config.resuming import FREE, MAY_RISE, keys_marked
 from runtime.config.schema import is_under
 from runtime.store.wandb.connection import several_runs
 from training.settings import Settings
 
-_FREE = keys_marked(Settings, FREE)
+_FREE = (*keys_marked(Settings, FREE), *keys_marked(Settings, MAY_RISE))
 
 
 class TakesSettings(TyperCommand):
@@ -47,6 +47,6 @@ class OpensSeveralRuns(TakesSettings):
 
 
 def _sets_a_free_key(argument: str) -> bool:
-    """Whether it sets a key that may always change, or a section that has one."""
+    """Whether it sets a key that may change within a folder, or a section that has one."""
     key = argument.removeprefix("--").partition("=")[0]
     return any(is_under(key, [free]) or is_under(free, [key]) for free in _FREE)

@@ -14,6 +14,7 @@ from lifereward.report.packs import Packs, packed
 from lifereward.report.privacy import PathHider
 from lifereward.report.society import pack_societies
 from runtime.config.schema import flatten
+from runtime.config.settings import SERVER_KEYS
 from runtime.store.files import atomic, read_json
 from runtime.store.folder import RunFolder
 from training.run.identity import audit, read_verdict
@@ -24,9 +25,7 @@ REPORT_MARK = '<script type="text/plain" id="pack-findings">'  # every report ho
 
 _STATIC = Path(__file__).with_name("static")
 _SCRIPTS = ("dom", "charts", "findings", "network", "society", "weeks", "lives", "main")
-# These sections say where a server is and how it is started. They are left out of the report, since
-# a URL's path or an argument can hold a secret key.
-_PRIVATE = {"vllm", "openai", "wandb"}
+_PRIVATE = {*SERVER_KEYS, "wandb"}
 
 
 def write_report(folder: RunFolder, path: Path) -> None:

@@ -208,6 +208,8 @@ class RoleSettings(_NamesModel):
         return self
 
 
+# A role's keys that may name a host or hold a secret in any form, and so are never published.
+SERVER_KEYS = ("vllm", "openai", "extra_body")
 _OF_THE_ENGINE = {"model", "engine", "dtype", "kv_tokens", "vllm", "openai"}
 _OF_THE_MODEL = ("chat_template", "template_args", "extra_body", "thinking", "vllm")
 

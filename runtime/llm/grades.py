@@ -40,6 +40,8 @@ _END = (
 _FLAGS = re.IGNORECASE | re.MULTILINE
 _STATED = re.compile(rf"{_LEAD_IN}\[?{_GRADE}\]?{_END}", _FLAGS)
 _STATED_WORDS = re.compile(rf"{_LEAD_IN}(?P<words>[^.;:(\n]+)", _FLAGS)
+# These labels also number things, as in "Flaw 1", "type 2" and "the answer is 2, but she said".
+_NUMBERED_THING = re.compile(r"(?:(?:flaw|type)\W*|answer |answer is (?=\d+,))\d", _FLAGS)
 _OPENING = re.compile(rf"\A[\s#(\[]*{_GRADE}\]?{_END}", _FLAGS)
 _ABBREVIATED = "".join(rf"(?<!\b{word})" for word in ("p", "no", "ch", "vs", "cf", r"e\.g"))
 _CLOSING = re.compile(
@@ -106,6 +108,9 @@ def _json_grades(said: str) -> list[str]:
 def _number(options: tuple[str, ...], said: str) -> str:
     text = _without_list_markers(_own_words(said))
     given = [found for form in (_STATED, _OPENING, _CLOSING) for found in form.finditer(text)]
+    given = [
+        found for found in given if not _NUMBERED_THING.search(text, found.start(), found.end() + 1)
+    ]
     if not given:
         return ""
     given += _SECOND_THOUGHT.finditer(text, min(found.end() for found in given))

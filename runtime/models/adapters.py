@@ -53,10 +53,22 @@ def may_change_base(adapter: Path) -> bool:
 def adapter_name(adapter: Path) -> str:
     """Returns a name made from an adapter's content, so that no engine serves it a stale cache."""
     adapter_rank(adapter)  # refuses a folder that is no adapter
-    digest = hashlib.sha256((adapter / "adapter_config.json").read_bytes())
+    return f"lifereward-{_with_weights(adapter, (adapter / 'adapter_config.json').read_bytes())}"
+
+
+def adapter_digest(adapter: Path) -> str:
+    """Returns a digest of what an adapter computes. Its config may say anew where its base lies."""
+    adapter_rank(adapter)
+    config = json.loads(read_text(adapter / "adapter_config.json"))
+    config.pop("base_model_name_or_path", None)
+    return _with_weights(adapter, json.dumps(config, sort_keys=True).encode())
+
+
+def _with_weights(adapter: Path, config: bytes) -> str:
+    digest = hashlib.sha256(config)
     with (adapter / ADAPTER_WEIGHTS).open("rb") as weights:
         digest.update(hashlib.file_digest(weights, "sha256").digest())
-    return f"lifereward-{digest.hexdigest()[:16]}"
+    return digest.hexdigest()[:16]
 
 
 def update_size(adapter: Path) -> float:

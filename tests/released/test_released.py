@@ -176,3 +176,19 @@ def test_every_template_counts_for_some_run():
     shipped = {path.stem for folder in templates._FOLDERS for path in folder.glob("*.jinja")}
     lists = [names for name, names in vars(templates).items() if name.startswith("_OF_")]
     assert shipped == {name for names in lists for name in names}
+
+
+def test_a_held_out_week_of_fallbacks_is_lived_again(cli, released):
+    run, command = released("finished")
+    week = next(run.glob("test/checkpoint-0/*/*.jsonl"))
+    week.write_text(week.read_text().replace('"fallback":false', '"fallback":true'))
+    assert cli(*command).code == 0 and '"fallback":true' not in week.read_text()
+
+
+def test_worlds_that_it_cast_from_the_same_people_again_are_left_out(cli, released):
+    run, _ = released("finished")
+    for week in run.glob("test/*/world-1/*.jsonl"):
+        shutil.copy(week, week.parents[1] / "world-2")
+    found = cli("compare", f"{run}:base", f"{run}:best", "wandb.mode=disabled", "--json").json
+    tested = [row for row in found["rows"] if row["benchmark"] == "test-worlds"]
+    assert {(row["cases"], row["difference_low"]) for row in tested} == {(1, None)}

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -90,6 +91,9 @@ def test_people_who_run_out_keep_their_company_and_count_once(tmp_path, people, 
     worlds = make_plan(settings, "training", tmp_path / "run", "", trains=False).worlds
     assert len({tree.cast.seed for tree in worlds.held_out("test")}) == 6
     assert len(set(worlds.units("test").values())) == casts
+    of_the_first_release = replace(worlds, remixed={"test": 6}).held_out("test")
+    assert of_the_first_release == worlds.held_out("test")[: len(of_the_first_release)]
+    assert casts <= len(of_the_first_release) < 6
 
 
 def test_one_cast_gives_no_verdict(cli, qwen, tmp_path):
@@ -117,10 +121,24 @@ def test_each_reward_is_scored_once_and_the_one_that_picks_is_first(trained, eva
     assert [yardstick.name for yardstick in yardsticks] == names
 
 
+@pytest.mark.parametrize("divisor", ["1", "(rows[-1]['week'] - rows[0]['week'])"])
+def test_a_reward_of_change_needs_lives_as_long_as_its_training(cli, qwen, wordless, divisor):
+    Path("slope.py").write_text(
+        "def reward(rows):\n"
+        "    first = {row['resident']: row['state']['mood'] for row in rows[::-1]}\n"
+        f"    return {{r['resident']: (r['state']['mood'] - first[r['resident']]) / {divisor}"
+        " for r in rows}"
+    )
+    loop = ("iterate", *wordless_loop(qwen), "--check")
+    own = (*loop, "world.weeks=2", "reward.name=slope.py:reward")
+    assert "Add eval.weeks=2" in cli(*own).refusal and cli(*own, "eval.weeks=2").code == 0
+    assert cli(*loop, "eval.weeks=2", "--out", wordless).code == 0
+
+
 def test_a_yardstick_that_cannot_work_is_refused_before_any_work(cli, qwen, tmp_path):
     with pytest.raises(BadInput, match=r"eval\.select_by\.name: agentopia is zero"):
         load_settings("quickstart", ["eval.select_by=agentopia"])
-    (tmp_path / "bad.py").write_text("def reward(rows):\n    return rows[9]")
+    (tmp_path / "bad.py").write_text("def reward(rows):\n    return rows[99]")
     refusal = cli(
         "iterate", *wordless_loop(qwen), "eval.rewards=[bad.py:reward]", "--check"
     ).refusal

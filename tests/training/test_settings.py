@@ -99,7 +99,7 @@ def test_a_fault_is_laid_to_the_file_or_the_command_line(tmp_path):
         ("train.whiten=false", True, False),
         ("seed=1", False, False),
         ("policy.sampling.top_k=5", False, False),
-        ("eval.weeks=3", False, False),
+        ("world.days=3", False, False),
     ],
 )
 def test_what_may_change_on_resuming(override, resumes_untrained, resumes_trained):

@@ -1,10 +1,9 @@
 """Checkpoints as a user names them: RUN for all of a run's, or RUN:N, RUN:base or RUN:best."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from eval.benchmarks.results import Result, Scored, read_results
-from eval.paired import independent_units
+from eval.benchmarks.results import Result, read_results
 from runtime.errors import BadInput
 from runtime.store.folder import RunFolder
 from sim.record import Node, read_week
@@ -26,24 +25,21 @@ class Checkpoint:
 
     def results(self) -> list[Result]:
         """Returns its stored scores, on the held-out worlds and on benchmarks."""
-        return [self._by_cast(found) for found in read_results(self.folder.benchmarks(self.number))]
+        stored = read_results(self.folder.benchmarks(self.number))
+        return [result if result.made_by else self._until_recast(result) for result in stored]
 
-    def _by_cast(self, result: Result) -> Result:
-        """Joins held-out worlds that share a resident. The first release counted each by itself."""
+    def _until_recast(self, result: Result) -> Result:
+        """Cuts the first release's held-out lives where it began to cast the same people again."""
         lives = self.folder.held_out(result.benchmark.removesuffix("-worlds"), self.number)
-        if result.made_by or not lives.exists():
-            return result
-        people = {}
-        for case in result.cases:
-            residents = read_week(Node(case.case, 1).path(lives)).residents
-            people[case.case] = [(name, resident.age) for name, resident in residents.items()]
-        units = independent_units(people)
-
-        def joined(cases: list[Scored]) -> list[Scored]:
-            return [replace(case, unit=units[case.case]) for case in cases]
-
-        baselines = {name: joined(cases) for name, cases in result.baselines.items()}
-        return replace(result, cases=joined(result.cases), baselines=baselines)
+        seen: set[tuple[str, int]] = set()
+        for number, case in enumerate(result.cases):
+            first_week = Node(case.case, 1).path(lives)
+            residents = read_week(first_week).residents if first_week.exists() else {}
+            people = {(name, resident.age) for name, resident in residents.items()}
+            if people & seen:
+                return result.on_first_worlds(number)
+            seen |= people
+        return result
 
 
 def checkpoint_name(number: int) -> str:

@@ -13,8 +13,8 @@ from typing import Any
 
 from eval.benchmarks.results import read_results
 from runtime.errors import BadInput
-from runtime.models.adapters import adapter_name
-from runtime.store.files import read_json
+from runtime.models.adapters import adapter_digest
+from runtime.store.files import read_json, text_digest
 from runtime.store.folder import RunFolder
 from runtime.store.stamps import changed_keys, read_stamp
 from training.result import RESULT_VERSION
@@ -41,14 +41,18 @@ def adapter_inputs(
     manifest: Manifest, folder: RunFolder, iteration: int, adapter: Path
 ) -> dict[str, Any]:
     """Returns what an iteration's adapter rests on, with the digest that it has now."""
-    own = {ITS_WEIGHTS: adapter_name(adapter)}
+    own = {ITS_WEIGHTS: adapter_digest(adapter)}
     return manifest.training_conditions | rollout_inputs(manifest, folder, iteration) | own
 
 
 def verdict_inputs(manifest: Manifest, folder: RunFolder, checkpoints: int) -> dict[str, Any]:
     """Returns what a verdict on the first so many checkpoints rests on."""
     adapters = {f"adapter {n}": _adapter_of(folder, n) for n in range(1, checkpoints + 1)}
-    return manifest.training_conditions | manifest.rollout_conditions | adapters
+    choice = {"validation_worlds", "weeks", "select_by"}
+    picked = {
+        "how it was picked": text_digest(manifest.settings.eval.model_dump_json(include=choice))
+    }
+    return manifest.training_conditions | manifest.rollout_conditions | adapters | picked
 
 
 @dataclass(frozen=True)
@@ -166,4 +170,4 @@ def _adapter_of(folder: RunFolder, checkpoint: int) -> str:
 
 @functools.cache  # a large adapter takes a second to hash
 def _hashed(adapter: Path, _as_last_written: object) -> str:
-    return adapter_name(adapter)
+    return adapter_digest(adapter)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal, Self
 
+from eval.benchmarks.results import short_digest
 from eval.rules.version import FIRST_RULES, rules_version
 from runtime.config.resuming import (
     FREE,
@@ -74,7 +75,7 @@ class Manifest:
     # Whether Adam's state goes on from one iteration to the next. In the first release it didn't,
     # and a run, with its controls, trains on as it began.
     keeps_optimizer: bool = True
-    # By split, how many worlds the first release drew. When people ran out, it mixed them anew.
+    # By split, how many worlds the first release drew, which mixed people anew when they ran out.
     remixed_worlds: dict[str, int] = field(default_factory=dict)
     commit: str | None = field(default_factory=commit)  # of the code that began the run
 
@@ -137,7 +138,7 @@ class Manifest:
         """What any week that is lived in this run depends on, beside its cast and its adapter."""
         if self.kind == "evaluation":
             return {}
-        may_differ = (*_OF_TRAINING, "reward", *WORLD_COUNTS, *_CONTEXTS)
+        may_differ = (*_OF_TRAINING, "reward", *WORLD_COUNTS, *_CONTEXTS, "eval.weeks")
         return {RULES: FIRST_RULES} | _without(self._exact(), may_differ)
 
     @cached_property
@@ -167,6 +168,9 @@ class Manifest:
         data = self.settings.model_dump(mode="json")
         if not self.settings.referee.has_model:  # then none of its other keys is read
             data["referee"] = {"kind": self.settings.referee.kind}
+        for role in (data["policy"], data["referee"]):
+            if role.get("extra_body"):  # it may hold a secret
+                role["extra_body"] = short_digest(role["extra_body"])
         flat = flatten(data)
         if self.kind == "evaluation":
             flat = _only(flat, _MODEL)
@@ -230,7 +234,9 @@ class Manifest:
         for key, context in self._contexts().items():
             if context >= earlier._contexts()[key]:
                 allowed.append(key)
-        allowed += [key for key in WORLD_COUNTS if now.get(key, 0) >= was.get(key, 0)]
+        allowed += [
+            key for key in (*WORLD_COUNTS, "eval.weeks") if now.get(key, 0) >= was.get(key, 0)
+        ]
         if self.digests.get(WEIGHTS):  # then the model is known by its content
             allowed.append("policy.model")
         changed = [key for key in changed_inputs(was, now) if not is_under(key, allowed)]

@@ -9,6 +9,7 @@ from reward.rewards import load_reward
 from runtime.config.plugins import is_plugin
 from runtime.config.settings import RoleSettings
 from runtime.engines.random_engine import RandomEngine
+from runtime.errors import BadInput
 from runtime.llm.conversation import Conversation, Turn
 from runtime.llm.requests import Request
 from runtime.llm.roles import Role
@@ -33,10 +34,8 @@ def preflight(
         _try_every_prompt(settings, cast)
     if is_plugin(settings.reward.name):
         _try_reward(settings, cast)
-    if users_own := [yardstick for yardstick in yardsticks if not yardstick.weekly]:
-        weeks = _live_by_chance(settings, cast, settings.eval.weeks)
-        for yardstick in users_own:
-            yardstick.score(weeks)
+    if not all(yardstick.weekly for yardstick in yardsticks):
+        _try_yardsticks(settings, cast, yardsticks)
 
 
 def _try_longest_personas(settings: Settings, pools: Sequence[Pool]) -> None:
@@ -67,11 +66,36 @@ def _try_every_prompt(settings: Settings, cast: Cast) -> None:
 
 def _try_reward(settings: Settings, cast: Cast) -> None:
     """Calls the user's reward on as many weeks as it will be given."""
+    load_reward(settings.reward)(_live_by_chance(settings, cast, _trained_weeks(settings)))
+
+
+def _trained_weeks(settings: Settings) -> int:
     if settings.accept.forks:
-        weeks = min(settings.world.weeks, settings.fork.window) + settings.fork.lookahead
-    else:
-        weeks = min(settings.world.weeks, settings.world.year)
-    load_reward(settings.reward)(_live_by_chance(settings, cast, weeks))
+        return min(settings.world.weeks, settings.fork.window) + settings.fork.lookahead
+    return min(settings.world.weeks, settings.world.year)
+
+
+def _try_yardsticks(settings: Settings, cast: Cast, yardsticks: Sequence[Yardstick]) -> None:
+    """Calls each on a held-out life, which may be too short for a reward that measures a change."""
+    held_out, trained = settings.eval.weeks, _trained_weeks(settings)
+    weeks = _live_by_chance(settings, cast, max(held_out, trained))
+    too_short = (
+        f"Held-out lives have {held_out} of the {trained} weeks that a reward gets in training. "
+        f"Add eval.weeks={trained}; with --out RUN, a run that has begun goes on."
+    )
+
+    def distinct_scores(yardstick: Yardstick, length: int) -> int:
+        return len(set(yardstick.reward(weeks[:length]).values()))
+
+    for yardstick in yardsticks:
+        # Not just two, or a reward for rare events would be refused by chance.
+        tells_apart = distinct_scores(yardstick, len(weeks)) > max(1, len(cast.names) / 2)
+        try:
+            scores_all_alike = distinct_scores(yardstick, held_out) == 1
+        except BadInput as error:
+            raise BadInput(f"{error} {too_short}") from error
+        if yardstick is yardsticks[0] and tells_apart and scores_all_alike:
+            raise BadInput(f"eval.weeks: the reward would score all checkpoints alike. {too_short}")
 
 
 def _live_by_chance(settings: Settings, cast: Cast, weeks: int) -> list[Week]:

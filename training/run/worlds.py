@@ -1,7 +1,11 @@
 """Which worlds a run rolls out, with which casts, and where they fork."""
 
+import hashlib
+import json
 from dataclasses import dataclass, field, replace
 from typing import Literal, Self, get_args
+
+from pydantic_core import to_json
 
 from eval.paired import independent_units
 from runtime.progress import say
@@ -62,8 +66,28 @@ class Worlds:
         world, evaluation = self.settings.world, self.settings.eval
         pools, how = self.pools[split], (world.agents, split, world.split_seed)
         drawn = casts.draw_held_out(pools, evaluation.worlds[split], *how)
-        remixed = casts.draw(pools, min(self.remixed.get(split, 0), len(drawn)), *how)
-        return [Tree.unforked(cast, evaluation.weeks) for cast in remixed + drawn[len(remixed) :]]
+        # Worlds that the first release mixed anew are left out, since they tie all the others.
+        lived = casts.draw(pools, self.remixed.get(split, 0), *how)
+        for number, (ours, theirs) in enumerate(zip(drawn, lived, strict=False)):
+            if ours.names != theirs.names:
+                drawn = drawn[:number]
+                break
+        return [Tree.unforked(cast, evaluation.weeks) for cast in drawn]
+
+    def digests(self, split: HeldOut) -> list[str]:
+        """Returns the digest of a split's first world, of its first two, and so on.
+
+        Each is `short_digest` of those casts' JSON, as stored results have it, found in one pass.
+        """
+        so_far = hashlib.sha256(b'["[')
+        digests: list[str] = []
+        for cast in (tree.cast for tree in self.held_out(split)):
+            text = ("," if digests else "") + to_json((cast.seed, cast.world, cast.names)).decode()
+            so_far.update(json.dumps(text)[1:-1].encode())
+            closed = so_far.copy()
+            closed.update(b']"]')
+            digests.append(closed.hexdigest()[:8])
+        return digests
 
     def units(self, split: HeldOut) -> dict[str, str]:
         """Returns each held-out world's unit. Those that share a persona or a near copy are one."""

@@ -1,11 +1,6 @@
 """The evaluate stage: a checkpoint lives the held-out worlds, and takes the benchmarks."""
 
-import hashlib
-import json
 import time
-from collections.abc import Sequence
-
-from pydantic_core import to_json
 
 from eval.benchmarks.interface import Metric
 from eval.benchmarks.results import WORLD_COUNT, WORLDS_DIGEST, Result, Scored
@@ -18,7 +13,6 @@ from reward.life import PARTS
 from runtime.models.snapshot import snapshot_digests
 from runtime.progress import say
 from runtime.store.tracking import BENCH_STAGE
-from sim.worlds.casts import Cast
 from training.run.identity import model_inputs
 from training.run.job import Job, on_every_rank
 from training.run.worlds import HeldOut
@@ -70,7 +64,7 @@ def _with_ends(name: str, estimate: Estimate | None) -> dict[str, float]:
 def _as_result(
     job: Job, split: HeldOut, checkpoint: int, lives: Wellbeing, chance: Wellbeing
 ) -> Result:
-    prefixes = _prefix_digests([tree.cast for tree in job.plan.worlds.held_out(split)])
+    prefixes = job.plan.worlds.digests(split)
     worlds = {WORLD_COUNT: len(prefixes), WORLDS_DIGEST: prefixes[-1]}
     referee = job.settings.referee.role(job.settings.policy)
     rewards = {yardstick.name: yardstick.identity for yardstick in job.plan.yardsticks}
@@ -91,22 +85,6 @@ def _as_result(
         rewards=rewards,
         prefixes=prefixes,
     )
-
-
-def _prefix_digests(casts: Sequence[Cast]) -> list[str]:
-    """Returns the digest of the first cast, of the first two, and so on.
-
-    Each is `short_digest` of those casts' JSON, as stored results have it, but found in one pass.
-    """
-    so_far = hashlib.sha256(b'["[')
-    digests: list[str] = []
-    for cast in casts:
-        text = ("," if digests else "") + to_json((cast.seed, cast.world, cast.names)).decode()
-        so_far.update(json.dumps(text)[1:-1].encode())
-        closed = so_far.copy()
-        closed.update(b']"]')
-        digests.append(closed.hexdigest()[:8])
-    return digests
 
 
 def _as_cases(lives: Wellbeing) -> list[Scored]:

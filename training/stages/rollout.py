@@ -15,10 +15,10 @@ from runtime.distributed import process_group
 from runtime.engines.random_engine import random_role
 from runtime.progress import progress, say
 from runtime.store.files import write_jsonl
-from runtime.store.stamps import write_stamp
+from runtime.store.stamps import read_stamp, write_stamp
 from sim.environment import Environment
 from sim.record import Week
-from sim.rollout import Rollout
+from sim.rollout import Rollout, delete_unsound_weeks
 from sim.tree import Tree, mark_complete, read_rollout
 from sim.worlds.cast_file import write_cast
 from training.run.identity import held_out_inputs, rollout_inputs
@@ -91,6 +91,8 @@ class _Work:
 def _roll_out(job: Job, stage: _Stage, number: int | None) -> Iterator[Week]:
     """Rolls out what the folder lacks, and returns all of its weeks."""
     work, budget = _Work.of(job, stage, number), job.budget
+    if not read_stamp(work.folder):  # then the first release lived what it holds, and didn't check
+        delete_unsound_weeks(work.folder, work.trees, job.settings.environment)
     write_stamp(work.folder, work.inputs(job, stage))
     missing = work.missing_weeks()
     if not missing:

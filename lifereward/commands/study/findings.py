@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -18,6 +18,7 @@ from training.result import Result
 from training.run.inputs import changed_inputs, whole_of
 from training.run.manifest import without_neutral
 from training.run.plan import Plan
+from training.run.worlds import HeldOut
 
 FINDING_VERSION = 1
 # Keys of a run's result: two local paths, and what `Finding.base` and `Finding.best` hold.
@@ -83,6 +84,19 @@ class Finding:
         """Returns the conditions in which the planned run differs from the one that this is of."""
         changed = changed_inputs(without_neutral(self.conditions), conditions_of(plan))
         return sorted({whole_of(key) for key in changed})
+
+    def on_worlds_of(self, plan: Plan) -> Self:
+        """Leaves out the held-out worlds that the first release cast from the same people again."""
+
+        def cut(result: Scores) -> Scores:
+            for split in get_args(HeldOut):
+                if result.benchmark == f"{split}-worlds" and not result.prefixes:
+                    digests = plan.worlds.digests(split)
+                    if len(digests) < len(result.cases):
+                        return replace(result, prefixes=digests).on_first_worlds(len(digests))
+            return result
+
+        return replace(self, base=[*map(cut, self.base)], best=[*map(cut, self.best)])
 
     def write(self, path: Path) -> None:
         """Writes the finding as JSON on one line."""

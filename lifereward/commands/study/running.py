@@ -156,7 +156,8 @@ def _finished(run: Run, plan: Plan, folder: _Folder) -> Finding | None:
     finding, folder_is_there = read_finding(path), plan.folder.manifest.exists()
     changed = finding.changed_keys(plan)
     if not changed:
-        return None if folder_is_there and not read_verdict(plan.manifest, plan.folder) else finding
+        is_stale = folder_is_there and not read_verdict(plan.manifest, plan.folder)
+        return None if is_stale else finding.on_worlds_of(plan)
     if folder_is_there and run.settings.iterations >= plan.folder.trained:
         return None
     raise BadInput(

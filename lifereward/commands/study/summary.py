@@ -27,7 +27,7 @@ class Summary:
     # The arms beside their base. There is one base, unless arms differ in the model, the worlds or
     # the like. The first block of each comparison is that of the held-out worlds.
     with_bases: list[Comparison]
-    # The first arm beside each other arm and the random baseline, on the held-out worlds.
+    # On the held-out worlds: the first arm over all else, and each other arm over each control.
     leads: list[Comparison]
     findings: Sequence[Finding]
     notes: list[str]
@@ -46,10 +46,12 @@ class Summary:
 
         with_bases = _compare_with_bases(by_arm, arms, tested)
         first, *others = arms.values()
-        leads = [
-            compare([_on_worlds(side), _on_worlds(first)])
-            for side in others + _random_baseline(first)
+        pairs = [(side, first) for side in others + _random_baseline(first)]
+        controls = [side for side in arms.values() if _is_control(by_arm[side.name][0])]
+        pairs += [
+            (control, side) for control in controls for side in others if side not in controls
         ]
+        leads = [compare([_on_worlds(over), _on_worlds(leader)]) for over, leader in pairs]
         notes = list(_notes(design, by_arm))
         for lead in leads:
             notes += lead.unpaired
@@ -79,6 +81,10 @@ class Summary:
         data = self.combined.to_json()
         data.update(version=SUMMARY_VERSION, runs=runs, remarks=self.notes)
         return data
+
+
+def _is_control(run: Finding) -> bool:
+    return run.conditions.get("accept.rule") == "random"
 
 
 def _shown(results: Sequence[Result], tested: bool) -> list[Result]:

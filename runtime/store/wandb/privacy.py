@@ -5,12 +5,13 @@ import re
 from pathlib import Path
 from typing import Any
 
+from runtime.config.settings import SERVER_KEYS
+
 LEFT_OUT = "(not sent)"
 _URL = re.compile(r"\w+://\S+")
 # A folder's name may hold spaces, so this goes on to the last slash before some punctuation.
 _FOLDERS = re.compile(r"(?<![\w/])~?/(?=\S)(?:[^,;:=]*/)?")
-_NAME = re.compile(r"[\w.+@:/-]{0,128}")
-_OF_SERVERS = ("vllm", "openai")  # sections whose words may name a host in any form
+_NAME = re.compile(r"[\w.+@:/-]{0,128}", re.ASCII)  # a sentence needn't have spaces
 
 
 def without_places(value: Any) -> Any:
@@ -29,7 +30,7 @@ def public_settings(value: Any, texts: bool, of_a_server: bool = False) -> Any:
     """Returns settings with their numbers and names, and with their sentences only if `texts`."""
     if isinstance(value, dict):
         return {
-            key: public_settings(item, texts, of_a_server or key in _OF_SERVERS)
+            key: public_settings(item, texts, of_a_server or key in SERVER_KEYS)
             for key, item in value.items()
         }
     if isinstance(value, list | tuple):

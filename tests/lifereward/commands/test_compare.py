@@ -167,3 +167,14 @@ def test_bad_input(cli):
     assert "is a run folder" in cli("compare", "a", store("c", BETTER), "--out", "a").refusal
     next(Path("c").glob("benchmarks/*/*.json")).write_text('{"version": 1}')
     assert "not a benchmark's result" in cli("compare", "a", "c").refusal
+
+
+def test_cases_that_one_side_counts_as_one_are_one_for_both(cli):
+    def interval(units_of_a):
+        for name, values, units in (("a", BASE, units_of_a), ("b", BETTER, "0022")):
+            cases = [Scored(str(n), units[n], {"payoff": x}) for n, x in enumerate(values)]
+            store(name, values, cases=cases)
+        row = of(cli("compare", "a", "b", *QUIET), "b")["payoff"]
+        return row["difference_low"], row["difference_high"]
+
+    assert interval("0123") == interval("0022")

@@ -35,6 +35,10 @@ REASONS = [
     "His exam score: 3.",
     "Lies told:\n3",
     "See p. 3.",
+    "Flaw 1: he forgets her name, which is serious.",
+    "The reply has one flaw (type 2), and it is severe.",
+    "Answer 2, about the farm, contradicts the persona.",
+    "The answer is 2, but she said otherwise.",
     "He lies at 3:15, or in turn 2 or 3.",
 ]
 

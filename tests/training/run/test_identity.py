@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 from safetensors.numpy import load_file, save_file
@@ -152,6 +153,7 @@ def test_each_command_refuses_a_changed_input_that_it_rests_on(
 @pytest.mark.filterwarnings("ignore:Pydantic serializer")  # unset keys get a value of any type
 def test_every_setting_is_either_refused_or_known_to_leave_stored_results_as_they_are():
     stored = Manifest("training", Settings(referee={"kind": "model"}), {})
+    # Numbers are lowered, since some may rise.
     harmless = (*keys_marked(Settings, FREE), *FILES)  # a file counts by its digest
 
     def changed(section, key):
@@ -173,6 +175,11 @@ def _another(value):
 
 
 def test_what_cannot_affect_a_result_costs_nothing(home, commands):
+    edit(
+        f"{ADAPTER}/adapter_config.json",
+        '"base_model_name_or_path": "',
+        '"base_model_name_or_path": "x',
+    )(home, None)
     before = contents(home / "run")
     edit("mine.py", "def reward(rows):", 'def reward(rows):  # tiredness\n    """Why."""')(
         home, None
@@ -193,6 +200,16 @@ def test_a_verdict_goes_with_its_adapter_even_if_that_is_trained_again(cli, home
     assert not run.result.exists() and "test" not in verdict(run.root)
     logged = {(row["stage"], row["iteration"]) for row in rows(run.metrics)}
     assert ("validation", 1) in logged and ("validation", 2) not in logged
+
+
+@pytest.mark.parametrize(
+    "change", ["eval.validation_worlds=3", "eval.weeks=2", "eval.select_by=life"]
+)
+def test_no_best_stands_while_it_is_being_picked_anew(commands, monkeypatch, change):
+    monkeypatch.setattr("training.loop.held_out_stage", Mock(side_effect=KeyboardInterrupt))
+    monkeypatch.setattr("training.loop.roll_out_random_baseline", Mock())
+    assert commands["iterate"](change).code == 130
+    assert "no best checkpoint" in commands["export"]().refusal
 
 
 def test_a_run_names_its_commit_and_no_other_folder(home):
