@@ -9,7 +9,7 @@ from typing import Literal
 
 from eval.wellbeing import Wellbeing
 from reward.life import PARTS
-from runtime.models.adapters import update_size
+from runtime.models.adapters import has_diverged
 from runtime.progress import say
 from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
@@ -19,8 +19,6 @@ from training.settings import Guard, GuardSettings
 _Name = Guard | Literal["divergence"]  # that one has no threshold to set, and always stops the run
 _Findings = list[tuple[_Name, str]]  # the guards that tripped, each with its message
 
-# Sound training stays a hundred times below the first, and ten times below the second.
-_DIVERGED_WEIGHTS = 1.0  # root mean square of LoRA's B, which starts at zero
 _DIVERGED_KL = 2.0  # nats a token
 
 
@@ -101,13 +99,12 @@ class Guards:
 
     def _divergence(self, iteration: int) -> _Findings:
         kl_to_base = stage_results.read(self._folder, "train", iteration).get("drift", 0)
-        size = update_size(self._folder.adapter(iteration))
-        if size <= _DIVERGED_WEIGHTS and kl_to_base <= max(_DIVERGED_KL, self._settings.drift):
+        is_near_base = kl_to_base <= max(_DIVERGED_KL, self._settings.drift)
+        if is_near_base and not has_diverged(self._folder.adapter(iteration)):
             return []
         message = (
-            f"training diverged (the adapter's weights are about {size:.2g}, and its KL to the "
-            f"base is {kl_to_base:.2g}). Start a new run with a lower train.learning_rate, and "
-            f"with --from RUN:{iteration} to keep the rollouts."
+            "training diverged. Start a new run with a lower train.learning_rate, and with "
+            f"--from RUN:{iteration} to keep the rollouts."
         )
         return [("divergence", message)]
 

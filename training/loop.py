@@ -15,10 +15,15 @@ from training.run.identity import verdict_inputs
 from training.run.job import Job, open_planned_job
 from training.run.plan import Plan
 from training.run.worlds import HeldOut
-from training.stages.credit import credit_stage
-from training.stages.evaluate import RANDOM_BASELINE, benchmark_stage, held_out_stage
+from training.stages.credit import credit_stage, restore_credit_result
+from training.stages.evaluate import (
+    RANDOM_BASELINE,
+    benchmark_stage,
+    drop_outdated_curves,
+    held_out_stage,
+)
 from training.stages.rollout import roll_out_random_baseline, rollout_stage
-from training.stages.train import train_stage, trial_step
+from training.stages.train import restore_drift, train_stage, trial_step
 
 
 def iterate(plan: Plan) -> Result:
@@ -31,7 +36,10 @@ def iterate(plan: Plan) -> Result:
         guards = Guards(settings.guard, job.folder, job.tracker, base=validation.evaluate(0))
 
         for iteration in range(1, settings.iterations + 1):
-            if not job.folder.adapter(iteration).exists():
+            if job.folder.adapter(iteration).exists():
+                restore_credit_result(job, iteration)
+                restore_drift(job, iteration)
+            else:
                 rollout_stage(job, iteration)
                 credit_stage(job, iteration)
                 train_stage(job, iteration)
@@ -50,6 +58,8 @@ def iterate(plan: Plan) -> Result:
         if settings.eval.test_worlds:
             for checkpoint in sorted({0, best}):
                 test.evaluate(checkpoint)
+        for split in (validation, test):
+            drop_outdated_curves(job, split.name)
         result = _result(job, validation, test, best, guards)
         inputs = verdict_inputs(job.manifest, job.folder, guards.stopped_at or settings.iterations)
         write_json(job.folder.result, result.to_stored_json(inputs))

@@ -33,10 +33,10 @@ FIRST_RULES = "1"  # of every run that doesn't name its own
 # The version that each part's digest stands for. A change that can alter a life takes the next
 # number. A refactoring that adds or drops a number lists its new digest under the old one.
 _VERSIONS = {
-    "5a6adeea-c7cce9f3": 1,  # week
-    "77f66eb6-b7af8225": 1,  # full society
+    "5a6adeea-e9434984": 1,  # week
+    "77f66eb6-ae8c695b": 1,  # full society
     "e025e741-8f1d44c8": 1,  # memory
-    "c8370ff1-7a770888": 1,  # model referee
+    "c8370ff1-57cbffb6": 1,  # model referee
     "ae67a3c1-dd0aff6e": 1,  # town
 }
 
@@ -62,21 +62,27 @@ class _Part:
     trial: EnvironmentSettings
     casts: int = 1
     weeks: int = 2
+    other_code: tuple[str, ...] = ()  # that the patterns match too
 
 
 _WEEK = WorldSettings(year=2)
 _FULL = _WEEK.model_copy(update=_FEATURES)
 _MIND = MindSettings(recall=2, reflection=True, threshold=30, relevance="lexical")
-_OF_EVERY_WEEK = (
-    *(f"sim/state/{name}.py" for name in ("careers", "resident", "rules", "upkeep")),
-    *("sim/referees/rules.py", "sim/scenes/*.py", "sim/week/*.py", "reward/life.py"),
-)
+_DEALINGS, _MODEL_REFEREE = "sim/state/dealings.py", "sim/referees/model.py"
 PARTS = {
-    "week": _Part(_OF_EVERY_WEEK, EnvironmentSettings(_WEEK), casts=4),
-    "full society": _Part(("sim/state/dealings.py",), EnvironmentSettings(_FULL), casts=3),
+    "week": _Part(
+        (
+            *(f"sim/{folder}/*.py" for folder in ("state", "referees", "scenes", "week")),
+            "reward/life.py",
+        ),
+        EnvironmentSettings(_WEEK),
+        casts=4,
+        other_code=(_DEALINGS, _MODEL_REFEREE, "sim/referees/catalogue.py"),
+    ),
+    "full society": _Part((_DEALINGS,), EnvironmentSettings(_FULL), casts=3),
     "memory": _Part(("sim/memory/*.py",), EnvironmentSettings(_WEEK, _MIND)),
     "model referee": _Part(
-        ("sim/referees/model.py",),
+        (_MODEL_REFEREE,),
         EnvironmentSettings(_FULL, referee=RefereeSettings(kind="model")),
     ),
     "town": _Part(
@@ -112,16 +118,25 @@ def part_digest(name: str) -> str:
 
 
 def _numbers_digest(part: _Part) -> str:
-    """Returns a digest of the numbers in a part's code, in any order and apart from 0 and 1."""
-    paths = (path for pattern in part.code for path in _ROOT.glob(pattern))
+    """Returns a digest of the numbers in a part's code, in any order and apart from 0, 1 and -1."""
     numbers = []
-    for path in paths:
+    for path in _files(part.code) - _files(part.other_code):
         if path.name == "settings.py":  # a run stores their values
             continue
-        for node in ast.walk(ast.parse(path.read_bytes())):
+        nodes = list(ast.walk(ast.parse(path.read_bytes())))
+        negated = [
+            node.operand
+            for node in nodes
+            if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub)
+        ]
+        for node in nodes:
             if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
-                numbers.append(float(node.value))
-    return text_digest(repr(sorted(number for number in numbers if number not in (0, 1))))
+                numbers.append(float(-node.value if node in negated else node.value))
+    return text_digest(repr(sorted(number for number in numbers if abs(number) not in (0, 1))))
+
+
+def _files(patterns: tuple[str, ...]) -> set[Path]:
+    return {path for pattern in patterns for path in _ROOT.glob(pattern)}
 
 
 def _trial_digest(part: _Part) -> str:

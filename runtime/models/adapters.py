@@ -1,10 +1,10 @@
-"""What an adapter's files say of it. Naming one needs no torch."""
+"""What an adapter's files say of it. Nothing here needs torch."""
 
 import hashlib
 import json
-import math
 from pathlib import Path
 
+import numpy as np
 from safetensors import safe_open
 
 from runtime.errors import BadInput
@@ -12,6 +12,8 @@ from runtime.models.files import read_header, refuse_pointers
 from runtime.store.files import read_text
 
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
+# The root mean square of LoRA's B, which starts at zero. The quickstart leaves it near 0.003.
+_DIVERGED = 1.0
 
 
 def adapter_rank(adapter: Path) -> int:
@@ -71,9 +73,9 @@ def _with_weights(adapter: Path, config: bytes) -> str:
     return digest.hexdigest()[:16]
 
 
-def update_size(adapter: Path) -> float:
-    """Returns the root mean square of an adapter's B matrices, which training starts from zero."""
-    with safe_open(adapter / ADAPTER_WEIGHTS, "pt") as weights:
+def has_diverged(adapter: Path) -> bool:
+    """Returns whether an adapter that we trained has weights that no sound training leaves."""
+    with safe_open(adapter / ADAPTER_WEIGHTS, "numpy") as weights:
         names = [name for name in weights.keys() if "lora_B" in name]  # noqa: SIM118
-        squares = [float(weights.get_tensor(name).double().square().mean()) for name in names]
-    return math.sqrt(sum(squares) / max(1, len(squares)))
+        squares = [np.square(weights.get_tensor(name), dtype=float).mean() for name in names]
+    return not sum(squares) <= _DIVERGED**2 * len(squares)  # so NaN counts

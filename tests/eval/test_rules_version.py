@@ -39,12 +39,15 @@ def test_other_logic_with_the_same_numbers_is_another_version(source, monkeypatc
     assert rules_version(PLAIN).startswith("edited-")
 
 
-def test_a_number_counts_even_in_a_rule_that_no_trial_meets(source):
-    source("sim/state/upkeep.py", "_NEWS_WEEKS = 10", "_NEWS_WEEKS = 11")
+@pytest.mark.parametrize("weeks", [11, -10])
+def test_a_number_counts_even_in_a_rule_that_no_trial_meets(source, weeks):
+    source("sim/state/upkeep.py", "_NEWS_WEEKS = 10", f"_NEWS_WEEKS = {weeks}")
     assert rules_version(PLAIN).startswith("edited-")
 
 
-def test_neither_a_refactoring_nor_an_unused_part_counts(source):
+def test_neither_a_refactoring_nor_an_unused_part_counts(source, tmp_path):
+    source("sim/state/upkeep.py", "_INTEREST = 0.02", "from sim.state.prices import _INTEREST")
+    (tmp_path / "sim/state/prices.py").write_text("_INTEREST = 0.02")
     source("sim/state/upkeep.py", "retainer", "weekly_pay")
     source("sim/state/dealings.py", "\ndef ", "\nLIMIT = 77\ndef ")
     assert rules_version(PLAIN) == "1" != rules_version(DEALINGS)

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 from sim import templates
 from sim.record import read_week
@@ -192,3 +192,22 @@ def test_worlds_that_it_cast_from_the_same_people_again_are_left_out(cli, releas
     found = cli("compare", f"{run}:base", f"{run}:best", "wandb.mode=disabled", "--json").json
     tested = [row for row in found["rows"] if row["benchmark"] == "test-worlds"]
     assert {(row["cases"], row["difference_low"]) for row in tested} == {(1, None)}
+
+
+def test_a_diverged_adapter_is_not_best_and_the_base_that_it_damaged_is_tested_again(cli, released):
+    run, command = released("finished")
+    file = run / "iteration-2/adapter/adapter_model.safetensors"
+    save_file({name: 1e6 * tensor for name, tensor in load_file(file).items()}, file)
+    refusal = cli("export", run, "--out", "merged").refusal
+    assert "diverged" in refusal
+    for name in refusal.rpartition("delete: ")[2].strip(".\n").split(", "):
+        (shutil.rmtree if (run / name).is_dir() else Path.unlink)(run / name)
+    assert "no best checkpoint" in cli("export", run, "--out", "merged").refusal
+    assert cli(*command).json["best_iteration"] == 1
+
+
+def test_a_guards_stop_outlives_the_metrics_log(cli, released):
+    run, command = released("finished")
+    (run / "metrics.jsonl").unlink()
+    result = cli(*command, "guard.drift=1e-9", "guard.stop=[drift]").json
+    assert [(alarm["guard"], alarm["iteration"]) for alarm in result["guards"]] == [("drift", 1)]

@@ -96,7 +96,7 @@ def checkpoint_of(adapter: Path) -> Checkpoint | None:
 
 
 def _best(manifest: Manifest, folder: RunFolder) -> int:
-    """Returns the checkpoint that the run picked. That is the base if it has no sound adapter."""
+    """Returns the checkpoint that the run picked. That of an untrained run is its base."""
     if not folder.trained and not folder.result.exists():
         return 0
     verdict = read_verdict(manifest, folder) or {}
@@ -105,4 +105,6 @@ def _best(manifest: Manifest, folder: RunFolder) -> int:
             f"{folder.root} has no best checkpoint, since it isn't finished or has changed since. "
             "Repeat the command that started it, or give RUN:N."
         )
+    if not verdict["best_iteration"]:
+        raise BadInput(f"{folder.root} has no sound adapter, since a guard stopped its first.")
     return int(verdict["best_iteration"])

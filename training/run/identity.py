@@ -11,9 +11,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError
+
 from eval.benchmarks.results import read_results
 from runtime.errors import BadInput
-from runtime.models.adapters import adapter_digest
+from runtime.models.adapters import adapter_digest, has_diverged
 from runtime.store.files import read_json, text_digest
 from runtime.store.folder import RunFolder
 from runtime.store.stamps import changed_keys, read_stamp
@@ -97,6 +99,8 @@ def read_verdict(manifest: Manifest, folder: RunFolder) -> dict[str, Any] | None
     last = max(numbers, default=0)
     if last > audit(manifest, folder).sound:
         return None
+    if "inputs" not in result and _diverged_unnoticed(folder):
+        return None
     now = verdict_inputs(manifest, folder, folder.trained)
     return None if changed_keys(result.get("inputs", {}), now) else result
 
@@ -105,7 +109,7 @@ def _problem(manifest: Manifest, folder: RunFolder, checkpoint: int) -> str:
     """Says what is wrong with a checkpoint, or with the results that it made, if anything is."""
     if checkpoint and (damage := _adapter_damage(manifest, folder, checkpoint)):
         derived = [folder.adapter(checkpoint), *folder.made_with(checkpoint)]
-        return f"{damage} Restore it, or to train it again, delete: {_listed(derived, folder)}."
+        return f"{damage} Or, to train it again, delete: {_listed(derived, folder)}."
     try:
         stale = dict(_stale_results(manifest, folder, checkpoint))
     except BadInput as error:  # a stamp is damaged
@@ -131,9 +135,9 @@ def _adapter_damage(manifest: Manifest, folder: RunFolder, iteration: int) -> st
         now[ITS_WEIGHTS] = _adapter_of(folder, iteration)
         changed = changed_keys(read_stamp(adapter), now)
     except BadInput as error:
-        return f"{str(error).rstrip('.')}."
+        return str(error)
     if changed:
-        return f"{adapter} isn't the adapter that was trained here: it differs in {changed[0]}."
+        return f"{adapter} differs in {changed[0]} from the one that was trained. Restore it."
     return ""
 
 
@@ -149,11 +153,25 @@ def _stale_results(
     for path, now in expected.items():
         if changed := changed_keys(read_stamp(path), now):
             yield path, changed
+    tested_base = folder.held_out("test", 0)
+    is_old_test = checkpoint == 0 and tested_base.exists() and not read_stamp(tested_base)
+    if is_old_test and _diverged_unnoticed(folder):  # merging that had damaged the base
+        for path in (tested_base.parent, *folder.root.glob("benchmarks/*/test-worlds-*")):
+            yield path, ["the base, which a diverged adapter had damaged"]
     model = model_inputs(manifest, folder, checkpoint)
     with suppress(BadInput):  # a damaged result is named by whoever reads its scores
         for result in read_results(folder.benchmarks(checkpoint)):
             if changed := changed_keys(result.made_by, model):
                 yield folder.benchmarks(checkpoint), changed
+
+
+def _diverged_unnoticed(folder: RunFolder) -> bool:
+    """Whether the first release, which had no guard for it, trained an adapter that diverged."""
+    for adapter in map(folder.adapter, range(1, folder.trained + 1)):
+        with suppress(OSError, SafetensorError):  # a damaged one is named in its turn
+            if not read_stamp(adapter) and has_diverged(adapter):
+                return True
+    return False
 
 
 def _listed(paths: list[Path], folder: RunFolder) -> str:

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, Self
 
 from eval.benchmarks.results import short_digest
@@ -209,6 +210,11 @@ class Manifest:
 
     def check_model(self, policy: RoleSettings, folder: RunFolder) -> None:
         """Refuses a policy whose files aren't those that this run began with."""
+        if Path(policy.model).is_absolute() and not Path(policy.model).exists():
+            raise BadInput(
+                f"policy.model: {policy.model} is gone. If it has moved, repeat the command that "
+                f"started {folder.root}, with --out and the new policy.model."
+            )
         key = WEIGHTS if self.kind == "evaluation" else None
         self._check_unchanged(role_digests(policy, key), folder)
 

@@ -25,10 +25,11 @@ from sim.environment import Environment, WorldState
 from sim.policies import Changes
 from sim.record import Node, Week, read_week, read_weeks
 from sim.rollout import state_before
-from sim.tree import read_forks
+from sim.tree import is_complete, read_forks
 from sim.worlds.cast_file import read_cast
 from sim.worlds.casts import Cast
 from training.publishing import publish_examples
+from training.run import stage_results
 from training.run.examples import DECISIONS_VERSION
 from training.run.inputs import CODE, CREDIT_PLUGIN_KEYS
 from training.run.job import Job
@@ -54,6 +55,14 @@ def credit_stage(job: Job, iteration: int) -> dict[str, float]:
     if is_new:
         say(f"Accept {iteration}: {metrics['accepted']} of {metrics['candidates']} agent-weeks")
     return metrics
+
+
+def restore_credit_result(job: Job, iteration: int) -> None:
+    """Scores a trained iteration again if its result has been lost, since guards read that."""
+    folder = job.folder.rollout(iteration)
+    if not stage_results.read(job.folder, "accept", iteration) and is_complete(folder):
+        assigned = AssignedCredit(RecordedRollout(folder, job.manifest), job.settings, iteration)
+        job.store_result("accept", iteration, assigned.metrics(), seconds=0)
 
 
 class RecordedRollout:

@@ -3,7 +3,7 @@
 import time
 
 from eval.benchmarks.interface import Metric
-from eval.benchmarks.results import WORLD_COUNT, WORLDS_DIGEST, Result, Scored
+from eval.benchmarks.results import WORLD_COUNT, WORLDS_DIGEST, Result, Scored, read_results
 from eval.benchmarks.runner import EvaluationRun
 from eval.benchmarks.suite import described
 from eval.comparison.pairing import Side, compare
@@ -37,6 +37,18 @@ def held_out_stage(
         if earlier != written:  # of the same lives, when there were fewer
             earlier.unlink()
     return lives
+
+
+def drop_outdated_curves(job: Job, split: HeldOut) -> None:
+    """Drops the metrics of checkpoints that were scored on other terms than the base now is."""
+
+    def terms(checkpoint: int) -> list[object]:
+        results = read_results(job.folder.benchmarks(checkpoint))
+        return [(r.conditions, r.rewards) for r in results if r.benchmark == f"{split}-worlds"]
+
+    for checkpoint in range(1, job.folder.trained + 1):
+        if terms(checkpoint) != terms(0):
+            job.tracker.forget(split, checkpoint)
 
 
 def _log_curves(

@@ -18,6 +18,7 @@ from runtime.store.files import atomic, text_digest
 from runtime.store.folder import REPLAY
 from runtime.store.stamps import write_stamp
 from training.card import CARD_FILE, adapter_card
+from training.run import stage_results
 from training.run.identity import adapter_inputs
 from training.run.inputs import CODE
 from training.run.job import Job, on_every_rank
@@ -163,6 +164,21 @@ def _digest_of_training(job: Job, examples: list[Example], checkpoint: int, seed
         settings["objective"] = job.manifest.digests["train.objective" + CODE]
     start = job.policy(checkpoint).adapter
     return text_digest(repr((examples, (settings, start and adapter_name(start), seed))))
+
+
+def restore_drift(job: Job, iteration: int) -> None:
+    """Measures a trained adapter's drift again if that has been lost, since guards read it."""
+    if "drift" not in stage_results.read(job.folder, "train", iteration):
+        job.store_result("train", iteration, {"drift": _drift(job, iteration)}, seconds=0)
+
+
+@on_every_rank
+def _drift(job: Job, iteration: int) -> float:
+    job.engines.run(job.engines.make_room_for_training())
+    trainer = _load_trainer(job, job.settings.train, iteration, seed=0)
+    drift = trainer.kl_to_base()
+    trainer.close()
+    return drift
 
 
 def trial_step(job: Job) -> None:

@@ -44,8 +44,6 @@ def export(
 def export_model(name: str, dtype: str, out: Path) -> dict[str, Any]:
     """Writes a checkpoint to `out` as one merged model, with its card."""
     chosen = checkpoints(name, default="best")
-    if split_run_name(name)[1] in (None, "best") and not chosen[0].number:
-        raise BadInput(f"{name} has no sound adapter, so there is no best one to export.")
     if len(chosen) > 1 or not chosen[0].number:
         raise BadInput(f"{name}: name one trained checkpoint, as in RUN:1 or RUN:best.")
     checkpoint = chosen[0]

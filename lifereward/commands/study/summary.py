@@ -39,20 +39,14 @@ class Summary:
         by_arm: dict[str, list[Finding]] = {}
         arms: dict[str, Side] = {}
         for arm in design.arms:
-            runs = [finding for finding in findings if finding.arm == arm]
+            runs = [run for run in findings if run.arm == arm and run.result["best_iteration"]]
             if runs:
                 by_arm[arm] = runs
                 arms[arm] = Side(arm, [_shown(run.best, tested) for run in runs])
 
         with_bases = _compare_with_bases(by_arm, arms, tested)
-        first, *others = arms.values()
-        pairs = [(side, first) for side in others + _random_baseline(first)]
-        controls = [side for side in arms.values() if _is_control(by_arm[side.name][0])]
-        pairs += [
-            (control, side) for control in controls for side in others if side not in controls
-        ]
-        leads = [compare([_on_worlds(over), _on_worlds(leader)]) for over, leader in pairs]
-        notes = list(_notes(design, by_arm))
+        leads = _leads(by_arm, arms) if arms else []
+        notes = list(_notes(design, findings))
         for lead in leads:
             notes += lead.unpaired
         return cls(with_bases, leads, findings, notes)
@@ -83,8 +77,13 @@ class Summary:
         return data
 
 
-def _is_control(run: Finding) -> bool:
-    return run.conditions.get("accept.rule") == "random"
+def _leads(by_arm: dict[str, list[Finding]], arms: dict[str, Side]) -> list[Comparison]:
+    first, *others = arms.values()
+    pairs = [(side, first) for side in others + _random_baseline(first)]
+    controls = [arm for arm in arms if by_arm[arm][0].conditions.get("accept.rule") == "random"]
+    for control in controls:
+        pairs += [(arms[control], side) for side in others if side.name not in controls]
+    return [compare([_on_worlds(over), _on_worlds(leader)]) for over, leader in pairs]
 
 
 def _shown(results: Sequence[Result], tested: bool) -> list[Result]:
@@ -133,7 +132,7 @@ def _scores(results: Sequence[Result]) -> _Scores:
         for case in result.cases:
             for metric, score in case.scores.items():
                 if score is not None:
-                    scores[result.key, case.case, metric] = score
+                    scores[result.key, case.case, result.rewards.get(metric, metric)] = score
     return scores
 
 
@@ -155,11 +154,16 @@ def _on_worlds(side: Side) -> Side:
     return Side(side.name, [[replace(results[0], baselines={})] for results in side.members])
 
 
-def _notes(design: Design, by_arm: dict[str, list[Finding]]) -> Iterator[str]:
+def _notes(design: Design, findings: Sequence[Finding]) -> Iterator[str]:
     """Yields what a reader must know to judge the tables."""
-    findings = []
-    for runs in by_arm.values():
-        findings += runs
+    by_arm: dict[str, list[Finding]] = {}
+    for finding in sorted(findings, key=lambda run: design.arms.index(run.arm)):
+        by_arm.setdefault(finding.arm, []).append(finding)
+        if not finding.result["best_iteration"]:
+            yield (
+                f"{finding.arm}, seed {finding.seed} has no sound adapter. It is left out of the "
+                "tables, which flatters that arm."
+            )
     if len(findings) < len(design.runs):
         yield f"Unfinished: this is {len(findings)} of {len(design.runs)} runs."
     yield _amount_of_data(by_arm)

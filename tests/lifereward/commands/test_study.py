@@ -241,3 +241,12 @@ def test_the_published_table_is_what_the_published_results_give():
     found = re.findall(r"\| (\w+) \(3 seeds\) .* \| (\S+%) \| (.+%) \|", table)
     assert found == published and len(found) == len(design.arms)
     assert f"the base's {table.split()[0]} " in page
+
+
+def test_the_base_never_stands_in_for_a_run_with_no_sound_adapter():
+    design = Design.read("cpu-study", [])
+    findings = [read_finding(path) for path in sorted(ROOT.glob("docs/study/results/fork-*"))]
+    findings[0].result["best_iteration"] = 0
+    summary = Summary.of(design, findings)
+    assert {row["seeds"] for row in summary.combined.rows() if row["checkpoint"] == "fork"} == {2}
+    assert "fork, seed 0 has no sound adapter" in Summary.of(design, findings[:1]).markdown()

@@ -243,3 +243,7 @@ def test_held_out_lives_are_scored_and_picked_by_the_reward_that_was_trained_on(
     assert trained[0]["reward"] != trained[1]["reward"]
     best = max((1, 2), key=lambda n: trained[n - 1]["reward"])
     assert (result["best_iteration"], opposite["best_iteration"]) == (best, 3 - best)
+    on_the_curve = {
+        r["iteration"] for r in rows(home / "run/metrics.jsonl") if r["stage"].startswith("test")
+    }
+    assert on_the_curve == {0, 3 - best}
