@@ -58,6 +58,13 @@ def _wandb_stays_in_tmp(tmp_path_factory):
 
 
 @pytest.fixture(scope="session", autouse=True)
+def _no_waiting_for_the_disk():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(os, "fsync", lambda descriptor: None)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
 def _same_input_is_checked_once():
     """Hundreds of commands parse the same world and try it out. A failure is never remembered."""
     parsed, try_out, passed = cache(files.parse_yaml), preflight._try_longest_personas, set()

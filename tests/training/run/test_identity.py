@@ -31,6 +31,12 @@ def settings(home):
     return [*wordless_loop(home / "model"), *own, f"world.prompts={home}/prompts"]
 
 
+@pytest.fixture(autouse=True)
+def _no_preflight(monkeypatch):
+    """It tries a user's prompts out at each command, which takes seconds."""
+    monkeypatch.setattr("training.run.plan.preflight", Mock())
+
+
 @pytest.fixture
 def home(qwen, built_once, tmp_path):
     """A user's model, reward, world and prompts, moved with the run that was made of them."""
