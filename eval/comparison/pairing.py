@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eval.benchmarks.interface import Metric
-from eval.benchmarks.results import WORLDS_DIGEST, Result, Scored, sample
+from eval.benchmarks.results import Result, Scored, sample
+from eval.comparison.shared_worlds import on_shared_worlds
 from eval.paired import Estimate, Group, Sample, change, independent_units, mean
 
 COMPARISON_VERSION = 1
@@ -109,7 +110,8 @@ def compare(sides: Sequence[Side]) -> Comparison:
     """Compares each side with the first. Given only one side, it returns that one's scores."""
     if not sides:
         return Comparison([])
-    sides = _on_shared_worlds(sides)
+    shared = on_shared_worlds([side.members for side in sides])
+    sides = [replace(side, members=members) for side, members in zip(sides, shared, strict=True)]
     first, *others = sides
     blocks, left_out = [], []
     for result in first.members[0]:
@@ -133,33 +135,6 @@ def compare(sides: Sequence[Side]) -> Comparison:
 
     blocks = [replace(block, apart=_apart(block.result, blocks)) for block in blocks]
     return Comparison([side.name for side in sides], blocks, reasons + unexplained)
-
-
-def _on_shared_worlds(sides: Sequence[Side]) -> list[Side]:
-    """Returns the sides with held-out lives cut to the worlds that they share with the first.
-
-    The first keeps its own, and gains a cut copy for each side that has fewer.
-    """
-    first, *others = (_cut_to(side, side.members) for side in sides)
-    others = [_cut_to(side, first.members) for side in others]
-    members = [list(results) for results in first.members]
-    for side in others:
-        for results, cut in zip(members, _cut_to(first, side.members).members, strict=True):
-            results += [result for result in cut if result not in results]
-    return [Side(first.name, members), *others]
-
-
-def _cut_to(side: Side, others: Sequence[Sequence[Result]]) -> Side:
-    """Cuts a side's held-out lives to the fewest of their first worlds that one of `others` has."""
-    digests = {result.conditions.get(WORLDS_DIGEST) for results in others for result in results}
-
-    def cut(result: Result) -> Result:
-        for count, digest in enumerate(result.prefixes, 1):
-            if digest in digests:
-                return result.on_first_worlds(count)
-        return result
-
-    return Side(side.name, [[cut(result) for result in results] for results in side.members])
 
 
 def _apart(result: Result, blocks: Sequence[Block]) -> list[str]:
