@@ -34,6 +34,7 @@ def iterate(plan: Plan) -> Result:
             trial_step(job)
         validation = _Split(job, "validation")
         guards = Guards(settings.guard, job.folder, job.tracker, base=validation.evaluate(0))
+        scheduled = settings.eval.checkpoints(settings.iterations)
 
         for iteration in range(1, settings.iterations + 1):
             if job.folder.adapter(iteration).exists():
@@ -44,9 +45,7 @@ def iterate(plan: Plan) -> Result:
                 credit_stage(job, iteration)
                 train_stage(job, iteration)
             guards.check_training(iteration)
-            is_due = guards.stopped_at or iteration in settings.eval.checkpoints(
-                settings.iterations
-            )
+            is_due = guards.stopped_at or iteration in scheduled
             if is_due and not guards.diverged:
                 guards.check_validation(iteration, validation.evaluate(iteration))
             if guards.stopped_at:

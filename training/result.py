@@ -88,7 +88,8 @@ class Result:
     def _test(self) -> dict[str, Any]:
         chance, base, *trained = self.test
         test: dict[str, Any] = {"gain": None, "interval": None, "verdict": "", "best": None}
-        for best in trained:
+        if trained:
+            (best,) = trained
             test = best.change_as_json | {"best": best.means}
         return test | {
             "random": chance.means,

@@ -1,6 +1,5 @@
 """A benchmark's scores for one checkpoint, with all that decides whether they pair with others."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from eval.yardsticks import LIFE, life_identity
 from reward.life import PARTS
 from reward.settings import RewardSettings
 from runtime.errors import BadInput
-from runtime.store.files import read_json, text_digest, write_json
+from runtime.store.files import json_digest, read_json, write_json
 from runtime.store.stamps import changed_keys
 
 BENCHMARK_VERSION = 1
@@ -23,7 +22,7 @@ WORLD_COUNT, WORLDS_DIGEST = "the number of worlds", "their digest"  # condition
 
 def short_digest(*parts: object) -> str:
     """Returns eight characters that identify these JSON values."""
-    return text_digest(json.dumps(parts, sort_keys=True))[:8]
+    return json_digest(parts)[:8]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Names the rules' version by what they do, so that rewording or moving code changes nothing.
+"""Names the rules' version by what they do, so that renaming or rewording changes nothing.
 
 Each part of the simulator has a trial, in which residents start from far-flung states and choose by
 chance. No short trial meets every rare rule, so the numbers in the part's code count too. A run
@@ -18,7 +18,7 @@ from pydantic import TypeAdapter
 
 from reward.life import Score, score
 from reward.settings import RewardSettings
-from runtime.store.files import text_digest
+from runtime.store.files import json_digest, text_digest
 from sim.environment import Environment
 from sim.memory.settings import MindSettings
 from sim.record import Node, Trajectory, Week
@@ -151,7 +151,7 @@ def _trial_digest(part: _Part) -> str:
     dumped = _OUTCOME.dump_json(outcomes, exclude=words, exclude_defaults=True)
     # Platforms round the last digits differently.
     rounded = json.loads(dumped, parse_float=lambda number: round(float(number), 6))
-    return text_digest(json.dumps(rounded, sort_keys=True))
+    return json_digest(rounded)
 
 
 async def _live(part: _Part) -> list[Week]:

@@ -197,7 +197,6 @@ def _on_its_own_base(settings: Settings, config: str | None, overrides: Sequence
     adapter = settings.policy.adapter
     if not adapter or config or _gives(overrides, "policy.model"):
         return settings
-
     return _with_policy(settings, model=adapter_base(adapter) or settings.policy.model)
 
 

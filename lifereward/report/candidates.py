@@ -9,7 +9,7 @@ from lifereward.report.packs import Packs, packed
 from lifereward.report.weeks import RecordedWeek
 from reward.settings import RewardSettings
 from runtime.store.files import read_jsonl
-from runtime.store.folder import DECISIONS, RunFolder
+from runtime.store.folder import RunFolder
 from sim.record import Node
 from sim.tree import read_forks
 from training.run.examples import DECISIONS_VERSION
@@ -30,7 +30,7 @@ def pack_candidates(
     found = []
     reserved = packs.room * 0.9
     for iteration in range(folder.trained + 1, 0, -1):
-        path = folder.iteration(iteration) / DECISIONS
+        path = folder.decisions(iteration)
         if not path.exists() or packs.room < reserved:
             continue
         with packs.if_readable(path):

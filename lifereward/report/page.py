@@ -67,7 +67,7 @@ def _findings(folder: RunFolder, packs: Packs) -> dict[str, Any]:
     random_baseline = None
     with packs.if_readable(folder.result):
         if audited.problem:
-            conclusion = verdict.stale(audited.problem.replace(f"{folder.root}", "RUN"))
+            conclusion = verdict.stale(audited.problem)
         elif result := read_verdict(manifest, folder):
             conclusion = verdict.tested(result, manifest, blocks)
             random_baseline = result["validation"][0]

@@ -44,9 +44,8 @@ def tested(
     row, worlds = rows[best], rows[best]["cases"]
     name = "life reward" if metric == LIFE else f"score by `{metric}`"
     summary = (
-        f"On {counted_worlds(worlds, block['units'], 'test worlds')} "
-        "that training never saw, the "
-        f"{name} of {best} is {row['mean']:.3f}, and the base's is {rows['base']['mean']:.3f}. "
+        f"On {counted_worlds(worlds, block['units'], 'test worlds')} that training never saw, "
+        f"the {name} of {best} is {row['mean']:.3f}, and the base's is {rows['base']['mean']:.3f}. "
         f"That is {_change(row)}."
     )
     caveats = [*_on_benchmarks(blocks, best), *_caveats(result, manifest, metric)]

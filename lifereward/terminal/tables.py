@@ -128,7 +128,7 @@ def print_comparison(comparison: Comparison, headlines: bool = False) -> None:
 
 
 def print_study(summary: "Summary") -> None:
-    """Prints each arm beside its base, the first arm's leads, and the notes."""
+    """Prints each arm beside its base, the leads, and the notes."""
     for comparison in summary.with_bases:
         print_comparison(comparison)
     _print_leads(summary.combined)

@@ -40,7 +40,8 @@ def _type_as_json(value: Any) -> Any:
 
 
 def _no_fields_of_ours(fields: dict[str, Any]) -> dict[str, Any]:
-    for name in sorted(fields.keys() & _OUR_FIELDS):
+    if ours := fields.keys() & _OUR_FIELDS:
+        name = min(ours)
         raise ValueError(f"{name} is set from the request and the role's other keys. Leave it out.")
     return fields
 

@@ -221,14 +221,12 @@ def _adapter_rank(role: RoleSettings) -> int:
     """Reads the rank from the adapter itself, since peft doubles it on fused experts."""
     if role.adapter is None:
         return 0
-
     return adapter_rank(role.adapter)
 
 
 def _adapter_name(role: RoleSettings) -> str:
     if role.adapter is None:
         return ""
-
     return adapter_name(role.adapter)
 
 

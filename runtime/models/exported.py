@@ -10,6 +10,7 @@ from runtime.errors import BadInput
 from runtime.models.files import EXPORT_FILE
 from runtime.models.snapshot import snapshot_digests
 from runtime.store.files import read_json, write_json
+from runtime.store.stamps import changed_keys
 
 EXPORT_VERSION = 1
 TEMPLATE_FILE = "chat_template.jinja"
@@ -73,7 +74,7 @@ class ExportedBase:
             digests = snapshot_digests(found.model_copy(update={"chat_template": None}))
         except BadInput as error:
             raise BadInput(f"{error}\n{fix}") from error
-        if changed := [part for part, was in self.digests.items() if digests.get(part, was) != was]:
+        if changed := changed_keys(self.digests, digests):
             raise BadInput(
                 f"{found.section}.model: {found.model} differs from the base in its "
                 f"{' and '.join(changed)}. {fix}"

@@ -12,7 +12,7 @@ from typing import Any
 
 from runtime.config.settings import RoleSettings
 from runtime.models.files import stored_tensors
-from runtime.store.files import read_text, text_digest
+from runtime.store.files import json_digest, read_text, text_digest
 
 # Keys that say where or by what a file was saved, or that we override.
 _IDLE_IN_CONFIG = {
@@ -69,7 +69,7 @@ def _file_digests(model: str, tokenizer: Any, _stamp: object) -> dict[str, str]:
     # A Hub model's weights may never come to this machine, and its commit settles them.
     commit = hub_commit(model)
     return {
-        "config": _json_digest([config, ends]),
+        "config": json_digest([config, ends]),
         "tokenizer": _tokenizer_digest(folder, tokenizer),
         "tensors": commit[:16] if commit else _tensors_digest(folder),
     }
@@ -95,7 +95,7 @@ def _tokenizer_digest(folder: Path, tokenizer: Any) -> str:
             parts[name] = _read_json(file)
         elif file.is_file():
             parts[name] = hashlib.sha256(file.read_bytes()).hexdigest()
-    return _json_digest({name: part for name, part in parts.items() if part})
+    return json_digest({name: part for name, part in parts.items() if part})
 
 
 def _tensors_digest(folder: Path) -> str:
@@ -125,7 +125,3 @@ def _without(settings: dict[str, Any], keys: set[str]) -> dict[str, Any]:
         for key, value in settings.items()
         if key not in keys
     }
-
-
-def _json_digest(value: Any) -> str:
-    return text_digest(json.dumps(value, sort_keys=True))

@@ -48,6 +48,11 @@ def text_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+def json_digest(value: object) -> str:
+    """Returns a short hash of JSON data, whatever the order of its keys."""
+    return text_digest(json.dumps(value, sort_keys=True))
+
+
 def read_yaml(path: Path) -> dict[str, Any]:
     """Returns the mapping in a user's YAML file, with its scalars left as text."""
     data = parse_yaml(read_text(path), str(path))

@@ -233,7 +233,6 @@ def _delete_a_stale_verdict(manifest: Manifest, folder: RunFolder) -> None:
 
 def _apply_allowed_changes(earlier: Manifest, now: Manifest, folder: RunFolder) -> None:
     """Deletes samples that other settings made, and warns of another engine."""
-
     changed = changed_inputs(earlier.inputs, now.inputs)
     if any(is_under(key, ("reward", "accept")) for key in changed):
         for name in (SAMPLES, DECISIONS):

@@ -1,6 +1,5 @@
 """`run.json`: what a run was started with, and what may differ when it is resumed."""
 
-import json
 import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -21,7 +20,7 @@ from runtime.config.resuming import (
 from runtime.config.schema import flatten, is_under
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput
-from runtime.store.files import read_json, text_digest, write_json
+from runtime.store.files import read_json, write_json
 from runtime.store.folder import RunFolder
 from training.run.inputs import CODE, changed_inputs, is_detail, role_digests, whole_of
 from training.run.provenance import commit
@@ -117,7 +116,7 @@ class Manifest:
     @property
     def fingerprint(self) -> str:
         """A hash that is the same for two commands of which one can resume the other."""
-        return text_digest(json.dumps([self.kind, self._outline()], sort_keys=True))[:8]
+        return short_digest(self.kind, self._outline())
 
     @property
     def first_own_iteration(self) -> int:

@@ -46,8 +46,9 @@ def drop_outdated_curves(job: Job, split: HeldOut) -> None:
         results = read_results(job.folder.benchmarks(checkpoint))
         return [(r.conditions, r.rewards) for r in results if r.benchmark == f"{split}-worlds"]
 
+    of_base = terms(0)
     for checkpoint in range(1, job.folder.trained + 1):
-        if terms(checkpoint) != terms(0):
+        if terms(checkpoint) != of_base:
             job.tracker.forget(split, checkpoint)
 
 

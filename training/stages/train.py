@@ -158,7 +158,6 @@ def _load_trainer(job: Job, settings: TrainSettings, checkpoint: int, seed: int)
 
 def _digest_of_training(job: Job, examples: list[Example], checkpoint: int, seed: int) -> str:
     """Returns a digest of all that the steps depend on, so that a stale save isn't resumed."""
-
     settings = decisive_train_settings(job.settings.train)
     if is_plugin(job.settings.train.objective):
         settings["objective"] = job.manifest.digests["train.objective" + CODE]

@@ -116,9 +116,8 @@ async def _benchmark(suite: Suite, entry: Entry, texts: Sequence[str]) -> Cost:
 def _checkpoint_bytes(settings: Settings) -> tuple[int, int]:
     """Returns the size of an adapter, and of the optimiser's state. Both are in float32."""
     import torch
-    from transformers import AutoModelForCausalLM
 
-    from runtime.models.loading import load_config
+    from runtime.models.loading import load_config, skeleton_of
     from training.trainer.adapters import with_adapter
 
     train = settings.train
@@ -127,10 +126,9 @@ def _checkpoint_bytes(settings: Settings) -> tuple[int, int]:
         adapter_rank(start)  # refuses a folder that is no adapter
         adapter = (start / ADAPTER_WEIGHTS).stat().st_size
     else:
-        config = load_config(settings.policy.model)
+        model = skeleton_of(load_config(settings.policy.model))
         unfrozen = train.model_copy(update={"whiten": False})
         with torch.device("meta"):
-            model = AutoModelForCausalLM.from_config(config, trust_remote_code=False)
             parameters, _ = with_adapter(model, None, unfrozen).get_nb_trainable_parameters()
         adapter = _FLOAT32 * int(parameters)
     trained = adapter // 2 if train.whiten else adapter  # whitening freezes each A

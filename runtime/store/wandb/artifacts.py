@@ -1,12 +1,11 @@
 """A checkpoint as a W&B artifact, which needs no copy of any file."""
 
-import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from runtime.store.files import text_digest, write_json
+from runtime.store.files import json_digest, write_json
 from runtime.store.folder import RunFolder
 
 SCORES_VERSION = 1
@@ -22,7 +21,7 @@ def checkpoint_artifact(
     artifact = wandb.Artifact(collection, type="model", metadata=dict(metadata))
     files = {file.name: file for file in adapter.iterdir()} if adapter else {}
     # W&B makes no new version for new metadata alone, so the scores are part of the content too.
-    digest = text_digest(json.dumps(metadata, sort_keys=True))
+    digest = json_digest(metadata)
     if is_best and adapter:
         files["scores.json"] = folder.sent_to_wandb.with_name(f"scores-{digest}.json")
         write_json(files["scores.json"], {"version": SCORES_VERSION, **metadata})

@@ -1,6 +1,5 @@
 """`wandb/sent.json`: what a W&B run has been sent, so that the next job sends only the rest."""
 
-import json
 import secrets
 from collections.abc import Mapping
 from contextlib import suppress
@@ -8,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from runtime.errors import BadInput
-from runtime.store.files import read_json, text_digest, write_json
+from runtime.store.files import json_digest, read_json, write_json
 from runtime.store.folder import RunFolder
 from runtime.store.wandb.identity import Identity
 
@@ -41,7 +40,7 @@ class Sent:
         return sent
 
     def has(self, name: str, content: Any) -> bool:
-        return self.digests.get(name) == _digest(content)
+        return self.digests.get(name) == json_digest(content)
 
     def has_row(self, name: str, row: Mapping[str, float]) -> bool:
         """As `has`, but a row that this file doesn't list is also known by its count."""
@@ -50,7 +49,7 @@ class Sent:
         return any(row[key] <= last for key, last in self.reached.items() if key in row)
 
     def add(self, name: str, content: Any) -> None:
-        self.digests[name] = _digest(content)
+        self.digests[name] = json_digest(content)
 
     def write(self, folder: RunFolder) -> None:
         stored = {"address": self.address, RECEIPT: self.receipt, "digests": self.digests}
@@ -63,7 +62,3 @@ def _stored(folder: RunFolder) -> dict[str, Any]:
         with suppress(BadInput):
             return read_json(folder.sent_to_wandb, version)
     return {}
-
-
-def _digest(content: Any) -> str:
-    return text_digest(json.dumps(content, sort_keys=True))
