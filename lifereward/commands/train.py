@@ -70,6 +70,7 @@ def _train(
             f"{folder.root} has no samples for iteration {iteration}. Run `lifereward score` on it."
         )
     check_run(folder)
+    manifest.check_model(settings.policy, folder)
     adapter = unused_folder(out) if out else folder.adapter(iteration)
     summary = {"iteration": iteration, "adapter": str(adapter.resolve())}
     if out is None and adapter.exists():
@@ -77,7 +78,6 @@ def _train(
         say(f"Iteration {iteration} is trained already. --out DIR trains another adapter.")
         return summary
     check_role(settings.policy.model_copy(update={"engine": "transformers"}), None)
-    manifest.check_model(settings.policy, folder)
     if out:
         with (
             Job(manifest, folder, read_only=True).on_all_ranks() as job,

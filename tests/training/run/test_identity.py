@@ -67,6 +67,7 @@ def commands(cli, home):
         "from": lambda: cli("iterate", "--from", f"{run}:2", "accept.rule=random", "--check"),
         "score": lambda: cli("score", run, "--iteration", 2),
         "train": lambda: cli("train", run, "--out", "adapter"),
+        "train again": lambda: cli("train", run),
         "eval": lambda: cli("eval", "--checkpoint", f"{run}:best", *bench),
         "export": lambda: cli("export", run, "--out", "merged"),
         "town": lambda: cli("town", "--checkpoint", f"{run}:2"),
@@ -117,7 +118,8 @@ def copy_scores(home, _):
         shutil.copy(result, home / "run/benchmarks/checkpoint-1")
 
 
-LIVE, LOAD = ("iterate", "from"), ("iterate", "from", "train", "eval", "export", "town")
+LIVE = ("iterate", "from")
+LOAD = (*LIVE, "train", "train again", "eval", "export", "town")
 ALL = (*LOAD, "score", "compare")
 ADAPTER = "run/iteration-1/adapter"
 # The change, the commands that it bears on, and what their refusal names.
