@@ -31,6 +31,7 @@ fork:
   window: 1
 
 accept:
+  rule: fork
   contrast: 1
   margin: 0.002
   per_persona: 100

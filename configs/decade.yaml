@@ -42,12 +42,15 @@ referee:
     temperature: 0.5
 
 accept:
+  rule: fork # siblings would take hours in so large a world
   contrast: 1
   per_persona: 50
 
 train:
   loss: options
   whiten: true
+  rank: 16
+  layers: null
   learning_rate: 1e-4
   batch_size: 16
   gradient_checkpointing: true

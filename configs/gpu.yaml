@@ -1,7 +1,7 @@
 # A starting point for 80 GB GPUs with vLLM, one or several. Its sizes come from arithmetic, not from a run.
-# Contrast, the loss and whitening are the study's (docs/study.md), which had a far smaller model.
+# The method is the study's (docs/study.md), which had a far smaller model and no words.
 version: 1
-iterations: 4
+iterations: 16
 
 policy:
   model: Qwen/Qwen3-8B
@@ -43,17 +43,15 @@ referee:
     temperature: 0.5
 
 fork:
-  worlds: 12
-  branches: 4
-  window: 2
+  worlds: 6
 
 accept:
-  contrast: 1
+  replays: 48 # each is a sibling, which steps the simulator with its prompts
   per_persona: 24
 
 train:
-  loss: options
-  whiten: true
+  history: 0 # with all layers adapted, no pass is cheap
+  layers: null
   rank: 32
   learning_rate: 1e-4
   epochs: 1
@@ -68,6 +66,7 @@ eval:
   validation_worlds: 12
   test_worlds: 24
   weeks: 10
+  every: 4
 
 # Those that need no judge. Add coser once you have named a judge.model.
 bench:

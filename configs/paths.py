@@ -5,3 +5,4 @@ from pathlib import Path
 CONFIGS = Path(__file__).parent
 STUDIES = CONFIGS / "studies"
 WORLDS = CONFIGS / "worlds"
+EARLIER_CONFIGS = CONFIGS / "earlier"

@@ -1,7 +1,6 @@
-# The whole loop on two CPU cores, in minutes. It shows that everything works, and is too small
-# to show learning. It trains as the study did (docs/study.md), which is a start for larger runs.
+# The whole loop on two CPU cores, in under ten minutes, with just enough life to show a gain.
 version: 1
-iterations: 2
+iterations: 5
 
 policy:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
@@ -12,28 +11,13 @@ world:
   name: harbour
   agents: 4
   weeks: 2
+  sentences: auto # words would take most of the time, and the default referee doesn't read them
 
 fork:
-  worlds: 1
-  branches: 4
-  window: 2
-
-accept:
-  contrast: 1
-
-train:
-  loss: options
-  whiten: true
-  rank: 32
-  layers: 4 # null adapts them all
-  learning_rate: 6e-4
-  batch_size: 2
+  worlds: 4
 
 eval:
-  validation_worlds: 3
-  test_worlds: 3
-  weeks: 1
-
-bench:
-  names: [negotiation, foresight, general]
-  limit: 12
+  validation_worlds: 2
+  test_worlds: 6
+  weeks: 2
+  every: 5

@@ -50,7 +50,7 @@ class Clipped(Objective):
     """PPO's clipped loss, with the credit's weights as advantages."""
 
     def loss(self, batch: Batch) -> Tensor:
-        logprobs = batch.logprobs
+        logprobs = batch.logprobs_as_sampled
         sampled = batch.sampler_logprobs
         ratio = (logprobs - sampled.where(~sampled.isnan(), logprobs.detach())).exp()
         return -(ratio * batch.weights).minimum(ratio.clamp(0.8, 1.2) * batch.weights).sum()

@@ -5,7 +5,8 @@ from reward.credit import Alternative, Credit, CreditRule, Selection, TurnCredit
 from sim.referees.model import ModelReferee
 from sim.referees.rules import Deed, Party, Referee, Utterance, Verdict
 from sim.state.rules import Effect
-from training.trainer.objectives import Batch, Objective
+from training.trainer.batch import Batch
+from training.trainer.objectives import Objective
 
 __all__ = [
     "Alternative",

@@ -1,16 +1,15 @@
-"""The shipped credit rules. Each accepts whole trajectories, by rejection sampling."""
+"""The credit rules that accept whole trajectories, and the choice among all rules."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from reward.advantage import top_quarter
 from reward.candidates import Candidate
-from reward.credit import CreditRule, ScoredRollout, Selection
+from reward.counterfactual import CounterfactualRule, ShuffledRule
+from reward.credit import TIE, CreditRule, ScoredRollout, Selection
 from reward.settings import AcceptSettings
 from runtime.config.plugins import UserClass, is_plugin
 from runtime.seeds import derive
-
-_TIE = 1e-9
 
 
 class ForkRule(CreditRule):
@@ -61,16 +60,18 @@ class AdvantageRule(CreditRule):
 
 
 _SHIPPED: dict[str, type[CreditRule]] = {
+    "counterfactual": CounterfactualRule,
     "fork": ForkRule,
-    "random": RandomRule,
     "advantage": AdvantageRule,
 }
+_CONTROLS: dict[str, type[CreditRule]] = {"counterfactual": ShuffledRule, "fork": RandomRule}
 
 
 def assign_credit(rollout: ScoredRollout, settings: AcceptSettings, seed: int) -> Selection:
     """Applies the rule that `accept.rule` names."""
     if not is_plugin(settings.rule):
-        return _SHIPPED[settings.rule](rollout, settings, seed).assign()
+        rules = _CONTROLS if settings.rule == "random" else _SHIPPED
+        return rules[settings.method](rollout, settings, seed).assign()
     code = load_rule_plugin(settings.rule)
     with code.blamed("while it assigned credit"):
         selection = code.found(rollout, settings, seed).assign()
@@ -93,7 +94,7 @@ def winners(groups: Iterable[Sequence[Candidate]], margin: float) -> list[Candid
     chosen = []
     for group in groups:
         best, second, *_ = sorted(group, key=lambda candidate: -candidate.score)
-        if best.score - second.score > _TIE and best.advantage > margin:
+        if best.score - second.score > TIE and best.advantage > margin:
             chosen.append(best)
     return _best_first(chosen)
 

@@ -1,7 +1,7 @@
 """Scoring a rollout: each resident's trajectories over a window become one scored candidate."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -60,24 +60,37 @@ def score_years(
     ]
 
 
+def score_weeks(window: Sequence[Week], reward: Reward, others: float) -> list[Candidate]:
+    """Returns every resident's candidate for the window's last week. None has an advantage yet."""
+    scores = _scores([window], reward, others)
+    return [Candidate(name, (window[-1].node,), score, 0.0) for name, (score,) in scores.items()]
+
+
 def _scores(
     branches: Sequence[Sequence[Week]], reward: Reward, others: float
 ) -> dict[str, list[float]]:
-    """Returns each resident's score in each branch.
+    """Returns each resident's score in each branch."""
+    rewards = [reward(branch) for branch in branches]
+    return {name: score_of(name, branches, rewards, others) for name in rewards[0]}
+
+
+def score_of(
+    name: str,
+    branches: Sequence[Sequence[Week]],
+    rewards: Sequence[Mapping[str, float]],
+    others: float,
+) -> list[float]:
+    """Returns a resident's score in each branch, given everybody's reward there.
 
     The share `others` of a score is that of the people the resident dealt with in any branch.
     They are the same in every branch, so that seeking out the fortunate earns nothing.
     """
-    rewards = [reward(branch) for branch in branches]
-    scores = {}
-    for name in rewards[0]:
-        company = (_people_met(name, branches) & rewards[0].keys()) - {name}
-        company = company or {name}
-        scores[name] = [
-            (1 - others) * by_name[name] + others * fmean(by_name[other] for other in company)
-            for by_name in rewards
-        ]
-    return scores
+    company = (_people_met(name, branches) & rewards[0].keys()) - {name}
+    company = company or {name}
+    return [
+        (1 - others) * by_name[name] + others * fmean(by_name[other] for other in company)
+        for by_name in rewards
+    ]
 
 
 def _people_met(name: str, branches: Sequence[Sequence[Week]]) -> set[str]:

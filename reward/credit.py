@@ -16,6 +16,7 @@ from runtime.llm.conversation import Conversation
 from sim.policies import Changes
 from sim.record import Node, Week
 
+TIE = 1e-9  # scores that differ by no more count as equal
 DROP_REASONS = (*TURN_FAULTS, "duplicate", "persona_cap", "no_labels")
 
 
@@ -81,7 +82,7 @@ class ScoredRollout(Protocol):
 
     @property
     def groups(self) -> Sequence[Sequence[Candidate]]:
-        """What is compared: one resident's branches at a fork, or all residents in one year."""
+        """What is compared: a resident's branches at a fork, or everybody's year or week."""
 
     @property
     def reward(self) -> Reward: ...
@@ -90,6 +91,11 @@ class ScoredRollout(Protocol):
 
     def replay(self, node: Node, changes: Changes) -> Week:
         """Lives a week again with the same luck and no model, and with these replies changed."""
+
+    def alternatives(
+        self, credits: Sequence[Credit], seed: int
+    ) -> Sequence[Mapping[int, Sequence[Alternative]]]:
+        """Values as many of each credit's turns as the budget allows. Its own reply comes first."""
 
 
 class CreditRule(ABC):

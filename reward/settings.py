@@ -5,10 +5,12 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from runtime.config.plugins import shipped_or_plugin
+from runtime.config.resuming import Added
 from runtime.config.schema import Strict
 
 # Only the weights' ratios count. Far beyond these, their sum overflows or loses its digits.
 _LEAST_WEIGHT, _MOST_WEIGHT = 1e-9, 10**9
+_RULES = ("counterfactual", "fork", "advantage", "random")
 
 
 class RewardSettings(Strict):
@@ -25,7 +27,10 @@ class RewardSettings(Strict):
 
 
 class AcceptSettings(Strict):
-    rule: Annotated[str, shipped_or_plugin(("fork", "advantage", "random"), "Class")] = "fork"
+    rule: Annotated[str, shipped_or_plugin(_RULES, "Class")] = "counterfactual"
+    control_of: Annotated[Literal["counterfactual", "fork"], Added("fork")] = "counterfactual"
+    replays: Annotated[int, Added(128)] = Field(128, ge=1)
+    siblings: Annotated[int, Added(2)] = Field(2, ge=1)
     margin: float = Field(0.005, ge=0)
     contrast: float = Field(0, ge=0, le=1)
     others: float = Field(0, ge=0, le=1)
@@ -33,6 +38,15 @@ class AcceptSettings(Strict):
     labels: Literal["judged", "all"] = "judged"
 
     @property
+    def method(self) -> str:
+        """The rule or, for the control, the rule that it is the control of."""
+        return self.control_of if self.rule == "random" else self.rule
+
+    @property
+    def sibling_budget(self) -> dict[str, int]:
+        return {"replays": self.replays, "siblings": self.siblings}
+
+    @property
     def forks(self) -> bool:
         """Whether the rule reads a forked rollout."""
-        return self.rule != "advantage"
+        return self.method not in ("counterfactual", "advantage")

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from statistics import NormalDist, StatisticsError, correlation, fmean
 
 from reward.candidates import Candidate
+from reward.credit import Credit
 from sim.record import Node, Week
 
 
@@ -35,31 +36,44 @@ class Wordiness:
 
     def metrics(self, groups: Iterable[Sequence[Candidate]]) -> dict[str, float]:
         """Returns the correlation within groups, and the lower end of its 95% interval."""
-        lengths: list[float] = []
-        advantages: list[float] = []
-        freedom = -2
-        for group in groups:
-            group_lengths, group_advantages = [], []
-            for candidate in group:
-                length = self._length(candidate)
-                if length is not None:
-                    group_lengths.append(length)
-                    group_advantages.append(candidate.advantage)
-            if len(group_lengths) > 1:
-                freedom += len(group_lengths) - 1
-                lengths += _centred(group_lengths)
-                advantages += _centred(group_advantages)
-        try:
-            found = correlation(lengths, advantages)
-        except StatisticsError:  # too few, or nothing varies
-            return {}
-        # The interval is taken on Fisher's z, which is infinite at a correlation of 1 or -1.
-        fisher_z = math.atanh(max(-0.999999, min(0.999999, found)))
-        margin = NormalDist().inv_cdf(0.975) / math.sqrt(freedom) if freedom > 0 else math.inf
-        return {"length_correlation": found, "length_correlation_low": math.tanh(fisher_z - margin)}
+        lengths = ([(self._length(each), each.advantage) for each in group] for group in groups)
+        return _correlation_within(
+            [(length, advantage) for length, advantage in group if length is not None]
+            for group in lengths
+        )
 
     def _length(self, candidate: Candidate) -> float | None:
         """Returns the mean length of a candidate's texts, or None if it has none."""
         keys = ((node, candidate.resident) for node in candidate.nodes)
         lengths = [self._lengths[key] for key in keys if key in self._lengths]
         return fmean(lengths) if lengths else None
+
+
+def sibling_wordiness(credits: Iterable[Credit]) -> dict[str, float]:
+    """As `Wordiness.metrics`, with one turn's alternative texts as each group."""
+    return _correlation_within(
+        [(len(reply), value) for reply, value in turn.alternatives]
+        for credit in credits
+        for number, turn in credit.turns.items()
+        if credit.conversation.turns[number].free_text
+    )
+
+
+def _correlation_within(groups: Iterable[Sequence[tuple[float, float]]]) -> dict[str, float]:
+    """Each group has pairs of a length and an advantage."""
+    lengths: list[float] = []
+    advantages: list[float] = []
+    freedom = -2
+    for group in groups:
+        if len(group) > 1:
+            freedom += len(group) - 1
+            lengths += _centred([length for length, _ in group])
+            advantages += _centred([advantage for _, advantage in group])
+    try:
+        found = correlation(lengths, advantages)
+    except StatisticsError:  # too few, or nothing varies
+        return {}
+    # The interval is taken on Fisher's z, which is infinite at a correlation of 1 or -1.
+    fisher_z = math.atanh(max(-0.999999, min(0.999999, found)))
+    margin = NormalDist().inv_cdf(0.975) / math.sqrt(freedom) if freedom > 0 else math.inf
+    return {"length_correlation": found, "length_correlation_low": math.tanh(fisher_z - margin)}

@@ -19,7 +19,9 @@ from sim.record import Node, Week
 from sim.referees.catalogue import load_referee
 from sim.referees.rules import Referee
 from sim.settings import EnvironmentSettings
+from sim.siblings import Change, Sibling, SiblingPolicy
 from sim.society import Society
+from sim.stand_in import StandIn
 from sim.state.resident import Resident
 from sim.state.rules import settle_in
 from sim.templates import load_prompts
@@ -89,18 +91,55 @@ class Environment:
     def with_referee(self, referee_class: type[Referee], policy: Policy | None) -> Self:
         return self._with(referee_class=referee_class, referee_policy=policy)
 
-    def replaying(self, week: Week, changes: Changes | None = None) -> Self:
+    def replaying(
+        self, week: Week, changes: Changes | None = None, stand_in: StandIn | None = None
+    ) -> Self:
         """Takes the residents' and the referee's replies from `week`, apart from `changes`.
 
         From the state in which that week began, a step then gives the same week, or shows what
         would have come of the changes.
         """
         conversations = {name: [life.thread] for name, life in week.lives.items()}
-        replayed = self._with(policy=ReplayPolicy(conversations, changes or {}), policies={})
+        policy = ReplayPolicy(conversations, changes or {}, stand_in)
+        replayed = self._with(policy=policy, policies={})
         if self.society.referee_policy is None:
             return replayed
         rulings = {name: life.rulings for name, life in week.lives.items()}
         return replayed._with(referee_policy=ReplayPolicy(rulings, {}))
+
+    def without_memories(self) -> Self:
+        """For faster replays. On the weekly clock, memories act only through prompts."""
+        return self if self.settings.world.clock == "town" else self._with(faculties=None)
+
+    @property
+    def judges_words(self) -> bool:
+        """Whether a changed reply needs new words or a new grade, which the record lacks."""
+        return self.society.referee_policy is not None or self.society.referee_class.reads_words
+
+    async def sibling(
+        self, cast: Cast, week: Week, before: WorldState, change: Change, reacts: bool = False
+    ) -> Sibling:
+        """Lives a recorded week again with one change, and has the models answer what is new.
+
+        If they `react`, they answer all that follows from it, as in a real fork.
+        """
+
+        def seated(policy: Policy | None, judges: bool) -> SiblingPolicy:
+            assert isinstance(policy, ModelPolicy), "siblings come from the models"
+            recorded = {
+                (name, turn.key): turn
+                for name, life in week.lives.items()
+                for conversation in (life.rulings if judges else [life.thread])
+                for turn in conversation.turns
+            }
+            return SiblingPolicy(policy.role, recorded, change, judges, reacts)
+
+        society = self.society
+        residents = seated(society.policy, judges=False)
+        referee = seated(society.referee_policy, judges=True) if society.referee_policy else None
+        await self._with(policy=residents, referee_policy=referee).step(cast, week.node, before)
+        rulings = referee.new_turns if referee else {}
+        return Sibling(change.resident, change.key, residents.new_turns, rulings)
 
     async def step(
         self,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Protocol
 
 from runtime.engines.random_engine import random_role
@@ -11,10 +12,13 @@ from runtime.llm.requests import Choice, Request
 from runtime.llm.roles import Role, turn_for
 from runtime.seeds import derive
 from sim.mind import Mind, MindSetup
+from sim.stand_in import StandIn
 from sim.state.resident import Event
 
 # Replies that take the place of recorded ones, by the resident and the turn's key.
 Changes = Mapping[tuple[str, TurnKey], str]
+
+_chance = cache(random_role)
 
 
 class Policy(Protocol):
@@ -36,10 +40,16 @@ class ReplayPolicy:
     """Answers each request with the recorded turn that has its key. It renders no prompts.
 
     After a changed reply, a week may come to a request that the record lacks, or to which the
-    recorded reply is no longer an option. Chance answers those, with a seed taken from the key.
+    recorded reply is no longer an option. The stand-in answers such a choice, and chance the rest,
+    with a seed taken from the key.
     """
 
-    def __init__(self, recorded: Mapping[str, Sequence[Conversation]], changes: Changes) -> None:
+    def __init__(
+        self,
+        recorded: Mapping[str, Sequence[Conversation]],
+        changes: Changes,
+        stand_in: StandIn | None = None,
+    ) -> None:
         """`recorded` has the conversations of each mind, by its name."""
         self._openings = {name: own[0].opening for name, own in recorded.items() if own}
         self._turns: dict[tuple[str, TurnKey], Turn] = {}
@@ -53,7 +63,8 @@ class ReplayPolicy:
             if (name, key) not in self._turns:
                 raise ValueError(f"{name} has no recorded turn with the key {key}")
         self._changes = changes
-        self._chance = random_role()
+        self._chance = _chance()
+        self.stand_in = stand_in
 
     def mind(self, setup: MindSetup) -> Mind:
         opening = self._openings.get(setup.name, "")
@@ -88,4 +99,8 @@ class _ReplayMind(Mind):
     async def _answer(self, request: Request[object]) -> Turn:
         if turn := self._record.recorded_turn(self.name, request):
             return turn
+        if request.key and request.options and self._record.stand_in:
+            # The same for any counterpart, so that two guests don't differ by the stand-in's luck.
+            seed = derive(self.seed, str(request.key._replace(counterpart="")))
+            return turn_for(request, self._record.stand_in.reply(request, seed))
         return await self.role.turn(self.conversation, request, derive(self.seed, str(request.key)))

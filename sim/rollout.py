@@ -1,7 +1,7 @@
 """Rolling out trees of weeks into a folder, and skipping the weeks that are already there."""
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from runtime.distributed.process_group import ProcessGroup, until
@@ -16,6 +16,7 @@ from sim.memory.stream import Stream
 from sim.record import Node, Week, read_week, read_weeks, write_week
 from sim.settings import EnvironmentSettings
 from sim.tree import Tree, history_of, mark_complete, nodes_of, read_forks
+from sim.worlds.cast_file import read_cast
 from sim.worlds.casts import Cast
 
 
@@ -149,6 +150,19 @@ def state_before(rollout: Path, cast: Cast, node: Node) -> WorldState:
     return _state_after(rollout, history_of(node, read_forks(rollout)), WorldState.start(cast))
 
 
+def weeks_with_starts(rollout: Path) -> Iterator[tuple[Cast, Iterator[tuple[WorldState, Week]]]]:
+    """Yields each world of an unforked rollout, with each week and the state that it began in."""
+
+    def in_turn(state: WorldState, nodes: Iterable[Node]) -> Iterator[tuple[WorldState, Week]]:
+        for week in read_weeks(rollout, nodes):
+            yield state, week
+            state = _following(rollout, state, week)
+
+    for (nodes,) in read_forks(rollout):
+        cast = read_cast(rollout, nodes[0].world)
+        yield cast, in_turn(WorldState.start(cast), nodes)
+
+
 def read_streams(rollout: Path, world: str, until: int | None = None) -> dict[str, Stream]:
     """Returns each resident's memory stream at the end of the trunk, or after the week `until`."""
     trunks = [node for node in nodes_of(read_forks(rollout)) if node.on_trunk]
@@ -163,11 +177,15 @@ def read_streams(rollout: Path, world: str, until: int | None = None) -> dict[st
 
 def _state_after(rollout: Path, nodes: Iterable[Node], state: WorldState) -> WorldState:
     for week in read_weeks(rollout, nodes):
-        try:
-            state = state.after(week)
-        except (KeyError, ValueError) as error:
-            raise BadInput(
-                f"{week.node.path(rollout)}: its memories don't follow from the weeks before "
-                f"({error}). Restore or delete the file."
-            ) from error
+        state = _following(rollout, state, week)
     return state
+
+
+def _following(rollout: Path, state: WorldState, week: Week) -> WorldState:
+    try:
+        return state.after(week)
+    except (KeyError, ValueError) as error:
+        raise BadInput(
+            f"{week.node.path(rollout)}: its memories don't follow from the weeks before "
+            f"({error}). Restore or delete the file."
+        ) from error

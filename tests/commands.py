@@ -38,17 +38,29 @@ class Outcome(NamedTuple):
 
 
 def small_loop(model):
+    """With the rule `fork`, which its branches imply."""
+    return [*small_run(model), "fork.branches=3", "accept.margin=0"]
+
+
+def small_run(model):
+    """With the default rule."""
     return [
         *(f"policy.model={model}", "policy.engine=transformers", "policy.dtype=float32"),
-        *("world.agents=2", "world.weeks=1", "world.days=2", "fork.branches=3", "accept.margin=0"),
+        *("world.agents=2", "world.weeks=1", "world.days=2"),
         *("eval.weeks=1", "eval.validation_worlds=2", "eval.test_worlds=2", "wandb.mode=disabled"),
-        *("bench.names=[]", "bench.limit=null"),
+        *("iterations=2", "eval.every=1", "world.sentences=1", "bench.names=[]"),
+        "fork.worlds=1",
     ]
 
 
 def wordless_loop(model):
     """Residents only choose. Without free text to decode, the loop is three times as fast."""
     return [*small_loop(model), "world.sentences=0"]
+
+
+def compact(model):
+    """The default rule, with no words."""
+    return [*small_run(model), "world.sentences=0", "world.weeks=2", "train.rank=8"]
 
 
 def succeed(*arguments):

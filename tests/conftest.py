@@ -27,7 +27,7 @@ from lifereward.cli import main
 from runtime.store import files
 from sim.worlds import near_copies
 from tests import tiny
-from tests.commands import LEAN, ROOT, Outcome, small_loop, succeed, wordless_loop
+from tests.commands import LEAN, ROOT, Outcome, compact, small_loop, succeed, wordless_loop
 from tests.mock_openai import MockOpenAI
 from tests.mock_wandb import MockWandb
 from training.run import preflight
@@ -172,6 +172,11 @@ def cli(capsys, tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def _finished(qwen, built_once):
     return built_once("finished", partial(_iterate, small_loop(qwen))) / "run"
+
+
+@pytest.fixture(scope="session")
+def _by_turn(qwen, built_once):
+    return built_once("by turn", partial(_iterate, compact(qwen))) / "run"
 
 
 def _iterate(settings, folder):

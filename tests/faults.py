@@ -124,6 +124,7 @@ def _outcome(run):
     rollouts = (index.parent for index in run.rglob("tree.json"))
     exact = ("decisions.jsonl", "losses.json")
     varying = ("seconds", "tokens_cached", "tokens_computed", "tokens_per_agent_week", "entropy")
+    varying += ("sampler_gap", "sampler_kl")  # the sampler rounds as its requests were batched
     return {
         "lives": {str(r.relative_to(run)): record.digest(tree.read_rollout(r)) for r in rollouts},
         "weights": trained_weights(run),

@@ -9,6 +9,7 @@ from sim.tree import read_rollout
 from tests.commands import ROOT, rows, wordless_loop
 
 EXAMPLE = ROOT / "examples/own_method.py"
+FORKED = ["--fork", "accept.rule=fork", "fork.worlds=1", "world.weeks=1"]
 BY_CHANCE = ["simulate", "policy.engine=random", "wandb.mode=disabled", "--json"]
 WATCHED = """
 import json
@@ -100,7 +101,7 @@ def test_a_referee_changes_what_happens_but_only_within_the_rules(cli, tmp_path)
 
 def test_no_week_is_replayed_with_an_edited_referee(cli, tmp_path):
     kind = f"referee.kind={plugin(tmp_path, JUDGING.format('(Effect(mood=5),)'))}"
-    assert cli(*BY_CHANCE, "--fork", "world.weeks=1", kind, "--out", "run").code == 0
+    assert cli(*BY_CHANCE, *FORKED, kind, "--out", "run").code == 0
     plugin(tmp_path, JUDGING.format("(Effect(mood=-5),)"))
     refusal = cli("score", "run", f"accept.rule={EXAMPLE}:DailyChoices").refusal
     assert refusal.startswith("referee.kind") and "edited" in refusal
@@ -114,7 +115,7 @@ class Mine(CreditRule):
         (credit, *_) = self.screen(self.rollout.groups[0]).credits
         return Selection([replace(credit, turns={0: TurnCredit(weight=0)})])
 """
-    assert cli(*BY_CHANCE, "--fork", "world.weeks=1", "--out", "run").code == 0
+    assert cli(*BY_CHANCE, *FORKED, "--out", "run").code == 0
     scored = cli("score", "run", f"accept.rule={plugin(tmp_path, source)}", "--json").json
     assert (scored["accepted"], scored["dropped_no_labels"]) == (0, 1)
 
@@ -167,6 +168,6 @@ class Mine(CreditRule):
         credit = self.screen(self.rollout.groups[0]).credits[0]
         return {result}
 """
-    assert cli(*BY_CHANCE, "--fork", "world.weeks=1", "--out", "run").code == 0
+    assert cli(*BY_CHANCE, *FORKED, "--out", "run").code == 0
     refusal = cli("score", "run", f"accept.rule={plugin(tmp_path, source)}").refusal
     assert refusal.startswith("accept.rule") and cause in refusal

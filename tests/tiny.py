@@ -49,7 +49,7 @@ def _save(folder, tokenizer, config):
     return folder
 
 
-def qwen(folder):
+def qwen(folder, **sizes):
     """Pads with its end token."""
     from transformers import Qwen2Tokenizer, Qwen3Config
 
@@ -60,10 +60,8 @@ def qwen(folder):
     tokenizer.eos_token = tokenizer.pad_token = "<|im_end|>"
     tokenizer.chat_template = QWEN_TEMPLATE
     end = tokenizer.eos_token_id
-    config = Qwen3Config(
-        vocab_size=len(tokenizer) + 5, eos_token_id=end, pad_token_id=end, **_SIZES
-    )
-    return _save(folder, tokenizer, config)
+    sizes = {"vocab_size": len(tokenizer) + 5} | _SIZES | sizes
+    return _save(folder, tokenizer, Qwen3Config(eos_token_id=end, pad_token_id=end, **sizes))
 
 
 def gemma(folder):

@@ -80,8 +80,8 @@ def data_paragraph(manifest: Manifest) -> str:
     settings, published = manifest.settings, published_settings(manifest)
     rule, reward = _code(published["accept.rule"]), _code(published["reward.name"])
     sentences = [
-        f"The model's own replies as fictional residents, accepted by the rule {rule} under the "
-        f"reward {reward}.",
+        f"The model's own replies as fictional residents, with credit from the rule {rule} under "
+        f"the reward {reward}.",
         "No person wrote or checked them.",
     ]
     if settings.accept.forks and settings.accept.contrast:

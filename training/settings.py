@@ -7,19 +7,43 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from configs.paths import CONFIGS
+from configs.paths import CONFIGS, EARLIER_CONFIGS
 from eval.benchmarks.settings import BenchSettings, JudgeSettings, OpponentSettings
 from eval.settings import EvalSettings
 from reward.settings import AcceptSettings, RewardSettings
 from runtime.config.credentials import gives_a_key
 from runtime.config.plugins import shipped_or_plugin
-from runtime.config.resuming import FREE, MAY_MOVE, UNTIL_TRAINED, Added, keys_marked
-from runtime.config.schema import Strict, flatten, is_under, known_version, override, validate
+from runtime.config.resuming import (
+    FREE,
+    MAY_MOVE,
+    UNTIL_TRAINED,
+    Added,
+    keys_marked,
+    neutral_values,
+)
+from runtime.config.schema import (
+    Strict,
+    flatten,
+    is_under,
+    known_version,
+    override,
+    validate,
+    with_value,
+)
 from runtime.config.settings import RoleSettings, WandbSettings
 from runtime.store.files import locate, read_yaml
 from sim.memory.settings import MindSettings
 from sim.settings import EnvironmentSettings, RefereeSettings, WorldSettings
 from sim.town.settings import TownSettings
+from training.defaults import (
+    FIRST_DEFAULTS,
+    filled,
+    method_of,
+    rule_defaults,
+    with_its_control,
+    with_rule_defaults,
+    with_words_if_needed,
+)
 from training.limits import check_limits
 
 if TYPE_CHECKING:
@@ -53,16 +77,27 @@ class ReplaySettings(Strict):
     tokens: int = Field(256, ge=1)
 
 
+_OBJECTIVES = ("regression", "expected", "sft", "grpo", "dpo")
+
+
 class TrainSettings(Strict):
     init: Literal["continue", "base"] = "continue"
-    objective: Annotated[str, shipped_or_plugin(("sft",), "Class"), Added("sft")] = "sft"
-    rank: int = Field(16, ge=1)
-    layers: int | None = Field(None, ge=1)
-    loss: Annotated[Literal["vocabulary", "options"], Added("vocabulary")] = "vocabulary"
-    whiten: Annotated[bool, Added(False)] = False
-    learning_rate: float = Field(5e-4, gt=0)
-    epochs: int = Field(1, ge=1)
-    batch_size: int = Field(2, ge=1)
+    objective: Annotated[str, shipped_or_plugin(_OBJECTIVES, "Class"), Added("sft")] = "regression"
+    beta: Annotated[float, Added(0.1)] = Field(0.07, gt=0)
+    clip: Annotated[float, Added(0.2)] = Field(0.2, gt=0, lt=1)
+    kl: Annotated[float, Added(0.04)] = Field(0.04, ge=0)
+    history: Annotated[int, Added(0)] = Field(16, ge=0)
+    rank: int = Field(128, ge=1)
+    layers: int | None = Field(1, ge=1)
+    modules: Annotated[Literal["all", "attention"], Added("all")] = "attention"
+    loss: Annotated[Literal["vocabulary", "options"], Added("vocabulary")] = "options"
+    whiten: Annotated[bool, Added(False)] = True
+    learning_rate: float = Field(4e-3, gt=0)
+    schedule: Annotated[Literal["constant", "linear"], Added("constant")] = "linear"
+    weight_decay: Annotated[float, Added(0.0)] = Field(12, ge=0)
+    momentum: Annotated[float, Added(0.9)] = Field(0.5, ge=0, lt=1)
+    epochs: int = Field(2, ge=1)
+    batch_size: int = Field(8, ge=1)
     batch_tokens: Annotated[int | None, FREE] = Field(None, ge=1)  # policy.context, if unset
     gradient_checkpointing: Annotated[bool, FREE] = False
     qlora: bool = False
@@ -72,10 +107,14 @@ class TrainSettings(Strict):
 
 
 def decisive_train_settings(settings: TrainSettings) -> dict[str, Any]:
-    """Returns the settings that an adapter's steps depend on. The default objective goes unsaid."""
+    """Returns the settings that an adapter's steps depend on, as the first release listed them.
+
+    That had `loss` and `whiten`. Newer ones count only where they change anything.
+    """
     decisive = settings.model_dump(exclude=set(keys_marked(TrainSettings, FREE)))
-    if settings.objective == "sft":
-        del decisive["objective"]
+    for key, neutral in neutral_values(TrainSettings).items():
+        if decisive[key] == neutral and key not in ("loss", "whiten"):
+            del decisive[key]
     return decisive
 
 
@@ -169,10 +208,30 @@ class Settings(Strict):
         return self
 
 
-def load_settings(config: str, overrides: Sequence[str] = ()) -> Settings:
+def load_settings(
+    config: str, overrides: Sequence[str] = (), first_defaults: bool = False, trains: bool = False
+) -> Settings:
     """Reads a shipped config or a file. A key that it leaves out has its default."""
     path = locate(config, CONFIGS, "--config")
-    return overridden(read_yaml(path), str(path), overrides)
+    return overridden(read_config(path, first_defaults), str(path), overrides, trains)
+
+
+def read_config(path: Path, first_defaults: bool = False) -> dict[str, Any]:
+    """With `first_defaults`, it reads the config as a run of the first release did."""
+    if not first_defaults:
+        return with_its_control(read_yaml(path))
+    earlier = EARLIER_CONFIGS / path.name
+    is_rewritten = path.resolve().parent == CONFIGS.resolve() and earlier.exists()
+    return dict(filled(read_yaml(earlier if is_rewritten else path), FIRST_DEFAULTS))
+
+
+def stored_settings(data: dict[str, Any], source: str) -> Settings:
+    """Reads a run's settings. One that is newer than the run does what was done without it."""
+    stored = flatten(data)
+    for key, neutral in neutral_values(Settings).items():
+        if key not in stored and key.startswith(("accept.", "train.")):
+            data = with_value(data, key, neutral)
+    return overridden(data, source, ())
 
 
 def with_sections(
@@ -183,14 +242,37 @@ def with_sections(
     overrides: Sequence[str],
 ) -> Settings:
     """Returns a run's settings, with those `sections` that `config` has, and with `overrides`."""
-    data = stored.model_dump(mode="json")
+    taken = {}
     if config:
-        given = read_yaml(locate(config, CONFIGS, "--config")).keys() & sections
-        data |= load_settings(config).model_dump(mode="json", include=given)
-    return overridden(data, source, overrides)
+        load_settings(config)  # so that its faults are blamed on it
+        given = read_config(locate(config, CONFIGS, "--config"))
+        taken = {section: given[section] for section in sections if section in given}
+
+    def changed(data: dict[str, Any]) -> dict[str, Any]:
+        rule = stored.accept.model_dump(include={"rule", "control_of"})
+        return dict(filled(data | taken, {"accept": rule}))
+
+    data = stored.model_dump(mode="json")
+    new_method = method_of(override(changed(data), overrides))
+    if rule_defaults(new_method) != rule_defaults(stored.accept.method):
+        data = _without_rule_defaults(data, stored.accept.method)
+    return overridden(changed(data), source, overrides)
 
 
-def overridden(data: dict[str, Any], source: str, overrides: Sequence[str]) -> Settings:
+def _without_rule_defaults(data: dict[str, Any], method: str) -> dict[str, Any]:
+    """Leaves out what is only this rule's default, so that another's can take its place."""
+    defaults = overridden({"accept": {"rule": method}}, "", ()).model_dump(mode="json")
+    return data | {
+        section: dict(
+            item for item in data[section].items() if item not in defaults[section].items()
+        )
+        for section in ("accept", "train")
+    }
+
+
+def overridden(
+    data: dict[str, Any], source: str, overrides: Sequence[str], trains: bool = False
+) -> Settings:
     """Validates `data`, which came from `source`, with the command line's `overrides` over it."""
     typed_keys = [argument.partition("=")[0] for argument in overrides]
 
@@ -201,4 +283,5 @@ def overridden(data: dict[str, Any], source: str, overrides: Sequence[str]) -> S
                 return "command line"
         return source
 
-    return validate(Settings, override(data, overrides), origin)
+    data = with_words_if_needed(override(data, overrides), trains)
+    return validate(Settings, with_rule_defaults(data), origin)

@@ -10,9 +10,9 @@ from lifereward.commands.options import CONFIG, DryRun, Json, Out, Overrides
 from lifereward.commands.process import command
 from lifereward.terminal.tables import print_result, show
 from training.loop import iterate as run_loop
+from training.run.first_defaults import settings_for_run
 from training.run.origin import Origin
 from training.run.plan import make_plan
-from training.settings import load_settings
 
 
 def iterate(
@@ -48,7 +48,7 @@ def iterate(
             settings = origin.settings(config, overrides or [])
         else:
             name = config or "quickstart"
-            settings = load_settings(name, overrides or [])
+            settings = settings_for_run(name, overrides or [], "training", out)
         plan = make_plan(settings, "training", out, name, trains=True, origin=origin)
         result = None if check else run_loop(plan)
     if result is None:

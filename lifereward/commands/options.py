@@ -13,7 +13,7 @@ Overrides = Annotated[
     typer.Argument(metavar="[KEY=VALUE]...", help="Settings, as in policy.model=NAME seed=3."),
 ]
 CONFIG = typer.Option(
-    metavar="NAME_OR_FILE", help="quickstart, cpu-study, gpu, decade, paper, party, or a file."
+    metavar="NAME_OR_FILE", help="quickstart, cpu-credit, gpu, decade, paper, party, or a file."
 )
 Config = Annotated[str, CONFIG]
 Sections = Annotated[

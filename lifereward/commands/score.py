@@ -30,7 +30,8 @@ from training.run.inputs import CREDIT_PLUGIN_KEYS, plugin_digests
 from training.run.job import open_job
 from training.run.manifest import Manifest
 from training.run.plan import check_rule_fits
-from training.stages.credit import AssignedCredit, RecordedRollout, credit_stage
+from training.run.recorded import RecordedRollout
+from training.stages.credit import AssignedCredit, credit_stage
 
 
 def score(
@@ -78,9 +79,9 @@ def _score(
     }
     if manifest.kind == "simulation":
         summary |= _by_resident(RecordedRollout(rollout, manifest).groups)
-        if settings.accept.forks:
+        if settings.accept.rule != "advantage":
             say(
-                "This rollout has no forks, so nothing is accepted. For that, use "
+                "This rollout isn't for training, so nothing is accepted. For that, use "
                 "`simulate --fork`, or accept.rule=advantage."
             )
             return summary

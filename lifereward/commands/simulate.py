@@ -13,10 +13,10 @@ from lifereward.town.runs import RecordedTown
 from runtime.store.files import write_json
 from sim.record import digest
 from sim.tree import read_rollout
+from training.run.first_defaults import settings_for_run
 from training.run.job import open_planned_job
 from training.run.manifest import Kind
 from training.run.plan import Plan, make_plan
-from training.settings import load_settings
 from training.stages.rollout import rollout_stage
 
 
@@ -26,7 +26,7 @@ def simulate(
     out: Out = None,
     as_json: Json = False,
     fork: Annotated[
-        bool, typer.Option("--fork", help="Fork training worlds, for `score` and `train`.")
+        bool, typer.Option("--fork", help="Live training worlds, for `score` and `train`.")
     ] = False,
     dry_run: DryRun = False,
 ) -> None:
@@ -36,7 +36,8 @@ def simulate(
         print_dry_run(config, overrides or [], kind, False, as_json)
         return
     with command():
-        plan = make_plan(load_settings(config, overrides or []), kind, out, config, trains=False)
+        settings = settings_for_run(config, overrides or [], kind, out)
+        plan = make_plan(settings, kind, out, config, trains=False)
         summary = _simulate(plan)
     show(summary, as_json)
 

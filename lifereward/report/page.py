@@ -13,6 +13,7 @@ from lifereward.report.candidates import pack_candidates
 from lifereward.report.packs import Packs, packed
 from lifereward.report.privacy import PathHider
 from lifereward.report.society import pack_societies
+from lifereward.report.turns import pack_turns
 from runtime.config.schema import flatten
 from runtime.config.settings import SERVER_KEYS
 from runtime.store.files import atomic, read_json
@@ -24,7 +25,7 @@ ROOM = 23_500_000  # bytes for candidates, societies and stories, which keeps th
 REPORT_MARK = '<script type="text/plain" id="pack-findings">'  # every report holds it
 
 _STATIC = Path(__file__).with_name("static")
-_SCRIPTS = ("dom", "charts", "findings", "network", "society", "weeks", "lives", "main")
+_SCRIPTS = ("dom", "charts", "findings", "network", "society", "weeks", "lives", "turns", "main")
 _PRIVATE = {*SERVER_KEYS, "wandb"}
 
 
@@ -78,7 +79,9 @@ def _findings(folder: RunFolder, packs: Packs) -> dict[str, Any]:
             outcome = read_json(folder.outcome(1), OUTCOME_VERSION)
 
     # The order matters: each takes its share of the room that the ones before it have left.
-    candidates = pack_candidates(folder, settings.reward, packs)
+    by_turn = settings.accept.method == "counterfactual"
+    candidates = [] if by_turn else pack_candidates(folder, settings.reward, packs)
+    turns = pack_turns(folder, audited.sound, packs)
     societies = pack_societies(folder, packs)
     worlds = stories.pack_stories(folder, settings.reward, packs)
     hide = PathHider(folder.root, settings.model_dump(mode="json")).hide
@@ -94,6 +97,7 @@ def _findings(folder: RunFolder, packs: Packs) -> dict[str, Any]:
         "blocks": hide(blocks),
         "outcome": outcome,
         "futures": candidates,
+        "turns": turns,
         "societies": societies,
         "worlds": worlds,
         "event_fields": weeks.FIELDS,

@@ -145,7 +145,7 @@ def _caveats(result: dict[str, Any], manifest: Manifest, metric: str) -> Iterato
             "another run, with its reward, rule and training."
         )
     if settings.accept.rule == "random" and result["best_iteration"] >= own:
-        yield "This run is a control: it trained on futures that were picked blindly."
+        yield "This run is a control: its credit was given by chance."
     if base > max(trained):
         yield "On the validation worlds, the base scored higher than every adapter."
     if random_baseline >= max(base, *trained):

@@ -1,9 +1,13 @@
 """The one interface that every engine has."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from runtime.config.settings import RoleSettings
 from runtime.llm.roles import ModelClient
+
+if TYPE_CHECKING:
+    from runtime.models.frozen_states import FrozenStates
 
 
 class Engine:
@@ -18,6 +22,9 @@ class Engine:
 
     async def serve_only(self, roles: Sequence[RoleSettings]) -> None:
         """Tunes the engine for the roles of the coming stage, and unloads others' adapters."""
+
+    async def keep_states(self, states: "FrozenStates | None") -> None:
+        """From now on adds its own role's hidden states to `states`, if it runs in this process."""
 
     async def clear_cache(self) -> None:
         """Frees the memory of the KV cache, if that is in this process."""

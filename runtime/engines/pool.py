@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from runtime.config.settings import RoleSettings
 from runtime.distributed import process_group
@@ -27,6 +27,9 @@ from runtime.engines.vllm.placement import Gpus, place
 from runtime.llm.roles import Role
 from runtime.models.adapters import adapter_name, adapter_rank
 from runtime.progress import say
+
+if TYPE_CHECKING:
+    from runtime.models.frozen_states import FrozenStates
 
 # The other engines and the model loader are imported where they are used, so that a job on the
 # `random` engine doesn't wait for torch.
@@ -119,6 +122,12 @@ class EnginePool:
             return (await self.serve([policy]))[0], None
         served_policy, served_referee = await self.serve([policy, referee])
         return served_policy, served_referee
+
+    async def keep_states(self, role: RoleSettings, states: "FrozenStates | None") -> None:
+        """Has the role's engine, if it is running, add to `states`. With None, it stops that."""
+        for engine, launch in self._running.items():
+            if launch.owner.shares_engine_with(role):
+                await engine.keep_states(states)
 
     async def make_room_for_training(self) -> None:
         """Stops the engines that are on an accelerator, and empties the others' caches."""

@@ -215,7 +215,8 @@ class TokenClient(Layout):
         ids = completion.ids
         finished = ids[-1:] == (self.chat.end,)
         said = self.chat.decode(ids[:-1] if finished else ids)
-        spans = [Span(ids, finished, request.choice, completion.logprobs)]
+        words = request.output_format.regex if request.constrained and not request.choice else ""
+        spans = [Span(ids, finished, request.choice, completion.logprobs, words)]
         if request.constrained:
             return (said if finished else ""), spans
         if not finished:

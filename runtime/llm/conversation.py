@@ -34,6 +34,7 @@ class Span:
     # Of each id, under the distribution that it was sampled from: after the grammar, the
     # temperature, top-k and top-p. Empty if it wasn't sampled, or the engine can't tell.
     logprobs: tuple[float, ...] = ()
+    words: str = ""  # the regex that held it, if it is free text
 
 
 class TurnKey(NamedTuple):

@@ -17,6 +17,12 @@ def _on_amd() -> bool:
     return has_onednn and bool(torch.cpu.get_capabilities().get("sse4a"))
 
 
+@functools.cache
+def _has_avx512() -> bool:
+    """Without it, oneDNN's products are no faster than those in torch's fused attention."""
+    return bool(torch.cpu.get_capabilities().get("avx512_f"))
+
+
 def _linear(
     input: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None
 ) -> torch.Tensor:
@@ -31,7 +37,7 @@ class _OneDnnLinear(torch.nn.Linear):
 
 def attends_faster(query: torch.Tensor) -> bool:
     """Returns whether `attend` beats torch's own attention for these queries."""
-    return query.is_cpu and query.shape[2] >= _FEWEST_QUERIES and _on_amd()
+    return query.is_cpu and query.shape[2] >= _FEWEST_QUERIES and _on_amd() and _has_avx512()
 
 
 def attend(

@@ -82,6 +82,9 @@ class RunFolder:
         """AdamW's moments after the iteration, from which the next one goes on."""
         return self.iteration(iteration) / "optimizer.safetensors"
 
+    def options(self, iteration: int) -> Path:
+        return self.iteration(iteration) / "options.json"
+
     def losses(self, iteration: int) -> Path:
         return self.iteration(iteration) / "losses.json"
 

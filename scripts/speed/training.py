@@ -13,9 +13,11 @@ from trl import SFTConfig, SFTTrainer
 from runtime.config.settings import RoleSettings
 from runtime.llm.conversation import NO_LABEL
 from runtime.models import hardware
+from runtime.models.frozen_states import FrozenStates
 from runtime.models.loading import load_model, load_tokenizer
 from scripts.speed.rows import Row, Setup, Target
 from scripts.speed.workload import Workload, computing
+from training.defaults import rule_defaults
 from training.settings import TrainSettings
 from training.trainer.samples import Example, count_labels
 from training.trainer.trainer import Trainer
@@ -23,7 +25,7 @@ from training.trainer.trainer import Trainer
 
 def measure(setup: Setup) -> Iterator[Row]:
     work = Workload.of(setup, conversations=4)
-    role, settings = work.role(setup.model), TrainSettings()
+    role, settings = work.role(setup.model), TrainSettings(**rule_defaults("advantage")["train"])
 
     def ours(examples: list[Example]) -> None:
         trainer = Trainer(role, settings)
@@ -59,6 +61,29 @@ def measure(setup: Setup) -> Iterator[Row]:
             "baseline_tokens": tokens,
             "baseline_labels": labels,
         },
+    )
+    yield _later_epoch(conversations, role)
+
+
+def _later_epoch(examples: list[Example], role: RoleSettings) -> Row:
+    """Times the default adapter on samples that it has met, with and without their kept states."""
+    settings = TrainSettings(objective="sft", whiten=False)
+    rates = []
+    for states in (FrozenStates(settings.layers or 1), None):
+        trainer = Trainer(role, settings, states=states)
+        trainer.fit(examples, seed=0)
+        started = time.perf_counter()
+        trainer.fit(examples, seed=0)
+        rates.append(len(examples) / (time.perf_counter() - started))
+    kept, computed = rates
+    return Row(
+        "Training the last layer on them again",
+        "samples/s",
+        Target("at least", 3, of_ratio=True),
+        kept,
+        computed,
+        "computing the frozen layers each time",
+        computing(role),
     )
 
 

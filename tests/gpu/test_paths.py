@@ -1,41 +1,68 @@
 """What `scripts/check-gpu` runs: the whole loop on a real model, once for each GPU path."""
 
+import json
 import os
+import shutil
 import time
 from contextlib import suppress
+from functools import partial
 
 import psutil
 import pytest
 import torch
 from safetensors.torch import load_file
 
-from tests.commands import PLAIN, ROOT, SMOL, small_loop
+from tests import tiny
+from tests.commands import PLAIN, ROOT, SMOL, small_run
 from tests.ranks import launched
 
 CHECK = os.environ.get("LIFEREWARD_CHECK")
 REHEARSAL = CHECK == "rehearsal"
-MODEL = SMOL if REHEARSAL else "Qwen/Qwen3-0.6B"  # SMOL's three KV heads don't divide by two
+OFFLINE = CHECK == "offline"
+QWEN3_SHAPE = {  # of Qwen3-0.6B
+    "vocab_size": 151936,
+    "hidden_size": 1024,
+    "intermediate_size": 3072,
+    "num_hidden_layers": 28,
+    "num_attention_heads": 16,
+    "num_key_value_heads": 8,
+    "head_dim": 128,
+    "initializer_range": 0.02,
+    "tie_word_embeddings": True,
+}
+# SMOL's three KV heads don't divide by two. Offline, the model is a link in the test's folder.
+MODEL = SMOL if REHEARSAL else "./model" if OFFLINE else "Qwen/Qwen3-0.6B"
 DEVICE = "cpu" if REHEARSAL else "cuda"
 LOOP = [
-    *(ROOT / "training/iterate.py", *small_loop(MODEL), "policy.dtype=auto", "iterations=1"),
-    *("train.trial=true", "train.gradient_checkpointing=true", "--out", "run", "--json"),
+    *(ROOT / "training/iterate.py", *small_run(MODEL), "policy.dtype=auto", "iterations=1"),
+    *("world.sentences=0", "train.trial=true", "--out", "run", "--json"),
 ]
 VLLM = ["policy.engine=vllm", *(["policy.vllm.args=[--enforce-eager]"] if REHEARSAL else [])]
 
 pytestmark = pytest.mark.skipif(not CHECK, reason="scripts/check-gpu runs these")
 needs_vllm = pytest.mark.skipif(
-    REHEARSAL and "LIFEREWARD_VLLM" not in os.environ, reason="needs LIFEREWARD_VLLM"
+    not (shutil.which("vllm") or "LIFEREWARD_VLLM" in os.environ), reason="needs vLLM"
 )
 needs_two = pytest.mark.skipif(
-    CHECK == "gpu" and torch.cuda.device_count() < 2, reason="needs two GPUs"
+    not REHEARSAL and torch.cuda.device_count() < 2, reason="needs two GPUs"
 )
-both_ways = pytest.mark.parametrize("way", [PLAIN, []], ids=["plain", "whitened"])
+FORK = ["accept.rule=fork", "accept.margin=0", *PLAIN, "train.gradient_checkpointing=true"]
+WORDS = ["world.sentences=1", "referee.kind=model", "accept.replays=8"]
+
+both_ways = pytest.mark.parametrize("way", [FORK, []], ids=["fork", "counterfactual"])
 no_rehearsal = pytest.mark.skipif(REHEARSAL, reason="can't run on a CPU")
 
 
 @pytest.fixture(autouse=True)
 def _small_cpu_server(monkeypatch):
     monkeypatch.setenv("VLLM_CPU_KVCACHE_SPACE", "1")
+
+
+@pytest.fixture(autouse=True)
+def _random_model(built_once, tmp_path):
+    if OFFLINE:
+        model = built_once("qwen3-shape", partial(tiny.qwen, **QWEN3_SHAPE))
+        (tmp_path / "model").symlink_to(model)
 
 
 def offspring(launcher):
@@ -53,9 +80,9 @@ def assert_all_end(processes):
     assert not [process for process in processes if runs(process)]
 
 
-def loop(folder, *arguments, ranks=1, machines=1, config="multi-gpu"):
+def loop(folder, *arguments, ranks=1, machines=1, config=None):
     """Checks that it trains, and leaves no process behind. Returns what it said."""
-    config, seen = config if ranks > 1 else "one-gpu", set()
+    config, seen = config or ("multi-gpu" if ranks > 1 else "one-gpu"), set()
     with launched(folder, *LOOP, *arguments, ranks=ranks, machines=machines, config=config) as jobs:
         while any(job.poll() is None for job in jobs):
             seen.update(process for job in jobs for process in offspring(job))
@@ -91,13 +118,26 @@ def test_transformers_engine_and_training(tmp_path, way):
     assert f"Engine: transformers ({DEVICE}" in said and "Trial step" in said
 
 
+def test_a_model_referee_and_benchmarks(tmp_path):
+    benchmarks = ["bench.names=[negotiation, general]", "bench.limit=2"]
+    replay = ["train.replay.share=0.5", "train.replay.tokens=16"]
+    assert "Benchmarks 1" in loop(tmp_path, *WORDS, *benchmarks, *replay)
+
+
+@pytest.mark.parametrize("objective", ["expected", "grpo", "dpo"])
+def test_objectives(tmp_path, objective):
+    loop(tmp_path, f"train.objective={objective}")
+    trained = json.loads((tmp_path / "run/iteration-1/train.json").read_text())["metrics"]
+    assert trained["sampler_gap"] < 0.05 and trained["kl"] > 0
+
+
 def test_qlora(tmp_path):
     assert "a 4-bit base" in loop(tmp_path, "train.qlora=true")
 
 
 @needs_vllm
 def test_vllm_makes_way_for_training(tmp_path):
-    starts = loop(tmp_path, *VLLM, "referee.kind=model").count("Engine: vllm")
+    starts = loop(tmp_path, *VLLM, *WORDS).count("Engine: vllm")
     assert starts == (1 if REHEARSAL else 2)  # on a CPU it stays
 
 
@@ -127,11 +167,11 @@ def test_two_machines_on_loopback(tmp_path):
     loop(tmp_path, "bench.names=[foresight]", "bench.limit=4", ranks=2, machines=2)
 
 
-@needs_two
 @no_rehearsal
 @both_ways
-def test_fsdp(tmp_path, way):
-    assert "sharded" in resumed(tmp_path, way, ranks=2, config="fsdp")
+@pytest.mark.parametrize("ranks", [1, pytest.param(2, marks=needs_two)])
+def test_fsdp(tmp_path, way, ranks):
+    assert "sharded" in resumed(tmp_path, way, ranks, config="fsdp")
 
 
 @needs_two
@@ -144,5 +184,5 @@ def test_tensor_parallel(tmp_path):
 @needs_two
 @no_rehearsal
 def test_a_referee_on_its_own_gpu(tmp_path):
-    loop(tmp_path, *VLLM, "referee.kind=model", "referee.vllm.gpus=[1]", ranks=2)
+    loop(tmp_path, *VLLM, *WORDS, "referee.vllm.gpus=[1]", ranks=2)
     assert servers(tmp_path) == ["vllm", "vllm-referee"]

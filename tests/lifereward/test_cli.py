@@ -38,7 +38,10 @@ def test_simulate_is_reproducible_without_a_model(cli):
         (["world.agents=many"], "world.agents: Input should be a valid integer"),
         (["seed"], "KEY=VALUE"),
         (["policy=x"], "is a section"),
-        (["--config", "nope"], "one of: cpu-study, decade, gpu, paper, party, quickstart"),
+        (
+            ["--config", "nope"],
+            "one of: cpu-credit, cpu-study, decade, gpu, paper, party, quickstart",
+        ),
         (["world.name=nope"], "world.name: 'nope'"),
         (["world.test=[harbour]"], "overlap"),
         (["policy.engine=random"], "no model to train"),
@@ -47,9 +50,9 @@ def test_simulate_is_reproducible_without_a_model(cli):
         (["policy.context=8192"], "at most 4096"),
         (["train.batch_tokens=100"], "train.batch_tokens"),
         (["world.sentences=8"], "policy.context: 1280 tokens can't hold"),
-        (["policy.sampling.temperature=0"], "all branches are alike"),
+        (["accept.rule=fork", "policy.sampling.temperature=0"], "all branches are alike"),
         (["policy.template_args.tokenize=true"], "policy.template_args"),
-        (["world.test=[a, b, c, d]"], "eval.test_worlds"),
+        (["world.test=[a, b, c, d, e, f, g]"], "eval.test_worlds"),
         (["fork.focal=9"], "fork.focal"),
     ],
 )

@@ -15,12 +15,13 @@ BY_CHANCE = [
     *("simulate", "--fork", "policy.engine=random", "wandb.mode=disabled", "--json"),
     *("fork.worlds=2", "fork.branches=3", "fork.lookahead=1", "mind.recall=2", "world.weeks=12"),
 ]
-# As a study, so that both ways to train share one launch.
+# As a study, so that all ways to train share one launch.
 STUDY = """
 seeds: [0]
 arms:
   whitened: {iterations: 2, train: {trial: true}}
   plain: {iterations: 1, train: {loss: vocabulary, whiten: false, layers: null}}
+  by-turn: {iterations: 1, accept: {rule: counterfactual}, train: {learning_rate: 6e-4}}
 """
 
 
@@ -38,12 +39,12 @@ def test_two_ranks_run_the_loop_and_train_what_one_process_would(
     command = ["-m", "lifereward", "study", "ways.yaml", *arguments, "--out", "out"]
     with launched(tmp_path, *command) as (job,):
         assert job.wait() == 0, job.said
-    assert json.loads(job.out)["checkpoints"] == ["base", "whitened", "plain"]
+    assert json.loads(job.out)["checkpoints"] == ["base", "whitened", "plain", "by-turn"]
     assert "Training on 2 x " in job.said and "Warning: no sample" not in job.said
-    assert job.said.count("Run folder") + job.said.count("Resuming") == 2
-    assert (job.said.count("Trial step"), job.said.count("Train 1: loss")) == (1, 2)
+    assert job.said.count("Run folder") + job.said.count("Resuming") == 3
+    assert (job.said.count("Trial step"), job.said.count("Train 1: loss")) == (1, 3)
 
-    for arm, iteration in (("whitened", 1), ("whitened", 2), ("plain", 1)):
+    for arm, iteration in (("whitened", 1), ("whitened", 2), ("plain", 1), ("by-turn", 1)):
         run, alone = tmp_path / f"out/runs/{arm}-seed-0", tmp_path / f"{arm}-{iteration}"
         assert len(list(run.glob("wandb/offline-run-*"))) == 1
         assert len(list(run.glob(f"benchmarks/checkpoint-{iteration}/*/played/*.json"))) == 4

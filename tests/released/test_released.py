@@ -71,7 +71,8 @@ def assert_same_figures(ours, theirs):
 @pytest.mark.parametrize("name", INDEX["lives"])
 def test_the_same_seeds_give_the_same_lives(cli, name):
     lives = INDEX["lives"][name]
-    assert cli(*lives["command"], "--json").json["digest"] == lives["digest"]
+    as_then = ["fork.worlds=1", "world.sentences=1"] if name == "forks" else []  # the quickstart's
+    assert cli(*lives["command"], *as_then, "--json").json["digest"] == lives["digest"]
 
 
 def test_a_finished_run_reports_compares_and_exports(cli, released, tmp_path):

@@ -44,6 +44,8 @@ def week_of(node):
 
 
 def accept(groups, week, settings, seed):
+    rule = settings.rule if "rule" in settings.model_fields_set else "fork"
+    settings = settings.model_copy(update={"rule": rule, "control_of": "fork"})
     return assign_credit(SimpleNamespace(groups=groups, week=week), settings, seed)
 
 

@@ -39,7 +39,8 @@ def test_every_way_to_roll_out_generates_as_much(quick, monkeypatch):
 
 
 def test_both_ways_to_train_see_the_same_labels(quick):
-    (row,) = training.measure(quick)
+    row, with_kept_states = training.measure(quick)
+    assert with_kept_states.ratio > 0
     assert row.counts["labels"] == row.counts["baseline_labels"] > 0
     assert row.counts["tokens"] < row.counts["baseline_tokens"]
 

@@ -10,6 +10,7 @@ from runtime.errors import BadInput
 from runtime.store.folder import RunFolder
 from sim import record
 from tests.commands import ROOT, contents, rows, wordless_loop
+from training.run import recorded
 from training.run.examples import example_decisions, transcripts
 from training.run.job import open_job
 from training.run.manifest import Manifest
@@ -33,7 +34,7 @@ def run(tmp_path):
 
 def assigned_credit(run):
     manifest = Manifest.read(run)
-    rollout = credit.RecordedRollout(run.rollout(1), manifest)
+    rollout = recorded.RecordedRollout(run.rollout(1), manifest)
     return credit.AssignedCredit(rollout, manifest.settings, 1)
 
 
@@ -67,7 +68,7 @@ def test_advantage_takes_a_quarter_of_each_world_and_year(cli, simulate, run):
 
 
 def test_accepting_holds_only_the_conversations_of_the_chosen(simulate, run, monkeypatch):
-    assert simulate("--fork", *YEARS, "world.weeks=20", "world.year=10").code == 0
+    assert simulate("--fork", *YEARS, "fork.worlds=1", "world.weeks=20", "world.year=10").code == 0
     conversations, held, read_week = [], [], record.read_week
 
     def watched(path):
@@ -76,7 +77,7 @@ def test_accepting_holds_only_the_conversations_of_the_chosen(simulate, run, mon
         held.append(sum(conversation() is not None for conversation in conversations))
         return week
 
-    for module in (record, credit):
+    for module in (record, recorded):
         monkeypatch.setattr(module, "read_week", watched)
     assigned_credit(run)
     assert 20 <= max(held) <= 20 + 2 * 4  # a quarter of 80, and two whole weeks

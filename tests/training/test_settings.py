@@ -9,15 +9,16 @@ from configs.paths import CONFIGS
 from runtime.errors import BadInput
 from tests.commands import ROOT
 from tests.doubles import write_world
+from training.defaults import FIRST_DEFAULTS
 from training.run.manifest import Manifest
 from training.run.plan import check_trainable, make_plan
-from training.settings import Settings, load_settings
+from training.settings import Settings, load_settings, overridden
 
 
 def test_the_quickstart_trains_as_the_study_does_and_lives_by_the_defaults():
-    quick, study = load_settings("quickstart"), load_settings("cpu-study")
-    assert (quick.train, quick.accept.contrast) == (study.train, study.accept.contrast)
-    own = {"accept": {"contrast"}, "train": True, "bench": {"names", "limit"}}
+    quick, study = load_settings("quickstart"), load_settings("cpu-credit")
+    assert (quick.train, quick.accept) == (study.train, study.accept)
+    own = {"iterations": True, "fork": {"worlds"}, "eval": True}
     assert quick.model_dump(exclude=own) == Settings().model_dump(exclude=own)
 
 
@@ -111,7 +112,8 @@ def test_what_may_change_on_resuming(override, resumes_untrained, resumes_traine
 
 
 def test_a_new_setting_does_not_rename_the_run_folders_that_users_have():
-    assert Manifest("training", Settings(), {}).fingerprint == "69d5c3c1"
+    first = overridden(FIRST_DEFAULTS, "", [])
+    assert Manifest("training", first, {}).fingerprint == "69d5c3c1"
 
 
 def test_the_context_may_grow_on_resuming_but_not_shrink():

@@ -16,13 +16,15 @@ from runtime.llm.roles import turn_for
 from sim import tree
 from tests.doubles import roll_out
 from training.run.manifest import Manifest
+from training.run.recorded import RecordedRollout
 from training.run.worlds import Worlds
 from training.settings import load_settings
-from training.stages.credit import AssignedCredit, RecordedRollout
+from training.stages.credit import AssignedCredit
 
 SIZES = [
     *("iterations=2", "fork.worlds=24", "world.weeks=1", "world.sentences=0"),
     *("accept.per_persona=99", "eval.test_worlds=24", "eval.weeks=2"),
+    *("fork.branches=4", "accept.contrast=1"),
 ]
 
 

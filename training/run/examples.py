@@ -56,4 +56,6 @@ def _pairs(group: Sequence[Decision]) -> list[tuple[Decision, ...]]:
     worst_first = sorted(group, key=itemgetter("advantage"))
     accepted = [row for row in reversed(worst_first) if row["accepted"]]
     rejected = [row for row in worst_first if not row["accepted"]]
+    if not rejected and len(accepted) > 1:  # as when every week has credit for its turns
+        return [(accepted[0], accepted[-1])]
     return list(zip(accepted, rejected, strict=False)) or [(worst_first[0],)]

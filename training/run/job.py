@@ -14,11 +14,13 @@ from runtime.config.schema import is_under
 from runtime.config.settings import RoleSettings
 from runtime.distributed import process_group
 from runtime.engines.pool import EnginePool
+from runtime.engines.random_engine import random_role
 from runtime.errors import BadInput
 from runtime.progress import say
 from runtime.store.budget import Budget
 from runtime.store.folder import DECISIONS, SAMPLES, RunFolder
 from runtime.store.tracking import Tracker
+from sim.environment import Environment
 from training.publishing import publish_stored
 from training.run import stage_results
 from training.run.checkpoints import checkpoint_adapter
@@ -31,6 +33,7 @@ from training.run.reweighing import reweigh
 from training.settings import Settings
 
 if TYPE_CHECKING:
+    from runtime.models.frozen_states import FrozenStates
     from training.trainer.trainer import Trainer
 
 P = ParamSpec("P")
@@ -80,10 +83,31 @@ class Job:
         assert self._plan, "only a job with a plan rolls out"
         return self._plan
 
+    @functools.cached_property
+    def frozen_states(self) -> "FrozenStates | None":
+        """The output of the layers below `train.layers`. It outlasts trainer and engines."""
+        from runtime.models.frozen_states import FrozenStates
+
+        layers = self.settings.train.layers
+        return FrozenStates(layers) if layers else None
+
     def policy(self, checkpoint: int) -> RoleSettings:
         """Returns the policy's settings with the adapter of this checkpoint."""
         adapter = checkpoint_adapter(self.settings, self.folder, checkpoint)
         return self.settings.policy.with_adapter(adapter)
+
+    async def environment(self, checkpoint: int | None) -> Environment:
+        """Returns the run's environment with this checkpoint as the policy, or with chance."""
+        environment = self.plan.environment
+        referee = self.settings.referee.role(self.settings.policy)
+        if checkpoint is None and referee is None:
+            return environment
+        # For chance the policy is served too, so that the referee keeps its GPUs, with no restart.
+        roles = await self.engines.serve_society(self.policy(checkpoint or 0), referee)
+        policy, referee_role = roles
+        if checkpoint is None:
+            policy = random_role(self.settings.policy)
+        return environment.with_models(policy, referee_role)
 
     def close_trainer(self) -> None:
         trainer, self.trainer = self.trainer, None

@@ -24,7 +24,7 @@ from runtime.store.files import read_json, write_json
 from runtime.store.folder import RunFolder
 from training.run.inputs import CODE, changed_inputs, is_detail, role_digests, whole_of
 from training.run.provenance import commit
-from training.settings import Settings, overridden
+from training.settings import Settings, stored_settings
 
 MANIFEST_VERSION = 1
 Kind = Literal["training", "simulation", "evaluation"]
@@ -77,6 +77,8 @@ class Manifest:
     keeps_optimizer: bool = True
     # By split, how many worlds the first release drew, which mixed people anew when they ran out.
     remixed_worlds: dict[str, int] = field(default_factory=dict)
+    # Whether a key that its config leaves out has the default of the first release.
+    first_defaults: bool = False
     commit: str | None = field(default_factory=commit)  # of the code that began the run
 
     @classmethod
@@ -94,11 +96,12 @@ class Manifest:
                 "engine": str(engine),
                 "wandb_id": str(wandb_id),
             } if isinstance(first_contexts, dict):
-                resolved = overridden(settings, str(path), ())
+                resolved = stored_settings(settings, str(path))
                 return cls(
                     *(kind, resolved, digests, engine, wandb_id, first_contexts),
                     keeps_optimizer=stored.get("keeps_optimizer", False),
                     remixed_worlds=stored.get("remixed_worlds", resolved.eval.worlds),
+                    first_defaults=stored.get("first_defaults", True),
                     commit=stored.get("commit"),
                 )
         raise BadInput(f"{path}: isn't a run's manifest. Restore the file.")
@@ -256,6 +259,7 @@ class Manifest:
             first_contexts=raised | earlier.first_contexts,
             keeps_optimizer=earlier.keeps_optimizer,
             remixed_worlds=earlier.remixed_worlds,
+            first_defaults=earlier.first_defaults,
         )
 
     def _describe_change(self, earlier: Self, key: str) -> str:

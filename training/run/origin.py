@@ -56,10 +56,9 @@ class Origin:
         faults = manifest.conflicts(self.manifest, trained=False, origin=False)
         if was.accept.forks != now.accept.forks:
             faults.append(f"accept.rule={now.accept.rule} needs rollouts of another shape")
-        if self.iteration > 1 and was.train.rank != now.train.rank:
-            faults.append(f"its earlier adapters have train.rank={was.train.rank}")
-        if self.iteration > 1 and was.train.layers != now.train.layers:
-            faults.append(f"its earlier adapters have train.layers={was.train.layers}")
+        for key in ("train.rank", "train.layers", "train.modules"):
+            if self.iteration > 1 and was.value_of(key) != now.value_of(key):
+                faults.append(f"its earlier adapters have {key}={was.value_of(key)}")
         continued = self.iteration > 1 and now.train.init == "continue"
         if continued and now.train.whiten and not was.train.whiten:
             faults.append("train.whiten needs a new adapter, as with train.init=base")

@@ -93,15 +93,24 @@ def make_plan(
 
 def _default_folder(manifest: Manifest, config: str) -> RunFolder:
     """Returns the folder that is named after these settings, or that of a run which they extend."""
-    name = re.sub(r"[^\w.-]+", "-", Path(config).stem)
-    own = RunFolder(Path("runs", f"{name}-{manifest.fingerprint}"))
+    own = RunFolder(Path("runs", f"{_name_of(config)}-{manifest.fingerprint}"))
     if own.manifest.exists():
         return own
-    for folder in map(RunFolder, sorted(Path("runs").glob(f"{name}-{'[0-9a-f]' * 8}"))):
+    for folder in default_folders(config):
         with suppress(BadInput):  # it is no run that can be read
             if manifest.extends(Manifest.read(folder)):
                 return folder
     return own
+
+
+def default_folders(config: str) -> list[RunFolder]:
+    """Returns the folders that were named after this config."""
+    paths = Path("runs").glob(f"{_name_of(config)}-{'[0-9a-f]' * 8}")
+    return [RunFolder(path) for path in sorted(paths)]
+
+
+def _name_of(config: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", Path(config).stem)
 
 
 def check_rule_fits(manifest: Manifest, folder: RunFolder) -> None:
@@ -110,7 +119,8 @@ def check_rule_fits(manifest: Manifest, folder: RunFolder) -> None:
         return
     was, now = Manifest.read(folder).settings.accept, manifest.settings.accept
     if was.forks != now.forks:
-        shape, fitting = ("forked", "fork or random") if was.forks else ("unforked", "advantage")
+        shape = "forked" if was.forks else "unforked"
+        fitting = "fork or random" if was.forks else "counterfactual or advantage"
         raise BadInput(
             f"accept.rule: {now.rule} doesn't fit the {shape} rollouts of {folder.root}. Use "
             f"{fitting} here, or start a new run with accept.rule={now.rule}."
@@ -132,6 +142,12 @@ def check_trainable(settings: Settings) -> None:
         raise BadInput("train.qlora: needs bitsandbytes. Install it with `scripts/setup gpu`.")
     if settings.train.qlora and os.environ.get("ACCELERATE_USE_FSDP") == "true":
         raise BadInput("train.qlora: FSDP can't shard a 4-bit base. Use one or the other.")
+    objective, method = settings.train.objective, settings.accept.method
+    if objective in ("regression", "expected", "dpo") and method in ("fork", "advantage"):
+        raise BadInput(
+            f"train.objective: {objective} needs the values of each turn's alternatives, which the "
+            f"rule {method} doesn't give. Use accept.rule=counterfactual, or sft or grpo."
+        )
     sampling = settings.policy.sampling
     if settings.accept.forks and (sampling.temperature == 0 or sampling.top_k == 1):
         raise BadInput(

@@ -66,12 +66,18 @@ def _try_every_prompt(settings: Settings, cast: Cast) -> None:
 
 def _try_reward(settings: Settings, cast: Cast) -> None:
     """Calls the user's reward on as many weeks as it will be given."""
-    load_reward(settings.reward)(_live_by_chance(settings, cast, _trained_weeks(settings)))
+    reward = load_reward(settings.reward)
+    weeks = _live_by_chance(settings, cast, _trained_weeks(settings))
+    reward(weeks)
+    if settings.accept.method == "counterfactual":  # a world's first week has none before it
+        reward(weeks[:1])
 
 
 def _trained_weeks(settings: Settings) -> int:
     if settings.accept.forks:
         return min(settings.world.weeks, settings.fork.window) + settings.fork.lookahead
+    if settings.accept.method == "counterfactual":
+        return min(settings.world.weeks, settings.fork.window)
     return min(settings.world.weeks, settings.world.year)
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -12,11 +13,9 @@ from eval.society.analysis import Analysis
 from eval.wellbeing import Wellbeing, measure
 from reward.life import score
 from runtime.distributed import process_group
-from runtime.engines.random_engine import random_role
 from runtime.progress import progress, say
 from runtime.store.files import write_jsonl
 from runtime.store.stamps import read_stamp, write_stamp
-from sim.environment import Environment
 from sim.record import Week
 from sim.rollout import Rollout, delete_unsound_weeks
 from sim.tree import Tree, mark_complete, read_rollout
@@ -24,6 +23,7 @@ from sim.worlds.cast_file import write_cast
 from training.run.identity import held_out_inputs, rollout_inputs
 from training.run.job import Job, on_every_rank
 from training.run.worlds import HeldOut
+from training.stages.siblings import sample_siblings
 
 _Stage = Literal["rollout"] | HeldOut
 _PARTS = 1000  # of an agent-week, since the ranks' shared counter takes whole numbers
@@ -36,6 +36,9 @@ def rollout_stage(job: Job, iteration: int) -> Wellbeing:
         write_cast(folder, tree.cast)
     weeks = _roll_out(job, "rollout", iteration)
     lives = measure(_analysing(job, iteration, weeks), job.settings.reward)
+    is_counterfactual = job.settings.accept.method == "counterfactual"
+    if job.manifest.kind == "training" and is_counterfactual and job.plan.environment.judges_words:
+        lives = replace(lives, usage=lives.usage + sample_siblings(job, iteration))
     return _logged(job, "rollout", iteration, lives, started)
 
 
@@ -126,22 +129,22 @@ def _roll_out_share(job: Job, stage: _Stage, number: int | None, agent_weeks: in
             shown = by_all_ranks
             live({"agent_weeks": shown})
 
-        environment = job.engines.run(_environment(job, work.checkpoint))
+        environment = job.engines.run(job.environment(work.checkpoint))
         rollout = Rollout(environment, work.folder, on_progress, on_week, group, job.budget)
-        job.engines.run(rollout.run(work.trees))
+        with _keeping_states(job) if stage == "rollout" and job.plan.trains else nullcontext():
+            job.engines.run(rollout.run(work.trees))
 
 
-async def _environment(job: Job, checkpoint: int | None) -> Environment:
-    """Returns the run's environment with this checkpoint as the policy, or with chance."""
-    environment = job.plan.environment
-    referee = job.settings.referee.role(job.settings.policy)
-    if checkpoint is None and referee is None:
-        return environment
-    # For chance the policy is served too, so that the referee keeps its GPUs and needs no restart.
-    policy, referee_role = await job.engines.serve_society(job.policy(checkpoint or 0), referee)
-    if checkpoint is None:
-        policy = random_role(job.settings.policy)
-    return environment.with_models(policy, referee_role)
+@contextmanager
+def _keeping_states(job: Job) -> Iterator[None]:
+    """Has the engine hand the trainer what it computes in the layers that the two have alike."""
+    policy, train, states = job.settings.policy, job.settings.train, job.frozen_states
+    if states and (states.is_full or not train.history):
+        states.clear()
+    alike = not (train.qlora or policy.adapter)
+    job.engines.run(job.engines.keep_states(policy, states if alike else None))
+    yield
+    job.engines.run(job.engines.keep_states(policy, None))
 
 
 def _analysing(job: Job, iteration: int, weeks: Iterable[Week]) -> Iterator[Week]:

@@ -3,6 +3,7 @@
 import math
 import shlex
 import time
+from itertools import chain
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from runtime.config.plugins import is_plugin
 from runtime.distributed import process_group
 from runtime.errors import BadInput
+from runtime.llm.chat import ChatFormat
 from runtime.llm.conversation import NO_LABEL
 from runtime.models.adapters import adapter_name
 from runtime.progress import progress, say
@@ -22,9 +24,10 @@ from training.run import stage_results
 from training.run.identity import adapter_inputs
 from training.run.inputs import CODE
 from training.run.job import Job, on_every_rank
+from training.run.options import write_options
 from training.settings import TrainSettings, decisive_train_settings
 from training.stages.replay import write_replay
-from training.trainer.samples import Example, count_labels, read_examples
+from training.trainer.samples import Example, add_alternatives_ids, count_labels, read_examples
 
 if TYPE_CHECKING:  # imported when it is needed, since it brings torch and peft
     from training.trainer.trainer import Trainer
@@ -53,9 +56,10 @@ def train_stage(job: Job, iteration: int) -> dict[str, float]:
 def train_adapter(job: Job, iteration: int, out: Path) -> dict[str, float]:
     """Trains on the iteration's samples and on replay, and writes the adapter to `out`."""
     settings = job.settings.train
-    samples = read_examples(job.folder.samples(iteration))
-    if not samples:
+    by_iteration = _samples(job, iteration)
+    if not by_iteration[iteration]:
         raise _nothing_accepted(job, iteration)
+    samples = [*chain(*by_iteration.values())]
     if settings.loss == "options" and not any(sample.get("choices") for sample in samples):
         say("Warning: no sample has a choice, so train.loss=options changes nothing.")
     job.check_plugin_is_unchanged("train.objective")
@@ -69,9 +73,20 @@ def train_adapter(job: Job, iteration: int, out: Path) -> dict[str, float]:
     return metrics
 
 
+def _samples(job: Job, iteration: int) -> dict[int, list[Example]]:
+    """Returns the samples of this iteration, and of the `train.history` before it.
+
+    Those that came `--from` another run are left out, since they have its reward and its rule.
+    """
+    first = max(job.manifest.first_own_iteration, iteration - job.settings.train.history)
+    numbers = range(min(first, iteration), iteration + 1)
+    return {number: read_examples(job.folder.samples(number)) for number in numbers}
+
+
 @on_every_rank
 def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, float]:
     from runtime.models import hardware
+    from runtime.models.loading import load_tokenizer
 
     settings = job.settings.train
     seed = derive(job.settings.seed, iteration, "train") % 2**32
@@ -80,12 +95,20 @@ def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, 
     if job.trainer is None:
         job.trainer = _load_trainer(job, settings, checkpoint, seed)
 
-    samples = read_examples(job.folder.samples(iteration))
+    samples = _samples(job, iteration)
+    chat = ChatFormat(load_tokenizer(job.settings.policy.model), job.settings.policy)
+    add_alternatives_ids(chain(*samples.values()), chat.dictated)
     replayed = read_examples(replay) if replay else []
-    examples = list(job.trainer.objective.select(samples + replayed))
+    examples = list(job.trainer.objective.select([*chain(*samples.values(), replayed)]))
     purpose = _digest_of_training(job, examples, checkpoint, seed)
+    before = job.trainer.distances(samples[iteration]) if checkpoint == iteration - 1 else {}
     losses = _take_steps(job, job.trainer, iteration, examples, seed, purpose)
     _save(job, job.trainer, iteration, out, losses)
+    distances = job.trainer.distances(samples[iteration])
+    distances.pop("sampler_gap", None)  # it is of use only while both have the same weights
+    if "sampler_gap" in before:
+        distances["sampler_gap"] = before["sampler_gap"]
+    _store_options(job, job.trainer, iteration, samples)
     drift = job.trainer.kl_to_base()
 
     if _can_keep_trainer(job):
@@ -101,7 +124,21 @@ def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, 
         "tokens_labelled": count_labels(examples) * settings.epochs,
         "drift": drift,
         "tokens_replayed": count_labels(replayed) * settings.epochs,
+        **distances,
     }
+
+
+def _store_options(
+    job: Job, trainer: "Trainer", iteration: int, samples: dict[int, list[Example]]
+) -> None:
+    """Stores what the new checkpoint would choose. The last one goes through its history too."""
+    turns = (turn for sample in samples[iteration] for turn in sample.get("turns", ()))
+    if job.read_only or not any(turn["alternatives"] for turn in turns):
+        return
+    shown = samples if iteration == job.settings.iterations else [iteration]
+    found = {n: [trainer.option_probabilities(sample) for sample in samples[n]] for n in shown}
+    if process_group.current().is_leader:
+        write_options(job.folder, iteration, found)
 
 
 def _take_steps(
@@ -153,7 +190,7 @@ def _load_trainer(job: Job, settings: TrainSettings, checkpoint: int, seed: int)
     from training.trainer.trainer import Trainer
 
     optimizer_state = job.folder.optimizer_state(checkpoint) if checkpoint else None
-    return Trainer(job.policy(checkpoint), settings, seed, optimizer_state)
+    return Trainer(job.policy(checkpoint), settings, seed, optimizer_state, job.frozen_states)
 
 
 def _digest_of_training(job: Job, examples: list[Example], checkpoint: int, seed: int) -> str:
@@ -209,8 +246,10 @@ def _trial_step(job: Job) -> int:
 
 def _nothing_accepted(job: Job, iteration: int) -> NothingAccepted:
     accept, root = job.settings.accept, job.folder.root
-    uses_margin = accept.rule in ("fork", "random")
-    if uses_margin:
+    uses_margin = accept.method == "fork"
+    if accept.method == "counterfactual":
+        cause = f"no reply that was tried within accept.replays={accept.replays} changed a score"
+    elif uses_margin:
         cause = (
             "no resident had one best future that beat their own mean by "
             f"accept.margin={accept.margin:g} and had replies to train on"

@@ -25,6 +25,8 @@ def _new_adapter_config(model_config: Any, settings: TrainSettings) -> Any:
     left_out = []
     if hasattr(model_config, "vision_config"):
         left_out.append("vision|visual|audio|multi_modal")  # they see no text
+    if settings.modules == "attention":
+        left_out.append(r"\b(mlp|feed_forward|ffn|block_sparse_moe|fc1|fc2)\b")
     # The backward pass ends at the lowest layer that has an adapter, so leaving some out is fast.
     depth = model_config.get_text_config().num_hidden_layers
     lower_layers = [str(layer) for layer in range(depth - (settings.layers or depth))]

@@ -30,7 +30,7 @@ def plan_steps(
 ) -> list[Step]:
     """Returns this rank's part of every step, in micro-batches of at most `tokens`."""
     group = process_group.current()
-    lengths = [len(example["input_ids"]) for example in examples]
+    lengths = [_padded_length(example) for example in examples]
     batches = list(shuffled_batches(len(examples), settings.batch_size, settings.epochs, seed))
     mean_labels = count_labels(examples) * settings.epochs / len(batches)
     steps = []
@@ -41,6 +41,12 @@ def plan_steps(
         own_examples = [[examples[n] for n in micro_batch] for micro_batch in own]
         steps.append(Step(own_examples, labels, derive(seed, number, group.rank)))
     return steps
+
+
+def _padded_length(example: Example) -> int:
+    if "rejected" in example:
+        return 2 * max(len(example["input_ids"]), len(example["rejected"]["input_ids"]))
+    return len(example["input_ids"])
 
 
 def shuffled_batches(examples: int, batch_size: int, epochs: int, seed: int) -> Iterator[list[int]]:

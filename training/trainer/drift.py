@@ -1,7 +1,6 @@
 """An adapter's KL divergence to the base, on ordinary chat that is never trained on."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -9,6 +8,7 @@ import torch
 from runtime.config.settings import RoleSettings
 from runtime.llm.chat import ChatFormat
 from runtime.models.loading import load_tokenizer
+from training.trainer.forward import without_adapter
 from training.trainer.replay.prompts import OPENING
 
 Probe = tuple[list[int], list[int]]  # the token ids of a prompt, and of its reply
@@ -47,17 +47,7 @@ def kl_to_base(model: Any, probes: Sequence[Probe], device: torch.device) -> flo
     total = 0.0
     for prompt, reply in probes:
         adapted = logprobs(prompt, reply)
-        with _without_adapter(model):
+        with without_adapter(model):
             base = logprobs(prompt, reply)
         total += float((base.exp() * (base - adapted)).sum())
     return total / sum(len(reply) for _, reply in probes)
-
-
-@contextmanager
-def _without_adapter(model: Any) -> Iterator[None]:
-    """When peft turns an adapter back on, it also unfreezes the matrices that whitening froze."""
-    frozen = [weight for weight in model.parameters() if not weight.requires_grad]
-    with model.disable_adapter():
-        yield
-    for weight in frozen:
-        weight.requires_grad_(False)

@@ -1,63 +1,31 @@
-"""Objectives: which examples count, and their loss."""
+"""What an objective is, and the one that the settings name. The shipped ones are in `losses`."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from runtime.config.plugins import UserClass, is_plugin
-from training.trainer.samples import Example, StoredAlternative
+from training.settings import TrainSettings
+from training.trainer.samples import Example
 
 if TYPE_CHECKING:  # so that a plug-in can be checked without waiting for torch
     from torch import Tensor
 
-_UNLIKELY = math.log(100)  # nats, so a probability of 1%
-
-
-class BatchTurn(NamedTuple):
-    """One turn that has credit."""
-
-    tokens: slice  # its rows in the batch's tensors
-    alternatives: Sequence[StoredAlternative]
-
-
-@dataclass(frozen=True)
-class Batch:
-    """A micro-batch after the forward pass. Each tensor has a row for each labelled token."""
-
-    logits: "Tensor"  # under `train.loss=options`, those that the grammar forbade are -inf
-    targets: "Tensor"
-    weights: "Tensor"  # the credit of the token's trajectory, times that of its turn
-    sampler_logprobs: "Tensor"  # NaN where they weren't recorded
-    turns: Sequence[BatchTurn]
-
-    @property
-    def logprobs(self) -> "Tensor":
-        """The log-probability of each target under the model in training."""
-        return self.logits.log_softmax(-1).gather(-1, self.targets[:, None])[:, 0]
+    from training.trainer.batch import Batch
 
 
 class Objective(ABC):
     """What the trainer minimises. `train.objective` names the subclass."""
+
+    needs_base = False  # if so, each batch also goes through the model without its adapter
 
     def select(self, examples: Sequence[Example]) -> Sequence[Example]:
         """Returns the examples to train on."""
         return examples
 
     @abstractmethod
-    def loss(self, batch: Batch) -> "Tensor":
+    def loss(self, batch: "Batch") -> "Tensor":
         """Returns a sum over tokens, which the trainer divides by the step's labelled tokens."""
-
-
-class Sft(Objective):
-    """Weighted cross-entropy. With negative weights, it is REINFORCE with those as advantages."""
-
-    def loss(self, batch: Batch) -> "Tensor":
-        nats = -batch.logprobs
-        # A token that is trained against is pushed no lower than 1%, which bounds the loss.
-        nats = nats.where(batch.weights > 0, nats.clamp(max=_UNLIKELY))
-        return (batch.weights * nats).sum()
 
 
 class _UserObjective(Objective):
@@ -67,6 +35,7 @@ class _UserObjective(Objective):
         self._code = code
         with code.blamed("while it was made"):
             self._objective: Objective = code.found()
+        self.needs_base = self._objective.needs_base
 
     def select(self, examples: Sequence[Example]) -> Sequence[Example]:
         with self._code.blamed("while it selected examples"):
@@ -75,7 +44,7 @@ class _UserObjective(Objective):
             raise self._code.fault("it selected no example to train on.")
         return selected
 
-    def loss(self, batch: Batch) -> "Tensor":
+    def loss(self, batch: "Batch") -> "Tensor":
         with self._code.blamed("in its loss"):
             loss = self._objective.loss(batch)
         if not getattr(loss, "requires_grad", False) or loss.ndim:
@@ -88,12 +57,13 @@ class _UserObjective(Objective):
         return loss
 
 
-_SHIPPED = {"sft": Sft}
-
-
-def load_objective(name: str) -> Objective:
+def load_objective(settings: TrainSettings) -> Objective:
     """Returns the objective that `train.objective` names."""
-    return _UserObjective(load_objective_plugin(name)) if is_plugin(name) else _SHIPPED[name]()
+    from training.trainer.losses import SHIPPED
+
+    if is_plugin(settings.objective):
+        return _UserObjective(load_objective_plugin(settings.objective))
+    return SHIPPED[settings.objective](settings)
 
 
 def load_objective_plugin(name: str) -> UserClass:

@@ -15,8 +15,6 @@ from runtime.store.files import read_jsonl, write_jsonl
 
 SAMPLES_VERSION = 1
 
-Tokenize = Callable[[str], list[int]]  # from a reply to its ids, with the end token
-
 
 def _compiles(regex: str) -> str:
     try:
@@ -26,7 +24,7 @@ def _compiles(regex: str) -> str:
 
 
 class Chosen(TypedDict):
-    """The tokens of a reply that is one of a few options."""
+    """The tokens of a reply, and the regex that held it."""
 
     start: int
     stop: int
@@ -35,7 +33,7 @@ class Chosen(TypedDict):
 
 class StoredAlternative(TypedDict):
     reply: str
-    ids: list[int]
+    ids: NotRequired[list[int]]  # added for training, so that scoring needs no tokenizer
     value: float
 
 
@@ -55,18 +53,18 @@ class Example(TypedDict):
     input_ids: list[int]
     labels: list[int]
     choices: NotRequired[list[Chosen]]
-    weight: NotRequired[float]  # in the loss: 1, or below 0 for a rejected week
+    words: NotRequired[list[Chosen]]  # as `choices`, for free text
+    weight: NotRequired[float]  # in the loss: 1, or below 0 for a rejected week; replay has none
     turns: NotRequired[list[StoredTurn]]
     logprobs: NotRequired[list[float]]  # the sampler's, for each labelled token
+    rejected: NotRequired["Example"]  # which an objective may pair with this one; never stored
 
 
 def count_labels(examples: Iterable[Mapping[str, Any]]) -> int:
     return sum(label != NO_LABEL for example in examples for label in example["labels"])
 
 
-def examples_of(
-    conversation: Conversation, credit: Mapping[int, TurnCredit], tokenize: Tokenize
-) -> Iterator[Example]:
+def examples_of(conversation: Conversation, credit: Mapping[int, TurnCredit]) -> Iterator[Example]:
     """Yields an example for each segment that has a label. `credit` is by the turn's number."""
     for segment in range(conversation.segment + 1):
         turns = [
@@ -74,16 +72,17 @@ def examples_of(
             for number, turn in enumerate(conversation.turns)
             if turn.segment == segment
         ]
-        example = _example(turns, tokenize)
+        example = _example(turns)
         if example["labels"]:
             yield example
 
 
-def _example(turns: Iterable[tuple[Turn, TurnCredit | None]], tokenize: Tokenize) -> Example:
+def _example(turns: Iterable[tuple[Turn, TurnCredit | None]]) -> Example:
     ids: list[int] = []
     labels: list[int] = []
     logprobs: list[float] = []
     choices: list[Chosen] = []
+    words: list[Chosen] = []
     stored_turns: list[StoredTurn] = []
     for turn, credit in turns:
         starts = []
@@ -96,9 +95,13 @@ def _example(turns: Iterable[tuple[Turn, TurnCredit | None]], tokenize: Tokenize
                 logprobs += span.logprobs
                 if span.choice:
                     choices.append(Chosen(start=start, stop=len(ids), regex=span.choice))
+                if span.words:
+                    words.append(Chosen(start=start, stop=len(ids), regex=span.words))
         if credit and starts and (turn.key or credit != TurnCredit()):
-            stored_turns.append(_stored(turn, credit, starts[0], len(labels), tokenize))
+            stored_turns.append(_stored(turn, credit, starts[0], len(labels)))
     example = Example(input_ids=ids[: len(labels)], labels=labels, choices=choices)
+    if words:
+        example["words"] = words
     if stored_turns:
         example["turns"] = stored_turns
     if len(logprobs) == count_labels([example]):
@@ -106,12 +109,9 @@ def _example(turns: Iterable[tuple[Turn, TurnCredit | None]], tokenize: Tokenize
     return example
 
 
-def _stored(
-    turn: Turn, credit: TurnCredit, start: int, stop: int, tokenize: Tokenize
-) -> StoredTurn:
+def _stored(turn: Turn, credit: TurnCredit, start: int, stop: int) -> StoredTurn:
     alternatives = [
-        StoredAlternative(reply=reply, ids=tokenize(reply), value=float(value))
-        for reply, value in credit.alternatives
+        StoredAlternative(reply=reply, value=float(value)) for reply, value in credit.alternatives
     ]
     weight = float(credit.weight)
     return StoredTurn(
@@ -119,7 +119,7 @@ def _stored(
     )
 
 
-def write_samples(path: Path, credits: Iterable[Credit], tokenize: Tokenize) -> None:
+def write_samples(path: Path, credits: Iterable[Credit]) -> None:
     rows = (
         {
             "version": SAMPLES_VERSION,
@@ -132,7 +132,7 @@ def write_samples(path: Path, credits: Iterable[Credit], tokenize: Tokenize) -> 
             **example,
         }
         for credit in credits
-        for example in examples_of(credit.conversation, credit.turns, tokenize)
+        for example in examples_of(credit.conversation, credit.turns)
     )
     write_jsonl(path, rows)
 
@@ -150,13 +150,20 @@ def read_examples(path: Path) -> list[Example]:
 
 def _is_consistent(example: Example) -> bool:
     labels = example["labels"]
-    for choice in example.get("choices", ()):
-        start, stop = choice["start"], choice["stop"]
+    for reply in (*example.get("choices", ()), *example.get("words", ())):
+        start, stop = reply["start"], reply["stop"]
         if not 0 < start < stop <= len(labels) or NO_LABEL in labels[start:stop]:
             return False
     if "logprobs" in example and len(example["logprobs"]) != count_labels([example]):
         return False
     return len(example["input_ids"]) == len(labels)
+
+
+def add_alternatives_ids(examples: Iterable[Example], tokenize: Callable[[str], list[int]]) -> None:
+    for example in examples:
+        for turn in example.get("turns", ()):
+            for alternative in turn["alternatives"]:
+                alternative["ids"] = tokenize(alternative["reply"])
 
 
 def token_weights(example: Mapping[str, Any]) -> list[float]:

@@ -17,21 +17,24 @@ from runtime.errors import BadInput, Stop
 from runtime.llm.conversation import NO_LABEL
 from runtime.models import hardware
 from runtime.models.adapters import adapter_name
+from runtime.models.frozen_states import FrozenStates
 from runtime.models.loading import load_model, load_tokenizer, saving
 from runtime.progress import say
 from training.settings import TrainSettings
-from training.trainer import drift, state
+from training.trainer import diagnostics, drift, state
 from training.trainer.adapters import with_adapter
 from training.trainer.batches import Step, plan_steps
-from training.trainer.choices import Options
-from training.trainer.forward import forward
-from training.trainer.objectives import Batch, load_objective
+from training.trainer.choices import Grammars
+from training.trainer.forward import Forward, vocabulary_size
+from training.trainer.objectives import load_objective
 from training.trainer.samples import Example
+from training.trainer.shortcuts import Shortcuts
 from training.trainer.state import TrainerState
 from training.trainer.whitening import whitening
 
 _MAX_GRAD_NORM = 1.0
 _WHITEN_BY = 32  # examples, or as many as the rank
+_MEASURE_ON = 16  # samples
 _PLACEHOLDER = Example(input_ids=[0, 0], labels=[NO_LABEL, 0])
 _DIVERGED = (
     "Training diverged, so no adapter is saved. Lower train.learning_rate. If this is the first "
@@ -48,16 +51,15 @@ class Trainer:
         settings: TrainSettings,
         seed: int = 0,
         optimizer_state: Path | None = None,
+        states: FrozenStates | None = None,
     ) -> None:
         """Loads the model with `policy.adapter`, or else with a new adapter drawn from `seed`.
 
         `optimizer_state` is the file that `save` wrote beside that adapter, if there is one.
+        `states` has what is already known of the layers below `train.layers`.
         """
         self._policy, self._settings = policy, settings
-        self.objective = load_objective(settings.objective)
-        self._options = None
-        if settings.loss == "options":
-            self._options = Options(load_tokenizer(policy.model))
+        self.objective = load_objective(settings)
         self._needs_whitening = settings.whiten and policy.adapter is None
         self._accelerator = _accelerator(policy)
         set_seed(seed % 2**32)
@@ -73,6 +75,17 @@ class Trainer:
             if policy.adapter and optimizer_state:
                 saved = TrainerState(optimizer_state, adapter_name(policy.adapter)).read()
                 state.restore_moments(saved.tensors, self._model, self._optimizer)
+            self._forward = Forward(
+                self._model,
+                self._wrapped,
+                Shortcuts(self._model, states, settings.gradient_checkpointing),
+                Grammars(load_tokenizer(policy.model), vocabulary_size(self._model)),
+                among_options=settings.loss == "options",
+                sampling=policy.sampling,
+            )
+            # FSDP notes at its first pass what is trained, so the adapter has to be on for it.
+            with torch.no_grad():
+                self._forward([_PLACEHOLDER])
         say(f"Training on {self._describe()}")
 
     def fit(
@@ -98,6 +111,7 @@ class Trainer:
                 self._whiten(steps)
             self._needs_whitening = False
             for step in steps[len(losses) :]:
+                self._set_learning_rate(len(losses) / len(steps))
                 losses.append(self._take_step(step))
                 on_step(losses[-1])
                 if progress and len(losses) % settings.save_steps == 0 and step is not steps[-1]:
@@ -122,11 +136,30 @@ class Trainer:
         """Returns how far the adapter has moved the model on ordinary chat, in nats a token."""
         return drift.kl_to_base(self._model, drift.probes(self._policy), self._accelerator.device)
 
+    @torch.no_grad()
+    def distances(self, samples: Sequence[Example]) -> dict[str, float]:
+        """Returns the policy's entropy on some samples, and how far it is from sampler and base."""
+        self._measuring()
+        some = samples[:: math.ceil(len(samples) / _MEASURE_ON)]
+        with _explaining_lack_of_memory():
+            batches = (self._forward([sample], with_base=True) for sample in some)
+            return diagnostics.distances(batches, self._settings.clip)
+
+    @torch.no_grad()
+    def option_probabilities(self, sample: Example) -> list[list[float]]:
+        """Returns, for each of the sample's turns, how likely the policy is to take each option."""
+        self._measuring()
+        return diagnostics.option_probabilities(self._forward([sample]))
+
     def close(self) -> None:
         """Frees the model and the optimiser."""
         self._accelerator.free_memory()
-        del self._model, self._wrapped, self._optimizer
+        del self._model, self._wrapped, self._optimizer, self._forward
         hardware.release()
+
+    def _measuring(self) -> None:
+        # In eval mode, bitsandbytes repacks a 4-bit base on a CPU, which spoils its gradients.
+        self._model.train(self._settings.qlora)
 
     def _take_step(self, step: Step) -> float:
         loss = float(self._accelerator.reduce(self._backward(step), "mean"))
@@ -136,6 +169,11 @@ class Trainer:
         self._optimizer.step()
         self._optimizer.zero_grad()
         return loss
+
+    def _set_learning_rate(self, share_done: float) -> None:
+        decay = 1 - share_done if self._settings.schedule == "linear" else 1
+        for group in self._optimizer.param_groups:
+            group["lr"] = self._settings.learning_rate * decay
 
     def _backward(self, step: Step) -> torch.Tensor:
         """Accumulates the gradient of this rank's micro-batches, and returns their loss."""
@@ -153,13 +191,9 @@ class Trainer:
         return total
 
     def _loss(self, examples: Sequence[Example]) -> torch.Tensor:
-        if not examples:  # a rank with nothing to do must still keep step with the others
-            return 0 * self._forward([_PLACEHOLDER]).logits.sum()
-        return self.objective.loss(self._forward(examples))
-
-    def _forward(self, examples: Sequence[Example]) -> Batch:
-        head = self._model.get_output_embeddings()
-        return forward(self._wrapped, head, examples, self._options, self._accelerator.device)
+        batch = self._forward(examples or [_PLACEHOLDER], self.objective.needs_base)
+        # A rank with nothing to do must still keep step with the others.
+        return self.objective.loss(batch) if examples else 0 * batch.scores.sum()
 
     def _whiten(self, steps: Sequence[Step]) -> None:
         """Whitens a new adapter's inputs by the gradients of its first steps."""
@@ -204,7 +238,13 @@ def _accelerator(policy: RoleSettings) -> Any:
 
 def _adamw(model: Any, settings: TrainSettings) -> torch.optim.Optimizer:
     trained = [weight for weight in model.parameters() if weight.requires_grad]
-    return torch.optim.AdamW(trained, settings.learning_rate, weight_decay=0, fused=True)
+    return torch.optim.AdamW(
+        trained,
+        settings.learning_rate,
+        betas=(settings.momentum, 0.999),
+        weight_decay=settings.weight_decay,
+        fused=True,
+    )
 
 
 @contextmanager

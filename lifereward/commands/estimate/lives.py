@@ -4,15 +4,19 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import Any
 
 from lifereward.commands.estimate.mock_models import Cost, MockModels
 from reward.accept import assign_credit
-from reward.candidates import Candidate, score_fork, score_years
-from reward.credit import Selection
+from reward.candidates import Candidate, score_fork, score_weeks, score_years
+from reward.credit import Alternative, Credit, Selection
 from reward.rewards import Reward, load_reward
+from reward.settings import AcceptSettings
+from reward.variations import other_options, sibling_changes
 from runtime.config.plugins import is_plugin
 from runtime.engines.random_engine import random_role
+from runtime.llm.conversation import Turn
 from sim.environment import Environment, WorldState
 from sim.policies import Changes
 from sim.record import Node, Week, week_rows
@@ -24,6 +28,7 @@ from training.trainer.samples import Example, count_labels, examples_of
 _MOST_RESIDENTS = {"week": 8, "town": 50}
 _MOST_STEPS = {"week": 12, "town": 2}
 _ENOUGH_CALLS = 2000  # no further world is rolled out once this many calls have been made
+_SIBLINGS_TRIED = 3  # in each week
 _REPLAY_PROMPT = 40  # tokens, with the chat template
 _REPLAY_BYTES_A_TOKEN = 15  # on disk
 
@@ -40,7 +45,21 @@ class _Scored:
         return self.weeks[node]
 
     def replay(self, node: Node, changes: Changes) -> Week:
-        raise NotImplementedError("no shipped rule replays a week")
+        raise NotImplementedError("no shipped rule replays a week by itself")
+
+    def alternatives(
+        self, credits: Sequence[Credit], seed: int
+    ) -> list[dict[int, Sequence[Alternative]]]:
+        """Gives every turn its options with made-up values, since only their size counts here."""
+
+        def made_up(turn: Turn) -> Sequence[Alternative]:
+            replies = [turn.reply, *([turn.reply] if turn.free_text else other_options(turn))]
+            return [Alternative(reply, 1 / (7 + place)) for place, reply in enumerate(replies)]
+
+        return [
+            {number: made_up(credit.conversation.turns[number]) for number in credit.turns}
+            for credit in credits
+        ]
 
 
 @dataclass(frozen=True)
@@ -71,34 +90,38 @@ class MockRollout:
         return per_resident * len(trees[0].cast.names)
 
     def training(self, trees: Sequence[Tree], settings: Settings) -> Cost:
-        """Returns the cost of training on what would be accepted from these whole worlds."""
+        """Returns the mean cost of training on what these whole worlds would have accepted."""
         selection = self._select(settings)
         samples = len(selection.accepted)
         if not samples:
             return Cost()
-        if settings.accept.forks:
-            rate = samples / _chances(self.parts).total()
-        else:  # the top quarter
+        if settings.accept.rule == "advantage":  # the top quarter
             rate = max(1, settings.world.agents // 4) / settings.world.agents
+        else:
+            rate = samples / _chances(self.parts).total()
         cap = settings.accept.per_persona
         accepted = sum(min(cap, rate * chances) for chances in _chances(trees).values())
 
         rows: list[Example] = []
         for credit in selection.credits:
-            rows += examples_of(credit.conversation, credit.turns, tokenize=lambda reply: [])
+            rows += examples_of(credit.conversation, credit.turns)
         tokens = sum(len(row["input_ids"]) for row in rows) * settings.train.epochs
-        cost = Cost(trained=tokens, disk=_jsonl_bytes(rows)) + _replay_cost(rows, settings.train)
-        return cost * (accepted / samples)
+        rounds = fmean(1 + min(n, settings.train.history) for n in range(settings.iterations))
+        cost = (Cost(trained=tokens) + _replay_cost(rows, settings.train)) * rounds
+        return (cost + Cost(disk=_jsonl_bytes(rows))) * (accepted / samples)
 
     def _select(self, settings: Settings) -> Selection:
         """Applies the run's reward and rule to the mock weeks, with no cap for a persona."""
         accept, reward = settings.accept, load_reward(settings.reward)
-        score = score_fork if accept.forks else score_years
         groups = []
         for part in self.parts:
             for fork in part.forks:
                 branches = [self._weeks_of(branch) for branch in fork]
-                groups += score(branches, reward, accept.others)
+                if accept.method == "counterfactual":
+                    groups += [score_weeks([week], reward, accept.others) for week in branches[0]]
+                else:
+                    score = score_fork if accept.forks else score_years
+                    groups += score(branches, reward, accept.others)
         uncapped = accept.model_copy(update={"per_persona": len(self.weeks)})
         if is_plugin(accept.rule):  # it may replay weeks, and these have no record
             uncapped = uncapped.model_copy(update={"rule": "fork"})
@@ -125,7 +148,11 @@ def _replay_cost(rows: Sequence[Mapping[str, Any]], train: TrainSettings) -> Cos
 
 
 async def roll_out_part(
-    trees: Sequence[Tree], settings: Settings, texts: Sequence[str], random_baseline: bool = False
+    trees: Sequence[Tree],
+    settings: Settings,
+    texts: Sequence[str],
+    random_baseline: bool = False,
+    for_training: bool = False,
 ) -> MockRollout:
     """Rolls a part of these worlds out with mock models, whose free text is cut from `texts`.
 
@@ -139,11 +166,13 @@ async def roll_out_part(
     environment = Environment.of(settings.environment)
     environment = environment.with_models(policy, mocks.role(referee) if referee else None)
     rollout = MockRollout(parts=[], weeks={}, costs={})
+    samples_siblings = for_training and settings.accept.method == "counterfactual"
+    accept = settings.accept if samples_siblings and environment.judges_words else None
     calls = 0
     for tree in trees:
         if calls >= _ENOUGH_CALLS:
             break
-        calls += await _roll_out(environment, _part(tree, agents, steps), mocks, rollout)
+        calls += await _roll_out(environment, _part(tree, agents, steps), mocks, rollout, accept)
     return rollout
 
 
@@ -170,7 +199,11 @@ def _part(tree: Tree, agents: int, steps: int) -> Tree:
 
 
 async def _roll_out(
-    environment: Environment, part: Tree, mocks: MockModels, rollout: MockRollout
+    environment: Environment,
+    part: Tree,
+    mocks: MockModels,
+    rollout: MockRollout,
+    siblings_by: AcceptSettings | None,
 ) -> int:
     """Rolls out one part, and adds it to `rollout`. Returns how many replies it took."""
     rollout.parts.append(part)
@@ -181,10 +214,18 @@ async def _roll_out(
         for branch in fork:
             state = start
             for node in branch:
-                week, state = await environment.step(part.cast, node, state)
+                before = state
+                week, state = await environment.step(part.cast, node, before)
                 rollout.weeks[node] = week
                 cost = mocks.spent() + Cost(disk=_jsonl_bytes(week_rows(week)))
                 rollout.costs[node] = cost * (1 / len(week.lives))
+                if siblings_by:
+                    changes = sibling_changes(week, siblings_by, part.cast.seed)
+                    some = changes[:: len(changes) // _SIBLINGS_TRIED + 1]
+                    for change in some:
+                        await environment.sibling(part.cast, week, before, change)
+                    each = len(changes) / (len(some) or 1) / environment.settings.world.agents
+                    rollout.costs[node] += mocks.spent() * each
                 calls += sum(len(trajectory.thread.turns) for trajectory in week.lives.values())
                 if node.on_trunk:
                     trunk = state

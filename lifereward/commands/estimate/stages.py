@@ -15,10 +15,11 @@ from lifereward.commands.process import command
 from lifereward.terminal.tables import print_estimate, show
 from runtime.models.adapters import ADAPTER_WEIGHTS, adapter_rank
 from sim.tree import Tree
+from training.run.first_defaults import settings_for_run
 from training.run.manifest import Kind
 from training.run.plan import check_trainable
 from training.run.worlds import Worlds
-from training.settings import Settings, load_settings
+from training.settings import Settings
 
 _ENOUGH_CALLS = 500  # no further case of a benchmark is played once this many calls have been made
 _FLOAT32 = 4  # bytes
@@ -29,7 +30,7 @@ def print_dry_run(
 ) -> None:
     """Prints the settings and their estimated cost. Unless `trains`, that is of one rollout."""
     with command():
-        estimated = estimate(load_settings(config, overrides), kind, trains)
+        estimated = estimate(settings_for_run(config, overrides, kind, out=None), kind, trains)
     show(estimated, as_json, print_estimate)
 
 
@@ -66,7 +67,7 @@ async def _stages(worlds: Worlds, trains: bool) -> dict[str, Cost]:
         return part.cost(trees)
 
     trees = worlds.for_iteration(1)
-    rollout = await roll_out_part(trees, settings, texts)
+    rollout = await roll_out_part(trees, settings, texts, for_training=worlds.kind == "training")
     casts = [tree.cast.world.model_dump_json(exclude_defaults=True).encode() for tree in trees]
     one_rollout = rollout.cost(trees) + Cost(disk=sum(map(len, casts)))
     if not trains:

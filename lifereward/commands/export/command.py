@@ -78,7 +78,7 @@ def export_chats(name: str, form: Literal["messages", "completions"], out: Path)
     if not any(has_accepted(folder, iteration) for iteration in iterations):
         raise BadInput(
             f"{name} accepted nothing, so there are no samples to export. `lifereward score` can "
-            "accept again, with a lower accept.margin or another accept.rule."
+            "accept again, with another reward, accept.rule or accept.margin."
         )
     out = unused_folder(out)
     with atomic(out) as scratch:

@@ -14,7 +14,7 @@ from lifereward.terminal.tables import print_study
 
 def study(
     name: Annotated[
-        str, typer.Argument(metavar="STUDY", help="cpu-study, or a file of arms and seeds.")
+        str, typer.Argument(metavar="STUDY", help="cpu-credit, or a file of arms and seeds.")
     ],
     overrides: Annotated[
         list[str] | None, typer.Argument(metavar="[KEY=VALUE]...", help="Settings for every arm.")

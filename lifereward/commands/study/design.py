@@ -12,7 +12,7 @@ from configs.paths import CONFIGS, STUDIES
 from runtime.config.schema import Strict, flatten, known_version, validate, with_value
 from runtime.errors import BadInput
 from runtime.store.files import locate, read_yaml
-from training.settings import Settings, load_settings, overridden
+from training.settings import Settings, load_settings, overridden, read_config
 
 STUDY_VERSION = 1
 BASE = "base"
@@ -69,7 +69,7 @@ class Design:
     runs: list[Run]  # all arms with one seed, and then with the next
 
     @classmethod
-    def read(cls, study: str, overrides: Sequence[str]) -> Self:
+    def read(cls, study: str, overrides: Sequence[str], first_defaults: bool = False) -> Self:
         """Reads a study. An arm's settings go over the config's, and `overrides` over both."""
         path = locate(study, STUDIES, "STUDY")
         file = validate(_File, read_yaml(path), lambda key: str(path))
@@ -80,7 +80,7 @@ class Design:
             raise BadInput(f"command line: seed: is set by `seeds` in {path}.")
         config = locate(file.config, CONFIGS, f"{path}: config")
         load_settings(str(config))  # so that its own faults aren't blamed on an arm
-        shared = read_yaml(config)
+        shared = read_config(config, first_defaults)
         group = os.environ.get("WANDB_RUN_GROUP") or name
         runs = []
         for seed in file.seeds:
@@ -94,5 +94,5 @@ class Design:
                 data = shared
                 for key, value in values.items():
                     data = with_value(data, key, value)
-                runs.append(Run(arm, overridden(data, source, overrides)))
+                runs.append(Run(arm, overridden(data, source, overrides, trains=True)))
         return cls(name, list(file.arms), runs)

@@ -1,7 +1,7 @@
 """What is kept of each of a study's runs: enough to compare them, with no run folder."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self, get_args
 
@@ -50,6 +50,26 @@ def _other_rewards(plan: Plan) -> list[str]:
 
 
 @dataclass(frozen=True)
+class Point:
+    """A checkpoint's gain on the validation worlds, and the rollouts that it took to get there."""
+
+    agent_weeks: int
+    tokens: int  # computed by the models
+    gain: float
+
+
+def _curve(tracker: Tracker, metric: str) -> list[Point]:
+    points, agent_weeks, tokens = [], 0.0, 0.0
+    for iteration, logged in tracker.by_iteration("").items():
+        agent_weeks += logged.get("rollout/agent_weeks", 0)
+        tokens += logged.get("rollout/tokens_computed", 0)
+        gain = logged.get(f"validation/gain/{metric}")
+        if iteration and gain is not None:
+            points.append(Point(round(agent_weeks), round(tokens), gain))
+    return points
+
+
+@dataclass(frozen=True)
 class Finding:
     """One finished run of a study: its conditions, its result, and its benchmark scores."""
 
@@ -63,6 +83,8 @@ class Finding:
     base: list[Scores]
     best: list[Scores]
     keeps_optimizer: bool = False  # as in its manifest; the first release's results don't say
+    first_defaults: bool = True  # likewise
+    curve: list[Point] = field(default_factory=list)
 
     @classmethod
     def of(cls, arm: str, plan: Plan, result: Result) -> Self:
@@ -78,6 +100,8 @@ class Finding:
             base=read_results(folder.benchmarks(0)),
             best=read_results(folder.benchmarks(result.best_iteration)),
             keeps_optimizer=manifest.keeps_optimizer,
+            first_defaults=manifest.first_defaults,
+            curve=_curve(Tracker(folder), result.selected_by),
         )
 
     def changed_keys(self, plan: Plan) -> list[str]:

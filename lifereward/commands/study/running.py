@@ -10,7 +10,7 @@ from eval.benchmarks.results import short_digest
 from eval.comparison import writing
 from lifereward.commands.study.design import Design, Run
 from lifereward.commands.study.findings import Finding, read_finding
-from lifereward.commands.study.plot import gains_svg
+from lifereward.commands.study.plot import curves_svg, gains_svg
 from lifereward.commands.study.summary import Summary
 from lifereward.report.leaving import leave_reports
 from runtime.errors import BadInput, Stop
@@ -47,6 +47,10 @@ class _Folder:
     def plot(self) -> Path:
         return self.root / "study.svg"
 
+    @property
+    def curves(self) -> Path:
+        return self.root / "curves.svg"
+
     def finding(self, run: Run) -> Path:
         return self.root / "results" / f"{run.name}.json"
 
@@ -55,11 +59,17 @@ class _Folder:
 
         It does, unless version 0.1.0 began the study.
         """
+        return all(run.keeps_optimizer for run in self._begun())
+
+    def has_first_defaults(self) -> bool:
+        """Returns whether the study began with the first release's defaults, which it keeps."""
+        return any(run.first_defaults for run in self._begun())
+
+    def _begun(self) -> list[Finding | Manifest]:
         findings = map(read_finding, self.root.glob("results/*-seed-*.json"))
         folders = map(RunFolder, self.runs.glob("*-seed-*"))
         manifests = (Manifest.read(folder) for folder in folders if folder.manifest.exists())
-        begun: list[Finding | Manifest] = [*findings, *manifests]
-        return all(run.keeps_optimizer for run in begun)
+        return [*findings, *manifests]
 
     def check_usable(self, design: Design) -> None:
         """Refuses a folder in which the study would overwrite the user's files, or join them."""
@@ -68,6 +78,7 @@ class _Folder:
                 f"--out: {self.root} exists and isn't a study's folder. Name a new folder."
             )
         self.tables.check_replaceable()
+        check_replaceable(self.curves, _PLOT_MARK)
         check_replaceable(self.plot, _PLOT_MARK)
 
     def holds_a_study(self) -> bool:
@@ -91,6 +102,8 @@ def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[P
     folder = _Folder(out.expanduser() if out else Path("runs", f"study-{design.name}"))
     folder.check_usable(design)
     keeps_optimizer = folder.keeps_optimizer()
+    if folder.has_first_defaults():
+        design = Design.read(study, overrides, first_defaults=True)
     # Every run is checked before the first begins.
     plans = {run.name: _plan(run, folder, keeps_optimizer) for run in design.runs}
     findings = {run.name: _finished(run, plans[run.name], folder) for run in design.runs}
@@ -123,8 +136,8 @@ def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[P
         if failures:
             raise Stop(
                 f"Nothing was accepted by {', '.join(failures)}. The other runs are finished, in "
-                f"{folder.root}. Give such an arm a new name, and more fork.worlds or a lower "
-                "accept.margin."
+                f"{folder.root}. Give such an arm a new name, and more fork.worlds or, under the "
+                "rule fork, a lower accept.margin."
             )
         summary = summary_so_far()
         _write(summary, folder)
@@ -205,9 +218,16 @@ def _write(summary: Summary, folder: _Folder) -> None:
         texts[".csv"] = writing.as_csv(summary.combined)
     folder.tables.write(texts)
     if held_out:
-        check_replaceable(folder.plot, _PLOT_MARK)
-        with atomic(folder.plot) as scratch:
-            scratch.write_text(gains_svg(held_out), "utf-8", newline="")
+        _write_plot(folder.plot, gains_svg(held_out))
+    if any(finding.curve for finding in summary.findings):
+        arms = list(dict.fromkeys(finding.arm for finding in summary.findings))
+        _write_plot(folder.curves, curves_svg(arms, summary.findings))
+
+
+def _write_plot(path: Path, svg: str) -> None:
+    check_replaceable(path, _PLOT_MARK)
+    with atomic(path) as scratch:
+        scratch.write_text(svg, "utf-8", newline="")
 
 
 def _publish(summary: Summary, design: Design, folder: _Folder) -> None:

@@ -114,8 +114,8 @@ function behaviourSection() {
 function trainingTable() {
   const at = (stage, iteration) => run.metrics[stage].find((row) => row.iteration === iteration) ?? {};
   const rows = run.metrics.accept.map(({ iteration, candidates, accepted, advantage }) => {
-    const { samples, steps, loss } = at("train", iteration);
-    return { iteration, life_reward_in_rollout: at("rollout", iteration).life_reward, [`agent-${UNIT}s`]: candidates, accepted, mean_advantage: advantage, samples, steps, loss };
+    const { samples, steps, loss, kl, entropy } = at("train", iteration);
+    return { iteration, life_reward_in_rollout: at("rollout", iteration).life_reward, [`agent-${UNIT}s`]: candidates, accepted, mean_advantage: advantage, samples, steps, loss, KL_to_the_base: kl, entropy };
   });
   return rows.length > 0 && figure("What was trained on", "", rows, tableOf(rows));
 }

@@ -32,7 +32,10 @@ const SECTIONS = [
   ["behaviour", "Behaviour", run.kind === "training" ? "How behaviour shifted" : "Behaviour", behaviourSection],
   ["society", "Society", "The society", () => societySection((...who) => openLife(...who))],
   ["lives", "Lives", "Life stories", lives],
-  ["futures", "Futures", "Accepted and rejected futures", futureSection],
+  ["turns", "Turns", "What each turn was worth", turnSection],
+  run.turns.length && !run.futures.length
+    ? ["futures", "Training", "Training", futureSection]
+    : ["futures", "Futures", "Accepted and rejected futures", futureSection],
   ["run", "Run", "The run", runSection],
 ];
 

@@ -16,6 +16,7 @@ from runtime.engines.tokens import Completion, CompletionRequest
 from runtime.errors import BadInput
 from runtime.llm.conversation import Usage
 from runtime.llm.grammar import vocabulary_of
+from runtime.models.frozen_states import FrozenStates
 from runtime.models.loading import load_model, load_tokenizer
 
 _STEP_TOKENS = 1024  # bounds the activations of one forward pass
@@ -83,6 +84,11 @@ class Batcher:
         # merging is too slow to switch between two roles' weights at every step.
         one_set_of_weights = len({role.adapter for role in roles}) == 1
         self.adapters.set_merging(one_set_of_weights and self._model.empty.dtype == torch.float32)
+
+    def keep_states(self, states: FrozenStates | None) -> None:
+        self._model.states = states
+        if states:
+            self.cache.clear()  # a prefix that came from there would have no states
 
     def logprobs(self, ids: list[int], adapter: str | None) -> list[float]:
         self.adapters.activate(adapter)

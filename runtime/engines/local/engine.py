@@ -10,6 +10,7 @@ from runtime.config.settings import RoleSettings
 from runtime.engines.local.batcher import Batcher, QueuedRequest
 from runtime.engines.tokens import Completion, CompletionRequest, TokenEngine
 from runtime.models import hardware
+from runtime.models.frozen_states import FrozenStates
 
 T = TypeVar("T")
 
@@ -30,6 +31,9 @@ class TransformersEngine(TokenEngine):
     async def serve_only(self, roles: Sequence[RoleSettings]) -> None:
         await super().serve_only(roles)
         await self._on_worker(lambda: self.batcher.tune_for(roles))
+
+    async def keep_states(self, states: FrozenStates | None) -> None:
+        await self._on_worker(lambda: self.batcher.keep_states(states))
 
     async def clear_cache(self) -> None:
         await self._on_worker(self.batcher.cache.clear)

@@ -5,6 +5,7 @@ and attends to that alone. So prompts and single decoding steps share one matrix
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
@@ -14,6 +15,7 @@ from transformers import AttentionInterface
 from runtime.engines.local.kv import KVSlot
 from runtime.errors import BadInput
 from runtime.models import kernels
+from runtime.models.frozen_states import FrozenStates
 
 Chunk = tuple[KVSlot, list[int]]  # a sequence's KV slot, and its new tokens
 
@@ -86,6 +88,7 @@ class PackedModel:
 
     def __init__(self, model: Any, section: str) -> None:
         self.model = model.eval()
+        self.states: FrozenStates | None = None  # where the trainer wants the frozen layers' output
         self._install(section)
 
     @torch.inference_mode()
@@ -97,13 +100,14 @@ class PackedModel:
             ids += tokens
             positions += range(len(slot.ids), len(slot.ids) + len(tokens))
         device = self.model.device
-        logits: torch.Tensor = self.model(
-            input_ids=torch.tensor([ids], device=device),
-            position_ids=torch.tensor([positions], device=device),
-            logits_to_keep=torch.tensor(keep, dtype=torch.long, device=device),
-            use_cache=False,
-            chunks=chunks,
-        ).logits
+        with self._keeping_states(chunks):
+            logits: torch.Tensor = self.model(
+                input_ids=torch.tensor([ids], device=device),
+                position_ids=torch.tensor([positions], device=device),
+                logits_to_keep=torch.tensor(keep, dtype=torch.long, device=device),
+                use_cache=False,
+                chunks=chunks,
+            ).logits
         for slot, tokens in chunks:
             slot.ids += tokens
         return logits[0].float().cpu()
@@ -111,6 +115,22 @@ class PackedModel:
     def logits(self, ids: list[int]) -> torch.Tensor:
         """Returns the logits at every position of one sequence, computed with no cache."""
         return self.forward([(self._scratch_slot(len(ids)), ids)], list(range(len(ids))))
+
+    def _keeping_states(self, chunks: Sequence[Chunk]) -> AbstractContextManager[object]:
+        states = self.states
+        frozen = states.frozen_layers(self.model) if states else []
+        if not states or not frozen:
+            return nullcontext()
+
+        def keep(_: Any, __: Any, output: object) -> None:
+            if isinstance(output, torch.Tensor):  # else the trainer can't use them either
+                by_chunk = torch.split(output[0], [len(tokens) for _, tokens in chunks])
+                for (slot, tokens), of_the_chunk in zip(chunks, by_chunk, strict=True):
+                    if not slot.guest:
+                        states.add(slot.ids + tokens, of_the_chunk)
+
+        hook: AbstractContextManager[object] = frozen[-1].register_forward_hook(keep)
+        return hook
 
     def _scratch_slot(self, size: int) -> KVSlot:
         layers, pair, heads, _, head_dim = self.empty.shape

@@ -14,6 +14,8 @@ from lifereward.commands.study.findings import read_finding
 from lifereward.commands.study.plot import gains_svg
 from lifereward.commands.study.summary import Summary
 from runtime.errors import BadInput
+from runtime.store.folder import RunFolder
+from runtime.store.tracking import Tracker
 from tests.commands import ROOT, contents, succeed, wordless_loop
 
 STUDY = """
@@ -33,6 +35,7 @@ def sizes(model):
 def _no_plot(monkeypatch):
     """It is slow to draw. The test of the comparison puts it back."""
     monkeypatch.setattr(running, "gains_svg", lambda _: "")
+    monkeypatch.setattr(running, "curves_svg", lambda *_: "")
 
 
 @pytest.fixture(scope="module")
@@ -64,6 +67,15 @@ def test_the_runs_are_one_group_in_wandb(_studied):
     assert json.loads((_studied / "started.json").read_text()) == [
         ["mine", kind] for kind in ("fork", "control", "fork", "control", "comparison")
     ]
+
+
+def test_a_curve_has_each_validated_checkpoints_gain_against_its_rollouts_tokens(_studied):
+    finding = read_finding(_studied / "out/results/fork-seed-0.json")
+    (point,) = finding.curve
+    logged = Tracker(RunFolder(_studied / "out/runs/fork-seed-0")).metrics("rollout", 1)
+    assert (point.agent_weeks, point.tokens) == (finding.agent_weeks, logged["tokens_computed"])
+    assert point.gain == finding.result["validation"][-1]["gain"]
+    assert ">control</text>" in (_studied / "out/curves.svg").read_text("utf-8")
 
 
 def test_each_run_has_its_report(_studied):
@@ -170,10 +182,10 @@ def test_a_fault_in_any_arm_is_found_before_the_first_runs(cli, qwen, tmp_path, 
 
 
 def test_tries_on_validation_with_an_arm_that_fails_and_one_with_its_own_base(cli, qwen, tmp_path):
-    given = [a for a in wordless_loop(qwen) if "margin" not in a]
+    given = [a for a in wordless_loop(qwen) if "margin" not in a and "fork.worlds" not in a]
     given += ["iterations=1", "eval.test_worlds=0", "--json"]
     hot = "{accept.margin: 0, policy.sampling.temperature: 2, fork.worlds: 2}"
-    arms = f"a: {{accept.margin: 0}}, hot: {hot}"
+    arms = f"a: {{accept.margin: 0, fork.worlds: 1}}, hot: {hot}"
     (tmp_path / "try.yaml").write_text(f"seeds: [0]\narms: {{none: {{accept.margin: 9}}, {arms}}}")
     stopped = cli("study", "try.yaml", *given)
     assert stopped.code == 1 and "accepted by none-seed-0 in iteration 1" in stopped.err

@@ -14,7 +14,8 @@ FORMULA = '=1+1;@SUM(A1),"x"'
 NO_MODEL = ["policy.engine=random", "wandb.mode=disabled"]
 
 
-def write_runs(folder, trained):
+def write_runs(folder, trained, by_turn):
+    shutil.copytree(by_turn, folder / "by turn")
     shutil.copytree(trained, folder / "trained")
     years = [
         "world.agents=6",
@@ -42,9 +43,9 @@ def write_runs(folder, trained):
 
 
 @pytest.fixture(scope="module")
-def runs(_finished, built_once):
+def runs(_finished, _by_turn, built_once):
     """A folder with a run of each sort."""
-    return built_once("reported", lambda folder: write_runs(folder, _finished))
+    return built_once("reported", lambda folder: write_runs(folder, _finished, _by_turn))
 
 
 @pytest.fixture(scope="module")
@@ -104,6 +105,22 @@ def test_a_trained_run_shows_its_verdict_first_and_saves_its_figures(opened, run
     best = max((d for d in decisions if d["accepted"]), key=lambda d: d["advantage"])
     expect(page.locator(".future.accepted")).to_contain_text(f"Score {best['score']:.3f}")
     expect(page.locator(".future:not(.accepted)")).to_have_count(2)
+
+
+def test_any_turn_shows_its_options_their_values_and_the_trained_choice(opened, runs):
+    page = opened("by turn")
+    page.set_viewport_size({"width": 390, "height": 800})
+    sample = rows(runs / "by turn/iteration-1/samples.jsonl")[0]
+    page.get_by_label("Training world").select_option("iteration 1, world-1")
+    page.get_by_label("Whose week").select_option(f"{sample['resident']}, week {sample['week']}")
+    title = f"{sample['resident']}'s turns in week {sample['week']}"
+    expect(page.locator("#turns h3")).to_have_text(title)
+
+    stored = {each["value"] for turn in sample["turns"] for each in turn["alternatives"]}
+    assert {float(row["value"]) for row in saved(page, title)} == stored
+    expect(page.locator(".turn table").first).to_contain_text("(chosen)")
+    expect(page.locator(".turn table").first).to_contain_text("%")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
 def test_the_network_goes_through_the_years_and_leads_to_a_life(opened, runs):

@@ -91,7 +91,12 @@ def test_an_accepted_year_stands_beside_the_same_residents_worst_but_not_the_fir
 
 def test_without_forks_an_accepted_year_stands_beside_a_rejected_one(cli, tmp_path):
     settings = [*SOCIETY, "accept.rule=advantage", "world.weeks=4", "world.year=1"]
-    assert cli("simulate", "--fork", *settings, "--out", "run").code == 0
+    assert (
+        cli(
+            "simulate", "--fork", "accept.rule=fork", "fork.worlds=1", *settings, "--out", "run"
+        ).code
+        == 0
+    )
     assert cli("score", "run").code == cli("report", "run").code == 0
     findings, packs = unpacked(tmp_path / "run/report.html")
     ((best, worst),) = packs[findings["futures"][0]["pack"]]
@@ -171,7 +176,15 @@ def test_new_weights_leave_the_figures_of_a_run_that_had_them_from_the_start(cli
         analysis = rows(tmp_path / run / "iteration-1/analysis.json")
         return findings | {"name": ""}, packs, analysis
 
-    forked = ["simulate", "--fork", *SOCIETY, "world.weeks=1", "fork.branches=2"]
+    forked = [
+        "simulate",
+        "--fork",
+        "accept.rule=fork",
+        "fork.worlds=1",
+        *SOCIETY,
+        "world.weeks=1",
+        "fork.branches=2",
+    ]
     for run, weight in (("changed", 1), ("fresh", 3)):
         assert cli(*forked, f"reward.health={weight}", "--out", run).code == 0
         assert cli("score", run, "reward.health=3").code == 0
@@ -205,7 +218,19 @@ def test_a_stopped_job_leaves_a_report_and_ends_with_its_message(cli, monkeypatc
 
 def test_a_story_follows_the_trunk_and_not_a_look_ahead(cli, tmp_path):
     forks = ["world.weeks=2", "fork.window=1", "fork.lookahead=1", "fork.branches=2"]
-    assert cli("simulate", "--fork", *SOCIETY, *forks, "--out", "run").code == 0
+    assert (
+        cli(
+            "simulate",
+            "--fork",
+            "accept.rule=fork",
+            "fork.worlds=1",
+            *SOCIETY,
+            *forks,
+            "--out",
+            "run",
+        ).code
+        == 0
+    )
     findings, packs = unpacked(tmp_path / "run/report.html")
     (world,) = findings["worlds"]
     assert [week["week"] for week in world["weeks"]] == [1, 2] and world["recorded"] == 2

@@ -97,7 +97,7 @@ def test_a_run_goes_on_the_morning_after_and_stays_as_it_is(recorded):
     assert contents(recorded) == before
 
 
-@pytest.mark.parametrize("forks", [(), ("--fork",)])
+@pytest.mark.parametrize("forks", [(), ("--fork", "accept.rule=fork", "fork.worlds=1")])
 def test_residents_of_a_weekly_run_move_into_a_town(cli, tmp_path, forks):
     world = write_world(tmp_path / "world.yaml", [f"Cook {letter}" for letter in "ABCDEFGHIJKL"])
     settings = ("policy.engine=random", f"world.name={world}", "world.agents=2", "world.weeks=2")

@@ -17,6 +17,7 @@ def test_they_give_the_logits_that_transformers_gives(qwen, monkeypatch):
         expected = tiny.load(qwen)(torch.tensor([ids])).logits[0]
     attended, attend = [], kernels.attend
     monkeypatch.setattr(kernels, "_on_amd", lambda: True)
+    monkeypatch.setattr(kernels, "_has_avx512", lambda: True)
     monkeypatch.setattr(kernels, "attend", lambda *given: attended.append(1) or attend(*given))
 
     packed = PackedModel(tiny.load(qwen), "policy")

@@ -75,7 +75,7 @@ def tokens(conversations):
 
 
 def examples(conversation, *turns):
-    return list(examples_of(conversation, dict.fromkeys(turns, TurnCredit()), tokenize=None))
+    return list(examples_of(conversation, dict.fromkeys(turns, TurnCredit())))
 
 
 def test_batched_cached_decoding_equals_stock_generate(model):

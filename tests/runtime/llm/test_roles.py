@@ -172,7 +172,7 @@ def test_a_referee_of_its_own_stops_with_the_pool_and_leaves_no_key(
     monkeypatch.setenv("TEST_KEY", chat_server.key)
     loaded = settings(
         f"{hosted_referee(chat_server)} referee.openai.key_env=TEST_KEY policy.engine=random "
-        "wandb.mode=disabled world.agents=2 world.days=1 eval.validation_worlds=2"
+        "wandb.mode=disabled world.agents=2 world.days=1 eval.weeks=1"
     )
     plan = make_plan(loaded, "training", tmp_path, "", trains=False)
     verdicts = request.getfixturevalue("verdicts")

@@ -95,7 +95,7 @@ def test_the_model_rates_once_and_is_not_trained_on_it(reply, ratings):
     for _ in range(2):
         assert [m.importance for m in asyncio.run(memory.growth()).added] == ratings
     assert len(memory.mind.conversation.turns) == 1
-    assert not list(examples_of(memory.mind.conversation, {0: TurnCredit()}, tokenize=None))
+    assert not list(examples_of(memory.mind.conversation, {0: TurnCredit()}))
 
 
 def test_recalled_memories_are_appended_once_and_within_their_room():

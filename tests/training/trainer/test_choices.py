@@ -3,7 +3,6 @@
 import asyncio
 
 import pytest
-import torch
 
 from reward.credit import TurnCredit
 from runtime.config.settings import RoleSettings
@@ -16,7 +15,7 @@ from runtime.store.files import write_jsonl
 from tests import tiny
 from tests.commands import rows
 from tests.fitting import fit
-from training.trainer.choices import Options
+from training.trainer.choices import Grammars
 from training.trainer.samples import SAMPLES_VERSION, count_labels, examples_of, read_examples
 
 PICK = Request("day", "What now?", Choice(("Work", "Rest", "Café (é)")), "Rest", judged=True)
@@ -37,7 +36,7 @@ def converse(model, requests, thinking=0):
 
 
 def example_of(conversation, *labelled_turns):
-    (example,) = examples_of(conversation, dict.fromkeys(labelled_turns, TurnCredit()), None)
+    (example,) = examples_of(conversation, dict.fromkeys(labelled_turns, TurnCredit()))
     return example
 
 
@@ -71,9 +70,9 @@ def test_a_spelling_that_only_another_engine_allows_has_no_loss(qwen):
     assert len(tokenizer.encode("the")) < 3
     choices = [{"start": 1, "stop": 5, "regex": "(the)"}]
     example = {"input_ids": [30, *reply], "labels": [NO_LABEL, *reply], "choices": choices}
-    logits = Options(tokenizer).restrict(torch.zeros(4, len(tokenizer)), [example])
-    assert logits.softmax(-1)[0, reply[0]] == 1
-    assert logits[range(4), reply].isfinite().all()
+    allowed = Grammars(tokenizer, len(tokenizer)).allowed(example)
+    assert allowed[0].tolist() == reply[:1]
+    assert all(token in tokens for token, tokens in zip(reply, allowed, strict=True))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from runtime.config.settings import RoleSettings
 from runtime.engines.local import batcher
 from runtime.llm.conversation import NO_LABEL
 from tests.commands import wordless_loop
-from training.settings import TrainSettings
+from tests.fitting import plain
 from training.trainer import trainer as trainer_module
 from training.trainer.trainer import Trainer
 
@@ -24,7 +24,7 @@ def weights(adapter):
 
 @pytest.mark.parametrize("whiten", [False, True])
 def test_a_trainer_that_is_kept_and_one_that_is_loaded_train_the_same(qwen, tmp_path, whiten):
-    policy, settings = RoleSettings(model=qwen, dtype="float32"), TrainSettings(whiten=whiten)
+    policy, settings = RoleSettings(model=qwen, dtype="float32"), plain(whiten=whiten)
     first, moments = tmp_path / "first", tmp_path / "optimizer.safetensors"
     kept = Trainer(policy, settings)
     kept.fit(FIRST, seed=1)

@@ -9,9 +9,8 @@ from runtime.errors import Stop
 from runtime.llm.conversation import NO_LABEL
 from runtime.models.loading import load_tokenizer
 from tests import tiny
-from tests.fitting import fit, reply_loss
-from training.settings import TrainSettings
-from training.trainer import batches, drift, objectives
+from tests.fitting import fit, plain, reply_loss
+from training.trainer import batches, drift
 from training.trainer.state import TrainerState
 from training.trainer.trainer import Trainer
 
@@ -132,7 +131,8 @@ def test_training_goes_on_from_its_last_save(qwen, examples, tmp_path, monkeypat
 def test_a_rejected_reply_grows_less_likely_but_only_so_far(qwen, tmp_path, monkeypatch):
     ids = [30, 31, 77]
     before = -tiny.logprobs(tiny.load(qwen), ids)[-1]
-    monkeypatch.setattr(objectives, "_UNLIKELY", before + 0.1)  # a tiny model finds all unlikely
+    # A tiny model finds all unlikely.
+    monkeypatch.setattr("training.trainer.losses._UNLIKELY", before + 0.1)
     rejected = {"input_ids": ids, "labels": [NO_LABEL, NO_LABEL, 77], "weight": -0.5}
     losses = fit(qwen, [rejected], tmp_path, epochs=12, learning_rate=1e-2)
     assert losses[0] == pytest.approx(-0.5 * before, abs=1e-3)
@@ -151,7 +151,7 @@ def test_drift_is_the_divergence_from_the_model_without_the_adapter(
     qwen, examples, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(drift, "probes", lambda _: [([40, 41], [42, 43])])
-    trainer = Trainer(RoleSettings(model=qwen, dtype="float32"), TrainSettings(learning_rate=1e-2))
+    trainer = Trainer(RoleSettings(model=qwen, dtype="float32"), plain(learning_rate=1e-2))
     trainer.fit(examples[:2], seed=0)
     trainer.save(tmp_path)
     bare, adapted = (
