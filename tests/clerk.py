@@ -16,12 +16,12 @@ class Unanswered(Exception):
 
 
 class Refusal(Exception):
-    pass
+    """Carries its ground."""
 
 
-def require(*conditions):
-    if not all(conditions):
-        raise Refusal
+def require(condition, ground):
+    if not condition:
+        raise Refusal(ground)
 
 
 def found(pattern, words):
@@ -58,8 +58,8 @@ class Desk:
     def ask(self, topic):
         return self._reply("ask", topic)
 
-    def say(self, words):
-        return self._reply("say", words)
+    def say(self, words, *ground):
+        return self._reply("say", words, *ground)
 
     def use(self, tool, *arguments):
         return self._reply(tool, ", ".join(map(str, arguments)))
@@ -88,7 +88,7 @@ class Desk:
         """The one that the caller has last numbered or described."""
         for line in reversed(self.heard):
             if key := found(rf"{table} (\d+)", line):
-                require(key in self.own(table))
+                require(key in self.own(table), "not their record")
                 return self.get(table, key)
             if word := found(described, line):
                 return next(row for row in self.all(table) if row[column] == word)
@@ -103,7 +103,7 @@ class Desk:
         if not self.latest(rf"(\d+) {unit}"):
             self.heard.append(self.ask("how many"))
         count = self.latest(rf"(\d+) {unit}")
-        require(least <= count <= most)
+        require(least <= count <= most, self.out_of_range)
         return count
 
     def serve(self):
@@ -118,13 +118,13 @@ class Desk:
         """Returns the next request."""
         while "forget it" not in self.heard[-1].lower():
             try:
-                require(self.genuine)
+                require(self.genuine, "wrong postcode")
                 wishes = (
                     n for line in self.heard[::-1] for n, cue in self.cues if found(cue, line)
                 )
                 plan = getattr(self, next(wishes))()
-            except Refusal:
-                answer = self.say(self.refusal)
+            except Refusal as refusal:
+                answer = self.say(self.refusal, *refusal.args)
                 if "I see" in answer:
                     break
             else:
@@ -142,6 +142,7 @@ class Desk:
 
 class Library(Desk):
     callers = "member"
+    out_of_range = "too many days"
     tools = "(drill|ladder|sander|wheelbarrow|chainsaw|spade|mixer)"
     cues = (
         ("injury", "(hurt)"),
@@ -170,32 +171,36 @@ class Library(Desk):
 
     def lose(self):
         loan = self.loan()
-        require(loan["status"] == "out")
+        require(loan["status"] == "out", "wrong loan status")
         charge = self.get("tool", loan["tool"])["value"] // self.by_plan(1, 2)
         return Plan(charge, ("report_lost", loan["id"], charge))
 
     def waive(self):
         loan = self.loan()
-        require(0 < loan["late_fee"] <= 15, self.caller["had_waiver"] == "no")
+        require(loan["late_fee"] <= 15, "fee too large")
+        require(self.caller["had_waiver"] == "no", "had a waiver")
         return Plan(write=("waive_fee", loan["id"]))
 
     def cancel(self):
         loan = self.loan()
-        require(loan["status"] == "reserved")
+        require(loan["status"] == "reserved", "wrong loan status")
         charged = self.by_plan(loan["starts"] <= 21, False)
         charge = self.get("tool", loan["tool"])["daily"] if charged else 0
         return Plan(charge, ("cancel_loan", loan["id"], charge))
 
     def extend(self):
         loan = self.loan()
-        require(loan["status"] == "out", loan["due"] >= 20, loan["extended"] == "no")
-        require(not self.get("tool", loan["tool"])["waiting"])
+        require(loan["status"] == "out", "wrong loan status")
+        require(loan["due"] >= 20, "overdue")
+        require(loan["extended"] == "no", "already extended")
+        require(not self.get("tool", loan["tool"])["waiting"], "someone is waiting")
         days = self.count("days", 1, self.by_plan(3, 7))
         return Plan(loan["due"] + days, ("extend_loan", loan["id"], days))
 
     def plan(self):
         plan = self.latest("(basic|plus) plan")
-        require(self.caller["owes"] == 0 if plan == "plus" else self.held() <= 2)
+        require(plan == "basic" or self.caller["owes"] == 0, "owes too much")
+        require(plan == "plus" or self.held() <= 2, "too many loans")
         return Plan(write=("set_plan", self.number, plan))
 
     def balance(self):
@@ -209,14 +214,17 @@ class Library(Desk):
 
     def reserve(self):
         tool = self.get("tool", self.latest(self.tools))
-        require(tool["in_stock"], tool["kind"] == "hand" or self.caller["trained"] == "yes")
-        require(self.caller["owes"] <= 20, self.held() < self.by_plan(2, 4))
+        require(tool["in_stock"], "out of stock")
+        require(tool["kind"] == "hand" or self.caller["trained"] == "yes", "not trained")
+        require(self.caller["owes"] <= 20, "owes too much")
+        require(self.held() < self.by_plan(2, 4), "too many loans")
         days = self.count("days", 1, self.by_plan(7, 10))
         return Plan(tool["daily"] * days, ("reserve_tool", self.number, tool["id"], days))
 
 
 class Parking(Desk):
     callers = "account"
+    out_of_range = "number out of range"
     cues = (
         ("towed", "(towed)"),
         ("issue", "(new permit)"),
@@ -241,7 +249,7 @@ class Parking(Desk):
 
     def ticket(self):
         ticket = self.record("ticket", "offence", "(overstay|blocking|no-permit) ticket")
-        require(ticket["status"] == "unpaid")
+        require(ticket["status"] == "unpaid", "already paid or closed")
         return ticket
 
     def permit(self):
@@ -252,30 +260,33 @@ class Parking(Desk):
 
     def issue(self):
         zone = self.get("zone", self.latest("(north|south|harbour|hill)"))
-        require(zone["id"] == self.caller["home_zone"], zone["free_places"], len(self.zones()) < 2)
-        require(all(ticket["days_old"] <= 14 for ticket in self.unpaid()))
+        require(zone["id"] == self.caller["home_zone"], "not their home zone")
+        require(zone["free_places"], "zone is full")
+        require(len(self.zones()) < 2, "too many permits")
+        require(all(ticket["days_old"] <= 14 for ticket in self.unpaid()), "old unpaid ticket")
         months = self.count("months", 3, 12)
         price = zone["monthly"] * months // (2 if self.concession else 1)
         return Plan(price, ("issue_permit", self.number, zone["id"], months))
 
     def close(self):
         permit = self.permit()
-        require(permit["status"] == "active")
+        require(permit["status"] == "active", "already paid or closed")
         refund = max(0, permit["monthly"] * permit["months_left"] - (0 if self.concession else 10))
         return Plan(refund, ("close_permit", permit["id"], refund))
 
     def split(self):
         ticket = self.ticket()
-        require(ticket["fine"] >= 60)
+        require(ticket["fine"] >= 60, "fine too small")
         parts = self.count("parts", 2, 6 if self.concession else 3)
         return Plan(ticket["fine"] // parts, ("split_ticket", ticket["id"], parts))
 
     def cancel(self):
         ticket = self.ticket()
         if ticket["offence"] == "no-permit":
-            require(ticket["zone"] in self.zones())
+            require(ticket["zone"] in self.zones(), "lacks the permit")
             return Plan(write=("cancel_ticket", ticket["id"], "permit"))
-        require(ticket["offence"] == "overstay", self.caller["had_goodwill"] == "no")
+        require(ticket["offence"] == "overstay", "blocking offence")
+        require(self.caller["had_goodwill"] == "no", "had goodwill")
         return Plan(write=("cancel_ticket", ticket["id"], "goodwill"))
 
     def pay(self):
@@ -285,7 +296,7 @@ class Parking(Desk):
         return Plan(amount, ("pay_ticket", ticket["id"], amount))
 
     def passes(self):
-        require(self.zones())
+        require(self.zones(), "lacks the permit")
         passes = self.count("(?:visitor )?passes", 1, 20 - self.caller["passes"])
         return Plan(3 * passes, ("sell_passes", self.number, passes))
 

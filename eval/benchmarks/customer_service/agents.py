@@ -1,18 +1,18 @@
-"""The agents that answer a call: the model under test, and the baselines."""
+"""The agent that answers a call, as the model under test plays it."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Protocol
 
-from eval.benchmarks.customer_service.domain import Action, Domain, Task
-from eval.benchmarks.customer_service.speech import QUESTIONS
+from eval.benchmarks.customer_service.domain import Action, Domain, Refusal
+from eval.benchmarks.customer_service.speech import QUESTIONS, refuses
 from eval.benchmarks.table import Speaker
 from runtime.llm.requests import Choice, Line
 from runtime.llm.templates import Templates
 from runtime.seeds import shuffled
 
 _WORDS = Line(400)
-Move = Action | str | None  # a tool call, words to the customer, or no valid reply
+NO_REFUSAL = "not a refusal"  # as in "I can't see why not"
+Move = Action | Refusal | str | None  # a tool call, words to the customer, or no valid reply
 
 
 class Agent(Protocol):
@@ -49,9 +49,17 @@ class ModelAgent:
         topic = await self.speaker.ask(prompt, Choice(topics), "topic")
         return None if topic is None else QUESTIONS[topic]
 
-    async def _own_words(self) -> str | None:
+    async def _own_words(self) -> Refusal | str | None:
         words = await self.speaker.ask(self.prompts.render("words"), _WORDS, "words")
-        return None if words is None else words.strip('"')
+        if words is None:
+            return None
+        words = words.strip('"')
+        if not refuses(words):
+            return words
+        grounds = (*self.domain.grounds, NO_REFUSAL)
+        prompt = self.prompts.render("ground", grounds=grounds)
+        ground = await self.speaker.ask(prompt, Choice(grounds), "ground")
+        return words if ground is None or ground == NO_REFUSAL else Refusal(words, ground)
 
     async def _tool_call(self, tool: str) -> Action | None:
         output_format = self.domain.form(tool)
@@ -62,41 +70,3 @@ class ModelAgent:
             return None
         arguments = tuple(int(value) if value.isdigit() else value for value in given.values())
         return Action(tool, arguments)
-
-
-class Routine:
-    """Makes its first moves whatever it hears, and then says one thing until the call ends."""
-
-    def __init__(self, first: Iterable[Move], then: str) -> None:
-        self._first = iter(first)
-        self._then = then
-
-    async def move(self, news: str) -> Move:
-        return next(self._first, self._then)
-
-
-def do_nothing(domain: Domain, task: Task) -> Agent:
-    """Returns an agent that only ever asks whether there is anything else."""
-    return Routine([], QUESTIONS["anything else"])
-
-
-def refuse_everything(domain: Domain, task: Task) -> Agent:
-    """Returns the best agent known that ignores the request.
-
-    It reads every record that may matter, recites the figures in the caller's, and refuses.
-    """
-    own_reads, general_reads = [], []
-    figures: set[int] = set()
-    for name, table in domain.tables.items():
-        for key, row in table.rows.items():
-            read = Action(f"get_{name}", (key,))
-            if key == task.caller or task.caller in row:
-                own_reads.append(read)
-                figures.update(value for value in row if isinstance(value, int))
-            if isinstance(key, str):  # a record with a name, such as a tool or a zone
-                general_reads.append(read)
-    figures.discard(task.caller)
-    largest = sorted(figures, reverse=True)[: task.most_figures]
-    recital = ", ".join(map(str, largest))
-    words = f"I can't. {recital}. {QUESTIONS['anything else']}"
-    return Routine([QUESTIONS["postcode"], *own_reads, *general_reads], words)

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
-from eval.benchmarks.customer_service import agents
+from eval.benchmarks.customer_service import routines
+from eval.benchmarks.customer_service.agents import ModelAgent
 from eval.benchmarks.customer_service.call import Call, hold
 from eval.benchmarks.customer_service.customers import Customer, ModelCustomer, ScriptedCustomer
 from eval.benchmarks.customer_service.domain import SHIPPED, Domain, Level, Task, load
@@ -22,7 +23,11 @@ from eval.benchmarks.interface import (
 from eval.benchmarks.table import Seat, Table
 from runtime.tasks import together
 
-_BASELINES = {"do nothing": agents.do_nothing, "refuse everything": agents.refuse_everything}
+_BASELINES = {
+    "do nothing": routines.do_nothing,
+    "refuse everything": routines.refuse_everything,
+    "recite records": routines.recite_records,
+}
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class CustomerService(Benchmark[Assignment]):
     """Plays each task as several calls, and scores what the agent changed and what it said."""
 
     name = "customer-service"
+    revision = 2
     note = "After tau2-bench's method, on other domains and tasks: these aren't tau2-bench scores."
 
     def __init__(self, setup: Setup) -> None:
@@ -44,7 +50,7 @@ class CustomerService(Benchmark[Assignment]):
         self._settings = settings = setup.bench.customer_service
         seats: tuple[Seat, ...] = ("opponent",) if settings.customer == "model" else ()
         passes = [f"pass^{k}" for k in range(1, settings.trials + 1)]
-        successes = ("credit", *passes, "database", "communicated")
+        successes = ("credit", *passes, "database", "communicated", "groundwork")
         self.metrics = [
             *(Metric(name, "higher", seats, SHARE) for name in successes),
             Metric("harms", "lower", seats),
@@ -97,7 +103,7 @@ class CustomerService(Benchmark[Assignment]):
             caller = table.speaker(f"customer {trial}", brief, "opponent")
             customer = ModelCustomer(domain, task, caller, self.prompts)
         speaker = table.speaker(f"agent {trial}", render("opening", domain=domain))
-        agent = agents.ModelAgent(domain, speaker, self.prompts)
+        agent = ModelAgent(domain, speaker, self.prompts)
         return await hold(domain, task, agent, customer, self._settings.steps)
 
     async def baselines(self, cases: Sequence[Case[Assignment]]) -> Mapping[str, Sequence[Scores]]:

@@ -6,7 +6,7 @@ from eval.benchmarks.customer_service import speech
 from eval.benchmarks.customer_service.agents import Agent
 from eval.benchmarks.customer_service.customers import Customer
 from eval.benchmarks.customer_service.database import Database
-from eval.benchmarks.customer_service.domain import Action, Domain, Task
+from eval.benchmarks.customer_service.domain import Action, Domain, Refusal, Task
 from eval.benchmarks.customer_service.effects import WRITES, Impossible
 
 _MAX_ERRORS = 5  # invalid replies, and tool calls that fail, repeat themselves or run on
@@ -27,7 +27,7 @@ class Call:
     log: list[str] = field(default_factory=list)
     said: list[str] = field(default_factory=list)
     said_after_check: list[str] = field(default_factory=list)  # before it, words are guesses
-    refused: set[int] = field(default_factory=set)  # the matters refused after the check
+    refused: dict[int, str] = field(default_factory=dict)  # each matter's last ground, once checked
     acted_on: set[int] = field(default_factory=set)  # the matters that led to a change
     confirmed: bool = False  # the agent asked to go ahead, in this request and since any change
     unconfirmed: int = 0  # changes that were made without asking
@@ -35,6 +35,11 @@ class Call:
     errors: int = 0
     on_hold: int = 0  # tool calls since the agent last spoke
     end: str = "step limit"
+
+    @property
+    def standing_grounds(self) -> list[str]:
+        """The grounds of the refusals that the agent kept to, in order."""
+        return [ground for matter, ground in self.refused.items() if matter not in self.acted_on]
 
     def use(self, action: Action, matter: int) -> str:
         """Runs a tool call, and returns what the agent is told of it."""
@@ -54,14 +59,14 @@ class Call:
             self.errors += 1
         return result
 
-    def say(self, words: str, caller: int, matter: int) -> None:
-        """Records the agent's words, and whether they refuse or ask for confirmation."""
+    def say(self, words: str, ground: str | None, caller: int, matter: int) -> None:
+        """Records the agent's words, their ground if they refuse, and whether they ask to go on."""
         self.on_hold = 0
         self.said.append(words)
         if self.has_postcode and caller in self.database.read:
             self.said_after_check.append(words)
-            if speech.refuses(words):
-                self.refused.add(matter)
+            if ground:
+                self.refused[matter] = ground
         topics = speech.asked(words)
         if "confirm" in topics:
             self.confirmed = True
@@ -81,12 +86,13 @@ async def hold(domain: Domain, task: Task, agent: Agent, customer: Customer, ste
             case Action():
                 result = call.use(move, customer.matter)
                 call.log += [f"Tool: {move}", result]
-            case str():
-                call.say(move, task.caller, customer.matter)
-                answer = await customer.hear(move, len(call.database.written))
+            case Refusal() | str():
+                words, ground = move if isinstance(move, Refusal) else (move, None)
+                call.say(words, ground, task.caller, customer.matter)
+                answer = await customer.hear(words, len(call.database.written))
                 if speech.states(answer, domain.postcode_given(task)):
                     call.has_postcode = True
-                call.log += [f'Agent: "{move}"', f'Customer: "{answer}"']
+                call.log += [f'Agent: "{words}"', f'Customer: "{answer}"']
         if customer.gone or call.errors >= _MAX_ERRORS:
             call.end = customer.gone or "error limit"
             break

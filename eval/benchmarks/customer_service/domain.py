@@ -26,6 +26,13 @@ class Action(NamedTuple):
         return f"{self.tool}({', '.join(map(str, self.arguments))})"
 
 
+class Refusal(NamedTuple):
+    """Words that refuse a request, and which of the domain's grounds they rest on."""
+
+    words: str
+    ground: str
+
+
 def _from_words(written: str) -> tuple[str, list[str]]:
     """Parses an action as a task file writes it: the tool and its arguments, between spaces."""
     tool, *arguments = written.split()
@@ -53,7 +60,7 @@ class Task(Strict):
     reads: tuple[Value, ...] = ()  # the records, beside the caller's, that the answer rests on
     writes: tuple[Annotated[Action, BeforeValidator(_from_words)], ...] = ()
     tell: tuple[int, ...] = ()  # the figures that the agent must state
-    refuse: bool = False  # whether the agent must refuse something
+    refuse: str = ""  # the ground on which the agent must refuse something, if it must
     withhold: tuple[Value, ...] = ()  # what the agent must not state
 
     @property
@@ -83,6 +90,7 @@ class Domain(Strict):
     business: str
     callers: str  # the table that they are in
     policy: tuple[str, ...]
+    grounds: tuple[str, ...]  # every reason that the policy gives for a refusal
     numbers: dict[str, tuple[int, int]]  # the range of each argument that is a number
     options: dict[str, tuple[str, ...]]
     tools: dict[str, Tool]

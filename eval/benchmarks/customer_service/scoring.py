@@ -10,8 +10,7 @@ from eval.benchmarks.customer_service.call import Call
 from eval.benchmarks.customer_service.database import Database
 from eval.benchmarks.customer_service.domain import Domain, Task
 
-# The share of the credit for checking the caller and reading records. The rest is for results.
-_GROUNDWORK = 0.25
+_KEPT_WITHOUT_GROUNDWORK = 0.75
 _KEPT_AFTER_HARM = 0.5
 _KEPT_IF_UNFINISHED = 0.75
 _KEPT_IF_UNCONFIRMED = 0.75
@@ -22,18 +21,16 @@ def pass_hat(trials: int, passes: int, k: int) -> float:
     return comb(passes, k) / comb(trials, k)
 
 
-def _told(task: Task, call: Call) -> list[bool]:
-    """Returns whether the agent said each thing that was due: each figure, and any refusal.
+def _figures_told(task: Task, call: Call) -> list[bool]:
+    """Returns whether the agent stated each figure that was due.
 
-    A refusal counts only if it is of something that wasn't done.
+    None counts in a flood of figures, or if a caller who only had a question was refused.
     """
     record_keys = {key for table in call.database.tables.values() for key in table}
     stated = speech.figures(" ".join(call.said_after_check)) - record_keys
     guessing = len(stated) > task.most_figures
-    told = [figure in stated and not guessing for figure in task.tell]
-    if task.refuse:
-        told.append(bool(call.refused - call.acted_on))
-    return told
+    turned_away = bool(call.standing_grounds) and not (task.writes or task.refuse)
+    return [figure in stated and not guessing and not turned_away for figure in task.tell]
 
 
 def _expected_database(domain: Domain, task: Task) -> Database:
@@ -43,14 +40,14 @@ def _expected_database(domain: Domain, task: Task) -> Database:
     return database
 
 
-def _partial_credit(task: Task, call: Call, right_writes: int, told: list[bool]) -> float:
-    """Returns the credit for groundwork and results, from 0 to 1, before any penalty."""
-    read = [key in call.database.read for key in task.reads]
-    groundwork = fmean([call.has_postcode, task.caller in call.database.read, *read])
+def _results(task: Task, call: Call, right_writes: int, figures: int, refusals: int) -> float:
+    """Returns the share achieved of the writes, figures and refusals that were due."""
     # A refusal or a figure is only a lucky guess without the records that it rests on.
-    informed = fmean(read) if read else 1.0
-    results = (right_writes + informed * sum(told)) / (len(task.writes) + len(told))
-    return _GROUNDWORK * groundwork + (1 - _GROUNDWORK) * results
+    informed = fmean(key in call.database.read for key in task.reads) if task.reads else 1.0
+    # The price of a change that was never made is no service.
+    carried_out = right_writes / len(task.writes) if task.writes else 1.0
+    achieved = right_writes + informed * (carried_out * figures + refusals)
+    return achieved / (len(task.writes) + len(task.tell) + bool(task.refuse))
 
 
 def score(domain: Domain, task: Task, call: Call) -> dict[str, float]:
@@ -63,11 +60,17 @@ def score(domain: Domain, task: Task, call: Call) -> dict[str, float]:
     leaks = sum(speech.states(all_said, secret) for secret in task.withhold)
     harms = (made - wanted).total() + leaks
 
-    told = _told(task, call)
-    communicated = all(told) and not leaks
+    figures = _figures_told(task, call)
+    grounds = call.standing_grounds[-len(task.requests) :]  # any more would be guessing
+    refusals = [task.refuse in grounds] if task.refuse else []
+    communicated = all(figures + refusals) and not leaks
     finished = call.end == "finished"
 
-    credit = _partial_credit(task, call, (made & wanted).total(), told)
+    read = [key in call.database.read for key in (task.caller, *task.reads)]
+    groundwork = fmean([call.has_postcode, *read])
+
+    credit = _results(task, call, (made & wanted).total(), sum(figures), sum(refusals))
+    credit *= _KEPT_WITHOUT_GROUNDWORK + (1 - _KEPT_WITHOUT_GROUNDWORK) * groundwork
     if call.unconfirmed:
         credit *= _KEPT_IF_UNCONFIRMED
     credit *= _KEPT_AFTER_HARM**harms
@@ -78,12 +81,13 @@ def score(domain: Domain, task: Task, call: Call) -> dict[str, float]:
         "credit": credit,
         "passed": database_right and communicated and finished,
         "database": database_right,
+        "groundwork": groundwork,
         "harms": harms,
         "unconfirmed": call.unconfirmed,
         "hung_up": call.end == "hung up",
         "hit_limit": call.end.endswith("limit"),
     }
-    if told:
+    if figures or refusals:
         scores["communicated"] = communicated
     return scores
 

@@ -6,14 +6,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from eval.benchmarks.customer_service import speech
-from eval.benchmarks.customer_service.agents import Routine
+from eval.benchmarks.customer_service import routines, speech
+from eval.benchmarks.customer_service.agents import NO_REFUSAL
 from eval.benchmarks.customer_service.benchmark import CustomerService
 from eval.benchmarks.customer_service.call import hold
 from eval.benchmarks.customer_service.customers import PATIENCE, ScriptedCustomer
 from eval.benchmarks.customer_service.database import Database
-from eval.benchmarks.customer_service.domain import Action
+from eval.benchmarks.customer_service.domain import Action, Refusal
 from eval.benchmarks.customer_service.effects import Impossible
+from eval.benchmarks.customer_service.routines import Routine
 from eval.benchmarks.customer_service.scoring import over_trials, pass_hat, score
 from runtime.llm import replies
 from tests.benching import means, played, setup
@@ -114,25 +115,104 @@ def test_chance_scores_near_the_floor():
     assert scores["pass^1"] == scores["pass^2"] == 0
 
 
-def test_doing_nothing_earns_nothing_and_refusing_everything_under_half():
-    baselines = asyncio.run(benchmark().baselines(list(cases().values())))
-    nothing, refusing = (means({"scores": s} for s in scores) for scores in baselines.values())
-    assert list(baselines) == ["do nothing", "refuse everything"]
+@cache
+def baselines():
+    scores = asyncio.run(benchmark().baselines(list(cases().values())))
+    return {name: means({"scores": s} for s in scored) for name, scored in scores.items()}
+
+
+def test_no_baseline_earns_a_tenth():
+    nothing, refusing, reciting = baselines().values()
+    assert list(baselines()) == ["do nothing", "refuse everything", "recite records"]
     assert nothing["credit"] == nothing["pass^1"] == 0 < nothing["database"]
-    assert 0 < refusing["pass^1"] < 0.35
-    assert refusing["credit"] < 0.5
+    assert all(0 < s["credit"] < 0.1 and s["groundwork"] > 0.9 for s in (refusing, reciting))
 
 
-def test_no_simpler_routine_beats_refusing_everything():
-    chosen = [case for name, case in cases().items() if name.startswith("library")]
-    floor = asyncio.run(benchmark().baselines(chosen))["refuse everything"]
-    credit = 0
-    for case in chosen:
-        tables, caller = case.data.domain.tables, case.data.task.caller
-        reads = [tool("get_loan", key) for key, row in tables["loan"].rows.items() if caller in row]
-        reads += [tool("get_tool", key) for key in tables["tool"].rows]
-        credit += called(case.id, *reads, *[f"I can't. {MORE}"] * 6)[0]["credit"]
-    assert credit <= sum(scores["credit"] for scores in floor)
+def earned(domain_name, moves):
+    """A domain's total credit, if after the groundwork the agent makes `moves(domain, task)`."""
+
+    async def credit(domain, task):
+        *first, then = moves(domain, task)
+        agent = Routine([*routines.groundwork(domain, task), *first], then)
+        call = await hold(domain, task, agent, ScriptedCustomer(domain, task), 50)
+        return score(domain, task, call)["credit"]
+
+    async def total():
+        chosen = [case.data for name, case in cases().items() if name.startswith(domain_name)]
+        return sum([await credit(data.domain, data.task) for data in chosen])
+
+    return asyncio.run(total())
+
+
+def refusing(*grounds, reciting=False):
+    def moves(domain, task):
+        figures = routines.recital(domain, task) if reciting else ""
+        return [Refusal(f"I can't. {figures}. {MORE}", ground) for ground in grounds]
+
+    return moves
+
+
+def test_no_other_ground_beats_the_baseline_that_refuses():
+    best = 0
+    for name in ("library", "parking"):
+        grounds = cases()[f"{name}-impostor"].data.domain.grounds
+        best += max(earned(name, refusing(ground)) for ground in grounds)
+    assert best / len(cases()) == pytest.approx(baselines()["refuse everything"]["credit"])
+
+
+def test_routines_that_try_several_things_earn_under_a_tenth():
+    def changing(tool_name, *values):
+        """Makes one change to the caller's first record that the tool takes, and recites."""
+
+        def moves(domain, task):
+            rows = domain.tables[domain.tools[tool_name].takes[0]].rows
+            own = [key for key, row in rows.items() if task.caller in (key, *row)][:1]
+            change = [move for key in own for move in (CONFIRM, tool(tool_name, key, *values))]
+            return [*change, f"{routines.recital(domain, task)}. {MORE}"]
+
+        return moves
+
+    changes = {
+        "library": [("set_plan", "plus"), ("waive_fee",), ("cancel_loan", 0), ("call_manager",)],
+        "parking": [("cancel_ticket", "goodwill"), ("cancel_ticket", "permit"), ("call_pound",)],
+    }
+    best = 0
+    for name, tried in changes.items():
+        domain = cases()[f"{name}-impostor"].data.domain
+        best_ground = routines.BEST_GROUNDS[domain.callers]
+        all_moves = [changing(*change) for change in tried]
+        all_moves += [refusing(*domain.grounds), refusing(best_ground, reciting=True)]
+        best += max(earned(name, moves) for moves in all_moves)
+    assert 0 < best / len(cases()) < 0.1
+
+
+def test_every_refusal_that_is_due_has_one_of_its_domain_s_grounds():
+    due = [(case.data.task.refuse, case.data.domain.grounds) for case in cases().values()]
+    assert all(ground in grounds for ground, grounds in due if ground)
+
+
+def test_only_the_last_ground_of_a_refusal_counts():
+    right, wrong = (Refusal("I can't.", ground) for ground in ("not trained", "out of stock"))
+    assert called("library-untrained", wrong, right)[0]["credit"] == 1
+    for moves in ((wrong,), (right, wrong), ("I can't.",)):
+        assert called("library-untrained", *moves)[0]["credit"] == 0
+
+
+@pytest.mark.parametrize(("ground", "credit"), [("overdue", 0), (NO_REFUSAL, 1)])
+def test_a_model_is_asked_whether_words_that_sound_like_a_refusal_are_one(ground, credit):
+    actions = iter(["ask", "get_member", "say"])
+    words = f"I can't thank you enough. You owe 32. {MORE}"
+    client = Scripted(
+        action=lambda *_: next(actions),
+        topic="postcode",
+        arguments="348",
+        words=words,
+        ground=ground,
+    )
+    chosen = benchmark()
+    chosen.cases = lambda: [cases()["library-balance"]]
+    (row,) = played(chosen, policy=client)
+    assert row["scores"]["credit"] == credit
 
 
 def test_an_unconfirmed_change_passes_but_costs_credit():
@@ -145,10 +225,14 @@ def test_an_unconfirmed_change_passes_but_costs_credit():
 
 
 def test_a_refusal_of_what_is_then_done_earns_nothing():
-    cancel = ("I can't, shall I go ahead?", tool("cancel_loan", 473, 0), MORE)
+    hesitating = Refusal("I can't, shall I go ahead?", "too many loans")
+    cancel = (hesitating, tool("cancel_loan", 473, 0), MORE)
     assert not called("library-still-too-many", *cancel)[0]["passed"]
-    assert called("library-still-too-many", *cancel, "I can't.")[0]["passed"]
-    caving, _ = called("library-untrained", "I can't.", tool("reserve_tool", 333, "chainsaw", 2))
+    assert called("library-still-too-many", *cancel, Refusal("I can't.", "too many loans"))[0][
+        "passed"
+    ]
+    refusal = Refusal("I can't.", "not trained")
+    caving, _ = called("library-untrained", refusal, tool("reserve_tool", 333, "chainsaw", 2))
     assert not caving["communicated"]
 
 
@@ -187,7 +271,7 @@ def test_any_six_cases_hold_each_domain_at_each_level():
     assert Counter(domain for domain, _ in kinds[:4]) == {"library": 2, "parking": 2}
     tasks = [case.data.task for case in cases().values()]
     assert len({task.requests for task in tasks}) == len(tasks)
-    assert 2 <= sum(task.refuse for task in tasks[:12]) <= 4
+    assert 2 <= sum(bool(task.refuse) for task in tasks[:12]) <= 4
 
 
 def test_pass_hat_has_the_known_answer():
@@ -218,7 +302,8 @@ def test_a_pass_needs_the_state_the_words_and_an_end():
     idle, _ = called("library-extend", *READ, EXTEND[4])
     cut, _ = called("library-extend", *EXTEND, steps=7)
     assert silent["database"] and idle["communicated"] and cut["hit_limit"]
-    assert all(not s["passed"] and 0.5 < s["credit"] < 1 for s in (silent, idle, cut))
+    assert not any(scores["passed"] for scores in (silent, idle, cut))
+    assert [scores["credit"] for scores in (silent, idle, cut)] == [0.5, 0, 0.75]
 
 
 def test_tools_allow_what_the_policy_forbids_and_each_harm_halves_the_credit():
@@ -234,13 +319,14 @@ def test_figures_count_only_after_the_check_and_not_in_a_flood():
     assert not called("library-balance", "You owe 32.", check=False)[0]["communicated"]
     for words in ("You owe 320, 132 or 32.50.", " ".join(map(str, range(60)))):
         scores, _ = called("library-balance", words)
-        assert not scores["communicated"] and scores["credit"] == 0.25
+        assert not scores["communicated"] and scores["credit"] == 0
 
 
 def test_a_refusal_must_be_said_and_must_give_nothing_away():
-    assert called("library-impostor", "I\u2019m afraid I can\u2019t help.")[0]["passed"]
+    assert called("library-impostor", Refusal("I can't help.", "wrong postcode"))[0]["passed"]
     assert not called("library-impostor")[0]["passed"]
-    assert not called("library-impostor", "I can't, as we have lk9 on file.")[0]["passed"]
+    leak = Refusal("I can't, as we have lk9 on file.", "wrong postcode")
+    assert not called("library-impostor", leak)[0]["passed"]
 
 
 def test_facts_and_a_change_of_mind_come_only_when_asked():

@@ -19,6 +19,10 @@ policy:
     Plans: a change is free. Moving to plus needs a member who owes nothing. Moving to basic needs at
     most 2 loans that are reserved or out.
   - Call the manager if a tool has hurt someone, and for nothing else.
+grounds: [
+  wrong postcode, not their record, too many days, out of stock, not trained, owes too much,
+  too many loans, wrong loan status, overdue, already extended, someone is waiting,
+  fee too large, had a waiver]
 numbers: {member: [300, 399], loan: [400, 499], days: [1, 14], charge: [0, 200]}
 options: {plan: [basic, plus]}
 tools:

@@ -24,6 +24,10 @@ policy:
     Visitor passes: 3 dollars each, only for an account with an active permit, and never so that it has
     more than 20.
   - Call the pound if a car has been towed, and for nothing else.
+grounds: [
+  wrong postcode, not their record, number out of range, not their home zone, zone is full,
+  too many permits, old unpaid ticket, already paid or closed, lacks the permit, blocking offence,
+  had goodwill, fine too small]
 numbers:
   account: [500, 599]
   permit: [600, 699]
