@@ -58,7 +58,7 @@ def check(
     if checked.town:
         with command():
             _check_town(path, checked)
-    _report(path, checked, notices=(), as_json=as_json)
+    _report(path, checked, checks.ambiguous_amounts(data), as_json)
 
 
 def _check_town(path: Path, world: World) -> None:
@@ -148,21 +148,26 @@ async def _written(description: str, residents: int, settings: Settings) -> Draf
 def import_(
     source: Annotated[
         Path,
-        typer.Argument(metavar="SOURCE", help="An Agentopia world folder, or a CSV or TSV file."),
+        typer.Argument(
+            metavar="SOURCE",
+            help="Personas in CSV, TSV, XLSX, Markdown, JSON or JSON Lines; a character card; a "
+            "folder of cards; or an Agentopia world.",
+        ),
     ],
     out: Out,
     as_json: Json = False,
 ) -> None:
-    """Convert an Agentopia world, or a spreadsheet of personas."""
+    """Make a world of your own personas, or convert one of Agentopia."""
     with command():
         drafts.unused_file(out)
         source = source.expanduser()
-        draft = read_agentopia(source) if source.is_dir() else read_roster(source)
+        is_agentopia = (source / "worldview.json").exists() or (source / "persona").is_dir()
+        draft = read_agentopia(source) if is_agentopia else read_roster(source)
         path = drafts.save(draft, out)
     _report(path, draft.world, draft.notices, as_json)
 
 
-def _report(path: Path, world: World, notices: tuple[str, ...], as_json: bool) -> None:
+def _report(path: Path, world: World, notices: Sequence[str], as_json: bool) -> None:
     """Prints a world's summary, with these notices and any about what is odd in it."""
     notices = (*notices, *checks.oddities(world))
     report: dict[str, Any] = {"file": str(path.resolve())} | checks.summary(world)

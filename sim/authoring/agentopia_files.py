@@ -139,7 +139,7 @@ def read_folder(folder: Path) -> tuple[Worldview, list[PersonaFolder]]:
     if not homes:
         raise BadInput(
             f"{folder}: has no persona/NAME folders. Give the Agentopia world folder that holds "
-            "worldview.json and persona/, or a CSV file."
+            "worldview.json and persona/."
         )
     faults: list[str] = []
     worldview = _read(Worldview, folder / "worldview.json", faults)

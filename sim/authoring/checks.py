@@ -1,5 +1,6 @@
 """Finds every fault in a world at once, and what is legal in it but likely unmeant."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
@@ -9,7 +10,17 @@ from pydantic import ValidationError
 from runtime.config.schema import Fault, Strict, faults_in
 from sim.town.scenario import Scenario
 from sim.worlds.near_copies import near_copy_pairs
-from sim.worlds.world import ADULT, Good, Job, Occasion, Persona, Place, World, broken_references
+from sim.worlds.world import (
+    ADULT,
+    NAMED_BY,
+    Good,
+    Job,
+    Occasion,
+    Persona,
+    Place,
+    World,
+    broken_references,
+)
 
 _UNKNOWN = "(unknown)"
 # Placeholders for required fields that are at fault, so that the entry's others can be checked.
@@ -163,6 +174,17 @@ def oddities(world: World) -> list[str]:
         ],
     }
     return [f"{what}: {some(names)}." for what, names in found.items() if names]
+
+
+def ambiguous_amounts(data: dict[str, Any]) -> list[str]:
+    """Returns a notice if a valid world has money such as `2.000`, which is read as 2."""
+    found = []
+    for section, key in (("personas", "savings"), ("jobs", "wage"), ("goods", "price")):
+        for entry in data.get(section) or ():
+            if re.fullmatch(r"-?[1-9]\d{0,2}\.000", str(entry.get(key))):
+                found.append(f"{entry[NAMED_BY[section]]} ({key}: {entry[key]})")
+    notice = "Ambiguous, and read with a decimal point, not as thousands"
+    return [f"{notice}: {some(found)}."] if found else []
 
 
 def _is_in_third_person(persona: Persona) -> bool:

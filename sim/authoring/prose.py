@@ -12,30 +12,46 @@ _GOAL_KINDS = {
     "|run (a|the) race|weight|strong(er)?|climb (a |the )?(mountain|stairs)",
     "skill": "learn(ing)?|master(ing)?|stud(y|ying|ies)|practi[cs]e|better at|improve",
 }
-_WANTS = re.compile(r"(?i)^((i |he |she )?wants? )?to ")  # as in "I want to" or just "To"
-# A common verb at the start, unless it is the subject, as in "Travel is all I want".
-_VERB = re.compile(
-    r"(Afford|Be|Become|Build|Buy|Climb|Earn|Find|Finish|Get|Go|Have|Help|Improve|Keep|Learn|Leave"
-    r"|Live|Lose|Make|Marry|Master|Move|Open|Own|Pay|Play|Put|Raise|Retire|Run|Save|See|Sell|Start"
-    r"|Stay|Stop|Study|Teach|Travel|Visit|Win|Write)\b(?! (is|was)\b)"
+_WANTS = re.compile(r"(?i)^((i |he |she |they )?(wants?|hopes?|would like|plans?) )?to ")
+_VERBS = frozenset(
+    """achieve afford avoid be beat become break bring build buy climb complete convince create cure
+    defeat discover do earn escape finish find fix gain get give go graduate grow have help improve
+    keep learn leave live lose make marry master meet move negotiate open overcome own pass pay
+    persuade play protect prove publish put quit raise reach reconcile recover reduce repay retire
+    return run save see sell settle start stay stop study survive take teach travel understand
+    visit win work write""".split()  # noqa: SIM905
 )
-_FIRST_PERSON = re.compile(r"\b(I|i|me|myself|mine)\b")
+# Any other first word is a verb too if an object follows it, as in "Outwit the mayor".
+_BEFORE_AN_OBJECT = re.compile(
+    r"(?i)(?!\w+ing |(all|as|at|by|for|if|in|of|on|once|only|just|when|with) )"
+    r"\w+ (an?|the|my|his|her|their|your|more|enough) "
+)
+_SUBJECT = re.compile(r"(?i)\w+ (is|was)\b")  # as in "Travel is all I want"
+_SECOND_PERSON = {
+    "i am": "you are",
+    "i'm": "you're",
+    "i was": "you were",
+    "i": "you",
+    "me": "you",
+    "my": "your",
+    "myself": "yourself",
+}
+_FIRST_PERSON = re.compile(r"\b(I am|I'm|I was|I|me|[Mm]y|myself)\b")
 
 
 def goal_from(words: str) -> dict[str, str]:
-    """Returns a goal's kind, and a text that reads after "Your goal is to".
-
-    Words that wouldn't read well there are introduced, and not changed.
-    """
-    words = words.rstrip(".。")
+    """Returns a goal's kind, and a text that reads after "Your goal is to"."""
+    words = words.rstrip(".。").replace("\u2019", "'")
     text = _WANTS.sub("", words)
-    starts_with_verb = text != words or text[:1].islower() or _VERB.match(text)
-    if starts_with_verb and not _FIRST_PERSON.search(text):
+    is_verb = text.partition(" ")[0].casefold() in _VERBS or _BEFORE_AN_OBJECT.match(text)
+    starts_with_verb = text != words or (is_verb and not _SUBJECT.match(text))
+    text = _FIRST_PERSON.sub(lambda found: _SECOND_PERSON[found[0].lower()], text)
+    if starts_with_verb or re.match("(An?|The) ", text):
         text = text[:1].lower() + text[1:]
-        text = re.sub(r"\bmy\b", "your", text)
-    else:
-        text = f"achieve this, as you put it: {words}"
-    return {"kind": _goal_kind(words), "text": text}
+    return {
+        "kind": _goal_kind(words),
+        "text": text if starts_with_verb else f"make this come true: {text}",
+    }
 
 
 def _goal_kind(words: str) -> str:

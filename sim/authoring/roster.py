@@ -1,4 +1,4 @@
-"""Imports a world from a spreadsheet with a persona in each row."""
+"""Imports a world from a sheet of personas, whatever file it is kept in."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -8,18 +8,19 @@ from typing import Any
 
 from runtime.errors import BadInput
 from sim.authoring.checks import every_fault
-from sim.authoring.drafts import Draft, addressed, as_name, compressed, places_of
+from sim.authoring.drafts import Draft, addressed, as_name, compressed, places_of, sentences
 from sim.authoring.prose import goal_from, stated_age
 from sim.authoring.roster_table import RosterTable
 from sim.authoring.roster_ties import add_ties
 from sim.worlds.names import spelling
-from sim.worlds.world import ADULT, TOP_WAGE, WORLD_VERSION, World
+from sim.worlds.world import ADULT, OLDEST, TOP_WAGE, WORLD_VERSION, World
 
 _SETTING = "This is a small town, where most people know each other by sight."
 _DEFAULT_AGE = 35
 _DEFAULT_JOB = "worker"
 _DEFAULT_WAGE = 55
 _DEFAULT_SKILL = 35
+_LEVELS = {"novice": 15, "beginner": 15, "intermediate": 50, "advanced": 70, "expert": 85}
 
 _Entry = dict[str, Any]  # a persona or a job, as in a world file
 
@@ -28,7 +29,7 @@ def read_roster(path: Path) -> Draft:
     """Returns the world of a persona sheet, or raises BadInput with each faulty cell."""
     table = RosterTable(path)
     if not table.rows:
-        raise BadInput(f"{path}: has no personas below its headings.")
+        raise BadInput(f"{path}: has no personas.")
     personas = {row: _persona(table, row) for row in table.rows}
     jobs = _jobs(table, personas)
     add_ties(table, personas)
@@ -61,19 +62,29 @@ def _persona(table: RosterTable, row: int) -> _Entry:
     if not job:
         job = _DEFAULT_JOB
         table.note(f"No job, so '{_DEFAULT_JOB}'", name)
-    skills = table.weighted_list(row, "skills", _DEFAULT_SKILL)
     persona = {
         "name": name,
         "age": age,
         "job": job,
-        "about": addressed(about) if about else "",
+        "about": sentences(addressed(about), *table.other_facts(row)) if about else "",
         "goal": _goal(table, row, name),
         "savings": table.integer(row, "savings"),
-        "skills": {as_name(skill): level for skill, level in skills.items()},
+        "skills": _skills(table, row),
     }
     for field in ("sociability", "stamina", "aptitude", "likes"):
         persona[field] = table.text(row, field).casefold() or None
     return {field: value for field, value in persona.items() if value is not None}
+
+
+def _skills(table: RosterTable, row: int) -> dict[str, float]:
+    """Returns each skill's level. A remark that isn't a level stays in the skill's name."""
+    skills: dict[str, float] = {}
+    for name, level, remark, _ in table.items(row, "skills"):
+        in_words = _LEVELS.get(remark.casefold())
+        if remark and not in_words:
+            name = f"{name} ({remark})"
+        skills[as_name(name)] = (in_words or _DEFAULT_SKILL) if level is None else level
+    return skills
 
 
 def _age(table: RosterTable, row: int, name: str, about: str) -> int:
@@ -83,6 +94,9 @@ def _age(table: RosterTable, row: int, name: str, about: str) -> int:
         return age
     age = stated_age(name, about)
     if age:
+        if age > OLDEST:
+            problem = f"is {age} by the description. Give one of up to {OLDEST} in a column 'age'."
+            table.add_fault(row, "age", problem)
         table.note("Age read from the description", name)
         return age
     table.note(f"No age, so {_DEFAULT_AGE}", name)

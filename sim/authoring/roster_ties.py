@@ -1,79 +1,116 @@
 """Reads the ties, partners and families of a persona sheet."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
+from sim.authoring.cell_lists import Item
+from sim.authoring.directory import Directory
+from sim.authoring.drafts import sentences
+from sim.authoring.kin import add_likely_kin
+from sim.authoring.relations import relation_in
 from sim.authoring.roster_table import RosterTable
-from sim.worlds.names import spelling
 
-_DEFAULT_FEELING = 35  # where the sheet gives none
-_FEELING_FOR_PARTNER = 65
+_FOR_A_FRIEND, _FOR_A_PARTNER, _FOR_AN_ENEMY = 35, 65, -35  # feelings, where the sheet gives none
+_FIELDS = ("family", "partner", "ties", "enemies")
+
+
+class _Bond(NamedTuple):
+    """What one item of a cell says of another persona."""
+
+    other: str
+    feeling: float
+    is_stated: bool  # the feeling is the sheet's own number
+    kin: bool
+    partner: bool
+    remark: str
 
 
 def add_ties(table: RosterTable, personas: dict[int, dict[str, Any]]) -> None:
     """Sets the `ties`, `family` and `partner` of each persona. `personas` are by row."""
     by_name = {persona["name"]: persona for persona in personas.values()}
-    directory = _Directory(table, by_name)
+    directory = Directory(by_name)
     for row, persona in personas.items():
-        family = directory.people_in(row, "family", _DEFAULT_FEELING)
-        partners = directory.people_in(row, "partner", _FEELING_FOR_PARTNER)
-        friends = directory.people_in(row, "ties", _DEFAULT_FEELING)
-        persona["ties"] = family | partners | friends
-        persona["family"] = list(family)
-        persona["partner"] = next(iter(partners), "")
+        bonds = [bond for field in _FIELDS for bond in _bonds_in(table, row, field, directory)]
+        partners = list(dict.fromkeys(bond.other for bond in bonds if bond.partner))
+        if len(partners) > 1:
+            table.add_fault(row, "partner", f"names {' and '.join(partners)}. Keep one partner.")
+        # Where someone is listed twice, a number counts most, then enmity, then a partner's love.
+        by_weight = sorted(bonds, key=lambda bond: (bond.is_stated, bond.feeling < 0, bond.partner))
+        feelings = {bond.other: bond.feeling for bond in by_weight}
+        persona["ties"] = {bond.other: feelings[bond.other] for bond in bonds}
+        persona["family"] = list(dict.fromkeys(bond.other for bond in bonds if bond.kin))
+        persona["partner"] = partners[0] if partners else ""
+        if persona["about"]:
+            remarks = (f"{bond.other}: {bond.remark}" for bond in bonds if bond.remark)
+            persona["about"] = sentences(persona["about"], *remarks)
     for persona in personas.values():
         _make_mutual(persona, by_name)
+    for name in add_likely_kin(by_name, directory):
+        table.note("Given as `family` those who may be kin, so that they are never partners", name)
+
+
+def _bonds_in(table: RosterTable, row: int, field: str, directory: Directory) -> Iterator[_Bond]:
+    """Yields a bond for each persona in a cell. Names of others are left out and noted."""
+    for item in table.items(row, field, directory.has):
+        for name in _names_in(item.name, directory):
+            called = directory.called(name)
+            if not called:
+                table.note("Not in the sheet, so left out", f"{name} ({table.where(row)})")
+            elif len(called) > 1:
+                problem = f"'{name}' may be {' or '.join(called[:3])}. Write the name in full."
+                table.add_fault(row, field, problem)
+            else:
+                try:
+                    yield _bond(called[0], item, field)
+                except ValueError as error:
+                    table.add_fault(row, field, str(error))
+
+
+def _names_in(text: str, directory: Directory) -> list[str]:
+    """Returns the names in one item of a list, such as `Bo and Zoë`."""
+    if directory.called(text):
+        return [text]
+    return [name for name in re.split(r"(?:^| )(?:and|&) |, ", text) if name]
+
+
+def _bond(other: str, item: Item, field: str) -> _Bond:
+    """Returns what an item says, or raises ValueError if that could be liking or dislike."""
+    relation = relation_in(item.remark)
+    hostile = field == "enemies" or (relation.hostile and relation.is_clear)
+    partner = field == "partner" or relation.partner
+    if item.weight is None:
+        if not (relation.is_clear or hostile):
+            raise ValueError(
+                f"'{item.remark:.60}' doesn't say how they feel about {other}. Add a number from "
+                f"-100 to 100, as in `{other} ({item.remark:.60}): 20`."
+            )
+        feeling: float = _FOR_AN_ENEMY if hostile else _FOR_A_PARTNER if partner else _FOR_A_FRIEND
+    else:
+        feeling = item.weight
+        if feeling > 0 and (item.after_dash or hostile):
+            doubt = (
+                "the dash may be a minus" if item.after_dash else "that is a liking for an enemy"
+            )
+            raise ValueError(
+                f"{other} has {feeling:g}, but {doubt}. Write `{other}: {feeling:g}` among the "
+                f"friends, or `{other}: -{feeling:g}`."
+            )
+    kin = field == "family" or (relation.kin and not partner)
+    return _Bond(
+        other, feeling, item.weight is not None, kin and not relation.partner, partner, item.remark
+    )
 
 
 def _make_mutual(persona: dict[str, Any], by_name: dict[str, dict[str, Any]]) -> None:
     """Adds a persona to their relatives and partner. A bond is often written in one row only."""
     name = persona["name"]
-    relatives = [by_name[relative] for relative in persona["family"]]
-    for relative in relatives:
+    for relative in (by_name[other] for other in persona["family"]):
         if name not in relative["family"]:
             relative["family"].append(name)
-            relative["ties"].setdefault(name, _DEFAULT_FEELING)
+            relative["ties"].setdefault(name, min(persona["ties"][relative["name"]], _FOR_A_FRIEND))
     if persona["partner"]:
         partner = by_name[persona["partner"]]
         if not partner["partner"]:
             partner["partner"] = name
-            partner["ties"].setdefault(name, _FEELING_FOR_PARTNER)
-
-
-class _Directory:
-    """Finds the personas that a cell names: in any case, or by a first name that only one has."""
-
-    def __init__(self, table: RosterTable, names: Collection[str]) -> None:
-        self._table = table
-        full_names = {spelling(name): [name] for name in names}
-        first_names = defaultdict(list)
-        for name in names:
-            first_names[spelling(name).split(" ")[0]].append(name)
-        self._called = first_names | full_names
-
-    def people_in(self, row: int, field: str, default_feeling: int) -> dict[str, float]:
-        """Returns the feeling for each persona in a cell. Other names are left out and noted."""
-        feelings = {}
-        for item, feeling in self._table.weighted_list(row, field, default_feeling).items():
-            for name in self._names_in(item, row):
-                candidates = self._candidates(name)
-                if len(candidates) == 1:
-                    feelings[candidates[0]] = feeling
-                else:
-                    unknown = f"{name} (row {row})"
-                    self._table.note("Not one persona of the sheet, so left out", unknown)
-        return feelings
-
-    def _candidates(self, name: str) -> list[str]:
-        return self._called.get(spelling(name), [])
-
-    def _names_in(self, item: str, row: int) -> list[str]:
-        """Returns the names in one item of a list, such as `Bo (brother)` or `Bo and Zoë`."""
-        if self._candidates(item):
-            return [item]
-        bare = re.sub(r"\s*\([^()]*\)", "", item)
-        if bare != item:
-            self._table.note("Remarks in brackets, left out", f"{item} (row {row})")
-        return [name for name in re.split(r"(?:^| )(?:and|&) ", bare) if name]
+            partner["ties"].setdefault(name, min(persona["ties"][partner["name"]], _FOR_A_PARTNER))

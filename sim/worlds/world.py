@@ -17,6 +17,7 @@ from sim.worlds.names import LONGEST_NAME, Name, NameOrNone, Words, WordsOrNone
 WORLD_VERSION = 1
 WORLD_FILE = "world.yaml"  # in a world that is a folder
 ADULT = 18
+OLDEST = 120
 TOP_WAGE = 200
 TOP_PRICE = 400
 TOP_SAVINGS = 10**15  # floats hold any amount up to this exactly
@@ -83,7 +84,7 @@ class Persona(Strict):
     """A resident as the world file describes them, before any week is simulated."""
 
     name: Name
-    age: int = Field(ge=1, le=120)
+    age: int = Field(ge=1, le=OLDEST)
     job: Words
     about: Words
     goal: Goal

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sim.authoring.checks import every_fault, oddities
+from sim.authoring.checks import ambiguous_amounts, every_fault, oddities
 from sim.authoring.drafts import Draft, save
 from sim.worlds.world import World, load_world
 
@@ -119,3 +119,9 @@ def test_savings_far_out_of_range_get_a_notice():
     )
     (notice,) = oddities(world)
     assert "savings or debts" in notice and notice.endswith("Ann, Cy.")
+
+
+def test_money_that_may_be_in_thousands_gets_a_notice():
+    (notice,) = ambiguous_amounts(changed({"personas.1.savings": "2.000", "jobs.0.wage": "50.0"}))
+    assert notice.endswith("thousands: Bo (savings: 2.000).")
+    assert not ambiguous_amounts(village())

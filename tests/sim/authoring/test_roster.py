@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 from pathlib import Path
 
 import pytest
@@ -7,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runtime.errors import BadInput
+from sim.authoring.amounts import number
 from sim.authoring.roster import read_roster
-from sim.authoring.sheets import number
 
 HEADER = ["name", "age", "job", "description", "savings", "partner", "friends"]
 ROWS = [
@@ -104,8 +105,14 @@ def test_only_their_own_age_is_read_from_a_description(tmp_path, about, age):
 @pytest.mark.parametrize(
     ("cell", "kind", "text"),
     [
-        ("Paris is where I want to live", "career", "achieve this, as you put it: {}"),
-        ("Repay what I owe my aunt", "career", "achieve this, as you put it: {}"),
+        (
+            "Paris is where I want to live",
+            "career",
+            "make this come true: Paris is where you want to live",
+        ),
+        ("A house by the sea", "career", "make this come true: a house by the sea"),
+        ("Repay what I owe my aunt", "career", "repay what you owe your aunt"),
+        ("Outwit the mayor", "career", "outwit the mayor"),
         ("Open a fitting room", "career", "open a fitting room"),
         ("I want to pay back my sister.", "savings", "pay back your sister"),
         ("Get fit", "fitness", "get fit"),
@@ -113,7 +120,54 @@ def test_only_their_own_age_is_read_from_a_description(tmp_path, about, age):
 )
 def test_a_goal_keeps_its_meaning(tmp_path, cell, kind, text):
     goal = read(tmp_path, [["name", "bio", "goal"], ["A", "B", cell]]).world.personas[0].goal
-    assert (goal.kind, goal.text) == (kind, text.format(cell))
+    assert (goal.kind, goal.text) == (kind, text)
+
+
+def test_a_unit_in_a_heading_is_applied(tmp_path):
+    header = ["name", "bio", "Age (months)", "Wage [per hour]", "Savings ($k)"]
+    world = read(tmp_path, [header, ["A", "B", "300", "$15", "1.2"]]).world
+    assert (world.personas[0].age, world.jobs[0].wage, world.personas[0].savings) == (25, 120, 1200)
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell", "cause"),
+    [
+        ("Savings (lakh)", "2", "'lakh' is no unit of savings"),
+        ("Savings ($k)", "2k", "has a unit, and so has its heading"),
+        ("Skills (1-10)", "baking: 8", "out of 100"),
+        ("Skills", "baking: 0.8", "may be a share of 1"),
+        ("Skills", "baking: 70 or 80", "is unclear"),
+        ("Skills", "['baking'", "a list in code"),
+    ],
+)
+def test_an_ambiguous_number_is_named(tmp_path, heading, cell, cause):
+    with pytest.raises(BadInput, match=f"column '{re.escape(heading)}': .*{cause}"):
+        read(tmp_path, [["name", "bio", heading], ["A", "B", cell]])
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("baking: 80\nchess", "- baking = 80\n- chess", "baking 80; chess", "baking (80), chess"),
+        *("baking: 80%, chess", "baking - 80 | chess", "baking: 8/10; chess", "baking-80,chess"),
+        *("{'baking': 80, 'chess': None}", '["baking: 80", "chess"]'),
+    ],
+)
+def test_skills_however_they_are_listed(tmp_path, cell):
+    (ann,) = read(tmp_path, [["name", "bio", "skills"], ["Ann", "B", cell]]).world.personas
+    assert ann.skills == {"baking": 80, "chess": 35}
+
+
+def test_an_age_beyond_the_limit_is_named_as_one(tmp_path):
+    with pytest.raises(BadInput, match="row 2, its age: is 300 by the description"):
+        read(tmp_path, [["name", "bio"], ["Ysolde", "Ysolde is 300 years old."]])
+
+
+def test_columns_that_no_field_takes_reach_the_persona(tmp_path):
+    header = ["", "id", "name", "bio", "job", "role", "speaking_style", "Secret", "E-mail"]
+    row = ["0", "p1", "Ann", "You bake.", "baker", "villain", "curt", "n/a", "a@example.com"]
+    (ann,) = read(tmp_path, [header, row]).world.personas
+    assert ann.about == "You bake. Role: villain. Speaking style: curt."
 
 
 def test_others_are_found_however_they_are_listed(tmp_path):
@@ -168,9 +222,10 @@ def test_every_fault_is_named_by_row_and_column(tmp_path):
 @pytest.mark.parametrize(
     ("raw", "cause"),
     [
-        (b"", "needs a row of headings"),
-        (b"who,what\nAnn,x", "needs a row of headings"),
+        (b"", "the headings or keys"),
+        (b"who,what\nAnn,x", "closest are: who, what"),
         (b'name,bio\nAnn,"open\nBo,x\n', "row 2: not valid CSV"),
+        (b'name,bio,job\nAnn,"No,baker\nBo,6\'2",cook\n', "row 2: not valid CSV"),
         pytest.param(b"name,bio\nA," + b"a" * 200_000, "row 2: a cell has more than", id="cell"),
         pytest.param(
             b'name,bio,ties\nA,a,"' + b"B," * 60_000 + b'"', "'ties': has more", id="list"

@@ -1,0 +1,52 @@
+"""Finds the imported personas who may be related, so that they never become partners."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from sim.authoring.directory import Directory, surname_of
+from sim.authoring.relations import speaks_of_kin
+
+_Persona = dict[str, Any]
+_LARGEST_FAMILY = 200  # more who share a surname are a people, or a numbering, and not a family
+
+
+def add_likely_kin(personas: dict[str, _Persona], directory: Directory) -> list[str]:
+    """Adds to each persona's `family` whoever may be kin. Returns the names of those who got any.
+
+    Those are the relatives of relatives and partners, anyone named in a sentence about family, and
+    anyone of the same surname. A partner that the sheet gives stays one.
+    """
+    import networkx as nx  # slow to import
+
+    links: nx.Graph[str] = nx.Graph()
+    by_surname = defaultdict(set)
+    for name, persona in personas.items():
+        relatives = (*persona["family"], *_described_as_kin(persona, directory))
+        links.add_edges_from((name, relative) for relative in relatives)
+        if persona["partner"]:  # who may be the other parent of their children
+            links.add_edge(name, persona["partner"])
+        by_surname[surname_of(name)].add(name)
+    by_surname.pop("", None)
+
+    families = [*nx.connected_components(links), *by_surname.values()]
+    likely = {name: set(links.adj.get(name, ())) for name in personas}
+    for family in families:
+        if len(family) <= _LARGEST_FAMILY:
+            for name in family:
+                likely[name] |= family
+
+    changed = []
+    for name, persona in personas.items():
+        added = likely[name] - {name, persona["partner"], *persona["family"]}
+        if added:
+            persona["family"] += sorted(added)
+            changed.append(name)
+    return changed
+
+
+def _described_as_kin(persona: _Persona, directory: Directory) -> Iterator[str]:
+    for sentence in re.split(r"(?<=\w{4}[.!?]) ", persona["about"]):  # and not after "Mrs."
+        if speaks_of_kin(sentence):
+            yield from directory.named_in(sentence)

@@ -1,0 +1,104 @@
+"""Turns each kind of file that personas are kept in into one sheet."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from runtime.config.parsing import parse_json
+from runtime.errors import BadInput
+from runtime.sheets.delimited import read_delimited
+from runtime.sheets.markdown import read_markdown
+from runtime.sheets.sheet import CountKnown, Sheet, as_cell
+from runtime.sheets.workbook import read_workbook
+from runtime.store.files import read_text
+from sim.authoring.cards import card_fields, card_in_png, is_card
+
+_JSON_LINES = (".jsonl", ".ndjson")
+_OF_RECORDS = (".json", *_JSON_LINES, ".png")
+
+
+def read_personas(path: Path, count_known: CountKnown) -> Sheet:
+    """Reads a table, a file of JSON, a character card, or a folder of JSON files and cards."""
+    suffix = path.suffix.lower()
+    if path.is_dir() or suffix in _OF_RECORDS:
+        return _Records(path, count_known).sheet()
+    if suffix in (".xlsx", ".xlsm"):
+        return read_workbook(path, count_known)
+    if suffix in (".md", ".markdown"):
+        return read_markdown(path, count_known)
+    if suffix in (".xls", ".ods", ".numbers"):
+        raise BadInput(f"{path}: can't be read. Save the sheet as XLSX or CSV, and import that.")
+    return read_delimited(path, count_known)
+
+
+class _Records:
+    """Gathers JSON objects, one for each persona, whose keys become the sheet's headings."""
+
+    def __init__(self, source: Path, count_known: CountKnown) -> None:
+        self._source = source
+        self._count_known = count_known
+        self._left_out: list[str] = []
+
+    def sheet(self) -> Sheet:
+        found = self._in_folder() if self._source.is_dir() else self._in_file(self._source)
+        named = list(found)
+        header = list(dict.fromkeys(key for _, record in named for key in record))
+        rows, row_names = {}, {}
+        for number, (name, record) in enumerate(named, 1):
+            rows[number] = [as_cell(record.get(key)) for key in header]
+            row_names[number] = name
+        return Sheet(header, rows, row_names, tuple(dict.fromkeys(self._left_out)))
+
+    def _in_folder(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        for path in sorted(self._source.glob("[!.]*")):
+            is_readable = path.is_file() and path.suffix.lower() in _OF_RECORDS
+            if not is_readable or (path.suffix.lower() == ".png" and card_in_png(path) is None):
+                self._left_out.append(path.name)
+                continue
+            for name, record in self._in_file(path):
+                yield f"{path.name}, {name}", record
+
+    def _in_file(self, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+        for name, record in self._entries(path):
+            if not isinstance(record, dict):
+                raise BadInput(f'{path}, {name}: is no persona. Write {{"name": ..., "bio": ...}}.')
+            if is_card(record):
+                record, unused = card_fields(record)
+                self._left_out += unused
+            yield name, record
+
+    def _entries(self, path: Path) -> list[tuple[str, Any]]:
+        """Returns each value that should be a persona, with how to name it to the user."""
+        suffix = path.suffix.lower()
+        if suffix in _JSON_LINES:
+            lines = enumerate(read_text(path).split("\n"), 1)
+            return [
+                (f"line {number}", parse_json(line, f"{path}, line {number}", name_line=False))
+                for number, line in lines
+                if line.strip()
+            ]
+        if suffix == ".json":
+            data = parse_json(read_text(path), str(path))
+        elif (data := card_in_png(path)) is None:
+            raise BadInput(f"{path}: holds no character card. Export the card again.")
+        return [(f"entry {n}", entry) for n, entry in enumerate(self._as_list(data), 1)]
+
+    def _as_list(self, data: Any) -> list[Any]:
+        """Returns the personas in a list, under one key of an object, or by their names."""
+        if isinstance(data, list):
+            return data
+        if not isinstance(data, dict) or is_card(data):
+            return [data]
+        lists = [key for key, value in data.items() if self._are_personas(value)]
+        if len(lists) == 1 and not self._count_known(lists):
+            self._left_out += [key for key in data if key not in lists]
+            return list(data[lists[0]])
+        if all(isinstance(value, dict) for value in data.values()):
+            return [{"name": name} | record for name, record in data.items()]
+        return [data]
+
+    def _are_personas(self, value: Any) -> bool:
+        """Returns whether this is a list of personas, and not of one persona's pets or quotes."""
+        if not (isinstance(value, list) and value and isinstance(value[0], dict)):
+            return False
+        return is_card(value[0]) or self._count_known(list(value[0])) > 1
