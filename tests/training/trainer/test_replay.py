@@ -50,6 +50,54 @@ def test_sources_read_as_people_save_them(tmp_path, name, text, encoding):
     assert read_prompts(ReplaySettings(source=str(tmp_path / name))) == PROMPTS
 
 
+def read(folder, name, text):
+    (folder / name).write_text(text)
+    return read_prompts(ReplaySettings(source=str(folder / name)))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "prompts"),
+    [
+        ("a.jsonl", '{"prompt": "a"}\n{"instruction": "b"}\n{"Prompt": "c"}', ("a", "b", "c")),
+        ("a.jsonl", '{"prompt": "a", "reply": "x"}\n{"prompt": "", "reply": "y"}', ("a",)),
+        (
+            "a.jsonl",
+            '{"messages": [{"role": "user", "content": [{"type": "text", "text": "a"}]}]}',
+            ("a",),
+        ),
+        ("a.tsv", 'prompt\tid\n"Hi, she\t1\nb\t2\nA 6\'2"\t3\n', ('"Hi, she', "b", "A 6'2\"")),
+        ("a.tsv", 'prompt\tid\n"Yes" in Polish?\t1\n', ('"Yes" in Polish?',)),
+        (
+            "a.csv",
+            'prompt\nAdd 2, and 3; or 4.\n"Two\nlines"\nNone\n',
+            ("Add 2, and 3; or 4.", "Two\nlines", "None"),
+        ),
+        ("a.csv", "sep=;\nMy prompts;\n\nid;prompt\n1;a, b\n", ("a, b",)),
+        ("a.csv", "instruction,input\nTranslate.,Hola\nSing.\n", ("Translate.\n\nHola", "Sing.")),
+    ],
+)
+def test_no_row_is_lost_and_no_instruction_cut(tmp_path, name, text, prompts):
+    assert read(tmp_path, name, text) == prompts
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        (
+            "a.jsonl",
+            '{"prompt": "a"}\n{"query": "b"}',
+            "Rename their column, which is one of: query",
+        ),
+        ("a.csv", "id,prompt\n1,Add 2, and 3.\n", "row 2: has more cells"),
+        ("a.csv", 'prompt,id\n"Hi,1\nA 6\'2",x\nb,c\n', "row 2: not valid CSV"),
+        ("a.jsonl", "\n", "has no instructions"),
+    ],
+)
+def test_a_source_that_would_lose_a_row_is_refused(tmp_path, name, text, cause):
+    with pytest.raises(BadInput, match=cause):
+        read(tmp_path, name, text)
+
+
 @pytest.mark.parametrize(("name", "encoding"), [("a.txt", "utf-16"), ("a.csv", "cp1252")])
 def test_a_source_in_another_encoding_is_refused(tmp_path, name, encoding):
     (tmp_path / name).write_text(f"prompt\n{PROMPTS[0]}", encoding)

@@ -3,11 +3,13 @@
 import functools
 import random
 from collections.abc import Iterable, Mapping
+from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from runtime.errors import BadInput, first_line
+from runtime.sheets.delimited import read_delimited
 from runtime.store.files import read_text, text_digest
 from training.settings import ReplaySettings
 
@@ -17,7 +19,8 @@ SHIPPED = Path(__file__).with_name("instructions.txt")
 
 _MAX_ROWS = 20_000  # a larger source is sampled, always in the same way
 _COLUMNS = ("prompt", "instruction", "messages", "conversations", "question", "text")
-_LOADERS = {".jsonl": "json", ".json": "json", ".csv": "csv", ".tsv": "csv"}
+_INPUTS = ("input", "context")
+_JSON = (".jsonl", ".json")
 
 
 def replay_digests(settings: ReplaySettings) -> dict[str, str]:
@@ -47,14 +50,21 @@ def _read_cached(settings: ReplaySettings, stamp: object) -> tuple[str, ...]:
     texts: Iterable[str]
     if source.lower().endswith(".txt"):
         texts = _sampled(read_text(Path(source)).split("\n"))
+    elif source.lower().endswith((".csv", ".tsv")):
+        rows = _read_table(source, settings.column)
+        texts = _prompts_in(_sampled(rows), source, settings.column)
     else:
         with TemporaryDirectory() as scratch:
             dataset = _load_dataset(source, settings, Path(scratch))
-            texts = _prompts_in(dataset, source, settings.column)
+            texts = _prompts_in(_sampled(dataset), source, settings.column)
     prompts = [text.strip() for text in texts if text.strip()]
     if not prompts:
-        raise BadInput(f"{SOURCE}: {source} has no instructions.")
+        raise _no_instructions(source)
     return tuple(dict.fromkeys(prompts))
+
+
+def _no_instructions(source: str) -> BadInput:
+    return BadInput(f"{SOURCE}: {source} has no instructions.")
 
 
 def _sampled(rows: Any) -> Any:
@@ -71,7 +81,7 @@ def _load_dataset(source: str, settings: ReplaySettings, scratch: Path) -> Any:
 
     datasets.disable_progress_bars()
     path = Path(source)
-    if path.is_file() or path.suffix.lower() in (*_LOADERS, ".parquet"):
+    if path.is_file() or path.suffix.lower() in (*_JSON, ".parquet"):
         options = _options_for_file(source, scratch)
     else:
         options = {"path": source, "name": settings.subset}
@@ -90,54 +100,80 @@ def _options_for_file(source: str, scratch: Path) -> dict[str, Any]:
     suffix = Path(source).suffix.lower()
     if suffix == ".parquet":
         return {"path": "parquet", "data_files": source, "cache_dir": str(scratch)}
-    if suffix not in _LOADERS:
-        raise BadInput(f"{SOURCE}: {source} must be .txt, .jsonl, .json, .csv or .parquet.")
+    if suffix not in _JSON:
+        raise BadInput(f"{SOURCE}: {source} must be .txt, .jsonl, .json, .csv, .tsv or .parquet.")
     # It loads a copy, so that the size limit and the encoding are those of any user's file.
     text = read_text(Path(source))
+    if not text.strip():
+        raise _no_instructions(source)
     copy = scratch / f"source{suffix}"
     copy.write_text(text, "utf-8")
-    loader = _LOADERS[suffix]
-    options: dict[str, Any] = {"path": loader, "data_files": str(copy), "cache_dir": str(scratch)}
-    if loader == "csv":
-        header = text.partition("\n")[0]
-        options["sep"] = max(",;\t", key=header.count)
-        options["index_col"] = False
-    return options
+    return {"path": "json", "data_files": str(copy), "cache_dir": str(scratch)}
 
 
-def _prompts_in(dataset: Any, source: str, column: str | None) -> list[str]:
-    """Returns each row's prompt, from `column` or else from the first of the usual columns."""
-    names = {name.strip().lower(): name for name in dataset.column_names}
-    wanted = [column.lower()] if column else _COLUMNS
-    prompt_column = next((names[name] for name in wanted if name in names), None)
-    if not prompt_column:
-        raise BadInput(
-            f"train.replay.column: {source} has no column {' or '.join(wanted)}. Name one of: "
-            f"{', '.join(dataset.column_names)}."
-        )
-    columns = [prompt_column]
-    # In Alpaca's format, an instruction may come with a text to work on.
-    input_column = names.get("input") or names.get("context")
-    if input_column and prompt_column == names.get("instruction"):
-        columns.append(input_column)
+def _read_table(source: str, column: str | None) -> list[dict[str, str]]:
+    """Returns the rows of a CSV or TSV file, each by its headings."""
+    known = {*_wanted(column), *_INPUTS}
+    sheet = read_delimited(Path(source), lambda row: sum(cell.lower() in known for cell in row))
+    for number, cells in sheet.rows.items():
+        if any(cells[len(sheet.header) :]):
+            raise BadInput(
+                f"{SOURCE}: {source}, row {number}: has more cells than there are headings. Put "
+                "its text in quotation marks."
+            )
+    return [
+        dict(zip_longest(sheet.header, cells[: len(sheet.header)], fillvalue=""))
+        for cells in sheet.rows.values()
+    ]
 
+
+def _wanted(column: str | None) -> tuple[str, ...]:
+    return (column.lower(),) if column else _COLUMNS
+
+
+def _prompts_in(rows: Iterable[Mapping[str, Any]], source: str, column: str | None) -> list[str]:
+    """Returns each row's prompt, from `column` or else from the first usual column that it fills.
+
+    A row without one is passed over, unless it has text in a column that no other row has.
+    """
     prompts = []
-    for row in _sampled(dataset):
-        parts = [_first_user_message(row[name]) for name in columns]
-        prompts.append("\n\n".join(part for part in parts if part))
+    filled_with_prompt: set[str] = set()
+    filled_without: dict[str, None] = {}
+    for row in rows:
+        cells = {name: text for name, value in row.items() if (text := _text_of(value)).strip()}
+        prompt = _prompt_in({name.strip().lower(): text for name, text in cells.items()}, column)
+        if prompt:
+            prompts.append(prompt)
+            filled_with_prompt.update(cells)
+        else:
+            filled_without.update(dict.fromkeys(cells))
+    unread = [name for name in filled_without if name not in filled_with_prompt]
+    if unread and not (column and prompts):
+        raise BadInput(
+            f"train.replay.column: {source} has rows with no {' or '.join(_wanted(column))}. "
+            f"{'Rename their column, which is' if prompts else 'Name'} one of: {', '.join(unread)}."
+        )
     return prompts
 
 
-def _first_user_message(value: object) -> str:
+def _prompt_in(cells: Mapping[str, str], column: str | None) -> str:
+    name = next((name for name in _wanted(column) if name in cells), None)
+    if name is None:
+        return ""
+    # In Alpaca's format, an instruction may come with a text to work on.
+    inputs = [cells[other] for other in _INPUTS if other in cells and name == "instruction"]
+    return "\n\n".join([cells[name], *inputs])
+
+
+def _text_of(value: object) -> str:
     """Returns a cell's text, or the user's first message if the cell holds a conversation."""
     if isinstance(value, str):
         return value
     if not isinstance(value, list):
         return ""
-    for turn in value:
-        if not isinstance(turn, Mapping):
-            continue
+    parts = [part for part in value if isinstance(part, Mapping)]
+    for turn in parts:
         role = turn.get("role") or turn.get("from")
-        if role in ("user", "human"):
-            return _first_user_message(turn.get("content") or turn.get("value"))
-    return ""
+        if str(role).lower() in ("user", "human"):
+            return _text_of(turn.get("content") or turn.get("value"))
+    return "\n\n".join(part["text"] for part in parts if part.get("type") == "text")
