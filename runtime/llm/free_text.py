@@ -12,7 +12,13 @@ _MARKUP = re.compile(r"<[^<>]*>|[<>*]")
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
 _TITLE_WITH_STOP = re.compile(rf"\b({'|'.join(TITLES)})\.(?= )")  # as in "Dr. Lee"
 _INNER_ELLIPSIS = re.compile(r"\.{2,}(?= ?\w)")
-_DECIMAL_POINT = re.compile(r"(?<=\d)\.(?=\d)")
+_INNER_POINT = re.compile(r"\.(?!\Z)")  # of a sentence, as in "2.50", "J. Lee" or "example.com"
+_ABBREVIATIONS = "etc|vs|approx|ca|Nr|Jr|Sr|Inc|Ltd|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec"
+# An abbreviation ends no sentence if lower case or a number follows, and a few never do.
+_ABBREVIATION = re.compile(
+    rf"\b((?:(?:[A-Za-z]\.)+[A-Za-z]|{_ABBREVIATIONS})(?=\. [a-z\d])|No(?=\. \d)|e\.g|i\.e|vs|cf"
+    r"|z(?=\. ?B\.))\.(?= )"
+)
 _MONTHS = "Januar|Februar|M\u00e4rz|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember"
 _ORDINAL_POINT = re.compile(rf"(?<=\d)\.(?= (?:[a-z]|(?:{_MONTHS})\b))")  # as in "3. maj", "3. Mai"
 _DOT_LEADER = "\u2024"  # looks like a point, and is no stop to a grammar
@@ -56,6 +62,7 @@ def whole_sentences(output_format: Text, words: str, finished: bool) -> str:
     words = _TITLE_WITH_STOP.sub(r"\1", words)
     words = _INNER_ELLIPSIS.sub("\u2026", words)
     words = _ORDINAL_POINT.sub(_DOT_LEADER, words)
+    words = _ABBREVIATION.sub(rf"\1{_DOT_LEADER}", words)
     if finished and not _HAS_STOP.search(words):
         words = words.rstrip(",;:") + "."
 
@@ -68,8 +75,8 @@ def whole_sentences(output_format: Text, words: str, finished: bool) -> str:
         if not kept and len(sentence) > output_format.length + 1:
             # Cut where a grammar would have cut it, so that it is flagged as cut off.
             return f'"{sentence[: output_format.length]}."'
-        if not kept and not re.fullmatch(output_format.regex, f'"{sentence}"'):
-            sentence = _DECIMAL_POINT.sub(_DOT_LEADER, sentence)
+        if not re.fullmatch(output_format.regex, f'"{kept}{sentence}"'):
+            sentence = _INNER_POINT.sub(_DOT_LEADER, sentence)
         if not re.fullmatch(output_format.regex, f'"{kept}{sentence}"'):
             break
         kept += sentence
