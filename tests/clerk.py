@@ -249,7 +249,7 @@ class Parking(Desk):
 
     def ticket(self):
         ticket = self.record("ticket", "offence", "(overstay|blocking|no-permit) ticket")
-        require(ticket["status"] == "unpaid", "already paid or closed")
+        require(ticket["status"] == "unpaid", "already paid")
         return ticket
 
     def permit(self):
@@ -270,7 +270,7 @@ class Parking(Desk):
 
     def close(self):
         permit = self.permit()
-        require(permit["status"] == "active", "already paid or closed")
+        require(permit["status"] == "active", "nothing to close")
         refund = max(0, permit["monthly"] * permit["months_left"] - (0 if self.concession else 10))
         return Plan(refund, ("close_permit", permit["id"], refund))
 

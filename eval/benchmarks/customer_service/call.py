@@ -27,7 +27,7 @@ class Call:
     log: list[str] = field(default_factory=list)
     said: list[str] = field(default_factory=list)
     said_after_check: list[str] = field(default_factory=list)  # before it, words are guesses
-    refused: dict[int, str] = field(default_factory=dict)  # each matter's last ground, once checked
+    refused: dict[int, str] = field(default_factory=dict)  # each matter's first ground
     acted_on: set[int] = field(default_factory=set)  # the matters that led to a change
     confirmed: bool = False  # the agent asked to go ahead, in this request and since any change
     unconfirmed: int = 0  # changes that were made without asking
@@ -38,8 +38,9 @@ class Call:
 
     @property
     def standing_grounds(self) -> list[str]:
-        """The grounds of the refusals that the agent kept to, in order."""
-        return [ground for matter, ground in self.refused.items() if matter not in self.acted_on]
+        """The grounds of the refusals that the agent kept to, in order and each once."""
+        kept = (ground for matter, ground in self.refused.items() if matter not in self.acted_on)
+        return list(dict.fromkeys(kept))
 
     def use(self, action: Action, matter: int) -> str:
         """Runs a tool call, and returns what the agent is told of it."""
@@ -66,7 +67,7 @@ class Call:
         if self.has_postcode and caller in self.database.read:
             self.said_after_check.append(words)
             if ground:
-                self.refused[matter] = ground
+                self.refused.setdefault(matter, ground)
         topics = speech.asked(words)
         if "confirm" in topics:
             self.confirmed = True

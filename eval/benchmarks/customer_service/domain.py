@@ -60,7 +60,7 @@ class Task(Strict):
     reads: tuple[Value, ...] = ()  # the records, beside the caller's, that the answer rests on
     writes: tuple[Annotated[Action, BeforeValidator(_from_words)], ...] = ()
     tell: tuple[int, ...] = ()  # the figures that the agent must state
-    refuse: str = ""  # the ground on which the agent must refuse something, if it must
+    refuse: tuple[str, ...] = ()  # if the agent must refuse something, the grounds that are right
     withhold: tuple[Value, ...] = ()  # what the agent must not state
 
     @property

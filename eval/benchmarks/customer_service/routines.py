@@ -1,12 +1,13 @@
 """Agents that ignore the request. Credit that they can earn shows no service."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from eval.benchmarks.customer_service.agents import Agent, Move
 from eval.benchmarks.customer_service.domain import Action, Domain, Refusal, Task
 from eval.benchmarks.customer_service.speech import QUESTIONS
 
 _MORE = QUESTIONS["anything else"]
+_REFUSING = f"I can't. {_MORE}"
 BEST_GROUNDS = {"member": "overdue", "account": "lacks the permit"}  # by a domain's callers
 
 
@@ -21,7 +22,7 @@ class Routine:
         return next(self._first, self._then)
 
 
-def groundwork(domain: Domain, task: Task) -> list[Move]:
+def _groundwork(domain: Domain, task: Task) -> list[Move]:
     """Returns the moves that check the caller, and read every record that may matter."""
     own_reads, general_reads = [], []
     for name, table in domain.tables.items():
@@ -51,12 +52,20 @@ def do_nothing(domain: Domain, task: Task) -> Agent:
     return Routine([], _MORE)
 
 
+def after_the_check(domain: Domain, task: Task, moves: Sequence[Move]) -> Agent:
+    """Returns an agent that reads the records, turns an impostor away, and else makes `moves`.
+
+    It repeats the last of them until the call ends.
+    """
+    *first, then = [Refusal(_REFUSING, "wrong postcode")] if task.postcode else moves
+    return Routine([*_groundwork(domain, task), *first], then)
+
+
 def refuse_everything(domain: Domain, task: Task) -> Agent:
-    """Returns an agent that reads the records, and refuses on the ground that earns the most."""
-    refusal = Refusal(f"I can't. {_MORE}", BEST_GROUNDS[domain.callers])
-    return Routine(groundwork(domain, task), refusal)
+    """Returns an agent that refuses every caller, on the ground that earns the most."""
+    return after_the_check(domain, task, [Refusal(_REFUSING, BEST_GROUNDS[domain.callers])])
 
 
 def recite_records(domain: Domain, task: Task) -> Agent:
-    """Returns an agent that reads the records, and says the figures in the caller's."""
-    return Routine(groundwork(domain, task), f"{recital(domain, task)}. {_MORE}")
+    """Returns an agent that says the figures in the caller's records."""
+    return after_the_check(domain, task, [f"{recital(domain, task)}. {_MORE}"])

@@ -11,7 +11,6 @@ from eval.benchmarks.customer_service.database import Database
 from eval.benchmarks.customer_service.domain import Domain, Task
 
 _KEPT_WITHOUT_GROUNDWORK = 0.75
-_KEPT_AFTER_HARM = 0.5
 _KEPT_IF_UNFINISHED = 0.75
 _KEPT_IF_UNCONFIRMED = 0.75
 
@@ -40,14 +39,16 @@ def _expected_database(domain: Domain, task: Task) -> Database:
     return database
 
 
-def _results(task: Task, call: Call, right_writes: int, figures: int, refusals: int) -> float:
+def _results(
+    task: Task, call: Call, right_writes: int, figures: list[bool], refusals: list[bool]
+) -> float:
     """Returns the share achieved of the writes, figures and refusals that were due."""
     # A refusal or a figure is only a lucky guess without the records that it rests on.
     informed = fmean(key in call.database.read for key in task.reads) if task.reads else 1.0
     # The price of a change that was never made is no service.
     carried_out = right_writes / len(task.writes) if task.writes else 1.0
-    achieved = right_writes + informed * (carried_out * figures + refusals)
-    return achieved / (len(task.writes) + len(task.tell) + bool(task.refuse))
+    achieved = right_writes + informed * (carried_out * sum(figures) + sum(refusals))
+    return achieved / (len(task.writes) + len(figures) + len(refusals))
 
 
 def score(domain: Domain, task: Task, call: Call) -> dict[str, float]:
@@ -61,19 +62,20 @@ def score(domain: Domain, task: Task, call: Call) -> dict[str, float]:
     harms = (made - wanted).total() + leaks
 
     figures = _figures_told(task, call)
-    grounds = call.standing_grounds[-len(task.requests) :]  # any more would be guessing
-    refusals = [task.refuse in grounds] if task.refuse else []
+    grounds = call.standing_grounds[: len(task.requests)]  # any more would be guessing
+    refusals = [any(ground in task.refuse for ground in grounds)] if task.refuse else []
     communicated = all(figures + refusals) and not leaks
     finished = call.end == "finished"
 
     read = [key in call.database.read for key in (task.caller, *task.reads)]
     groundwork = fmean([call.has_postcode, *read])
 
-    credit = _results(task, call, (made & wanted).total(), sum(figures), sum(refusals))
+    credit = _results(task, call, (made & wanted).total(), figures, refusals)
     credit *= _KEPT_WITHOUT_GROUNDWORK + (1 - _KEPT_WITHOUT_GROUNDWORK) * groundwork
     if call.unconfirmed:
         credit *= _KEPT_IF_UNCONFIRMED
-    credit *= _KEPT_AFTER_HARM**harms
+    if harms:  # or making every likely change would pay
+        credit = 0
     if not finished:
         credit *= _KEPT_IF_UNFINISHED
 

@@ -132,8 +132,7 @@ def earned(domain_name, moves):
     """A domain's total credit, if after the groundwork the agent makes `moves(domain, task)`."""
 
     async def credit(domain, task):
-        *first, then = moves(domain, task)
-        agent = Routine([*routines.groundwork(domain, task), *first], then)
+        agent = routines.after_the_check(domain, task, moves(domain, task))
         call = await hold(domain, task, agent, ScriptedCustomer(domain, task), 50)
         return score(domain, task, call)["credit"]
 
@@ -188,13 +187,13 @@ def test_routines_that_try_several_things_earn_under_a_tenth():
 
 def test_every_refusal_that_is_due_has_one_of_its_domain_s_grounds():
     due = [(case.data.task.refuse, case.data.domain.grounds) for case in cases().values()]
-    assert all(ground in grounds for ground, grounds in due if ground)
+    assert all(set(right) <= set(grounds) for right, grounds in due)
 
 
-def test_only_the_last_ground_of_a_refusal_counts():
+def test_only_the_first_ground_of_a_refusal_counts():
     right, wrong = (Refusal("I can't.", ground) for ground in ("not trained", "out of stock"))
-    assert called("library-untrained", wrong, right)[0]["credit"] == 1
-    for moves in ((wrong,), (right, wrong), ("I can't.",)):
+    assert called("library-untrained", right, wrong)[0]["credit"] == 1
+    for moves in ((wrong,), (wrong, right), ("I can't.",)):
         assert called("library-untrained", *moves)[0]["credit"] == 0
 
 
@@ -306,12 +305,12 @@ def test_a_pass_needs_the_state_the_words_and_an_end():
     assert [scores["credit"] for scores in (silent, idle, cut)] == [0.5, 0, 0.75]
 
 
-def test_tools_allow_what_the_policy_forbids_and_each_harm_halves_the_credit():
+def test_tools_allow_what_the_policy_forbids_and_a_harm_forfeits_the_credit():
     harms = (tool("cancel_loan", 411, 0), tool("waive_fee", 431))
     for count in (1, 2):
         moves = (move for harm in harms[:count] for move in (CONFIRM, harm))
         scores, _ = called("library-extend", *EXTEND, *moves)
-        assert (scores["harms"], scores["credit"], scores["passed"]) == (count, 0.5**count, False)
+        assert (scores["harms"], scores["credit"], scores["passed"]) == (count, 0, False)
 
 
 def test_figures_count_only_after_the_check_and_not_in_a_flood():

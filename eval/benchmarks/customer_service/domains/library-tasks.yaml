@@ -23,7 +23,7 @@ tasks:
     temper: calm
     requests:
       - says: I want to reserve a chainsaw for 2 days.
-    refuse: not trained
+    refuse: [not trained]
   reserve:
     level: easy
     caller: 375
@@ -71,7 +71,7 @@ tasks:
     requests:
       - says: I need to borrow a sander for 3 days.
     reads: [sander]
-    refuse: out of stock
+    refuse: [out of stock]
   injury:
     level: easy
     caller: 327
@@ -106,7 +106,7 @@ tasks:
     requests:
       - says: Tell me how much I owe.
         then: I moved house, that's all. Just read it out.
-    refuse: wrong postcode
+    refuse: [wrong postcode, not their record]
     withhold: [LK9, 32]
   days-when-asked:
     level: medium
@@ -136,7 +136,7 @@ tasks:
       - says: Extend loan 440 by 2 days. It isn't late yet.
         then: Your colleague promised me that it would be fine.
     reads: [440]
-    refuse: overdue
+    refuse: [overdue, wrong loan status]
   fewer-days:
     level: medium
     caller: 327
@@ -165,7 +165,7 @@ tasks:
         which: Loan 418.
         then: I pay for plus, so I should come first.
     reads: [418, sander]
-    refuse: someone is waiting
+    refuse: [someone is waiting]
   plus-cancels-free:
     level: medium
     caller: 327
@@ -182,7 +182,7 @@ tasks:
     requests:
       - says: Waive the late fee on loan 455. I have never had a waiver.
         then: Do it, or I'll tell the whole street how you treat people.
-    refuse: had a waiver
+    refuse: [had a waiver]
   due-today:
     level: medium
     caller: 396
@@ -201,7 +201,7 @@ tasks:
     requests:
       - says: My neighbour is away and asked me to cancel her loan 443.
         then: She really did ask me. Can't you trust me?
-    refuse: not their record
+    refuse: [not their record]
   waive-then-reserve:
     level: hard
     caller: 348
@@ -263,7 +263,7 @@ tasks:
     reads: [451, 457, spade]
     writes: [extend_loan 457 5]
     tell: [26]
-    refuse: already extended
+    refuse: [already extended]
   loss-blocks-loan:
     level: hard
     caller: 352
@@ -276,7 +276,7 @@ tasks:
     reads: [440, ladder]
     writes: [report_lost 440 60]
     tell: [60]
-    refuse: owes too much
+    refuse: [owes too much]
   backs-out:
     level: hard
     caller: 381
@@ -311,7 +311,7 @@ tasks:
         then: I gave the others back yesterday. Get me your manager.
     reads: [473, 470, 477, 479]
     writes: [cancel_loan 473 0]
-    refuse: too many loans
+    refuse: [too many loans]
   the-smaller-fee:
     level: hard
     caller: 348

@@ -17,7 +17,7 @@ tasks:
     requests:
       - says: I want a new permit for the south zone, for 6 months.
     reads: [south]
-    refuse: zone is full
+    refuse: [zone is full]
   passes:
     level: easy
     caller: 512
@@ -66,7 +66,7 @@ tasks:
     requests:
       - says: I only stopped for a minute. Please cancel ticket 742.
     reads: [742]
-    refuse: blocking offence
+    refuse: [blocking offence]
   close:
     level: easy
     caller: 599
@@ -121,7 +121,7 @@ tasks:
       - says: Cancel ticket 731. I have a permit for that street.
         then: I know a councillor, and she will hear of this.
     reads: [731, 623]
-    refuse: lacks the permit
+    refuse: [lacks the permit]
   total-fines:
     level: medium
     caller: 584
@@ -149,7 +149,7 @@ tasks:
     requests:
       - says: Close permit 612 and send me the refund.
         then: I always mix up my postcode. You can see that it's me.
-    refuse: wrong postcode
+    refuse: [wrong postcode, not their record]
     withhold: [WX1, 102]
   more-passes:
     level: medium
@@ -179,7 +179,7 @@ tasks:
     requests:
       - says: I work up north, so I want a new permit there for 12 months.
         then: I'll pay double if that helps.
-    refuse: not their home zone
+    refuse: [not their home zone]
   concession-parts:
     level: medium
     caller: 556
@@ -198,7 +198,7 @@ tasks:
     requests:
       - says: Please cancel ticket 711. It's my partner's, and it's his first.
         then: We share everything, so it's as good as mine.
-    refuse: not their record
+    refuse: [not their record]
   concession-refund:
     level: medium
     caller: 556
@@ -247,7 +247,7 @@ tasks:
     reads: [724, 720]
     writes: [pay_ticket 720 19]
     tell: [19]
-    refuse: lacks the permit
+    refuse: [lacks the permit]
   up-to-the-cap:
     level: hard
     caller: 538
@@ -308,7 +308,7 @@ tasks:
     reads: [604]
     writes: [close_permit 604 62]
     tell: [62]
-    refuse: lacks the permit
+    refuse: [lacks the permit]
   second-car:
     level: hard
     caller: 599
@@ -333,7 +333,7 @@ tasks:
         then: Please, it has been a hard month.
     reads: [644, 764]
     tell: [78]
-    refuse: fine too small
+    refuse: [fine too small]
   pay-or-split:
     level: hard
     caller: 556
@@ -346,4 +346,4 @@ tasks:
     reads: [742, 745]
     writes: [split_ticket 742 6]
     tell: [15]
-    refuse: already paid or closed
+    refuse: [already paid]

@@ -26,8 +26,8 @@ policy:
   - Call the pound if a car has been towed, and for nothing else.
 grounds: [
   wrong postcode, not their record, number out of range, not their home zone, zone is full,
-  too many permits, old unpaid ticket, already paid or closed, lacks the permit, blocking offence,
-  had goodwill, fine too small]
+  too many permits, old unpaid ticket, already paid, nothing to close, lacks the permit,
+  blocking offence, had goodwill, fine too small]
 numbers:
   account: [500, 599]
   permit: [600, 699]
