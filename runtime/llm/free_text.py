@@ -13,14 +13,13 @@ _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
 _TITLE_WITH_STOP = re.compile(rf"\b({'|'.join(TITLES)})\.(?= )")  # as in "Dr. Lee"
 _INNER_ELLIPSIS = re.compile(r"\.{2,}(?= ?\w)")
 _INNER_POINT = re.compile(r"\.(?!\Z)")  # of a sentence, as in "2.50", "J. Lee" or "example.com"
-_ABBREVIATIONS = "etc|vs|approx|ca|Nr|Jr|Sr|Inc|Ltd|Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec"
-# An abbreviation ends no sentence if lower case or a number follows, and a few never do.
-_ABBREVIATION = re.compile(
-    rf"\b((?:(?:[A-Za-z]\.)+[A-Za-z]|{_ABBREVIATIONS})(?=\. [a-z\d])|No(?=\. \d)|e\.g|i\.e|vs|cf"
-    r"|z(?=\. ?B\.))\.(?= )"
-)
+# The points of abbreviations, which end no sentence.
+_BEFORE_A_NAME = re.compile(r"\b(Mt|Capt|Sgt|Lt|Gen|Rev|vs|cf|e\.g|i\.e|z(?=\. B\.))\.(?= )")
+_SHORT_MONTHS = "Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|O[ck]t|Nov|De[cz]"
+_BEFORE_A_NUMBER = re.compile(rf"\b({_SHORT_MONTHS}|No|Nr|ca|approx)\.(?= \d)")
+_BEFORE_LOWER_CASE = re.compile(r"(\w)\.(?=,? [a-z])")
 _MONTHS = "Januar|Februar|M\u00e4rz|April|Mai|Juni|Juli|August|September|Oktober|November|Dezember"
-_ORDINAL_POINT = re.compile(rf"(?<=\d)\.(?= (?:[a-z]|(?:{_MONTHS})\b))")  # as in "3. maj", "3. Mai"
+_ORDINAL_POINT = re.compile(rf"(?<=\d)\.(?= (?:[a-z]|(?:{_MONTHS}|{_SHORT_MONTHS})\b))")  # "3. Mai"
 _DOT_LEADER = "\u2024"  # looks like a point, and is no stop to a grammar
 _HAS_STOP = re.compile(f"[{STOPS}][')\u2019]*$")
 # The stops at the end of a text, and the closing marks after them.
@@ -62,7 +61,11 @@ def whole_sentences(output_format: Text, words: str, finished: bool) -> str:
     words = _TITLE_WITH_STOP.sub(r"\1", words)
     words = _INNER_ELLIPSIS.sub("\u2026", words)
     words = _ORDINAL_POINT.sub(_DOT_LEADER, words)
-    words = _ABBREVIATION.sub(rf"\1{_DOT_LEADER}", words)
+    abbreviations = [_BEFORE_A_NAME, _BEFORE_A_NUMBER]
+    if words[:1].isupper():  # some write their sentences with no capital
+        abbreviations.append(_BEFORE_LOWER_CASE)
+    for abbreviation in abbreviations:
+        words = abbreviation.sub(rf"\1{_DOT_LEADER}", words)
     if finished and not _HAS_STOP.search(words):
         words = words.rstrip(",;:") + "."
 

@@ -31,6 +31,8 @@ def read_markdown(path: Path, count_known: CountKnown) -> Sheet:
             cells = grid[number] = []
         elif token.type == "inline" and cells is not None:
             cells.append(_plain_text(token))
+        elif token.type == "inline" and token.content.startswith("|"):
+            raise BadInput(f"{path}, row {number}: is in no table. Remove the blank line above it.")
         elif token.type == "tr_close" and cells is not None:
             # Markdown drops the cells that have no heading.
             typed = _BAR.split(lines[number - 1].strip(" \t>").removeprefix("|"))

@@ -49,6 +49,8 @@ def _grid(results: Any, formulas: Any, where: str) -> Grid:
                     f"{where}, cell {cell.coordinate}: its formula has no saved result. Open the "
                     "workbook in a spreadsheet program, and save it."
                 )
+            if cell.data_type == "e" and cell.value != "#N/A":
+                raise BadInput(f"{where}, cell {cell.coordinate}: shows the error {cell.value}.")
         grid[number] = [as_cell(cell.value) for cell in row]
     for merged in results.merged_cells.ranges:
         column = merged.min_col - 1

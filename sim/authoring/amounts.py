@@ -22,7 +22,7 @@ _AMOUNT = (
     r"(?:[.,](?P<fraction>\d+))?(?P<kilo> ?k\b)?"
 )
 # By field, what a word of a heading's unit multiplies a number by. A working day has eight hours.
-_PLAIN = {rf"{_CURRENCY}|dollars?|euros?|pounds?|gross|net": 1.0}
+_PLAIN = {rf"{_CURRENCY}|dollars?|euros?|pounds?|gold|coins|credits|gross|net": 1.0}
 _THOUSANDS = {r"k|thousands?|1?,?000s?": 1e3, "millions?": 1e6}
 _FACTORS = {
     "age": {r"years?|yrs?|y|old|ans|años|jahre|岁": 1, r"months?": 1 / 12},
@@ -34,10 +34,10 @@ _FACTORS = {
         r"day|daily": 1,
         r"week(ly)?|wk": 1 / 5,
         r"month(ly)?|mo": 12 / 260,
-        r"year(ly)?|yr|annual(ly)?|annum": 1 / 260,
+        r"year(ly)?|yr|annual(ly)?|annum|pa": 1 / 260,
     },
 }
-_FILLERS = ("in", "of", "per", "a", "an", "approx")
+_FILLER = re.compile(r"in|as|of|per|an?|approx|optional|required|(19|20)\d\d")
 
 
 def with_minus(text: str) -> str:
@@ -85,11 +85,13 @@ def unit_factor(unit: str, of: str) -> float:
     Raises ValueError if the unit is unknown.
     """
     factor = 1.0
-    for word in re.findall(r"(?:us|[acr])?\$|[\w,]*\w", _plain_spelling(unit).casefold()):
+    for word in re.findall(
+        r"(?:us|[acr])?\$|[\w,]*\w", _plain_spelling(unit).casefold().replace(".", "")
+    ):
         known = [by for pattern, by in _FACTORS[of].items() if re.fullmatch(pattern, word, re.I)]
         if known:
             factor *= known[0]
-        elif word not in _FILLERS:
+        elif not _FILLER.fullmatch(word):
             raise ValueError(
                 f"'{word:.40}' is no unit of {of} that is known. Remove it, or convert."
             )

@@ -11,9 +11,15 @@ _LONGEST_ITEM = 300
 _BULLET = re.compile(r"(?:[-*\u2022]|\d{1,2}[.)])\s+")
 _SEMICOLON, _COMMA = "[;|\uff1b]", r"(?:(?<!\d),|,(?!\d)|[\uff0c\u3001])"
 _OUTSIDE_BRACKETS = r"(?![^()]*\))"
-# Where a name ends: at a colon, a bracket, a dash between spaces, or a number that ends the item.
-_AFTER_NAME = re.compile(r"[:=(\uff1a]| [-\u2013\u2014] |[ -]?(?<![^\s-])[-+]?\d[\d.,/ ]*%?$")
-_NUMBER = re.compile(r"(?<![\w.])([-+]?\d+(?:[.,]\d+)?)(?: ?%| ?/ ?([1-9]\d*))?(?!\w)")
+_SIGN_AFTER_NAME = r"[:=(\uff1a]| [-\u2013\u2014] "
+_NUMBER_AFTER_NAME = r"(?: [-+]?|-)(?:100|\d\d?)(?:[.,]\d+)?(?: ?%| ?/ ?\d+)?$"
+_AFTER_NAME = re.compile(f"{_SIGN_AFTER_NAME}|{_NUMBER_AFTER_NAME}")
+_BETWEEN_PARTS = re.compile(r"[:=()\uff1a]|,(?!\d)")
+# A part that is a weight. It has no words, as "10 years" has, unless it has a sign: "-50 rival".
+_WEIGHT = re.compile(
+    r"(?P<dash>[-\u2013\u2014] )?(?P<number>(?P<sign>[-+])?\d+(?:[.,]\d+)?)"
+    r"(?: ?%| ?/ ?(?P<out_of>[1-9]\d*))?(?(sign)(?P<words> .*)?)"
+)
 
 
 class Item(NamedTuple):
@@ -64,26 +70,31 @@ def _item(text: str, is_name: Callable[[str], bool]) -> Item:
     name_end = _AFTER_NAME.search(text.rstrip("."))
     if not name_end or is_name(text):
         return Item(text)
-    name, rest = text[: name_end.start()].strip(), text[name_end.start() :]
-    after_dash = bool(
-        re.match(r"(?:-| [-\u2013\u2014] )\d", rest) or re.search(r"[:(] ?- \d", rest)
+    name, rest = text[: name_end.start()].strip(), text[name_end.start() :].rstrip(".")
+    if rest.startswith("-"):  # as in `Bo-20`
+        rest = f"- {rest[1:]}"
+    weights, remarks = [], []
+    for part in map(str.strip, _BETWEEN_PARTS.split(rest)):
+        weight = _WEIGHT.fullmatch(part)
+        if weight:
+            weights.append(weight)
+        remarks.append((weight["words"] or "" if weight else part).strip(" -\u2013\u2014"))
+    # The first may be `Formula 1`, and the second two items.
+    may_be_in_the_name = re.fullmatch(r" \d", rest) or (
+        rest[0] == " " and re.search(r" \d+ ", name)
     )
-    rest = rest.removeprefix("-")
-    numbers = _NUMBER.findall(rest)
-    if len(numbers) > 1 or not name:
+    if len(weights) > 1 or not name or may_be_in_the_name:
         raise ValueError(f"'{text:.60}' is unclear. Write a name and one number, as in `Bo: 20`.")
-    remark = " ".join(re.sub(r"[:=()\uff1a]", " ", _NUMBER.sub(" ", rest)).split())
-    weight = None
-    if numbers:
-        [(number, out_of)] = numbers
-        weight = _out_of_100(number, out_of, text)
-    return Item(name, weight, remark.strip(" ,.-\u2013\u2014"), after_dash)
+    remark = ", ".join(filter(None, remarks))
+    if not weights:
+        return Item(name, None, remark)
+    return Item(name, _out_of_100(weights[0], text), remark, bool(weights[0]["dash"]))
 
 
-def _out_of_100(number: str, out_of: str, item: str) -> float:
-    weight = float(number.replace(",", "."))
-    if out_of:
-        return round(100 * weight / float(out_of), 2)
-    if 0 < abs(weight) < 1:
+def _out_of_100(weight: re.Match[str], item: str) -> float:
+    number = float(weight["number"].replace(",", "."))
+    if weight["out_of"]:
+        return round(100 * number / float(weight["out_of"]), 2)
+    if 0 < abs(number) < 1:
         raise ValueError(f"'{item:.60}' may be a share of 1. Write it out of 100, as 80 for 0.8.")
-    return weight
+    return number

@@ -8,7 +8,8 @@ from runtime.llm.sentences import TITLES
 from sim.worlds.names import spelling
 
 _NOT_NAMES = {spelling(word) for word in (*TITLES, "Miss", "Sir", "Jr", "Sr", "II", "III", "the")}
-_CHINESE_NAME = re.compile("[\u4e00-\u9fff]{2,4}")
+_HAN = "[\u4e00-\u9fff]"
+_CHINESE_NAME = re.compile(f"{_HAN}{{2,4}}")
 
 
 def _parts(name: str) -> list[str]:
@@ -32,10 +33,12 @@ class Directory:
     def __init__(self, names: Collection[str]) -> None:
         self._full = {spelling(name): name for name in names}
         self._short: dict[str, list[str]] = defaultdict(list)
+        self._by_surname: dict[str, list[str]] = defaultdict(list)
         for name in names:
             parts = _parts(name)
             for short in dict.fromkeys([" ".join(parts), *parts[:1]]):
                 self._short[short].append(name)
+            self._by_surname[surname_of(name)].append(name)
 
     def has(self, name: str) -> bool:
         """Returns whether this is someone's name in full."""
@@ -52,5 +55,10 @@ class Directory:
         called = []
         for word in re.findall(r"[^\W\d_][\w-]*", text):
             if not word[0].islower():
-                called += self._short.get(spelling(word), [])
+                called += self._short.get(spelling(word)) or self._by_surname.get(
+                    spelling(word), []
+                )
+        for length in (2, 3, 4):  # Chinese has no spaces around a name
+            for word in re.findall(f"(?=({_HAN}{{{length}}}))", text):
+                called += self._short.get(word, [])
         return called

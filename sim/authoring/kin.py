@@ -13,7 +13,7 @@ _LARGEST_FAMILY = 200  # more who share a surname are a people, or a numbering, 
 
 
 def add_likely_kin(personas: dict[str, _Persona], directory: Directory) -> list[str]:
-    """Adds to each persona's `family` whoever may be kin. Returns the names of those who got any.
+    """Sets `never_partners` to whoever else may be kin. Returns the names of those who got any.
 
     Those are the relatives of relatives and partners, anyone named in a sentence about family, and
     anyone of the same surname. A partner that the sheet gives stays one.
@@ -41,7 +41,7 @@ def add_likely_kin(personas: dict[str, _Persona], directory: Directory) -> list[
     for name, persona in personas.items():
         added = likely[name] - {name, persona["partner"], *persona["family"]}
         if added:
-            persona["family"] += sorted(added)
+            persona["never_partners"] = sorted(added)
             changed.append(name)
     return changed
 

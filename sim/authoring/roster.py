@@ -55,7 +55,9 @@ def read_roster(path: Path) -> Draft:
 
 def _persona(table: RosterTable, row: int) -> _Entry:
     """Returns a row's persona, still without ties. Fields with no value keep their defaults."""
-    name = f"{table.text(row, 'name')} {table.text(row, 'surname')}".strip()
+    name, surname = table.text(row, "name"), table.text(row, "surname")
+    if not name.endswith(f" {surname}"):
+        name = f"{name} {surname}".strip()
     about = table.text(row, "about")
     age = _age(table, row, name, about)
     job = as_name(table.text(row, "job"))

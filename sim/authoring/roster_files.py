@@ -14,6 +14,7 @@ from runtime.store.files import read_text
 from sim.authoring.cards import card_fields, card_in_png, is_card
 
 _JSON_LINES = (".jsonl", ".ndjson")
+_CAST_KEYS = ("personas", "characters", "residents", "agents", "people", "cast")
 _OF_RECORDS = (".json", *_JSON_LINES, ".png")
 
 
@@ -47,7 +48,9 @@ class _Records:
         for number, (name, record) in enumerate(named, 1):
             rows[number] = [as_cell(record.get(key)) for key in header]
             row_names[number] = name
-        return Sheet(header, rows, row_names, tuple(dict.fromkeys(self._left_out)))
+        return Sheet(
+            header, rows, row_names=row_names, left_out=tuple(dict.fromkeys(self._left_out))
+        )
 
     def _in_folder(self) -> Iterator[tuple[str, dict[str, Any]]]:
         for path in sorted(self._source.glob("[!.]*")):
@@ -65,6 +68,12 @@ class _Records:
             if is_card(record):
                 record, unused = card_fields(record)
                 self._left_out += unused
+            for key, value in record.items():
+                is_the_name = self._count_known([key]) > 0
+                if is_the_name and isinstance(value, list | dict):
+                    raise BadInput(
+                        f"{path}, {name}: its {key} has several parts. Write it as text."
+                    )
             yield name, record
 
     def _entries(self, path: Path) -> list[tuple[str, Any]]:
@@ -87,18 +96,35 @@ class _Records:
         """Returns the personas in a list, under one key of an object, or by their names."""
         if isinstance(data, list):
             return data
-        if not isinstance(data, dict) or is_card(data):
+        if not isinstance(data, dict) or (self._is_persona(data) and not self._is_world(data)):
             return [data]
-        lists = [key for key, value in data.items() if self._are_personas(value)]
-        if len(lists) == 1 and not self._count_known(lists):
-            self._left_out += [key for key in data if key not in lists]
-            return list(data[lists[0]])
-        if all(isinstance(value, dict) for value in data.values()):
-            return [{"name": name} | record for name, record in data.items()]
-        return [data]
+        casts = self._casts_in(data)
+        if not casts and all(isinstance(value, dict) for value in data.values()):
+            return [
+                record if self._count_known(list(record)) else {"name": key} | record
+                for key, record in data.items()
+            ]
+        if len(casts) != 1:
+            return [data]
+        self._left_out += [key for key in data if key not in casts]
+        return self._as_list(data[casts[0]])
 
-    def _are_personas(self, value: Any) -> bool:
-        """Returns whether this is a list of personas, and not of one persona's pets or quotes."""
-        if not (isinstance(value, list) and value and isinstance(value[0], dict)):
-            return False
-        return is_card(value[0]) or self._count_known(list(value[0])) > 1
+    def _is_world(self, data: dict[str, Any]) -> bool:
+        """Returns whether a name and a description are those of a place, with personas in it."""
+        return any(key.casefold() in _CAST_KEYS for key in self._casts_in(data))
+
+    def _casts_in(self, data: dict[str, Any]) -> list[str]:
+        """Returns the keys under which there are personas, in a list or by their names."""
+        casts = []
+        for key, value in data.items():
+            if isinstance(value, list) and value and self._is_persona(value[0]):
+                casts.append(key)
+            elif isinstance(value, dict) and value and not self._is_persona({"name": ""} | value):
+                first = next(iter(value.values()))
+                if isinstance(first, dict) and self._is_persona({"name": ""} | first):
+                    casts.append(key)
+        return casts
+
+    def _is_persona(self, value: Any) -> bool:
+        """Returns whether this is a card, or has both a name and a description."""
+        return isinstance(value, dict) and (is_card(value) or self._count_known(list(value)) > 1)

@@ -15,6 +15,7 @@ from sim.authoring.amounts import number, unit_factor
 from sim.authoring.cell_lists import Item, items_in
 from sim.authoring.checks import some
 from sim.authoring.drafts import one_line, refusal, sentences
+from sim.authoring.relations import relation_in
 from sim.authoring.roster_files import read_personas
 
 # For each field, the headings that its column may have.
@@ -57,7 +58,10 @@ _NO_VALUE = (
 )
 _LIST_FIELDS = ("skills", "ties", "enemies", "family")
 # Columns that say nothing of a person, or that don't belong in a prompt.
-_NOT_FOR_PROMPTS = re.compile(r"(.* )?(id|uuid|index|e ?mail|phone|url)|no|number|row|unnamed \d+")
+_NOT_FOR_PROMPTS = re.compile(
+    r"(.* )?(id|uuid|e ?mail|(tele)?phone|mobile|address|url)( number)?"
+    r"|index|no|number|row|unnamed \d+"
+)
 _LONGEST_LITERAL = 10_000  # characters
 
 
@@ -84,13 +88,16 @@ def _field_of(heading: str) -> str | None:
 
 
 def _count_fields(row: list[str]) -> int:
-    fields = {_field_of(cell) for cell in row}
-    return len(fields - {None})
+    """Counts a row's fields: none without a name, and only that without a description."""
+    fields = {_field_of(cell) for cell in row} - {None}
+    if "name" not in fields:
+        return 0
+    return len(fields) if "about" in fields else 1
 
 
 def _as_typed(cell: str) -> str:
     """Returns a cell's text, with a list that pandas has saved as code written out plainly."""
-    cell = unicodedata.normalize("NFC", cell)
+    cell = unicodedata.normalize("NFC", cell).strip()
     if cell.startswith(("[", "{")) and len(cell) <= _LONGEST_LITERAL:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return as_cell(ast.literal_eval(cell))
@@ -157,6 +164,9 @@ class RosterTable:
             if factor != 1 and re.search(r"(?i)\dk\b| k\b|day|y(ea)?r", cell):
                 problem = f"'{cell:.60}' has a unit, and so has its heading. Remove one of them."
                 self.add_fault(row, field, problem, column)
+            if factor >= 1000 and re.search(r"(?<!\d)[1-9]\d{0,2}[.,]\d{3}\b", cell):
+                problem = f"'{cell:.60}' may have decimals or thousands. Write 2.1250 or 2125."
+                self.add_fault(row, field, problem, column)
             return rounded(round(amount * factor, 6))
         return None
 
@@ -167,7 +177,9 @@ class RosterTable:
         items = []
         for column, cell in self._cells(row, field).items():
             _, unit = _split_unit(self._sheet.header[column])
-            if set(re.findall(r"\d+", unit)) - {"0", "100"}:
+            if field != "enemies" and relation_in(unit).hostile:
+                self._refuse_heading(column, "may list enemies. If so, call it 'enemies'.")
+            if re.search(r"(\d ?(-|\u2013|to) ?\+?|out of |/)(?!100\b)\d", unit):
                 self._refuse_heading(column, "levels are out of 100. Convert them, or write 8/10.")
             try:
                 items += items_in(cell, is_name)
@@ -222,7 +234,7 @@ class RosterTable:
         return all(cell.isdigit() for cell in self._values(column))  # it numbers the rows
 
     def _values(self, column: int) -> list[str]:
-        cells = (row[column] for row in self._sheet.rows.values() if column < len(row))
+        cells = (row[column].strip() for row in self._sheet.rows.values() if column < len(row))
         return [cell for cell in cells if cell]
 
     def _is_total(self, row: int) -> bool:
@@ -236,6 +248,8 @@ class RosterTable:
                 f"{self._path}: needs personas with the headings or keys 'name' and 'description' "
                 f"(or 'about', 'bio', 'persona'). The closest are: {some(header) or 'none':.200}"
             )
+        for row in self._sheet.above:
+            self.note("Above the headings, so left out", self.where(row))
         for part in self._sheet.left_out:
             self.note("Left out", part)
         for column in self._columns[None]:
@@ -243,6 +257,6 @@ class RosterTable:
                 fate = "left out" if column in self._private else "added to the description"
                 self.note(f"Columns {fate}", header[column] or f"no. {column + 1}")
         for row, cells in self._sheet.rows.items():
-            if any(cells[len(header) :]):
+            if "".join(cells[len(header) :]).strip():
                 problem = "has more cells than there are headings. Put its text in quotation marks."
                 self.add_fault(row, "", problem)

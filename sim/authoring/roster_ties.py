@@ -8,7 +8,7 @@ from sim.authoring.cell_lists import Item
 from sim.authoring.directory import Directory
 from sim.authoring.drafts import sentences
 from sim.authoring.kin import add_likely_kin
-from sim.authoring.relations import relation_in
+from sim.authoring.relations import is_only_a_relation, relation_in
 from sim.authoring.roster_table import RosterTable
 
 _FOR_A_FRIEND, _FOR_A_PARTNER, _FOR_AN_ENEMY = 35, 65, -35  # feelings, where the sheet gives none
@@ -35,6 +35,10 @@ def add_ties(table: RosterTable, personas: dict[int, dict[str, Any]]) -> None:
         partners = list(dict.fromkeys(bond.other for bond in bonds if bond.partner))
         if len(partners) > 1:
             table.add_fault(row, "partner", f"names {' and '.join(partners)}. Keep one partner.")
+        enemies = {bond.other for bond in bonds if bond.feeling < 0}
+        for bond in bonds:
+            if bond.other in enemies and bond.is_stated and bond.feeling > 0:
+                table.add_fault(row, "ties", f"{bond.other} is both liked and disliked. Keep one.")
         # Where someone is listed twice, a number counts most, then enmity, then a partner's love.
         by_weight = sorted(bonds, key=lambda bond: (bond.is_stated, bond.feeling < 0, bond.partner))
         feelings = {bond.other: bond.feeling for bond in by_weight}
@@ -47,7 +51,7 @@ def add_ties(table: RosterTable, personas: dict[int, dict[str, Any]]) -> None:
     for persona in personas.values():
         _make_mutual(persona, by_name)
     for name in add_likely_kin(by_name, directory):
-        table.note("Given as `family` those who may be kin, so that they are never partners", name)
+        table.note("Given `never_partners`, who may be their kin", name)
 
 
 def _bonds_in(table: RosterTable, row: int, field: str, directory: Directory) -> Iterator[_Bond]:
@@ -55,7 +59,10 @@ def _bonds_in(table: RosterTable, row: int, field: str, directory: Directory) ->
     for item in table.items(row, field, directory.has):
         for name in _names_in(item.name, directory):
             called = directory.called(name)
-            if not called:
+            if not called and is_only_a_relation(name):
+                problem = f"'{name}' stands for a name. Write it after each, as in `Bo ({name})`."
+                table.add_fault(row, field, problem)
+            elif not called:
                 table.note("Not in the sheet, so left out", f"{name} ({table.where(row)})")
             elif len(called) > 1:
                 problem = f"'{name}' may be {' or '.join(called[:3])}. Write the name in full."
@@ -79,27 +86,25 @@ def _bond(other: str, item: Item, field: str) -> _Bond:
     relation = relation_in(item.remark)
     hostile = field == "enemies" or (relation.hostile and relation.is_clear)
     partner = field == "partner" or relation.partner
-    if item.weight is None:
-        if not (relation.is_clear or hostile):
+    kin = (field == "family" and not relation.partner) or (relation.kin and not partner)
+    if item.weight is not None:
+        if item.weight > 0 and (item.after_dash or hostile):
+            doubt = "that is a liking for an enemy" if hostile else "the dash may be a minus"
             raise ValueError(
-                f"'{item.remark:.60}' doesn't say how they feel about {other}. Add a number from "
-                f"-100 to 100, as in `{other} ({item.remark:.60}): 20`."
+                f"{other} has {item.weight:g}, but {doubt}. Write `{other}: {item.weight:g}` among "
+                f"the friends, or `{other}: -{item.weight:g}`."
             )
-        feeling: float = _FOR_AN_ENEMY if hostile else _FOR_A_PARTNER if partner else _FOR_A_FRIEND
-    else:
         feeling = item.weight
-        if feeling > 0 and (item.after_dash or hostile):
-            doubt = (
-                "the dash may be a minus" if item.after_dash else "that is a liking for an enemy"
-            )
-            raise ValueError(
-                f"{other} has {feeling:g}, but {doubt}. Write `{other}: {feeling:g}` among the "
-                f"friends, or `{other}: -{feeling:g}`."
-            )
-    kin = field == "family" or (relation.kin and not partner)
-    return _Bond(
-        other, feeling, item.weight is not None, kin and not relation.partner, partner, item.remark
-    )
+    elif hostile:
+        feeling = _FOR_AN_ENEMY
+    elif relation.is_clear:
+        feeling = _FOR_A_PARTNER if partner else _FOR_A_FRIEND
+    else:
+        raise ValueError(
+            f"'{item.remark:.60}' doesn't say how they feel about {other}. Add a number from "
+            f"-100 to 100, as in `{other} ({item.remark:.60}): 20`."
+        )
+    return _Bond(other, feeling, item.weight is not None, kin, partner, item.remark)
 
 
 def _make_mutual(persona: dict[str, Any], by_name: dict[str, dict[str, Any]]) -> None:

@@ -211,7 +211,7 @@ class Court(Dealing):
         me, other = at.speaker.persona, at.listener.persona
         # By the persona's age and not the current one: a child's description doesn't grow up.
         adults = min(me.age, other.age) >= ADULT
-        related = other.name in me.family or me.name in other.family
+        related = me.may_be_kin_of(other)
         single = not at.speaker.state.partner
         fond = at.speaker.feeling_for(at.listener) >= CLOSE
         return [""] if adults and single and fond and not related else ()

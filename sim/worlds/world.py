@@ -97,11 +97,17 @@ class Persona(Strict):
     ties: dict[Words, Annotated[float, Field(ge=-100, le=100)]] = Field(default_factory=dict)
     partner: WordsOrNone = ""
     family: tuple[Words, ...] = ()  # relatives, who never become partners
+    # Others who may be kin. Left out while empty, so that the digests of stored cases hold.
+    never_partners: tuple[Words, ...] = Field((), exclude_if=lambda names: not names)
     possessions: tuple[Words, ...] = ()  # among the world's goods
 
     @property
     def likeness(self) -> str:
         return likeness(self.about)
+
+    def may_be_kin_of(self, other: "Persona") -> bool:
+        ours, theirs = self.family + self.never_partners, other.family + other.never_partners
+        return other.name in ours or self.name in theirs
 
 
 class World(Strict):
@@ -176,7 +182,12 @@ def broken_references(world: World) -> Iterator[Fault]:
 
 def _broken_bonds(persona: Persona, personas: dict[str, Persona]) -> Iterator[tuple[str, str]]:
     """Yields the field and the problem of each fault in a persona's ties, family and partner."""
-    bonds = {"ties": persona.ties, "family": persona.family, "partner": [persona.partner]}
+    bonds = {
+        "ties": persona.ties,
+        "family": persona.family,
+        "never_partners": persona.never_partners,
+        "partner": [persona.partner],
+    }
     for key, others in bonds.items():
         for other in others:
             if other and (other not in personas or other == persona.name):
@@ -187,8 +198,8 @@ def _broken_bonds(persona: Persona, personas: dict[str, Persona]) -> Iterator[tu
             yield "partner", f"partners name each other, and {partner.name} doesn't."
         if min(persona.age, partner.age) < ADULT:
             yield "partner", f"partners must both be {ADULT} or older. Remove it."
-        if partner.name in persona.family or persona.name in partner.family:
-            yield "partner", f"{partner.name} is also family. Remove one of the two."
+        if persona.may_be_kin_of(partner):
+            yield "partner", f"{partner.name} is also family, or never a partner. Remove one."
 
 
 def field_of(data: dict[str, Any], fault: Fault) -> str:

@@ -60,7 +60,10 @@ def test_an_overdue_loan_sours_the_lender():
 
 @pytest.mark.parametrize(
     ("persona", "feeling", "open_"),
-    [({}, 50, True), ({}, 5, False), ({"age": 17}, 50, False), ({"family": (ANN,)}, 50, False)],
+    [
+        *(({}, 50, True), ({}, 5, False), ({"age": 17}, 50, False)),
+        *(({"family": (ANN,)}, 50, False), ({"never_partners": (ANN,)}, 50, False)),
+    ],
 )
 def test_only_unrelated_adults_who_feel_close_can_court(persona, feeling, open_):
     at = approach(resident(feelings={BOB: feeling}), resident(age=27), **persona)

@@ -54,6 +54,8 @@ FORMS = [DAY, YES, MARK, PLAN, MARKS, Fields({"options": DAY}), Text(1, 20), Tex
         (Text(1), "Come at 5 p.m. Bring bread.", '"Come at 5 p\u2024m."'),
         (Text(1), "Ask J. Lee, e.g. Now.", '"Ask J\u2024 Lee, e\u2024g\u2024 Now."'),
         (Text(2), "Hello. It costs 2.50.", '"Hello. It costs 2\u202450."'),
+        (Text(1), "See Mt. Fuji on Mon. at five.", '"See Mt\u2024 Fuji on Mon\u2024 at five."'),
+        (Text(1), "hi there. who are you?", '"hi there."'),
         (Text(1), "I have 3. Take one.", '"I have 3."'),
         (Text(2), "你好。再见。走了。", '"你好。再见。"'),
         (OFFER, "I gladly accept!", "Accept"),

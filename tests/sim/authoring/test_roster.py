@@ -136,7 +136,9 @@ def test_a_unit_in_a_heading_is_applied(tmp_path):
         ("Savings ($k)", "2k", "has a unit, and so has its heading"),
         ("Skills (1-10)", "baking: 8", "out of 100"),
         ("Skills", "baking: 0.8", "may be a share of 1"),
-        ("Skills", "baking: 70 or 80", "is unclear"),
+        *(("Skills", cell, "is unclear") for cell in ("Formula 1", "baking 80 chess 10")),
+        ("Savings (k)", "2.125", "may have decimals or thousands"),
+        ("Knows (dislikes)", "Bo", "may list enemies"),
         ("Skills", "['baking'", "a list in code"),
     ],
 )
@@ -156,6 +158,17 @@ def test_an_ambiguous_number_is_named(tmp_path, heading, cell, cause):
 def test_skills_however_they_are_listed(tmp_path, cell):
     (ann,) = read(tmp_path, [["name", "bio", "skills"], ["Ann", "B", cell]]).world.personas
     assert ann.skills == {"baking": 80, "chess": 35}
+
+
+def test_a_number_that_is_no_level_stays_in_a_skill_s_name(tmp_path):
+    cell = "baking (5 years); Excel 2019; first aid (level 2): 60; chess (expert)"
+    (ann,) = read(tmp_path, [["name", "bio", "Skills (top 4)"], ["Ann", "B", cell]]).world.personas
+    assert ann.skills == {
+        "baking (5 years)": 35,
+        "Excel 2019": 35,
+        "first aid (level 2)": 60,
+        "chess": 85,
+    }
 
 
 def test_an_age_beyond_the_limit_is_named_as_one(tmp_path):

@@ -65,7 +65,8 @@ def picture(path, **cards):
     ("name", "text"),
     [
         ("a.json", json.dumps([ANN, BO])),
-        ("a.json", json.dumps({"version": 3, "characters": [ANN, BO]})),
+        ("a.json", json.dumps({"name": "Elm", "about": "A town.", "characters": [ANN, BO]})),
+        ("a.json", json.dumps({"version": 3, "all": {"p1": ANN, "p2": BO}})),
         ("a.json", json.dumps({"Ann": ANN, "Bo": {k: v for k, v in BO.items() if k != "name"}})),
         ("a.JSONL", f"{json.dumps(ANN)}\r\n\r\n{json.dumps(BO)}"),
         ("a.md", MARKDOWN),
@@ -73,6 +74,13 @@ def picture(path, **cards):
 )
 def test_every_format_gives_the_same_world(tmp_path, name, text):
     assert read(tmp_path, name, text).world == read(tmp_path, "a.csv", CSV).world
+
+
+def test_one_persona_s_children_are_not_the_cast(tmp_path):
+    (ann,) = read(
+        tmp_path, "a.json", json.dumps(BO | {"name": "Ann", "children": [BO]})
+    ).world.personas
+    assert ann.name == "Ann" and "Children: Bo (" in ann.about
 
 
 def test_a_workbook_with_notes_a_title_and_merged_cells(tmp_path):
@@ -136,6 +144,8 @@ def test_a_folder_of_cards_is_imported_and_lived_in(cli):
         ("a.json", '[{"name": "A", "bio": "B"}, {"name": "C"}]', "entry 2, column 'bio': is empty"),
         ("a.jsonl", '{"name": "A", "bio": "B"}\n{"name"', "line 2: not valid JSON"),
         ("a.md", "|name|bio|\n|-|-|\n|Ann|this|that|\n", "row 3: has more cells"),
+        ("a.md", "|name|bio|\n|-|-|\n|A|a|\n\n|B|b|\n", "row 5: is in no table"),
+        ("a.json", '{"name": ["A", "B"], "bio": ["a", "b"]}', "its name has several parts"),
         ("a.md", "Ann bakes.", "the headings or keys"),
         ("a.xlsx", "name,bio", "can't be read as a workbook"),
         ("a.png", "name,bio", "can't be read as a card"),

@@ -15,9 +15,17 @@ def read(folder, *rows, header=("name", "bio", "relationships")):
 @pytest.mark.parametrize(
     ("cell", "feeling"),
     [
-        *((cell, -35) for cell in ("Bo (enemy)", "Bo: bitter rival", "Bo - hates him")),
+        *(
+            (cell, -35)
+            for cell in (
+                "Bo (enemy)",
+                "Bo: bitter rival",
+                "Bo - hates him",
+                "[{'name': 'Bo', 'dislike': 80}]",
+            )
+        ),
         *((cell, -60) for cell in ("Bo -60", "Bo (-60 rival)", "Bo (landlord): \u221260")),
-        *((cell, 35) for cell in ("Bo", "Bo (best friend)", "['Bo']")),
+        *((cell, 35) for cell in ("Bo", "Bo (best friend from school)", "['Bo']")),
         ("Bo 60", 60),
         ("Bo (husband)", 65),
         ("[{'name': 'Bo', 'type': 'rival', 'feeling': -10}]", -10),
@@ -33,6 +41,9 @@ def test_a_feeling_is_read_from_a_number_or_a_remark(tmp_path, cell, feeling):
         *((cell, "may be a minus") for cell in ("Bo - 60", "Bo-60", "Bo: - 60")),
         *((f"Bo ({it})", "how they feel") for it in ("former friend", "ex-wife", "Feind")),
         ("Bo (friend and rival)", "how they feel"),
+        *((f"Bo ({it})", "how they feel") for it in ("enemy for 10 years", "stole 50 from her")),
+        *((cell, "stands for a name") for cell in ("Enemies: Bo", "Bo, enemy", "father: Bo")),
+        ("Bo (enemy); Bo: 20", "both liked and disliked"),
         ("Bo (enemy): 80", "a liking for an enemy"),
         ("Cy", "may be Cy Lund or Cy Roe"),
     ],
@@ -63,7 +74,7 @@ def test_names_with_commas_numbers_and_titles_stay_whole(tmp_path):
     assert ties == dict(zip(names, (-20, 35, 35, 35), strict=True))
 
 
-def test_whoever_may_be_kin_is_family_but_a_given_partner_is_not(tmp_path):
+def test_whoever_may_be_kin_is_never_a_partner_unless_given_as_one(tmp_path):
     personas = read(
         tmp_path,
         ["Walter Briggs", "A docker. He drinks with Omar.", "Edna Briggs (wife)"],
@@ -73,7 +84,9 @@ def test_whoever_may_be_kin_is_family_but_a_given_partner_is_not(tmp_path):
         ["Omar Haddad", "A poet with a son abroad.", "Maria"],
         ["Haddad, Lina", "A nurse.", ""],
     )
-    assert {name: set(persona.family) for name, persona in personas.items()} == {
+    assert {
+        name: {*persona.family, *persona.never_partners} for name, persona in personas.items()
+    } == {
         "Walter Briggs": {"Maria Sato", "Tom Reyes"},
         "Edna Briggs": {"Maria Sato", "Tom Reyes"},
         "Maria Sato": {"Walter Briggs", "Edna Briggs", "Tom Reyes"},
@@ -82,3 +95,12 @@ def test_whoever_may_be_kin_is_family_but_a_given_partner_is_not(tmp_path):
         "Haddad, Lina": {"Omar Haddad"},
     }
     assert personas["Edna Briggs"].partner == "Walter Briggs"
+    assert personas["Maria Sato"].family == ("Tom Reyes",)  # a guess is never told as fact
+
+
+@pytest.mark.parametrize(
+    ("name", "about", "other"),
+    [("Ann", "You are the son of Mr. Vance.", "Gus Vance"), ("王刚", "你是李娜的父亲。", "李娜")],
+)
+def test_kin_are_found_by_surname_and_in_chinese(tmp_path, name, about, other):
+    assert read(tmp_path, [name, about, ""], [other, "B", ""])[name].never_partners == (other,)

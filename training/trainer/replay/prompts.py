@@ -3,7 +3,6 @@
 import functools
 import random
 from collections.abc import Iterable, Mapping
-from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,6 +19,7 @@ SHIPPED = Path(__file__).with_name("instructions.txt")
 _MAX_ROWS = 20_000  # a larger source is sampled, always in the same way
 _COLUMNS = ("prompt", "instruction", "messages", "conversations", "question", "text")
 _INPUTS = ("input", "context")
+_NO_INPUT = ("", "N/A", "n/a", "NA", "NaN", "nan", "None", "null", "NULL")
 _JSON = (".jsonl", ".json")
 
 
@@ -113,56 +113,80 @@ def _options_for_file(source: str, scratch: Path) -> dict[str, Any]:
 
 def _read_table(source: str, column: str | None) -> list[dict[str, str]]:
     """Returns the rows of a CSV or TSV file, each by its headings."""
-    known = {*_wanted(column), *_INPUTS}
-    sheet = read_delimited(Path(source), lambda row: sum(cell.lower() in known for cell in row))
+    wanted = _wanted(column)
+
+    def has_prompts(row: list[str]) -> bool:
+        return any(cell.strip().lower() in wanted for cell in row)
+
+    sheet = read_delimited(Path(source), has_prompts)
+    for row in sheet.above.values():
+        if len(row) > 1 and all(row) and len(row) == len(sheet.header):  # so it is no title
+            raise _no_column(source, column, row)
+    rows = []
     for number, cells in sheet.rows.items():
-        if any(cells[len(sheet.header) :]):
+        if "".join(cells[len(sheet.header) :]).strip():
             raise BadInput(
                 f"{SOURCE}: {source}, row {number}: has more cells than there are headings. Put "
                 "its text in quotation marks."
             )
-    return [
-        dict(zip_longest(sheet.header, cells[: len(sheet.header)], fillvalue=""))
-        for cells in sheet.rows.values()
-    ]
+        rows.append(_by_name(zip(sheet.header, cells, strict=False)))
+    return rows
 
 
 def _wanted(column: str | None) -> tuple[str, ...]:
     return (column.lower(),) if column else _COLUMNS
 
 
-def _prompts_in(rows: Iterable[Mapping[str, Any]], source: str, column: str | None) -> list[str]:
-    """Returns each row's prompt, from `column` or else from the first usual column that it fills.
+def _by_name(cells: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Returns the cells that hold anything, by their columns' names in lower case."""
+    filled: dict[str, Any] = {}
+    for name, value in cells:
+        if value is not None and str(value).strip() not in ("", "[]"):
+            filled.setdefault(name.strip().lower(), value)
+    return filled
 
-    A row without one is passed over, unless it has text in a column that no other row has.
+
+def _prompts_in(dataset: Iterable[Mapping[str, Any]], source: str, column: str | None) -> list[str]:
+    """Returns the rows' prompts, from `column` or else from the usual columns.
+
+    A source may join rows of several layouts. So a column that no row read so far fills belongs to
+    another layout, while one that stands beside a prompt holds an answer or a label.
     """
-    prompts = []
-    filled_with_prompt: set[str] = set()
-    filled_without: dict[str, None] = {}
-    for row in rows:
-        cells = {name: text for name, value in row.items() if (text := _text_of(value)).strip()}
-        prompt = _prompt_in({name.strip().lower(): text for name, text in cells.items()}, column)
-        if prompt:
-            prompts.append(prompt)
-            filled_with_prompt.update(cells)
-        else:
-            filled_without.update(dict.fromkeys(cells))
-    unread = [name for name in filled_without if name not in filled_with_prompt]
-    if unread and not (column and prompts):
+    rows = [_by_name(row.items()) for row in dataset]
+    prompts: dict[int, str] = {}
+    beside_prompts: set[str] = set()
+    for name in _wanted(column):
+        if name in beside_prompts:
+            continue
+        for number, row in enumerate(rows):
+            if name in row and number not in prompts:
+                prompts[number] = _prompt_of(row, name, source)
+                beside_prompts.update(row)
+    unread = dict.fromkeys(name for row in rows for name in row if name not in beside_prompts)
+    if unread and not (column and prompts):  # whoever names a column has chosen their rows
+        raise _no_column(source, column, unread)
+    return [prompts[number] for number in sorted(prompts)]
+
+
+def _no_column(source: str, column: str | None, found: Iterable[str]) -> BadInput:
+    return BadInput(
+        f"train.replay.column: {source} has rows with no {' or '.join(_wanted(column))}. Name or "
+        f"rename one of: {', '.join(found)}."
+    )
+
+
+def _prompt_of(row: Mapping[str, Any], name: str, source: str) -> str:
+    value = row[name]
+    is_conversation = isinstance(value, list) and isinstance(value[0], Mapping)
+    if not (isinstance(value, str) or is_conversation):
         raise BadInput(
-            f"train.replay.column: {source} has rows with no {' or '.join(_wanted(column))}. "
-            f"{'Rename their column, which is' if prompts else 'Name'} one of: {', '.join(unread)}."
+            f"{SOURCE}: {source}: {name} holds {value!r:.60}, and no text or conversation."
         )
-    return prompts
-
-
-def _prompt_in(cells: Mapping[str, str], column: str | None) -> str:
-    name = next((name for name in _wanted(column) if name in cells), None)
-    if name is None:
-        return ""
-    # In Alpaca's format, an instruction may come with a text to work on.
-    inputs = [cells[other] for other in _INPUTS if other in cells and name == "instruction"]
-    return "\n\n".join([cells[name], *inputs])
+    parts = [_text_of(value)]
+    if name == "instruction":  # in Alpaca's format, it may come with a text to work on
+        inputs = (_text_of(row.get(other)) for other in _INPUTS)
+        parts += [text for text in inputs if text not in _NO_INPUT]
+    return "\n\n".join(parts)
 
 
 def _text_of(value: object) -> str:
@@ -174,6 +198,6 @@ def _text_of(value: object) -> str:
     parts = [part for part in value if isinstance(part, Mapping)]
     for turn in parts:
         role = turn.get("role") or turn.get("from")
-        if str(role).lower() in ("user", "human"):
+        if str(role).lower() in ("user", "human", "prompter"):
             return _text_of(turn.get("content") or turn.get("value"))
-    return "\n\n".join(part["text"] for part in parts if part.get("type") == "text")
+    return "\n\n".join(_text_of(part.get("text")) for part in parts if part.get("type") == "text")
