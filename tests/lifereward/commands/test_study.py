@@ -7,7 +7,6 @@ from xml.etree import ElementTree
 import pytest
 import wandb
 
-from configs.paths import STUDIES
 from lifereward.commands.study import running
 from lifereward.commands.study.design import Design
 from lifereward.commands.study.findings import read_finding
@@ -234,13 +233,18 @@ def test_the_published_results_are_a_study_but_the_users_file_beside_them_stays(
         folder.check_usable(design)
 
 
-@pytest.mark.parametrize("name", [path.stem for path in STUDIES.glob("*.yaml")])
-def test_a_shipped_study_s_arms_live_equally_many_weeks(name):
+def test_the_runs_of_the_credit_study_computed_about_as_many_tokens():
+    findings = map(read_finding, ROOT.glob("docs/credit-study/results/*.json"))
+    tokens = [finding.curve[-1].tokens for finding in findings]
+    assert max(tokens) < 1.15 * min(tokens)
+
+
+def test_the_arms_of_cpu_study_live_equally_many_weeks():
     def weeks(settings):
         branches = settings.fork.branches if settings.accept.forks else 1
         return settings.iterations * settings.fork.worlds * settings.world.weeks * branches
 
-    assert len({weeks(run.settings) for run in Design.read(name, []).runs}) == 1
+    assert len({weeks(run.settings) for run in Design.read("cpu-study", []).runs}) == 1
 
 
 def test_the_published_table_is_what_the_published_results_give():
