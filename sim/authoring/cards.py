@@ -32,12 +32,17 @@ def card_fields(card: dict[str, Any]) -> tuple[dict[str, str], list[str]]:
     """Returns a card's texts by heading, and the names of its other fields that hold anything."""
     fields = card["data"] if isinstance(card.get("data"), dict) else card
     called = as_cell(fields.get("nickname") or fields.get("name"))
-    texts = {}
-    for key, heading in _HEADINGS.items():
-        text = _CHARACTER.sub(lambda _: called, as_cell(fields.get(key)))
-        texts[heading] = _EXAMPLE_START.sub("", _USER.sub("a visitor", text)).strip()
+    texts = {
+        heading: filled_in(as_cell(fields.get(key)), called) for key, heading in _HEADINGS.items()
+    }
     used = (*_HEADINGS, "nickname")
     return texts, [key for key, value in fields.items() if value and key not in used]
+
+
+def filled_in(text: str, name: str) -> str:
+    """Returns a card's text with words in place of its placeholders."""
+    text = _CHARACTER.sub(lambda _: name, text)
+    return _EXAMPLE_START.sub("", _USER.sub("a visitor", text)).strip()
 
 
 def card_in_png(path: Path) -> Any:

@@ -7,6 +7,7 @@ from statistics import median
 from typing import Any
 
 from runtime.errors import BadInput
+from sim.authoring.cards import filled_in
 from sim.authoring.checks import every_fault
 from sim.authoring.drafts import Draft, addressed, as_name, compressed, places_of, sentences
 from sim.authoring.prose import goal_from, stated_age
@@ -64,11 +65,12 @@ def _persona(table: RosterTable, row: int) -> _Entry:
     if not job:
         job = _DEFAULT_JOB
         table.note(f"No job, so '{_DEFAULT_JOB}'", name)
+    with_other_facts = sentences(addressed(about), *table.other_facts(row))
     persona = {
         "name": name,
         "age": age,
         "job": job,
-        "about": sentences(addressed(about), *table.other_facts(row)) if about else "",
+        "about": filled_in(with_other_facts, name) if about else "",
         "goal": _goal(table, row, name),
         "savings": table.integer(row, "savings"),
         "skills": _skills(table, row),

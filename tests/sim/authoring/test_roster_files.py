@@ -126,6 +126,11 @@ def test_a_card_in_json_or_in_a_picture(tmp_path, card):
         assert "Left out: creator_notes." in draft.notices
 
 
+def test_a_card_s_placeholders_are_filled_in_a_sheet_too(tmp_path):
+    (wenna,) = read(tmp_path, "a.csv", "name,bio\nWenna,{{char}} owes {{user}}.").world.personas
+    assert wenna.about.endswith(": Wenna owes a visitor.")
+
+
 def test_a_folder_of_cards_is_imported_and_lived_in(cli):
     (folder := Path("cards")).mkdir()
     picture(folder / "wenna.png", chara=CARD)

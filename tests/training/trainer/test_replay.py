@@ -72,6 +72,7 @@ def read(folder, name, text):
             'prompt\nAdd 2, and 3; or 4.\n"Two\nlines"\nNone\n',
             ("Add 2, and 3; or 4.", "Two\nlines", "None"),
         ),
+        ("a.jsonl", '{"prompt": [{"type": "text", "value": "a"}]}', ("a",)),
         ("a.tsv", 'id\tprompt\n1\t"Fix:\n\treturn 1"\n', ("Fix:\n\treturn 1",)),
         ("a.csv", 'id,prompt\n1,"Fix:\nf(a,b)"\n', ("Fix:\nf(a,b)",)),
         ("a.csv", 'instruction,input\nFix.,"  x"\nSing.,N/A\n', ("Fix.\n\n  x", "Sing.")),

@@ -200,4 +200,5 @@ def _text_of(value: object) -> str:
         role = turn.get("role") or turn.get("from")
         if str(role).lower() in ("user", "human", "prompter"):
             return _text_of(turn.get("content") or turn.get("value"))
-    return "\n\n".join(_text_of(part.get("text")) for part in parts if part.get("type") == "text")
+    texts = (part.get("text") or part.get("value") for part in parts if part.get("type") == "text")
+    return "\n\n".join(map(_text_of, texts))
