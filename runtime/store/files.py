@@ -80,7 +80,7 @@ def atomic(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.name}.partial")
     shutil.rmtree(scratch, ignore_errors=True)
     yield scratch
-    files = scratch.iterdir() if scratch.is_dir() else [scratch]
+    files = filter(Path.is_file, scratch.rglob("*")) if scratch.is_dir() else [scratch]
     for file in files:
         with file.open("rb+") as written:
             os.fsync(written.fileno())

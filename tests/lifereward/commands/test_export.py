@@ -1,18 +1,22 @@
 import json
 import math
 import os
+import shutil
 
 import datasets
 import pytest
 from huggingface_hub import ModelCard
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from peft import PeftModel
+from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
 from trl import SFTConfig, SFTTrainer
 
 from lifereward.commands.export import chats
+from lifereward.commands.export.merging import write_merged
 from runtime.config.settings import RoleSettings
 from runtime.llm.chat import ChatFormat
 from runtime.llm.conversation import NO_LABEL, Conversation, Turn
 from runtime.models.loading import load_tokenizer
+from runtime.store.files import atomic
 from tests import tiny
 from tests.commands import contents, rows, small_loop
 from training.card import _without_paths
@@ -34,6 +38,41 @@ def test_the_merged_model_is_the_adapter_on_its_base(cli, qwen, finished, tmp_pa
     assert "validation-worlds" in readme.text and "train.learning_rate: 0.0006" in readme.text
     for file in (tmp_path / "merged").iterdir():
         assert os.path.commonpath([qwen, tmp_path]).encode() not in file.read_bytes()
+
+
+def merged_on(base, finished, out, **role):
+    role = RoleSettings(model=str(base), **role)
+    write_merged(role, finished / "iteration-2/adapter", "float32", out)
+
+
+def test_an_export_keeps_its_base_s_files_and_stops_where_our_turns_end(qwen, finished, tmp_path):
+    base = shutil.copytree(qwen, tmp_path / "base")
+    (base / "additional_chat_templates").mkdir()
+    (base / "additional_chat_templates/tool_use.jinja").write_text("Tools")
+    (base / "preprocessor_config.json").write_text("{}")
+    (base / "generation_config.json").write_text('{"eos_token_id": [7, 8], "temperature": 0.6}')
+    with atomic(tmp_path / "merged") as scratch:
+        merged_on(base, finished, scratch)
+    tokenizer = AutoTokenizer.from_pretrained(tmp_path / "merged")
+    assert tokenizer.chat_template == {"default": tiny.QWEN_TEMPLATE, "tool_use": "Tools"}
+    assert (tmp_path / "merged/preprocessor_config.json").exists()
+    generation = AutoModelForCausalLM.from_pretrained(tmp_path / "merged").generation_config
+    assert generation.eos_token_id == [tokenizer.convert_tokens_to_ids("<|im_end|>"), 7, 8]
+    assert generation.temperature == 0.6
+
+
+def test_a_base_in_four_bits_is_merged_as_it_computes(qwen, finished, tmp_path):
+    small = BitsAndBytesConfig(load_in_4bit=True, bnb_4bit_compute_dtype="float32")
+    options = {"device_map": {"": "cpu"}, "quantization_config": small, "dtype": "float32"}
+    model = AutoModelForCausalLM.from_pretrained(qwen, **options)
+    model.save_pretrained(tmp_path / "base")
+    AutoTokenizer.from_pretrained(qwen).save_pretrained(tmp_path / "base")
+    merged_on(tmp_path / "base", finished, tmp_path / "merged")
+    assert "quantization_config" not in (tmp_path / "merged/config.json").read_text()
+    adapted = PeftModel.from_pretrained(model.dequantize(), finished / "iteration-2/adapter")
+    ids = list(range(30, 70))
+    merged = tiny.logprobs(tiny.load(tmp_path / "merged"), ids)
+    assert merged == pytest.approx(tiny.logprobs(adapted, ids), abs=1e-4)
 
 
 def test_the_weighted_replies_are_those_that_were_trained_on(cli, qwen, finished, tmp_path):
