@@ -197,7 +197,13 @@ def _on_its_own_base(settings: Settings, config: str | None, overrides: Sequence
     adapter = settings.policy.adapter
     if not adapter or config or _gives(overrides, "policy.model"):
         return settings
-    return _with_policy(settings, model=adapter_base(adapter) or settings.policy.model)
+    base = adapter_base(adapter) or settings.policy.model
+    if Path(base).is_absolute() and not Path(base).is_dir():
+        raise BadInput(
+            f"policy.adapter: its base was the folder {base}, which isn't here. Give that model "
+            "as policy.model."
+        )
+    return _with_policy(settings, model=base)
 
 
 def _gives(overrides: Sequence[str], key: str) -> bool:

@@ -15,13 +15,22 @@ from jinja2 import TemplateError
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput, first_line
 from runtime.store.files import read_text
+from runtime.time_limit import time_limit
 
 THINK, END_THINK = "<think>", "</think>"
 # Markers that stand in for the messages while the template is rendered.
 _SYSTEM, _USER, _REPLY, _NEXT_USER = "@@system@@", "@@ask@@", "@@reply@@", "@@next@@"
 
 _CACHED_TEXTS = 2048  # residents and branches are often asked in the same words
-_TEMPLATE_ERRORS = (TemplateError, TypeError, ValueError, ArithmeticError, RecursionError)
+_RENDERING_SECONDS = 20  # a template takes milliseconds
+_TEMPLATE_ERRORS = (
+    TemplateError,
+    TypeError,
+    ValueError,
+    ArithmeticError,
+    RecursionError,
+    MemoryError,
+)
 
 
 class ChatFormat:
@@ -45,7 +54,11 @@ class ChatFormat:
         any_control = "|".join(re.escape(text) for text in longest_first)
         self._control = re.compile(any_control or "(?!)")  # the latter never matches
         self._tokens = lru_cache(_CACHED_TEXTS)(self._tokenize)
-        self._find_delimiters()
+        try:
+            with time_limit(_RENDERING_SECONDS):
+                self._find_delimiters()
+        except TimeoutError as error:
+            raise self._unusable(str(error)) from error
         self.end = controls[self._end_text]
         self.end_think = controls.get(END_THINK)
         self._set_thinking()

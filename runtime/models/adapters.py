@@ -21,6 +21,16 @@ _DIVERGED = 1.0
 def adapter_rank(adapter: Path) -> int:
     """Returns an adapter's highest rank. Refuses all but a LoRA adapter in safetensors."""
     config_file = adapter / _CONFIG
+    if not adapter.exists():
+        raise BadInput(
+            f"There is no adapter folder {adapter}. Download one from the Hub with "
+            "`hf download NAME --local-dir DIR`, and give DIR."
+        )
+    if (adapter / "adapter_model.bin").exists() and not (adapter / ADAPTER_WEIGHTS).exists():
+        raise BadInput(
+            f"{adapter} has its weights in adapter_model.bin, a pickle, which could run code. If "
+            "you trust it, load it with peft and save it again, which writes safetensors."
+        )
     for file in (config_file, adapter / ADAPTER_WEIGHTS):
         if not file.is_file():
             raise BadInput(f"{adapter} is not a PEFT adapter folder: it has no {file.name}.")

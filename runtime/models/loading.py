@@ -5,6 +5,7 @@ import functools
 import hashlib
 import json
 import logging
+import re
 import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -135,6 +136,8 @@ def attach_adapter(model: Any, adapter: Path, base: str, **options: Any) -> Any:
     except (RuntimeError, ValueError, KeyError) as error:
         # peft lists every tensor, and a few are enough.
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        if re.search(r"size mismatch for \S*(embed|lm_head|wte)", cause):
+            cause = "it has another vocabulary, as after tokens are added. Merge it, and give that."
         raise BadInput(
             f"The adapter {adapter} doesn't fit {base}: {textwrap.shorten(cause, 300)}"
         ) from error

@@ -142,6 +142,12 @@ def check_trainable(settings: Settings) -> None:
         raise BadInput("train.qlora: needs bitsandbytes. Install it with `scripts/setup gpu`.")
     if settings.train.qlora and os.environ.get("ACCELERATE_USE_FSDP") == "true":
         raise BadInput("train.qlora: FSDP can't shard a 4-bit base. Use one or the other.")
+    for backend in ("DeepSpeed", "Megatron_LM"):
+        if os.environ.get(f"ACCELERATE_USE_{backend.upper()}", "").lower() == "true":
+            raise BadInput(
+                f"The accelerate config turns on {backend}, which can't be trained with here. "
+                "Launch with --config_file, and one of those in configs/accelerate/."
+            )
     objective, method = settings.train.objective, settings.accept.method
     if objective in ("regression", "expected", "dpo") and method in ("fork", "advantage"):
         raise BadInput(

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs
 from accelerate.state import AcceleratorState
-from accelerate.utils import set_seed
+from accelerate.utils import GradientAccumulationPlugin, set_seed
 from torch.distributed.tensor import DTensor
 
 from runtime.config.settings import RoleSettings
@@ -231,7 +231,10 @@ def _accelerator(policy: RoleSettings) -> Any:
     AcceleratorState._reset_state()  # it is a singleton, and a study's arms may differ in dtype
     return Accelerator(
         cpu=hardware.device().type == "cpu",
-        mixed_precision="bf16" if hardware.dtype_name(policy.dtype) == "bfloat16" else None,
+        mixed_precision="bf16" if hardware.dtype_name(policy.dtype) == "bfloat16" else "no",
+        # Whatever isn't given here is taken from an accelerate config, which may be another job's.
+        gradient_accumulation_plugin=GradientAccumulationPlugin(num_steps=1),
+        dynamo_backend="no",
         kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=False)],
     )
 
