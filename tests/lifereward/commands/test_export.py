@@ -5,6 +5,7 @@ import shutil
 
 import datasets
 import pytest
+import torch
 from huggingface_hub import ModelCard
 from peft import PeftModel
 from transformers import AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
@@ -69,7 +70,9 @@ def test_a_base_in_four_bits_is_merged_as_it_computes(qwen, finished, tmp_path):
     AutoTokenizer.from_pretrained(qwen).save_pretrained(tmp_path / "base")
     merged_on(tmp_path / "base", finished, tmp_path / "merged")
     assert "quantization_config" not in (tmp_path / "merged/config.json").read_text()
-    adapted = PeftModel.from_pretrained(model.dequantize(), finished / "iteration-2/adapter")
+    adapted = PeftModel.from_pretrained(
+        model.dequantize(torch.float32), finished / "iteration-2/adapter"
+    )
     ids = list(range(30, 70))
     merged = tiny.logprobs(tiny.load(tmp_path / "merged"), ids)
     assert merged == pytest.approx(tiny.logprobs(adapted, ids), abs=1e-4)
