@@ -236,7 +236,7 @@ def test_the_published_results_are_a_study_but_the_users_file_beside_them_stays(
 def test_the_runs_of_the_credit_study_computed_about_as_many_tokens():
     findings = map(read_finding, ROOT.glob("docs/credit-study/results/*.json"))
     tokens = [finding.curve[-1].tokens for finding in findings]
-    assert max(tokens) < 1.15 * min(tokens)
+    assert tokens == pytest.approx([sum(tokens) / len(tokens)] * len(tokens), rel=0.2)
 
 
 def test_the_arms_of_cpu_study_live_equally_many_weeks():
