@@ -19,7 +19,7 @@ def _parts(name: str) -> list[str]:
     return [word for word in map(spelling, words) if word not in _NOT_NAMES]
 
 
-def surname_of(name: str) -> str:
+def _surname_of(name: str) -> str:
     """Returns the part of a name that a family may share, or "" if it has none."""
     if _CHINESE_NAME.fullmatch(name):
         return name[0]
@@ -33,12 +33,13 @@ class Directory:
     def __init__(self, names: Collection[str]) -> None:
         self._full = {spelling(name): name for name in names}
         self._short: dict[str, list[str]] = defaultdict(list)
-        self._by_surname: dict[str, list[str]] = defaultdict(list)
+        self.by_surname: dict[str, list[str]] = defaultdict(list)
         for name in names:
             parts = _parts(name)
             for short in dict.fromkeys([" ".join(parts), *parts[:1]]):
                 self._short[short].append(name)
-            self._by_surname[surname_of(name)].append(name)
+            if surname := _surname_of(name):
+                self.by_surname[surname].append(name)
 
     def has(self, name: str) -> bool:
         """Returns whether this is someone's name in full."""
@@ -55,9 +56,8 @@ class Directory:
         called = []
         for word in re.findall(r"[^\W\d_][\w-]*", text):
             if not word[0].islower():
-                called += self._short.get(spelling(word)) or self._by_surname.get(
-                    spelling(word), []
-                )
+                key = spelling(word)
+                called += self._short.get(key) or self.by_surname.get(key, [])
         for length in (2, 3, 4):  # Chinese has no spaces around a name
             for word in re.findall(f"(?=({_HAN}{{{length}}}))", text):
                 called += self._short.get(word, [])

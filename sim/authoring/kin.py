@@ -1,11 +1,10 @@
 """Finds the imported personas who may be related, so that they never become partners."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from sim.authoring.directory import Directory, surname_of
+from sim.authoring.directory import Directory
 from sim.authoring.relations import speaks_of_kin
 
 _Persona = dict[str, Any]
@@ -21,16 +20,13 @@ def add_likely_kin(personas: dict[str, _Persona], directory: Directory) -> list[
     import networkx as nx  # slow to import
 
     links: nx.Graph[str] = nx.Graph()
-    by_surname = defaultdict(set)
     for name, persona in personas.items():
         relatives = (*persona["family"], *_described_as_kin(persona, directory))
         links.add_edges_from((name, relative) for relative in relatives)
         if persona["partner"]:  # who may be the other parent of their children
             links.add_edge(name, persona["partner"])
-        by_surname[surname_of(name)].add(name)
-    by_surname.pop("", None)
 
-    families = [*nx.connected_components(links), *by_surname.values()]
+    families = [*nx.connected_components(links), *map(set, directory.by_surname.values())]
     likely = {name: set(links.adj.get(name, ())) for name in personas}
     for family in families:
         if len(family) <= _LARGEST_FAMILY:
