@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sim.memory.stream import Memory
 from sim.record import Week
 from sim.state.resident import Event
-from sim.town.atlas import Atlas, building_of, site_name
+from sim.town.atlas import Atlas
 from sim.town.scenario import Gathering, Tidings
 from sim.town.stage import TIDINGS
 from sim.town.times import DAY, HOUR, digits, minutes
@@ -183,33 +183,24 @@ def _mentions(fact: Tidings, words: str) -> bool:
 
 
 def _present(atlas: Atlas, day: Week, gathering: Gathering, step: int) -> list[str]:
-    """Returns who was at a gathering, for whatever reason.
-
-    That is whoever was in its building, and awake, when a step began while it lasted.
-    """
-    building = site_name(gathering.place)
+    """Returns who was at a gathering, for whatever reason."""
     present = []
     for name, trajectory in day.lives.items():
-        dweller = atlas.dwellers[name]
-        # The part of the gathering for which they were awake.
-        start = max(minutes(gathering.start), minutes(dweller.wakes))
-        end = min(minutes(gathering.end), minutes(dweller.sleeps))
-        for place, arrived, left in _stays(trajectory.events, dweller.home, step):
-            if building_of(place) == building and max(arrived, start) < min(left, end):
-                present.append(name)
-                break
+        stays = _stays(trajectory.events, atlas.dwellers[name].home, step)
+        if any(atlas.attends(name, gathering, place, stay) for place, stay in stays):
+            present.append(name)
     return present
 
 
-def _stays(events: Iterable[Event], home: str, step: int) -> Iterator[tuple[str, int, int]]:
+def _stays(events: Iterable[Event], home: str, step: int) -> Iterator[tuple[str, tuple[int, int]]]:
     """Yields each place where a resident was in a day, with the minutes they arrived and left."""
     place, arrived = home, 0
     for event in events:
         if event.kind == "walk":
             moved = (event.minute or 0) + step  # a walk takes effect when the next step begins
-            yield place, arrived, moved
+            yield place, (arrived, moved)
             place, arrived = event.place, moved
-    yield place, arrived, DAY
+    yield place, (arrived, DAY)
 
 
 def _density(knows: set[tuple[str, str]], residents: int) -> float:

@@ -20,6 +20,28 @@ RECORD_VERSION = 1
 
 
 @dataclass(frozen=True)
+class Reading:
+    """In town, a resident's levels and money after a step that changed them, or their feelings."""
+
+    minute: int  # the start of the step, since midnight
+    health: float
+    energy: float
+    mood: float
+    money: int
+    feelings: dict[str, float]  # only those that the step changed
+
+    def applied_to(self, me: Resident) -> Resident:
+        return replace(
+            me,
+            health=self.health,
+            energy=self.energy,
+            mood=self.mood,
+            money=self.money,
+            feelings=me.feelings | self.feelings,
+        )
+
+
+@dataclass(frozen=True)
 class Trajectory:
     """One resident's week: their conversation with the model, what happened, and how it ended."""
 
@@ -31,6 +53,7 @@ class Trajectory:
         Conversation, ...
     ] = ()  # a model referee's, on the scenes that this resident led
     memory: Growth = field(default_factory=Growth)  # what the week did to their stream
+    readings: tuple[Reading, ...] = ()  # for the town's page
 
     @property
     def usage(self) -> Usage:
@@ -102,7 +125,8 @@ class Week:
 
 
 _NODE, _TRAJECTORY = TypeAdapter(Node), TypeAdapter(Trajectory)
-_INNER = {"thread", "rulings", "memory"}  # what went on in minds, and not in the world
+# What went on in minds and not in the world, and what only the town's page reads.
+_INNER = {"thread", "rulings", "memory", "readings"}
 
 
 def week_rows(week: Week, conversations: bool = True) -> Iterator[dict[str, Any]]:

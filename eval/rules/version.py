@@ -147,8 +147,9 @@ def _trial_digest(part: _Part) -> str:
     for week in weeks:
         scores = score(week.residents, RewardSettings())
         outcomes += [(life, scores[name]) for name, life in week.lives.items()]
-    words = {"__all__": {0: {"thread", "rulings"}}}  # the prompts have a digest of their own
-    dumped = _OUTCOME.dump_json(outcomes, exclude=words, exclude_defaults=True)
+    # The prompts have a digest of their own, and no rule reads the readings.
+    left_out = {"__all__": {0: {"thread", "rulings", "readings"}}}
+    dumped = _OUTCOME.dump_json(outcomes, exclude=left_out, exclude_defaults=True)
     # Platforms round the last digits differently.
     rounded = json.loads(dumped, parse_float=lambda number: round(float(number), 6))
     return json_digest(rounded)

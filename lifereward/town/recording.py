@@ -25,6 +25,9 @@ class Recording:
         # Each morning's state is the one that the day before ended in.
         self._mornings = [settle_in(self._cast), *(day.residents for day in days)]
         self._plans = [_plan_events(day) for day in days]
+        self._readings = [
+            {name: trajectory.readings for name, trajectory in day.lives.items()} for day in days
+        ]
         self._memories: dict[str, list[Memory]] = {name: [] for name in self._cast.names}
         for day in days:
             for name, memories in self._memories.items():
@@ -33,14 +36,19 @@ class Recording:
     def resident(self, name: str, frame: Frame) -> dict[str, Any]:
         """Returns a resident as of a frame, in the same shape as a live town gives.
 
-        State and ties are recorded once a day, so they are the morning's.
+        `as_of` says when their state and ties date from. An older record has only the morning's.
         """
         me = self._mornings[frame["day"] - 1][name]
+        readings = self._readings[frame["day"] - 1]
+        for reading in readings[name]:
+            if reading.minute < frame["minute"]:
+                me = reading.applied_to(me)
         now = _total_minutes(frame)
         memories = [memory for memory in self._memories[name] if round(memory.created * HOUR) < now]
         plan = {"items": self._plan_at(name, frame)}
         home = self._atlas.dwellers[name].home
-        return portrait(self._cast.personas[name], me, home, plan, memories)
+        described = portrait(self._cast.personas[name], me, home, plan, memories)
+        return described | {"as_of": "frame" if any(readings.values()) else "morning"}
 
     def _plan_at(self, name: str, frame: Frame) -> list[Intention]:
         """Returns the items of a resident's plan for the day, as it stood at a frame."""

@@ -20,6 +20,7 @@ from runtime.errors import BadInput, Stop, first_line
 from runtime.progress import say
 from sim.town.atlas import Atlas
 from sim.town.frames import Frame
+from sim.town.live import Snapshot
 from sim.town.live import Town as LiveTown
 
 Intervention = Literal["interview", "visit", "whisper", "change"]
@@ -27,12 +28,12 @@ _MAX_WAITING = 8  # interventions under way
 _MAX_KEPT = 200  # interventions in the page's history
 
 
-@dataclass
+@dataclass(eq=False)
 class Call:
     """The status of one piece of background work: loading the model, a step or an intervention."""
 
     about: dict[str, Any] = field(default_factory=dict)
-    status: Literal["idle", "working", "done", "failed", "cancelled"] = "idle"
+    status: Literal["idle", "working", "done", "refused", "failed", "cancelled"] = "idle"
     error: str = ""
     began: float = field(default_factory=time.monotonic)
 
@@ -56,12 +57,13 @@ class Showing:
         self._recorded = len(self.frames)
         self._atlas = Atlas(origin.cast)
         self._town: LiveTown | None = None
-        self._memory_counts: dict[int, dict[str, int]] = {}  # by the index of a live frame
+        self._snapshots: dict[int, dict[str, Snapshot]] = {}  # by the index of a live frame
         self._revision = 0  # of the frames and the residents
         self._loading = Call()
         self._step = Call()
         self._interventions: list[Call] = []
         self._intervention_count = 0
+        self._changes: dict[str, dict[str, Any]] = {}  # the latest of each object, while it lasts
         self._model_task: asyncio.Task[None] | None = None
         self._calls: dict[asyncio.Task[None], Call] = {}
 
@@ -97,7 +99,8 @@ class Showing:
         for fact in self._atlas.scenario.facts:
             holders = [name for name in fact.holders if name in self._origin.cast.personas]
             if holders:
-                facts.append({"name": fact.name, "text": fact.text, "holders": holders})
+                shown = fact.model_dump(include={"name", "text", "gathering"})
+                facts.append(shown | {"holders": holders})
         return facts
 
     def state(self) -> dict[str, Any]:
@@ -112,23 +115,14 @@ class Showing:
         }
 
     def resident(self, name: str, index: int) -> dict[str, Any]:
-        """Returns a resident with the memories that they had at frame `index`.
-
-        `as_of` says when their state and ties date from: that frame, its morning, or the latest.
-        """
+        """Returns a resident as they were at frame `index`."""
         if name not in self._origin.cast.personas:
             raise BadInput(f"resident: nobody here is called '{name}'.")
         if not 0 <= index < len(self.frames):
             raise BadInput(f"frame: there are {len(self.frames)}, so none is number {index}.")
-        frame = self.frames[index]
         if self._recording and index < self._recorded:
-            return self._recording.resident(name, frame) | {"as_of": "morning"}
-        resident = self._awake().resident(name)
-        count = self._memory_counts[index][name]
-        memories = resident["memories"][:count]
-        facts = sorted({fact for memory in memories for fact in memory["facts"]})
-        as_of = "frame" if index == len(self.frames) - 1 else "latest"
-        return resident | {"memories": memories, "facts": facts, "as_of": as_of}
+            return self._recording.resident(name, self.frames[index])
+        return self._awake().portrait(name, self._snapshots[index][name]) | {"as_of": "frame"}
 
     def wake(self) -> None:
         """Loads the model, or tries again."""
@@ -146,6 +140,7 @@ class Showing:
         async def take_step() -> None:
             await town.step()
             self._store_frame(town, len(self.frames))
+            self._follow_changes()
 
         if self._step.status != "working" and after >= len(self.frames):
             self._step = self._begin({}, take_step)
@@ -174,6 +169,8 @@ class Showing:
                 await town.whisper(target, text)
             else:
                 await town.change(target, text)
+                about.update(state=town.frame["objects"][target], noticed=[])
+                self._changes[target] = about
             if kind != "interview":  # which may end in the middle of a step
                 self._store_frame(town, len(self.frames) - 1)
             about["frame"] = len(self.frames) - 1
@@ -199,7 +196,20 @@ class Showing:
     def _store_frame(self, town: LiveTown, index: int) -> None:
         """Stores the town's present frame at `index`: as a new one, or in place of the last."""
         self.frames[index:] = [town.frame]
-        self._memory_counts[index] = town.memory_counts()
+        self._snapshots[index] = {name: town.snapshot(name) for name in town.cast.names}
+
+    def _follow_changes(self) -> None:
+        """Adds to each of the user's changes of an object those who noticed it in the last step."""
+        frame, index = self.frames[-1], len(self.frames) - 1
+        for path, change in list(self._changes.items()):
+            for name in self._origin.cast.names:
+                before = self._snapshots[index - 1][name].state.seen.get(path)
+                seen = self._snapshots[index][name].state.seen.get(path)
+                if seen and seen != before and seen[0] == change["state"]:
+                    noticed = {"resident": name, "day": frame["day"], "time": frame["began"]}
+                    change["noticed"].append(noticed)
+            if frame["objects"][path] != change["state"]:
+                del self._changes[path]
 
     def _begin(self, about: dict[str, Any], work: Callable[[], Awaitable[None]]) -> Call:
         """Starts `work` as a task that can be cancelled, and returns the call that tracks it."""
@@ -215,7 +225,9 @@ class Showing:
             await work()
             call.status = "done"
         except Stop as stop:
-            call.status, call.error = "failed", str(stop)
+            # Bad words would be refused again, but a model may load at the next try.
+            refused = isinstance(stop, BadInput) and call in self._interventions
+            call.status, call.error = "refused" if refused else "failed", str(stop)
         except Exception as error:
             call.status, call.error = "failed", f"{type(error).__name__}: {first_line(error)}"
             traceback.print_exception(error)

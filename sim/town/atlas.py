@@ -9,7 +9,17 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from runtime.errors import BadInput
-from sim.town.scenario import Building, Cell, Dweller, Rect, Scenario, cells, cells_of_all
+from sim.town.scenario import (
+    Building,
+    Cell,
+    Dweller,
+    Gathering,
+    Rect,
+    Scenario,
+    cells,
+    cells_of_all,
+)
+from sim.town.times import minutes
 from sim.worlds.casts import Cast
 
 # The sizes, in cells, of the buildings and streets that the scenario doesn't draw.
@@ -133,6 +143,17 @@ class Atlas:
     def room_at(self, cell: Cell) -> Room | None:
         """Returns the room that a cell lies in, or None in the open."""
         return self._indoors.get(cell)
+
+    def attends(self, name: str, gathering: Gathering, place: str, stay: tuple[int, int]) -> bool:
+        """Returns whether a stay in a room, between two minutes of a gathering's day, is at it.
+
+        It is if the resident was in its building, and awake, while it lasted.
+        """
+        dweller = self.dwellers[name]
+        arrived, left = stay
+        start = max(arrived, minutes(gathering.start), minutes(dweller.wakes))
+        end = min(left, minutes(gathering.end), minutes(dweller.sleeps))
+        return building_of(place) == site_name(gathering.place) and start < end
 
     def bed(self, name: str) -> Cell:
         """Returns where a resident sleeps: at the last object in the last room of their home."""

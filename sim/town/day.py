@@ -10,9 +10,9 @@ from typing import Any
 
 from runtime.seeds import shuffled
 from runtime.tasks import together
-from sim.record import Trajectory
+from sim.record import Reading, Trajectory
 from sim.state import rules
-from sim.state.resident import Event
+from sim.state.resident import Event, Resident
 from sim.state.upkeep import Habits, Upkeep, affordable
 from sim.town.conduct import Change, carry_on
 from sim.town.perception import perceive
@@ -29,6 +29,7 @@ class Day:
         self.stage = stage
         self._reads_words = reads_words
         self._talks: list[TownTalk] = []
+        self._readings: dict[str, list[Reading]] = {name: [] for name in stage.people}
         self._last_waking = max(person.wakes for person in stage.people.values())
 
     @property
@@ -40,6 +41,7 @@ class Day:
     async def step(self) -> None:
         """Moves the town on by `town.step` minutes."""
         stage = self.stage
+        before = dict(stage.residents)
         stage.enter(stage.people, TODAY, digits(stage.now.minute))
         self._wake_up()
         awake = [person for person in stage.people.values() if not person.asleep]
@@ -56,6 +58,7 @@ class Day:
         for person in awake:
             self._pass_time(person)
         self._end_talks()
+        self._take_readings(before)
         stage.now.minute += stage.town.step
 
     async def close(self) -> dict[str, Trajectory]:
@@ -67,8 +70,22 @@ class Day:
         for person in stage.people.values():
             self._keep_up(person)
         growths = await together(person.memory.growth() for person in stage.people.values())
-        by_name = zip(stage.people, growths, strict=True)
-        return {name: stage.trajectory(name, growth) for name, growth in by_name}
+        return {
+            name: replace(stage.trajectory(name, growth), readings=tuple(self._readings[name]))
+            for name, growth in zip(stage.people, growths, strict=True)
+        }
+
+    def _take_readings(self, before: dict[str, Resident]) -> None:
+        """Records what this step did to each resident's levels, money and feelings, if anything."""
+        now = self.stage.now.minute
+        for name, me in self.stage.residents.items():
+            was = before[name]
+            if me is was:
+                continue
+            changed = {who: tie for who, tie in me.feelings.items() if tie != was.feelings.get(who)}
+            reading = Reading(now, me.health, me.energy, me.mood, me.money, changed)
+            if reading.applied_to(was) != was:
+                self._readings[name].append(reading)
 
     def _wake_up(self) -> None:
         """Wakes those whose time to get up has come since the last step."""

@@ -5,7 +5,8 @@ was before, and the call can be made again.
 """
 
 import asyncio
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from runtime.errors import BadInput
@@ -16,8 +17,8 @@ from sim.record import Node
 from sim.state.resident import Event, Resident
 from sim.state.rules import settle_in
 from sim.town.clock import TownClock
-from sim.town.frames import Camera, Frame, utterance
-from sim.town.person import Person
+from sim.town.frames import Camera, Frame, Step, utterance
+from sim.town.person import Intention, Person
 from sim.town.planning import known_buildings
 from sim.town.portrait import portrait
 from sim.town.stage import TODAY, TownStage
@@ -40,6 +41,14 @@ class Answer(NamedTuple):
     conversation: Conversation
 
 
+class Snapshot(NamedTuple):
+    """A resident at one moment, from which they can be described later."""
+
+    state: Resident
+    plan: dict[str, Sequence[Intention]]  # by its level of detail
+    memories: int  # how many they had
+
+
 class Town:
     """A running town. `frame` is its latest picture."""
 
@@ -60,7 +69,7 @@ class Town:
         streams = streams or {name: Stream() for name in cast.names}
         self._dawn(day, residents or settle_in(cast), streams)
         self._camera = Camera(self.atlas, self._stage.objects)
-        self.frame: Frame = self._camera.frame(day, self._stage.now.minute, {})
+        self.frame: Frame = self._frame_since(self._stage.now.minute)
 
     async def step(self) -> Frame:
         """Takes one step, and returns its frame. After a day's last step comes the next's first."""
@@ -68,23 +77,33 @@ class Town:
             with all_or_nothing(self):
                 if self._day.over:
                     await self._night()
+                start = self._stage.now.minute
                 await self._day.step()
-            events = {name: self._take_new_events(name) for name in self._stage.minds}
-            self.frame = self._camera.frame(self._stage.now.day, self._stage.now.minute, events)
+            self.frame = self._frame_since(start)
             return self.frame
 
     def resident(self, name: str) -> dict[str, Any]:
         """Returns a resident's portrait, with the buildings they know and the objects they saw."""
-        person, stage = self._person(name), self._stage
-        me, persona = stage.residents[name], self.cast.personas[name]
-        plan = {"items": person.items, "blocks": person.blocks, "actions": person.actions}
-        described = portrait(persona, me, person.home, plan, person.memory.stream)
-        described["buildings"] = known_buildings(stage, person)
-        described["seen"] = {path: state for path, (state, _) in me.seen.items()}
+        person, now = self._person(name), self.snapshot(name)
+        described = self.portrait(name, now)
+        described["buildings"] = known_buildings(self._stage, person)
+        described["seen"] = {path: state for path, (state, _) in now.state.seen.items()}
         return described
 
-    def memory_counts(self) -> dict[str, int]:
-        return {name: len(person.memory.stream) for name, person in self._stage.people.items()}
+    def snapshot(self, name: str) -> Snapshot:
+        person = self._person(name)
+        plan = {"items": person.items, "blocks": person.blocks, "actions": person.actions}
+        return Snapshot(
+            self._stage.residents[name],
+            {level: tuple(parts) for level, parts in plan.items()},
+            len(person.memory.stream),
+        )
+
+    def portrait(self, name: str, then: Snapshot) -> dict[str, Any]:
+        """Returns a resident as they were at a snapshot."""
+        person = self._person(name)
+        memories = islice(person.memory.stream, then.memories)
+        return portrait(self.cast.personas[name], then.state, person.home, then.plan, memories)
 
     async def interview(
         self,
@@ -138,7 +157,7 @@ class Town:
                     self._exchange(person, Event(TODAY, "say", name, visitor, "visit", text=reply))
                 person.unsettled = True
                 await person.memory.settle()
-            said = [utterance(event) for event in self._take_new_events(name)]
+            said = [utterance(event, stage.now.minute) for event in self._take_new_events(name)]
             self.frame = self.frame | {"utterances": self.frame["utterances"] + said}
             return reply or ""
 
@@ -170,6 +189,13 @@ class Town:
     @property
     def _stage(self) -> TownStage:
         return self._day.stage
+
+    def _frame_since(self, start: int) -> Frame:
+        """Returns the frame of all that has happened since this minute of the day."""
+        now, people = self._stage.now, self._stage.people
+        events = {name: self._take_new_events(name) for name in people}
+        remembered = {(name, fact) for name, person in people.items() for fact in person.knows}
+        return self._camera.frame(Step(now.day, start, now.minute, events, remembered))
 
     def _take_new_events(self, name: str) -> list[Event]:
         """Returns a resident's events that no frame has had yet, and counts them as shown."""

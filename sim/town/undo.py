@@ -8,12 +8,13 @@ import numpy as np
 from pydantic import BaseModel
 
 from sim.memory.recollection import Faculties
+from sim.record import Reading
 from sim.state.resident import Event, Resident
 from sim.templates import Prompts
 from sim.town.atlas import Atlas
 from sim.worlds.casts import Cast
 
-_UNCHANGING = (Atlas, BaseModel, Cast, Event, Faculties, Prompts, Resident)
+_UNCHANGING = (Atlas, BaseModel, Cast, Event, Faculties, Prompts, Reading, Resident)
 
 
 @contextmanager

@@ -22,18 +22,18 @@ export function conversations(frame) {
 export function drawBubbles(spotOf, cell) {
   const layer = $("bubbles");
   const involves = (said) => [said.speaker, said.listener].includes(town.selected);
-  const interest = (talk) => 2 * talk.some(involves) + talk.some((said) => said.fact);
+  const interest = (talk) => 2 * talk.some(involves) + talk.some((said) => said.first_hearing);
   const figures = town.scene.names.map(spotOf).map(([x, y]) => ({ left: x - cell, top: y - cell, width: 2 * cell, height: 2 * cell }));
   const placed = [];
   layer.replaceChildren();
   for (const talk of conversations(town.frame).sort((a, b) => interest(b) - interest(a))) {
-    const lead = talk.find((said) => said.fact) ?? talk.at(-1);
+    const lead = talk.find((said) => said.first_hearing) ?? talk.at(-1);
     const pair = [lead.speaker, lead.listener].map(spotOf).filter(Boolean);
     if (placed.length === MOST || !pair.length) continue;
     const from = Math.max(0, Math.min(talk.indexOf(lead), talk.length - 2));
-    const bubble = html("div", { class: lead.fact ? "bubble news" : "bubble" },
+    const bubble = html("div", { class: lead.first_hearing ? "bubble news" : "bubble" },
       talk.slice(from, from + 2).map((said) => html("p", {}, html("b", { style: { color: coat(said.speaker) } }, said.speaker), " ", said.text)),
-      lead.fact && html("span", { class: "badge" }, `★ ${lead.fact}`),
+      lead.first_hearing && html("span", { class: "badge" }, `★ ${lead.fact}`),
     );
     layer.append(bubble);
     const [width, height] = [bubble.offsetWidth, bubble.offsetHeight];

@@ -1,7 +1,7 @@
 // The four interventions: interview, visit, inner voice, and changing an object.
 
 import { $, fill, html, quiet, setText } from "./dom.js";
-import { portrait } from "./people.js";
+import { nameLink, portrait } from "./people.js";
 import { memoryCard } from "./resident.js";
 import { begin, on, show, town } from "./town.js";
 
@@ -10,7 +10,8 @@ const MODES = {
   visit: { button: "Say", example: "Good morning! Any news?", hint: "You speak to them in person. They reply, and remember it." },
   whisper: { button: "Whisper", example: "I should visit an old friend today.", hint: "It becomes their own thought, and may change their plans." },
 };
-const cards = new Map(); // by a call's id and status, so that what is unfolded stays so
+const cards = new Map(); // by what a card shows, so that what is unfolded stays so
+const typed = new Map(); // by its input, the text of a call that may yet be refused
 
 export function mountMeddling() {
   const kind = () => $("talk-form").elements.kind.value;
@@ -34,8 +35,18 @@ function submits(form, input, fields) {
     event.preventDefault();
     const text = input.value;
     input.value = "";
-    if (!(await send({ ...fields(), text }))) input.value ||= text;
+    if (await send({ ...fields(), text })) typed.set(input, text);
+    else input.value ||= text;
+    giveBackRefused();
   });
+}
+
+function giveBackRefused() {
+  for (const [input, text] of typed) {
+    const status = town.state.interventions.findLast((call) => call.text === text)?.status;
+    if (status === "refused") input.value ||= text;
+    if (status !== "working") typed.delete(input);
+  }
 }
 
 // It happens in the present, so the page goes there.
@@ -78,6 +89,7 @@ function drawCalls() {
   for (const button of [$("send"), $("change"), ...$("object-states").children]) button.disabled = !town.awake;
   const asleep = town.state.loading.status === "idle" ? "This is a replay. Wake the town to load the model and go on from its end." : "This needs the model, which isn't ready.";
   for (const note of document.querySelectorAll(".needs-model")) setText(note, town.awake ? "" : asleep);
+  giveBackRefused();
   const calls = town.state.interventions.toReversed();
   list($("exchanges"), calls.filter((call) => call.kind !== "change" && call.target === town.selected));
   list($("changes"), calls.filter((call) => call.kind === "change"));
@@ -85,7 +97,7 @@ function drawCalls() {
 
 function list(node, calls) {
   const wanted = calls.map((call) => {
-    const key = `${call.id} ${call.status}`;
+    const key = `${call.id} ${call.status} ${call.noticed?.length}`;
     return cards.get(key) ?? cards.set(key, card(call)).get(key);
   });
   for (const child of [...node.children]) if (!wanted.includes(child)) child.remove();
@@ -99,13 +111,19 @@ function card(call) {
 
 function outcome(call) {
   if (call.status === "working") return html("p", { class: "quiet waiting" }, "Waiting for the model, or for the step to end…");
+  if (call.status === "refused") return html("p", { class: "error" }, call.error);
   if (call.status !== "done") {
     return html("p", { class: "error" }, call.error || "Cancelled.", " ", html("button", { class: "link", onclick: () => send(call) }, "Try again"));
   }
   if (call.kind === "whisper") return quiet("It is among their memories now.");
-  if (call.kind === "change") return quiet("Changed.");
+  if (call.kind === "change") return noticedBy(call.noticed);
   return [
     html("div", { class: "line" }, portrait(call.target), call.reply ? html("p", { class: "reply" }, call.reply) : quiet("The model gave no valid answer.")),
     call.recalled?.length > 0 && html("details", {}, html("summary", {}, "What came to mind"), html("ol", {}, call.recalled.map((memory) => memoryCard(memory)))),
   ];
+}
+
+function noticedBy(noticed) {
+  if (!noticed.length) return quiet("Changed. Nobody has noticed yet.");
+  return html("ol", {}, noticed.map(({ resident, day, time }) => html("li", {}, nameLink(resident), ` noticed it on day ${day}, ${time}.`)));
 }

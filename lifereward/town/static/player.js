@@ -10,6 +10,8 @@ let asking = false; // for a step, so the state may still be of the one before
 
 const beat = () => BEAT / Number($("speed").value);
 const canGoOn = () => !town.atEnd || town.awake;
+// What is said in a step bears the time of its start, and the map shows its end.
+const span = ({ began, time }) => (began === time ? time : `${began}–${time}`);
 const weekday = (frame, options = {}) => new Date(frame.date).toLocaleDateString("en-GB", { weekday: "long", timeZone: "UTC", ...options });
 
 export function mountPlayer() {
@@ -17,17 +19,6 @@ export function mountPlayer() {
   $("step").addEventListener("click", () => { play(false); forward(); });
   $("back").addEventListener("click", () => { play(false); show(town.at - 1); });
   $("scrubber").addEventListener("input", (event) => { const to = Number(event.target.value); play(false); show(to); });
-  // Space would press again a button that the mouse has left focused. A key's click has no detail.
-  document.addEventListener("click", (event) => {
-    if (event.detail && document.activeElement.matches("button:not([role=tab])")) document.activeElement.blur();
-  });
-  document.addEventListener("keydown", (event) => {
-    const taken = event.key === " " ? "input:not([type=range]), select, button:not([role=tab]), summary, [role=button]" : "input, select, [role=tab]";
-    const button = { " ": "play", ArrowRight: "step", ArrowLeft: "back" }[event.key];
-    if (!button || event.altKey || event.ctrlKey || event.metaKey || event.target.closest(taken)) return;
-    event.preventDefault();
-    $(button).click();
-  });
   on("frames", (before) => {
     drawTimeline();
     const grew = town.frames.length > before;
@@ -77,8 +68,8 @@ function drawControls() {
   $("back").disabled = town.at === 0;
   $("step").disabled = !canGoOn();
   $("scrubber").value = town.at;
-  $("scrubber").setAttribute("aria-valuetext", `Day ${frame.day}, ${frame.time}`);
-  setText($("time"), frame.time);
+  $("scrubber").setAttribute("aria-valuetext", `Day ${frame.day}, ${span(frame)}`);
+  setText($("time"), span(frame));
   setText($("date"), `${weekday(frame, { day: "numeric", month: "long" })} · day ${frame.day}`);
   $("sky").className = frame.minute >= 7 * 60 && frame.minute < 19 * 60 ? "sun" : "moon";
 }
@@ -90,7 +81,7 @@ function drawTimeline() {
   const dawns = [...town.frames.entries()].filter(([index, frame]) => frame.day !== town.frames[index - 1]?.day);
   $("scrubber").max = Math.max(0, town.frames.length - 1);
   fill($("marks"), town.frames.map(({ utterances }, index) => utterances.length > 0 &&
-    html("i", { class: utterances.some((said) => said.fact) && "news", style: { ...at(index), height: `${25 + (75 * utterances.length) / busiest}%` } })));
+    html("i", { class: utterances.some((said) => said.first_hearing) && "news", style: { ...at(index), height: `${25 + (75 * utterances.length) / busiest}%` } })));
   fill($("days"), dawns.filter((_, n) => n % Math.ceil(dawns.length / 6) === 0).map(([index, frame]) =>
     html("span", { style: at(index) }, weekday(frame, { weekday: "short" }))));
 }

@@ -6,7 +6,7 @@ import { showTrouble } from "./status.js";
 import { on, request, select, town } from "./town.js";
 
 const PAGE = 60; // memories
-const AS_OF = { morning: "As of this morning.", latest: "As of the latest step." };
+const fromMorning = () => shown.as_of === "morning" && quiet("As of this morning: this run stored no later figures.");
 let shown = null;
 let length = PAGE;
 let fetching = false;
@@ -65,25 +65,24 @@ function drawProfile(frame) {
       html("p", { class: "meta" }, [age, job || "out of work", home].join(" · ")),
     )),
     html("p", { class: "doing" }, action, place && html("span", { class: "meta" }, ` · ${placeName(place)}`)),
-    html("div", { class: "levels", title: AS_OF[shown.as_of] },
+    html("div", { class: "levels" },
       ["health", "energy", "mood"].map((key) => html("label", {}, `${key} ${Math.round(state[key])}`, html("meter", { max: 100, value: state[key] }))),
       html("span", {}, "money", html("b", {}, state.money)),
     ),
+    fromMorning(),
     facts.length > 0 && html("p", {}, facts.map((fact) => html("span", { class: "badge" }, `★ knows of ${fact}`))),
   );
 }
 
 function drawPlan(frame) {
   const { items, blocks, actions } = shown.plan;
-  const current = shown.as_of !== "latest";
   const inside = (outer) => (part) => part.start >= outer.start && part.start < outer.end;
   const detail = (part) => html("li", {}, `${part.start} ${part.place.split(":").at(-1)}`, part.words && `: ${part.words}`);
   fill($("plan"),
-    !current && quiet(AS_OF.latest),
     !items.length && quiet("No plan for today yet."),
     html("ol", { class: "schedule" }, items.map((item) => {
-      const now = current && item.start < frame.time && frame.time <= item.end;
-      return html("li", { class: now ? "now" : current && item.end < frame.time && "past", "aria-current": now && "time" },
+      const now = item.start < frame.time && frame.time <= item.end;
+      return html("li", { class: now ? "now" : item.end < frame.time && "past", "aria-current": now && "time" },
         html("time", {}, item.end > item.start ? `${item.start}–${item.end}` : item.start),
         html("div", {},
           html("b", {}, item.what), ` at ${item.place === shown.home ? "home" : item.place}`,
@@ -136,7 +135,8 @@ function drawReflections() {
 function drawTies() {
   const ties = Object.entries(shown.ties);
   fill($("ties"),
-    quiet(ties.length ? `What ${shown.name} feels for others, from −100 to 100. ${AS_OF[shown.as_of] ?? ""}` : "No ties yet."),
+    quiet(ties.length ? `What ${shown.name} feels for others, from −100 to 100.` : "No ties yet."),
+    fromMorning(),
     html("ol", {}, ties.map(([name, feeling]) => html("li", { class: "tie" },
       portrait(name), nameLink(name),
       html("span", { class: "scale" }, html("i", { class: feeling < 0 && "cold", style: { width: `${Math.abs(feeling) / 2}%` } })),

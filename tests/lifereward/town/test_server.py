@@ -160,3 +160,19 @@ def test_a_replay_imports_no_model_library_and_ctrl_c_stops_it(recorded):
         imported, said = process.communicate()
     assert (process.returncode, imported) == (0, "set()\n")
     assert said.endswith("Stopped.\n") and "Traceback" not in said
+
+
+def test_looking_back_shows_a_resident_as_they_were_then_live_and_recorded(hamlet, recorded):
+    def own(resident):
+        return {key: resident[key] for key in ("state", "ties", "as_of")} | {
+            "items": resident["plan"]["items"]
+        }
+
+    with served(hamlet) as client:
+        client.settled()
+        seen = [own(client.resident("Cy", client.step()["frames"] - 1)) for _ in range(12)]
+        assert [own(client.resident("Cy", n + 1)) for n in range(12)] == seen
+    for key in ("state", "ties"):
+        assert seen[0][key] != seen[-1][key]
+    with served(run=recorded) as client:
+        assert [own(client.resident("Cy", n)) for n in range(12)] == seen
