@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from eval.benchmarks.results import RANDOM_BASELINE
 from eval.benchmarks.results import Result as BenchmarkResult
 from eval.comparison.pairing import Side, compare
 from eval.wellbeing import Wellbeing
@@ -17,7 +18,6 @@ from training.run.plan import Plan
 from training.run.worlds import HeldOut
 from training.stages.credit import credit_stage, restore_credit_result
 from training.stages.evaluate import (
-    RANDOM_BASELINE,
     benchmark_stage,
     drop_outdated_curves,
     held_out_stage,

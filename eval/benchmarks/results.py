@@ -16,6 +16,7 @@ from runtime.errors import BadInput
 from runtime.store.files import json_digest, read_json, write_json
 from runtime.store.stamps import changed_keys
 
+RANDOM_BASELINE = "random engine"  # its name among the held-out worlds' baselines
 BENCHMARK_VERSION = 1
 WORLD_COUNT, WORLDS_DIGEST = "the number of worlds", "their digest"  # conditions of held-out lives
 

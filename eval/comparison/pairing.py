@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eval.benchmarks.interface import Metric
-from eval.benchmarks.results import Result, Scored, sample
+from eval.benchmarks.results import RANDOM_BASELINE, Result, Scored, sample
 from eval.comparison.shared_worlds import on_shared_worlds
 from eval.paired import Estimate, Group, Sample, change, independent_units, mean
 
@@ -174,7 +174,9 @@ def _block(result: Result, sides: Sequence[Side]) -> Block:
             continue
         lines += of_the_sides
         for name, cases in result.baselines.items():
-            scripted = replace(_line(metric, name, [cases]), seeds=0)
+            # Its gain shows how much of a side's could come from merely choosing more evenly.
+            is_paired = name == RANDOM_BASELINE and len(of_the_sides) > 1
+            scripted = replace(_line(metric, name, [cases], baseline if is_paired else ()), seeds=0)
             if scripted.cases:
                 lines.append(scripted)
     return Block(result, lines)

@@ -1,88 +1,141 @@
-"""Packs accepted candidates beside those that they were preferred to."""
+"""Packs accepted candidates beside those that they were preferred to, with what was trained on."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from lifereward.report.packs import Packs, packed
 from lifereward.report.weeks import RecordedWeek
 from reward.settings import RewardSettings
+from runtime.llm.conversation import NO_LABEL, Conversation
 from runtime.store.files import read_jsonl
 from runtime.store.folder import RunFolder
-from sim.record import Node
-from sim.tree import read_forks
+from sim.record import Node, read_week
+from sim.tree import nodes_of, read_forks
 from training.run.examples import DECISIONS_VERSION
+from training.run.manifest import Manifest
+from training.trainer.samples import SAMPLES_VERSION
 
 _MAX_RESIDENTS = 8
 _MAX_RIVALS = 3  # candidates beside each resident's best
 
 _Decision = dict[str, Any]  # a line of decisions.jsonl
+_Sample = dict[str, Any]  # a line of samples.jsonl
 
 
-def pack_candidates(
-    folder: RunFolder, weights: RewardSettings, packs: Packs
-) -> list[dict[str, Any]]:
+def pack_candidates(folder: RunFolder, manifest: Manifest, packs: Packs) -> list[dict[str, Any]]:
     """Packs some of each iteration's candidates, and returns the number of each one's pack.
 
     The latest iteration comes first. It stops once they have taken a tenth of the room.
     """
     found = []
-    reserved = packs.room * 0.9
+    settings, reserved = manifest.settings, packs.room * 0.9
     for iteration in range(folder.trained + 1, 0, -1):
         path = folder.decisions(iteration)
         if not path.exists() or packs.room < reserved:
             continue
         with packs.if_readable(path):
-            decisions = read_jsonl(path, DECISIONS_VERSION)
-            contrasts = _contrasts(folder.rollout(iteration), decisions, weights)
-            if not contrasts:
+            scored = _ScoredIteration(folder, iteration, settings.reward)
+            contrasts = scored.contrasts()
+            number = packs.add(packed(contrasts)) if contrasts else None
+            if number is None:
                 continue
-            number = packs.add(packed(contrasts))
-            if number is not None:
-                found.append({"iteration": iteration, "pack": number})
+            is_own = iteration >= manifest.first_own_iteration
+            found.append(
+                {
+                    "iteration": iteration,
+                    "pack": number,
+                    "forked": scored.forked,
+                    "blind": is_own and settings.accept.rule == "random",
+                    "trained": iteration <= folder.trained,
+                }
+            )
     return found
 
 
-def _contrasts(
-    rollout: Path, decisions: Sequence[_Decision], weights: RewardSettings
-) -> list[list[dict[str, Any]]]:
-    """Returns groups of candidates to show side by side, each with the story of its weeks."""
-    if not decisions:
-        return []
-    forks = read_forks(rollout)
-    forked = len(forks[0]) > 1
-    # The accepted first, and then by advantage.
-    ranked = sorted(
-        decisions, key=lambda decision: (not decision["accepted"], -decision["advantage"])
-    )
-    groups = _best_fork(ranked) if forked else [_two_years(ranked)]
+class _ScoredIteration:
+    """One iteration's decisions, with the weeks and the samples behind them."""
 
-    @cache
-    def read_week(node: Node) -> RecordedWeek:
-        return RecordedWeek(node.path(rollout), weights)
+    def __init__(self, folder: RunFolder, iteration: int, weights: RewardSettings) -> None:
+        self._decisions = read_jsonl(folder.decisions(iteration), DECISIONS_VERSION)
+        rollout = folder.rollout(iteration)
+        forks = read_forks(rollout)
+        self.forked = len(forks[0]) > 1
+        self._branches: dict[tuple[str, int, int], list[Node]] = defaultdict(list)
+        for node in nodes_of(forks):
+            self._branches[node.world, node.fork, node.branch].append(node)
+        self._samples: dict[tuple[str, int, int, str], list[_Sample]] = defaultdict(list)
+        for row in read_jsonl(folder.samples(iteration), SAMPLES_VERSION):
+            self._samples[row["world"], row["branch"], row["week"], row["resident"]].append(row)
+        self._story = cache(lambda node: RecordedWeek(node.path(rollout), weights))
+        self._rollout = rollout
 
-    def with_story(decision: _Decision) -> dict[str, Any]:
-        name, first = decision["resident"], decision["week"]
-        fork = first if forked else 1
-        weeks = [
-            read_week(Node(decision["world"], number, fork, decision["branch"]))
-            for number in range(first, first + decision["weeks"])
-        ]
-        return {
-            **decision,
-            "end": weeks[-1].scores[name],
-            "told": [week.story([name]) for week in weeks],
-        }
+    def contrasts(self) -> list[list[dict[str, Any]]]:
+        """Returns groups of candidates to show side by side, each with the story of its weeks."""
+        if not self._decisions:
+            return []
+        weighed = [decision | {"weight": self._weight(decision)} for decision in self._decisions]
+        # The accepted come first, and those trained against last. The rest go by advantage.
+        ranked = sorted(
+            weighed, key=lambda each: (not each["accepted"], each["weight"] < 0, -each["advantage"])
+        )
+        groups = _best_fork(ranked) if self.forked else [_two_years(ranked)]
+        return [[self._with_story(decision) for decision in group] for group in groups]
 
-    contrasts = []
-    for group in groups:
-        contrasts.append([with_story(decision) for decision in group])
-    return contrasts
+    def _nodes(self, decision: _Decision) -> list[Node]:
+        """Returns the weeks that a candidate's score rests on, with any look ahead."""
+        world, first, branch = decision["world"], decision["week"], decision["branch"]
+        if self.forked:
+            return self._branches[world, first, branch]
+        return self._branches[world, 1, branch][first - 1 : first - 1 + decision["weeks"]]
+
+    def _samples_at(self, node: Node, name: str) -> list[_Sample]:
+        if node.lookahead:
+            return []
+        return self._samples.get((node.world, node.branch, node.week, name), [])
+
+    def _weight(self, decision: _Decision) -> float:
+        """Returns a candidate's weight in the loss, which is 0 if it gave no sample."""
+        for node in self._nodes(decision):
+            for sample in self._samples_at(node, decision["resident"]):
+                return float(sample.get("weight", 1))
+        return 0
+
+    def _with_story(self, decision: _Decision) -> dict[str, Any]:
+        name, nodes = decision["resident"], self._nodes(decision)
+        weeks = []
+        for node in nodes:
+            deeds, words = self._story(node).story([name])
+            replies = []
+            if samples := self._samples_at(node, name):
+                conversation = read_week(node.path(self._rollout)).lives[name].thread
+                replies = _marked(conversation, samples)
+            weeks.append(
+                {"deeds": deeds, "words": words, "lookahead": node.lookahead, "replies": replies}
+            )
+        return decision | {"end": self._story(nodes[-1]).scores[name], "told": weeks}
+
+
+def _marked(conversation: Conversation, samples: Sequence[_Sample]) -> list[dict[str, Any]]:
+    """Returns each reply, and whether any of its tokens has a label in these samples."""
+    replies = []
+    for segment in range(conversation.segment + 1):
+        turns = [turn for turn in conversation.turns if turn.segment == segment]
+        ids = [token for turn in turns for span in turn.spans for token in span.ids]
+        own = (each for each in samples if each["input_ids"] == ids[: len(each["input_ids"])])
+        labels = next((sample["labels"] for sample in own), [])
+        start = 0
+        for turn in turns:
+            stop = start + sum(len(span.ids) for span in turn.spans)
+            trained = any(label != NO_LABEL for label in labels[start:stop])
+            replies.append({"kind": turn.kind, "reply": turn.reply, "trained": trained})
+            start = stop
+    return replies
 
 
 def _best_fork(ranked: Sequence[_Decision]) -> list[list[_Decision]]:
-    """Returns a few residents' best candidates, each with that resident's worst few.
+    """Returns a few residents' first candidates, each with that resident's last few.
 
     All come from the fork with the largest advantage, so that few weeks have to be read.
     """

@@ -25,7 +25,20 @@ ROOM = 23_500_000  # bytes for candidates, societies and stories, which keeps th
 REPORT_MARK = '<script type="text/plain" id="pack-findings">'  # every report holds it
 
 _STATIC = Path(__file__).with_name("static")
-_SCRIPTS = ("dom", "charts", "findings", "network", "society", "weeks", "lives", "turns", "main")
+_SCRIPTS = (
+    "dom",
+    "charts",
+    "meanings",
+    "findings",
+    "network",
+    "episodes",
+    "society",
+    "weeks",
+    "lives",
+    "futures",
+    "turns",
+    "main",
+)
 _PRIVATE = {*SERVER_KEYS, "wandb"}
 
 
@@ -64,14 +77,15 @@ def _findings(folder: RunFolder, packs: Packs) -> dict[str, Any]:
     metrics = scores.metrics(folder, audited.sound, packs)
     blocks = scores.blocks(folder, manifest, audited.sound, packs)
 
-    conclusion = verdict.untested(folder, manifest, metrics, blocks)
-    random_baseline = None
+    conclusion, random_baseline = verdict.damaged(), None  # unless result.json can be read
     with packs.if_readable(folder.result):
         if audited.problem:
             conclusion = verdict.stale(audited.problem)
         elif result := read_verdict(manifest, folder):
             conclusion = verdict.tested(result, manifest, blocks)
             random_baseline = result["validation"][0]
+        else:
+            conclusion = verdict.untested(folder, manifest, metrics, blocks)
 
     outcome = None
     with packs.if_readable(folder.outcome(1)):
@@ -80,7 +94,7 @@ def _findings(folder: RunFolder, packs: Packs) -> dict[str, Any]:
 
     # The order matters: each takes its share of the room that the ones before it have left.
     by_turn = settings.accept.method == "counterfactual"
-    candidates = [] if by_turn else pack_candidates(folder, settings.reward, packs)
+    candidates = [] if by_turn else pack_candidates(folder, manifest, packs)
     turns = pack_turns(folder, audited.sound, packs)
     societies = pack_societies(folder, packs)
     worlds = stories.pack_stories(folder, settings.reward, packs)

@@ -1,4 +1,4 @@
-"""Packs each world's analysis, without the thousands of episodes that the page only counts."""
+"""Packs each world's analysis."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from lifereward.report.stories import rollout_name
 from runtime.store.files import read_json
 from runtime.store.folder import RunFolder
 
-_MAX_EPISODES = 12  # of alliances, and again of disputes
+_SHOWN = ("residents", "weeks", "years", "totals", "alliances", "disputes")
 
 
 def pack_societies(folder: RunFolder, packs: Packs) -> list[dict[str, Any]]:
@@ -25,28 +25,8 @@ def pack_societies(folder: RunFolder, packs: Packs) -> list[dict[str, Any]]:
         with packs.if_readable(path):
             analysis = read_json(path, ANALYSIS_VERSION)
             for name, world in analysis["worlds"].items():
-                summary = _summary(world)
-                summary["tie"] = analysis["thresholds"]["tie"]
-                pack = packed(summary)
+                shown = {key: world[key] for key in _SHOWN}
+                pack = packed(shown | {"tie": analysis["thresholds"]["tie"]})
                 number = packs.add(pack) if packs.room - len(pack) >= reserved else None
                 found.append({"name": f"{rollout_name(iteration)}, {name}", "pack": number})
     return found
-
-
-def _summary(world: dict[str, Any]) -> dict[str, Any]:
-    """Returns a world's analysis with only its longest episodes, and without their events."""
-
-    def length(episode: dict[str, Any]) -> int:
-        start = episode["start"] or 0
-        end = episode["end"] or world["weeks"]
-        return int(end - start)
-
-    summary = {key: world[key] for key in ("residents", "years", "totals")}
-    for group in ("alliances", "disputes"):
-        longest = sorted(world[group], key=length, reverse=True)[:_MAX_EPISODES]
-        summary[group] = [_without_events(episode) for episode in longest]
-    return summary
-
-
-def _without_events(episode: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in episode.items() if key != "events"}

@@ -54,7 +54,7 @@ def tested(
     caveats.append("The interval is over casts, for this one adapter. Other seeds train others.")
     verdict = _verdict(_HEADLINES[row["verdict"]], summary, caveats, tone=row["verdict"])
     ends = {"low": row["gain_low"], "high": row["gain_high"]}
-    return verdict | {"test": {"checkpoint": best, "gain": row["gain"], **ends}}
+    return verdict | {"test": {"checkpoint": best, "metric": metric, "gain": row["gain"], **ends}}
 
 
 def _change(row: dict[str, Any]) -> str:
@@ -69,6 +69,15 @@ def _change(row: dict[str, Any]) -> str:
 def stale(summary: str) -> dict[str, Any]:
     """Returns what stands in place of a verdict whose adapters or inputs have changed."""
     return _verdict("No verdict: the run has changed since it was scored.", summary)
+
+
+def damaged() -> dict[str, Any]:
+    """Returns what stands in place of a verdict that can't be read."""
+    summary = (
+        "Delete it, and repeat the command that started the run. That writes it again from the "
+        "stored lives, and trains nothing."
+    )
+    return _verdict("No verdict: result.json is damaged.", summary)
 
 
 def untested(

@@ -119,27 +119,35 @@ class RecordedWeek:
         event_indices: dict[Event, int] = {}
         lives = {}
         for name in names:
-            me = self._lines[name].state
+            me, events = self._lines[name].state, self._events(name)
             lives[name] = {
                 "age": me.age,
                 "job": me.job,
                 "money": me.money,
                 "partner": me.partner,
-                "events": [_index_of(event, event_indices) for event in self._events(name)],
+                "events": [_index_of(event, event_indices) for event in events.values()],
+                "positions": list(events),
             }
         word_indices: dict[str, int] = {}
         rows = [_row(event, word_indices) for event in event_indices]
         return {"week": self.week, "events": rows, "lives": lives}, list(word_indices)
 
-    def _events(self, name: str) -> list[Event]:
-        """Returns a resident's notable events, and then their reflections as more events."""
+    def _events(self, name: str) -> dict[int, Event]:
+        """Returns a resident's notable events by their position in the record.
+
+        Their reflections follow, as more events.
+        """
         line = self._lines[name]
-        events = [event for event in line.events if event.kind not in _ROUTINE and not event.span]
+        events = list(line.events)
         last_day = max((event.day for event in line.events), default=0)
         for memory in line.memory.added:
             if memory.kind == "reflection":
                 events.append(Event(last_day, "reflection", name, text=memory.text))
-        return events
+        return {
+            position: event
+            for position, event in enumerate(events)
+            if event.kind not in _ROUTINE and not event.span
+        }
 
 
 def _index_of(item: T, indices: dict[T, int]) -> int:

@@ -2,13 +2,21 @@
 
 import time
 
-from eval.benchmarks.interface import Metric
-from eval.benchmarks.results import WORLD_COUNT, WORLDS_DIGEST, Result, Scored, read_results
+from eval.benchmarks.interface import SHARE, Metric
+from eval.benchmarks.results import (
+    RANDOM_BASELINE,
+    WORLD_COUNT,
+    WORLDS_DIGEST,
+    Result,
+    Scored,
+    read_results,
+)
 from eval.benchmarks.runner import EvaluationRun
 from eval.benchmarks.suite import described
 from eval.comparison.pairing import Side, compare
 from eval.paired import Estimate
 from eval.wellbeing import Wellbeing
+from eval.yardsticks import LIFE
 from reward.life import PARTS
 from runtime.models.snapshot import snapshot_digests
 from runtime.progress import say
@@ -18,7 +26,8 @@ from training.run.job import Job, on_every_rank
 from training.run.worlds import HeldOut
 from training.stages.rollout import roll_out_held_out
 
-RANDOM_BASELINE = "random engine"
+# The values that a metric can have, where they are known.
+_SPANS = {"rest_gap": (-1, 1)} | dict.fromkeys((LIFE, *PARTS), SHARE)
 
 
 def held_out_stage(
@@ -87,7 +96,7 @@ def _as_result(
         conditions=worlds | job.manifest.held_out_conditions,
         seats={"referee": described(referee)} if referee else {},
         metrics=[
-            Metric(name, seats=("referee",) if referee else ())
+            Metric(name, seats=("referee",) if referee else (), span=_SPANS.get(name))
             for name in (*rewards, *PARTS, "rest_gap")
         ],
         cases=_as_cases(lives),

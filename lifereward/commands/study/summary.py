@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import Any, Self
 
-from eval.benchmarks.results import Result
+from eval.benchmarks.results import RANDOM_BASELINE, Result
 from eval.comparison import writing
 from eval.comparison.pairing import Comparison, Side, compare
 from lifereward.commands.study.design import BASE, Design
 from lifereward.commands.study.findings import Finding
-from training.stages.evaluate import RANDOM_BASELINE
 
 SUMMARY_VERSION = 1
 _TEST, _VALIDATION = "test-worlds", "validation-worlds"

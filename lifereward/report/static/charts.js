@@ -24,13 +24,23 @@ const label = (x, y, anchor, text, more = {}) => svg("text", { x, y, "text-ancho
 const rule = (x1, y1, x2, y2, more) => svg("line", { x1, y1, x2, y2, ...more });
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 const canvas = (width, height, name, ...children) => svg("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": name }, children);
+
+// Draws again whenever the width changes, so that text keeps its size on any screen.
+function atAnyWidth(draw) {
+  const [ruler, drawing] = [box("ruler"), box("drawn", draw(340))];
+  new ResizeObserver(() => ruler.offsetWidth && fill(drawing, draw(ruler.offsetWidth))).observe(ruler);
+  return box("chart", ruler, drawing);
+}
+
 const swatch = (colour) => html("i", { class: "swatch", style: { background: colour } });
 const legend = (entries) => box("legend", entries.map(({ name, colour }) => html("span", {}, swatch(colour), name)));
 const withInterval = ({ y, low, high }, show = number) => show(y) + (low == null ? "" : ` (${show(low)} to ${show(high)})`);
 
 // Each series is { name, colour, points: [{ x, y, low, high }] }, with whole numbers for x.
 // `level` is a value to compare with, and `band` draws intervals as an area.
-function lines(series, { axis, tick = String, format = plain, level, band, zero, steps = [1, 2, 5, 10, 20, 50, 100, 200, 500], width = 340, height = 200 }) {
+const lines = (series, options) => atAnyWidth((width) => drawLines(series, options, width));
+
+function drawLines(series, { axis, tick = String, format = plain, level, band, zero, steps = [1, 2, 5, 10, 20, 50, 100, 200, 500], height = 200 }, width) {
   const drawn = series.map((each, i) => ({ colour: COLOURS[i % COLOURS.length], ...each, points: each.points.filter((p) => p.y != null) }));
   const points = drawn.flatMap((each) => each.points);
   if (!points.length) return quiet("It isn't defined for this run.");
@@ -63,16 +73,21 @@ function lines(series, { axis, tick = String, format = plain, level, band, zero,
 }
 
 // Each row is { name, y, low, high, colour, remark }.
-function intervals(rows, { format = plain, show = number, zero, width = 520, names = 164 }) {
-  const [step, right] = [28, width - 112];
+const intervals = (rows, options) => atAnyWidth((width) => drawIntervals(rows, options, width));
+
+function drawIntervals(rows, { format = plain, show = number, zero, names = 164 }, width) {
+  const namesAbove = width - names < 270; // where there is no room beside the intervals
+  const [step, left, right] = namesAbove ? [42, 14, width - 112] : [28, names + 14, width - 112];
   const bottom = rows.length * step + 6;
-  const x = scale([...rows.flatMap((row) => [row.y, row.low, row.high]), zero && 0], names + 14, right);
+  const x = scale([...rows.flatMap((row) => [row.y, row.low, row.high]), zero && 0], left, right, right - left < 240 ? 3 : 4);
   return canvas(width, bottom + 20, rows.map((row) => `${row.name}: ${withInterval(row, show)}`).join("; "),
     x.ticks.map((value) => [rule(x(value), 2, x(value), bottom, { class: zero && !value ? "level" : "tick" }), label(x(value), bottom + 15, "middle", format(value))]),
     rows.map((row, i) => {
-      const [y, colour] = [i * step + 18, row.colour ?? INK];
+      const [y, colour] = [(i + 1) * step - 10, row.colour ?? INK];
       return svg("g", {}, svg("title", {}, `${row.name}: ${withInterval(row, show)}`),
-        label(names, y + 4, "end", shortened(row.name, Math.floor(names / 5.6)), { class: "name" }),
+        namesAbove
+          ? label(0, y - 12, "start", shortened(row.name, Math.floor(width / 6)), { class: "name haloed" })
+          : label(names, y + 4, "end", shortened(row.name, Math.floor(names / 5.6)), { class: "name" }),
         row.low != null && rule(x(row.low), y, x(row.high), y, { stroke: colour, class: "interval" }),
         svg("circle", { cx: x(row.y), cy: y, r: 5, fill: colour, stroke: "#fff" }),
         label(right + 10, y + 4, "start", [svg("tspan", { class: "name" }, show(row.y)), row.remark && ` ${row.remark}`]));

@@ -1,6 +1,7 @@
 // The verdict, the checkpoints' figures, and the settings. Each gives nothing if the run has none.
 
 const HELD_OUT = ["validation-worlds", "test-worlds"];
+const RANDOM = "random engine";
 const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? html("code", {}, part) : part));
 const estimate = (row, key) => ({ y: row[key], low: row[`${key}_low`], high: row[`${key}_high`] });
 const numberOf = (checkpoint) => Number(checkpoint.split(" ")[1] ?? 0);
@@ -22,14 +23,25 @@ function verdictCard() {
 const scoredBy = (block) => Object.fromEntries(block.rows.filter((row) => row.metric !== "rest_gap").map((row) => [row.metric, PARTS[row.metric] ?? row.metric]));
 
 function testGains(test) {
-  const ofTheBest = run.blocks.filter((block) => block.benchmark === "test-worlds").flatMap((block) => block.rows).filter((row) => row.checkpoint === test.checkpoint);
-  const rows = ofTheBest.filter((row) => row.metric !== "rest_gap" && row.gain != null)
-    .map(({ metric, gain, gain_low, gain_high, verdict }) => ({ metric, gain, gain_low, gain_high, verdict }));
-  if (!rows.length) return null;
-  const drawn = rows.map((row) => ({ name: PARTS[row.metric] ?? row.metric, ...estimate(row, "gain"), colour: TONES[row.verdict] ?? INK, remark: row.verdict.replace("within ", "") }));
-  return figure("Gain on the test worlds", `${capital(test.checkpoint)} over the base, paired world by world, with 95% intervals.`,
-    rows, intervals(drawn, { ...asGain, width: 460, names: 104 }));
+  const gains = run.blocks.filter((block) => block.benchmark === "test-worlds").flatMap((block) => block.rows).filter((row) => row.gain != null);
+  const ofTheBest = gains.filter((row) => row.checkpoint === test.checkpoint && row.metric !== "rest_gap");
+  const ofChance = gains.filter((row) => row.checkpoint === RANDOM && row.metric === test.metric).slice(0, 1);
+  if (!ofTheBest.length) return null;
+  const rows = [...ofTheBest, ...ofChance].map(({ checkpoint, metric, gain, gain_low, gain_high, verdict }) => ({ checkpoint, metric, gain, gain_low, gain_high, verdict }));
+  const drawn = rows.map((row) => ({
+    ...(row.checkpoint === RANDOM ? { name: "Random choices", colour: GREY } : { name: PARTS[row.metric] ?? row.metric, colour: TONES[row.verdict] }),
+    ...estimate(row, "gain"),
+    remark: row.verdict.replace("within ", ""),
+  }));
+  return figure("Gain on the test worlds", `${capital(test.checkpoint)} over the base, paired world by world, with 95% intervals.${ofChance.length ? " Below it is what random choices gain, with no model." : ""}`,
+    rows, intervals(drawn, { ...asGain, names: 104 }));
 }
+
+function randomGain({ gain, interval }) {
+  return gain == null ? "" : `, a gain over the base of ${withInterval({ y: gain, low: interval?.[0], high: interval?.[1] }, asGain.show)}`;
+}
+
+const blockTable = (block) => [table(block.headings, block.cells, 2), meanings(block.rows.map((row) => row.metric))];
 
 function rewardSection() {
   const [validation, test] = [heldOut("validation"), heldOut("test")];
@@ -38,9 +50,9 @@ function rewardSection() {
     const colour = PART_COLOURS[Object.keys(PARTS).indexOf(metric)] ?? INK;
     const rows = validation.rows.filter((row) => row.metric === metric);
     const points = rows.map((row) => ({ x: numberOf(row.checkpoint), ...estimate(row, key) }));
-    const options = { ...byCheckpoint, width: 250, height: 190 };
+    const options = { ...byCheckpoint, height: 190 };
     if (key === "mean") {
-      const floor = run.floor ? [{ metric, checkpoint: "random engine", mean: run.floor[metric] }] : [];
+      const floor = run.floor ? [{ metric, checkpoint: RANDOM, mean: run.floor[metric] }] : [];
       const level = run.floor && { y: run.floor[metric] };
       return figure(name, "", [...rows, ...floor], lines([{ name, colour, points }], { ...options, level }));
     }
@@ -49,13 +61,13 @@ function rewardSection() {
   });
   return [
     quiet(`Means over ${counted(validation.rows[0].cases, "validation world")}, with 95% intervals. Life reward and its parts run from 0 to 1.`,
-      run.floor && " The dashed line is what random choices score.", " The best checkpoint is picked on these worlds, which flatters it."),
+      run.floor && ` The dashed line is what random choices score${randomGain(run.floor)}.`, " The best checkpoint is picked on these worlds, which flatters it."),
     box("grid four", panels("mean")),
     validation.rows.some((row) => row.difference != null) && [
       quiet("Every checkpoint lives the same worlds with the same luck, so judge a change by these paired differences from the base."),
       box("grid four", panels("difference")),
     ],
-    folded("As tables", [validation, test].map((block) => block && figure(block.title, "", block.rows, table(block.headings, block.cells, 2)))),
+    folded("As tables", [validation, test].map((block) => block && figure(block.title, "", block.rows, blockTable(block)))),
   ];
 }
 
@@ -71,7 +83,8 @@ function benchmarkSection() {
     }));
     const better = block.better[metric] === "neither" ? "" : `, where ${block.better[metric]} is better`;
     return figure(block.benchmark, `${metric}${better}. ${block.title.slice(block.benchmark.length + 2)}.`, block.rows,
-      intervals(rows, { show: (x) => grouped(x.toFixed(Math.abs(x) < 10 ? 3 : 1)) }), block.note && quiet(block.note), folded("All of its metrics", table(block.headings, block.cells, 2)));
+      intervals(rows, { show: (x) => grouped(x.toFixed(Math.abs(x) < 10 ? 3 : 1)) }), meanings([metric]), block.note && quiet(block.note),
+      folded("All of its metrics", blockTable(block)));
   };
   const paired = blocks.some((block) => block.rows.some((row) => row.verdict));
   return blocks.length > 0 && [
@@ -117,7 +130,7 @@ function trainingTable() {
     const { samples, steps, loss, kl, entropy } = at("train", iteration);
     return { iteration, life_reward_in_rollout: at("rollout", iteration).life_reward, [`agent-${UNIT}s`]: candidates, accepted, mean_advantage: advantage, samples, steps, loss, KL_to_the_base: kl, entropy };
   });
-  return rows.length > 0 && figure("What was trained on", "", rows, tableOf(rows));
+  return rows.length > 0 && figure("What was trained on", "KL to the base is drift: how far the model has moved, in nats per token.", rows, tableOf(rows));
 }
 
 function runSection() {

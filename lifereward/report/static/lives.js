@@ -1,30 +1,30 @@
-// Life stories, and futures side by side. Both are unpacked when they are asked for.
+// Life stories, which are unpacked when they are asked for.
 
 const WEEKS_SHOWN = inTown ? 5 : Math.min(run.settings["world.year"], 13);
 
-// Returns the section's content, and the function that turns to a resident.
+// Returns the section's content, and the function that turns to a resident, or to one of their weeks.
 async function storySection() {
   const kept = run.worlds.filter((world) => world.sheet != null && world.weeks.length);
   if (!kept.length) return [null, () => {}];
   const [controls, body] = [html("span", { class: "controls" }), box("body")];
   let residents, pages;
 
-  const drawLife = redrawing(body, async (world, sheet) => {
+  const drawLife = redrawing(body, async (world, sheet, opened) => {
     const [place, first] = [residents.select.selectedIndex, pages.firsts[pages.select.selectedIndex]];
     const name = sheet.residents[place];
     const weeks = world.weeks.filter(({ week }) => first <= week && week < first + WEEKS_SHOWN);
     const rows = sheet.weeks.map(({ week, scores }) => ({ resident: name, [UNIT]: week, ...Object.fromEntries(Object.keys(PARTS).map((part, i) => [part, scores[place]?.[i]])) }));
     const series = Object.entries(PARTS).map(([part, title], i) => ({ name: title, colour: PART_COLOURS[i], points: rows.map((row) => ({ x: row[UNIT], y: row[part] })) }));
-    const cards = weeks.map((week, i) => weekCard(name, week, rows.find((row) => row[UNIT] === week.week), !i && !inTown && weeks.length < 4));
+    const cards = weeks.map((week, i) => weekCard(name, week, rows.find((row) => row[UNIT] === week.week), opened ? week.week === opened : !i && !inTown && weeks.length < 4));
     return [
       omissions(world),
       figure(name, sheet.about[place] && `As the model was first told: “${sheet.about[place]}”`, rows,
-        rows.length > 1 && lines(series, { axis: UNIT, zero: true, width: 1060, height: 210 })),
+        rows.length > 1 && lines(series, { axis: UNIT, zero: true, height: 210 })),
       await Promise.all(cards),
     ];
   });
 
-  async function showWorld(name) {
+  async function showWorld(name, opened) {
     const world = kept[worlds.select.selectedIndex];
     const sheet = await unpack(world.sheet);
     if (world !== kept[worlds.select.selectedIndex]) return;
@@ -35,18 +35,19 @@ async function storySection() {
     residents = { ...picker("Resident", sheet.residents, redraw), names: sheet.residents };
     pages = { ...picker(`${capital(UNIT)}s`, titles, redraw), firsts };
     residents.select.selectedIndex = Math.max(0, sheet.residents.indexOf(wanted));
+    pages.select.selectedIndex = Math.max(0, firsts.findLastIndex((first) => first <= opened));
     fill(controls, residents.node, pages.node);
-    await redraw();
+    await drawLife(world, sheet, opened);
   }
   const worlds = picker("Lived in", kept.map((world) => world.name), () => showWorld());
   await showWorld();
 
-  async function openLife(worldName, name) {
+  async function openLife(worldName, name, week) {
     const place = kept.findIndex((world) => world.name === worldName);
     if (place < 0) return;
     worlds.select.selectedIndex = place;
-    await showWorld(name);
-    document.getElementById("lives").scrollIntoView();
+    await showWorld(name, week);
+    ((week && body.querySelector(".week[open]")) || document.getElementById("lives")).scrollIntoView();
   }
   const left = run.worlds.length - kept.length;
   return [[box("controls", worlds.node, controls), left > 0 && quiet(`This file leaves out ${counted(left, "world")} of the run.`), body], openLife];
@@ -67,38 +68,4 @@ async function weekCard(name, week, scores, open) {
     html("summary", {}, html("b", {}, `${capital(UNIT)} ${week.week}`), pastimeChips(events), html("span", { class: "quiet" }, state.filter(Boolean).join(" · ")),
       box("gist", events.filter(isGist).map((event) => eventLine(event, name)))),
     timeline(name, events));
-}
-
-async function futureSection() {
-  const trained = trainingTable();
-  if (!run.futures.length) return trained;
-  const forked = run.settings["accept.rule"] !== "advantage";
-  const [controls, body] = [html("span", { class: "controls" }), box("body")];
-  const showIteration = redrawing(controls, async () => {
-    const groups = await unpack(run.futures[iterations.select.selectedIndex].pack);
-    const draw = () => fill(body, futureFigure(groups[residents.select.selectedIndex], forked));
-    const residents = picker("Whose futures", groups.map(([best]) => best.resident), draw);
-    draw();
-    return residents.node;
-  });
-  const iterations = picker("Iteration", run.futures.map((each) => String(each.iteration)), showIteration);
-  await showIteration();
-  const how = forked
-    ? `The same ${UNIT}s, lived several times from the same start and with the same luck. An advantage is a score less the resident's own mean.`
-    : "A year is accepted if its advantage over the year before is in the top quarter.";
-  return [trained, quiet(`${how} These are from where the accepted advantage was largest, so they aren't typical.`), box("controls", iterations.node, controls), body];
-}
-
-function futureFigure(futures, forked) {
-  const rows = futures.map(({ version, told, end, ...decision }) => ({ ...decision, ...Object.fromEntries(Object.keys(PARTS).map((part, i) => [part, end[i]])) }));
-  const column = ({ resident, accepted, branch, week, weeks, score, advantage, end, told }) => {
-    const lived = told.map(([deeds, words]) => ({ week: deeds.week, events: eventsOf(resident, deeds, words) }));
-    return html("article", { class: accepted ? "future accepted" : "future" },
-      html("h4", {}, accepted ? "Accepted" : "Rejected", html("span", { class: "quiet" }, forked ? ` branch ${branch}` : ` ${resident}, ${UNIT}s ${week} to ${week + weeks - 1}`)),
-      html("p", {}, "Score ", html("b", {}, score.toFixed(3)), ", advantage ", html("b", {}, signed(advantage.toFixed(3)))),
-      quiet(Object.keys(PARTS).slice(1).map((part, i) => `${part} ${end[i + 1].toFixed(2)}`).join(" · ")),
-      lived.map(({ events }) => pastimeChips(events)),
-      box("told", lived.map((each) => [html("h5", {}, `${capital(UNIT)} ${each.week}`), timeline(resident, each.events)])));
-  };
-  return figure(`${futures[0].resident}'s futures`, `In ${futures[0].world}. The parts are those of life reward, at the end of the ${UNIT}s shown.`, rows, box("futures", futures.map(column)));
 }

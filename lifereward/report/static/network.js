@@ -1,7 +1,5 @@
 // The ties between residents, year by year.
 
-const WIDE = 720;
-
 // Springs along ties, repulsion between all, and a pull to the middle. `places` change in place.
 function settle(places, edges, rounds, heat) {
   const reach = 1 / Math.sqrt(places.length);
@@ -23,14 +21,31 @@ function settle(places, edges, rounds, heat) {
   }
 }
 
-function fitted(places, tall) {
+function fitted(places, wide, tall) {
   const along = (axis, size, margin) => {
     const values = places.map((place) => place[axis]);
     const [low, high] = [Math.min(...values), Math.max(...values)];
     return values.map((value) => margin + (size - 2 * margin) * (high - low > 1e-3 ? (value - low) / (high - low) : 0.5));
   };
-  const [xs, ys] = [along(0, WIDE, (WIDE - 1.25 * tall) / 2), along(1, tall, 34)];
+  const [xs, ys] = [along(0, wide, Math.max(34, (wide - 1.25 * tall) / 2)), along(1, tall, 34)];
   return xs.map((x, i) => [x, ys[i]]);
+}
+
+function drawNetwork(year, residents, edges, places, [wide, tall], openLife) {
+  const { network, wellbeing } = year;
+  const tied = new Set(edges.map(([a, b]) => `${a} ${b}`));
+  const community = new Map(network.communities.flatMap((names, i) => names.map((name) => [name, i])));
+  const size = Math.max(3, Math.min(16, 85 / Math.sqrt(residents.length)));
+  const tie = ([a, b, feeling]) =>
+    rule(...places[a], ...places[b], { class: tied.has(`${b} ${a}`) ? "tie" : "tie one-way", "stroke-width": 0.3 + feeling / 35 });
+  const resident = (name, i) => {
+    const reward = wellbeing.life_reward.residents[name];
+    const [[cx, cy], r] = [places[i], size * (0.45 + reward)];
+    return svg("g", { class: "resident", onclick: () => openLife(name) }, svg("title", {}, `${name}: life reward ${number(reward)}`),
+      svg("circle", { cx, cy, r, fill: community.has(name) ? COLOURS[community.get(name) % COLOURS.length] : "#d3d8de", stroke: "#fff" }),
+      residents.length <= wide / 6 && label(cx, cy + r + 10, "middle", shortened(name, 16), { class: residents.length > 40 ? "haloed small" : "haloed" }));
+  };
+  return canvas(wide, tall, `The ties in ${periodName(year)}`, edges.map(tie), residents.map(resident));
 }
 
 function networkFigure(society, openLife) {
@@ -46,23 +61,10 @@ function networkFigure(society, openLife) {
   const tall = few ? 270 : 520;
   const [drawing, facts, shown] = [box("drawing"), box("facts"), html("output")];
   function draw(year) {
-    const { network, wellbeing } = year;
+    const { network } = year;
     const [edges, moved] = [edgesOf(year), [...home]];
     settle(moved, edges, rounds / 2, 0.06);
-    const places = fitted(moved, tall);
-    const tied = new Set(edges.map(([a, b]) => `${a} ${b}`));
-    const community = new Map(network.communities.flatMap((names, i) => names.map((name) => [name, i])));
-    const size = Math.max(3, Math.min(16, 85 / Math.sqrt(residents.length)));
-    const tie = ([a, b, feeling]) =>
-      rule(...places[a], ...places[b], { class: tied.has(`${b} ${a}`) ? "tie" : "tie one-way", "stroke-width": 0.3 + feeling / 35 });
-    const resident = (name, i) => {
-      const reward = wellbeing.life_reward.residents[name];
-      const [[cx, cy], r] = [places[i], size * (0.45 + reward)];
-      return svg("g", { class: "resident", onclick: () => openLife(name) }, svg("title", {}, `${name}: life reward ${number(reward)}`),
-        svg("circle", { cx, cy, r, fill: community.has(name) ? COLOURS[community.get(name) % COLOURS.length] : "#d3d8de", stroke: "#fff" }),
-        residents.length <= 120 && label(cx, cy + r + 10, "middle", shortened(name, 16), { class: residents.length > 40 ? "haloed small" : "haloed" }));
-    };
-    fill(drawing, canvas(WIDE, tall, `The ties in ${periodName(year)}`, edges.map(tie), residents.map(resident)));
+    fill(drawing, atAnyWidth((wide) => drawNetwork(year, residents, edges, fitted(moved, wide, tall), [wide, tall], openLife)));
     fill(facts, tiles([
       ["ties", edges.length], ["of them returned", percent(network.reciprocity) || "none"], ["communities", network.communities.length],
       ["without a tie", network.isolated.length], ["clustering", network.clustering ?? "none"], ["modularity", network.modularity ?? "none"],

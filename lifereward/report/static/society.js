@@ -9,12 +9,13 @@ async function societySection(openLife) {
   const body = box("body");
   const draw = redrawing(body, async () => {
     const { name, pack } = kept[worlds.select.selectedIndex];
-    const sheet = run.worlds.find((world) => world.name === name)?.sheet;
+    const { sheet, weeks = [] } = run.worlds.find((world) => world.name === name) ?? {};
+    const openHere = (...whose) => openLife(name, ...whose);
     const [society, lived] = await Promise.all([unpack(pack), sheet != null && unpack(sheet)]);
     return [
-      networkFigure(society, (resident) => openLife(name, resident)),
+      networkFigure(society, openHere),
       society.years.length > 1 && yearCharts(society.years, lived),
-      box("grid two", episodeTable(society, "alliances"), episodeTable(society, "disputes"), totalsTable(society), mobilityTable(society.years.at(-1))),
+      box("grid two", ["alliances", "disputes"].map((sort) => episodeFigure(society, sort, weeks, openHere)), totalsTable(society), mobilityTable(society.years.at(-1))),
       yearTable(society.years),
     ];
   });
@@ -65,11 +66,6 @@ function pastimesByYear(years, weeks) {
   return figure("How the time was spent, over the years", partly, data, stacked(kinds, rows));
 }
 
-function episodeTable(society, sort) {
-  const rows = society[sort].map(({ kind, people, start, end, ending }) => ({ kind, people: people.join(" and "), ending, [`from_${UNIT}`]: start ?? "before", to: end }));
-  return rows.length > 0 && figure(`The longest ${sort}`, "", rows, tableOf(rows, 3));
-}
-
 function totalsTable({ totals }) {
   const rows = Object.values(totals).flatMap(Object.entries).filter(([, { count }]) => count).map(([kind, { count, rate, endings = {} }]) => ({
     kind, endings: Object.entries(endings).filter(([, n]) => n).map(([ending, n]) => `${ending} ${n}`).join(", "), count, [`per_agent-${UNIT}`]: rate,
@@ -106,7 +102,7 @@ function newsSection() {
     const came = gathering && ` At ${gathering.place} on day ${gathering.day} were ${gathering.came_knowing.length} of the ${gathering.knew} who had been told, and ${gathering.came.length - gathering.came_knowing.length} who hadn't.`;
     const caption = `${known_by} of ${residents} know of it (at first: ${holders.join(", ") || "nobody"}). It was told ${counted(tellings, "time")}, and ${tellings_in_words} of those times the words mention it.${came ?? ""}`;
     return figure(capital(name), caption, heard,
-      lines([{ name: "residents who know", points }], { axis: "hours since the first midnight", steps: [3, 6, 12, 24, 48, 120, 240], zero: true, width: 500, height: 220, level: { y: residents, name: "everyone" } }),
+      lines([{ name: "residents who know", points }], { axis: "hours since the first midnight", steps: [3, 6, 12, 24, 48, 120, 240], zero: true, height: 220, level: { y: residents, name: "everyone" } }),
       heard.length > 0 && folded("Who heard it from whom", table(["when", "resident", "from", "words"], heard.map((h) => [`day ${h.day}, ${h.time}`, h.resident, h.from, h.words]), 4)));
   };
   return [

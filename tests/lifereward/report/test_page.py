@@ -23,11 +23,14 @@ def write_runs(folder, trained, by_turn):
         "world.year=2",
         "world.messages=3",
         "world.encounters=1",
+        "world.talk_turns=8",
     ]
     succeed("simulate", *NO_MODEL, *years, "policy.context=4096", "--out", folder / "years")
     town = [*hamlet_settings(folder), "world.weeks=1", "wandb.mode=disabled"]
     succeed("simulate", "--config", "party", *town, "--out", folder / "town")
-    succeed("eval", "--bench=negotiation", "--limit=4", *NO_MODEL, "--out", folder / "eval")
+    succeed(
+        "eval", "--bench=negotiation,foresight", "--limit=4", *NO_MODEL, "--out", folder / "eval"
+    )
 
     unfinished = shutil.copytree(folder / "years", folder / "<b>unfinished")
     for gone in ("metrics.jsonl", "**/analysis.json", "**/tree.json", "**/*-week-00[2-6].jsonl"):
@@ -104,7 +107,67 @@ def test_a_trained_run_shows_its_verdict_first_and_saves_its_figures(opened, run
     decisions = rows(runs / "trained/iteration-1/decisions.jsonl")
     best = max((d for d in decisions if d["accepted"]), key=lambda d: d["advantage"])
     expect(page.locator(".future.accepted")).to_contain_text(f"Score {best['score']:.3f}")
-    expect(page.locator(".future:not(.accepted)")).to_have_count(2)
+    uses = [
+        "Accepted, and trained on",
+        "Rejected, and not trained on",
+        "Rejected, and trained against",
+    ]
+    expect(page.locator(".future h4")).to_have_text(uses)
+    expect(page.locator(".won")).to_contain_text("the accepted one's score is +")
+    expect(page.locator(".accepted .untrained").last).to_contain_text("diary · not trained on")
+
+
+def test_gains_agree_with_differences_and_with_the_result_for_chance_too(opened, runs):
+    page, result = opened("trained"), json.loads((runs / "trained/result.json").read_text())
+    test, chance = result["test"], saved(page, "Gain on the test worlds")[-1]
+    assert chance["checkpoint"] == "random engine"
+    ratio = test["random"]["life_reward"] / test["base"]["life_reward"]
+    assert float(chance["gain"]) == pytest.approx(ratio - 1)
+    shown = f"{result['validation'][0]['gain']:+z.1%}".replace("-", "\N{MINUS SIGN}")
+    expect(page.locator("#reward")).to_contain_text(f"a gain over the base of {shown}")
+    for row in saved(page, "Life reward")[:-1]:
+        assert 0 <= float(row["mean_low"]) < float(row["mean_high"]) <= 1
+    for row in saved(page, "Life reward: change")[1:]:
+        for end in ("low", "high"):
+            assert float(row[f"gain_{end}"]) * float(row[f"difference_{end}"]) > 0
+
+
+def test_metrics_are_explained(opened):
+    page = opened("eval")
+    for metric in ("payoff", "above_chance"):
+        expect(page.get_by_text(f"{metric} is ").first).to_be_visible()
+
+
+@pytest.mark.parametrize("name", ["trained", "years", "town", "eval"])
+def test_on_a_phone_every_label_can_be_read(opened, name):
+    page = opened(name)
+    page.set_viewport_size({"width": 390, "height": 800})
+    smallest = """Math.min(...[...document.querySelectorAll("svg text")].map(
+        (text) => parseFloat(getComputedStyle(text).fontSize) * text.getScreenCTM().a))"""
+    page.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))")
+    assert 10.9 < page.evaluate(smallest) < 12.1
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_every_episode_is_saved_and_leads_to_its_events(opened, runs):
+    page, iteration = opened("years"), runs / "years/iteration-1"
+    world = rows(iteration / "analysis.json")[0]["worlds"]["world-1"]
+    assert len(saved(page, "All disputes")) == len(world["disputes"]) > 12
+    disputes = page.locator("figure", has_text="All disputes")
+    while (more := disputes.get_by_role("button", name="Show more")).count():
+        more.click()
+    expect(disputes.locator(".episode")).to_have_count(len(world["disputes"]))
+
+    quarrel = [each for each in world["disputes"] if each["kind"] == "quarrel"][-1]
+    (offender, offended), week = quarrel["people"], quarrel["start"]
+    title = f"{offender} and {offended} quarrel, from week {week}"
+    episode = disputes.locator(".episode", has_text=title).first
+    episode.locator("summary").click()
+    expect(episode.locator(".cited").first).to_contain_text(f"{offender} and {offended} fall out.")
+    episode.get_by_role("button").first.click()
+    expect(page.locator("#lives h3")).to_have_text(offender)
+    expect(page.locator(".week[open] summary b").first).to_have_text(f"Week {week}")
+    expect(page.locator(".week[open]")).to_be_in_viewport()
 
 
 def test_any_turn_shows_its_options_their_values_and_the_trained_choice(opened, runs):

@@ -82,6 +82,34 @@ def test_futures_are_the_decisions_with_their_own_branches_lives(finished):
         assert candidate["end"][0] == round(candidate["score"], 3)
 
 
+def test_futures_mark_just_the_replies_that_have_labels(finished):
+    findings, packs = unpacked(finished / "report.html")
+    samples = rows(finished / "iteration-1/samples.jsonl")
+    accepted, passed_over, against = packs[findings["futures"][1]["pack"]][0]
+    assert accepted["weight"] > passed_over["weight"] == 0 > against["weight"]
+    assert not passed_over["told"][0]["replies"]
+    for future in (accepted, against):
+        whose = future["branch"], future["resident"]
+        own = [sample for sample in samples if (sample["branch"], sample["resident"]) == whose]
+        labelled = [turn["key"][3] for sample in own for turn in sample["turns"]]
+        replies = future["told"][0]["replies"]
+        assert [reply["kind"] for reply in replies if reply["trained"]] == labelled
+        assert [reply["trained"] for reply in replies if reply["kind"] == "diary"] == [False]
+
+
+def test_with_a_look_ahead_the_parts_are_those_that_were_scored(cli, tmp_path):
+    forks = ["world.weeks=1", "fork.window=1", "fork.lookahead=2", "fork.branches=2"]
+    settings = [*SOCIETY, *forks, "accept.rule=random", "fork.worlds=1"]
+    assert cli("simulate", "--fork", *settings, "--out", "run").code == 0
+    assert cli("score", "run").code == 0
+    findings, packs = unpacked(tmp_path / "run/report.html")
+    (iteration,) = findings["futures"]
+    assert iteration["blind"] and not iteration["trained"]
+    for future in packs[iteration["pack"]][0]:
+        assert future["end"][0] == round(future["score"], 3)
+        assert [week["lookahead"] for week in future["told"]] == [False, True, True]
+
+
 def test_an_accepted_year_stands_beside_the_same_residents_worst_but_not_the_first():
     years = [("Ann", 1, True), ("Bo", 3, True), ("Bo", 2, False), ("Bo", 4, False)]
     years += [("Bo", 1, False), ("Ann", 2, False)]
@@ -102,7 +130,7 @@ def test_without_forks_an_accepted_year_stands_beside_a_rejected_one(cli, tmp_pa
     ((best, worst),) = packs[findings["futures"][0]["pack"]]
     assert (best["accepted"], worst["accepted"]) == (True, False)
     assert 1 not in (best["week"], worst["week"])
-    assert [candidate["told"][0][0]["week"] for candidate in (best, worst)] == [
+    assert [candidate["told"][0]["deeds"]["week"] for candidate in (best, worst)] == [
         best["week"],
         worst["week"],
     ]
@@ -128,7 +156,7 @@ def test_damaged_files_are_named_and_the_rest_is_shown(cli, finished):
     findings, _ = unpacked(finished / "report.html")
     named = {text.partition(": ")[0].rpartition("/")[2] for text in findings["unread"]}
     assert named == {week.name, "analysis.json", "result.json"}
-    assert findings["verdict"]["headline"].startswith("No verdict")
+    assert findings["verdict"]["headline"] == "No verdict: result.json is damaged."
     assert [society["name"] for society in findings["societies"]] == ["rollout 2, world-1"]
     assert [each["iteration"] for each in findings["futures"]] == [1]
 
