@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -171,3 +173,9 @@ class Mine(CreditRule):
     assert cli(*BY_CHANCE, *FORKED, "--out", "run").code == 0
     refusal = cli("score", "run", f"accept.rule={plugin(tmp_path, source)}").refusal
     assert refusal.startswith("accept.rule") and cause in refusal
+
+
+def test_a_plug_in_waits_for_torch_only_if_it_asks_for_a_batch():
+    loaded = "print('torch' in sys.modules)"
+    script = f"import sys, lifereward.plugins as p; {loaded}; p.Batch; {loaded}"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\nTrue\n"

@@ -124,7 +124,7 @@ def _marked(conversation: Conversation, samples: Sequence[_Sample]) -> list[dict
         turns = [turn for turn in conversation.turns if turn.segment == segment]
         ids = [token for turn in turns for span in turn.spans for token in span.ids]
         own = (each for each in samples if each["input_ids"] == ids[: len(each["input_ids"])])
-        labels = next((sample["labels"] for sample in own), [])
+        labels: list[int] = next((sample["labels"] for sample in own), [])
         start = 0
         for turn in turns:
             stop = start + sum(len(span.ids) for span in turn.spans)

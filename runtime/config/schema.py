@@ -119,6 +119,9 @@ def faults_in(schema: type[BaseModel], failure: ValidationError) -> list[Fault]:
             problem = "is missing."
         elif error["type"] == "value_error":
             problem = str(error["ctx"]["error"])
+        elif error["type"] == "too_long" and isinstance(error["input"], str):
+            length, most = len(error["input"]), error["ctx"]["max_length"]
+            problem = f"has {length:,} characters, and can have at most {most:,}."
         elif error["type"] == "model_type":
             problem = f"is a section and takes keys, not {_shown(error['input'])}."
         elif error["type"] == "tuple_type":

@@ -1,27 +1,32 @@
 """Finds the imported personas who may be related, so that they never become partners."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from sim.authoring.directory import Directory
 from sim.authoring.relations import speaks_of_kin
+from sim.worlds.names import spelling
 
 _Persona = dict[str, Any]
 _LARGEST_FAMILY = 200  # more who share a surname are a people, or a numbering, and not a family
 
 
-def add_likely_kin(personas: dict[str, _Persona], directory: Directory) -> list[str]:
+def add_likely_kin(
+    personas: dict[str, _Persona], directory: Directory, absent_relatives: Mapping[str, list[str]]
+) -> list[str]:
     """Sets `never_partners` to whoever else may be kin. Returns the names of those who got any.
 
     Those are the relatives of relatives and partners, anyone named in a sentence about family, and
-    anyone of the same surname. A partner that the sheet gives stays one.
+    anyone of the same surname. A partner that the sheet gives stays one. Relatives who aren't in
+    the sheet link those who are, as a father does his children.
     """
     import networkx as nx  # slow to import
 
     links: nx.Graph[str] = nx.Graph()
     for name, persona in personas.items():
         relatives = (*persona["family"], *_described_as_kin(persona, directory))
+        links.add_edges_from((name, spelling(absent)) for absent in absent_relatives[name])
         links.add_edges_from((name, relative) for relative in relatives)
         if persona["partner"]:  # who may be the other parent of their children
             links.add_edge(name, persona["partner"])
@@ -30,12 +35,12 @@ def add_likely_kin(personas: dict[str, _Persona], directory: Directory) -> list[
     likely = {name: set(links.adj.get(name, ())) for name in personas}
     for family in families:
         if len(family) <= _LARGEST_FAMILY:
-            for name in family:
+            for name in family & personas.keys():
                 likely[name] |= family
 
     changed = []
     for name, persona in personas.items():
-        added = likely[name] - {name, persona["partner"], *persona["family"]}
+        added = (likely[name] & personas.keys()) - {name, persona["partner"], *persona["family"]}
         if added:
             persona["never_partners"] = sorted(added)
             changed.append(name)

@@ -55,10 +55,10 @@ class _Records:
     def _in_folder(self) -> Iterator[tuple[str, dict[str, Any]]]:
         for path in sorted(self._source.glob("[!.]*")):
             is_readable = path.is_file() and path.suffix.lower() in _OF_RECORDS
-            if not is_readable or (path.suffix.lower() == ".png" and card_in_png(path) is None):
+            records = list(self._in_file(path)) if is_readable else []
+            if not records:
                 self._left_out.append(path.name)
-                continue
-            for name, record in self._in_file(path):
+            for name, record in records:
                 yield f"{path.name}, {name}", record
 
     def _in_file(self, path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -89,6 +89,8 @@ class _Records:
         if suffix == ".json":
             data = parse_json(read_text(path), str(path))
         elif (data := card_in_png(path)) is None:
+            if path != self._source:  # a folder may hold plain pictures too
+                return []
             raise BadInput(f"{path}: holds no character card. Export the card again.")
         return [(f"entry {n}", entry) for n, entry in enumerate(self._as_list(data), 1)]
 

@@ -1,6 +1,7 @@
 """Reads the cells of a persona sheet by field, and collects what is wrong with them."""
 
 import ast
+import csv
 import re
 import unicodedata
 from collections import defaultdict
@@ -17,6 +18,7 @@ from sim.authoring.checks import some
 from sim.authoring.drafts import one_line, refusal, sentences
 from sim.authoring.relations import relation_in
 from sim.authoring.roster_files import read_personas
+from sim.worlds.names import LONGEST_NAME
 
 # For each field, the headings that its column may have.
 _HEADINGS = {
@@ -63,6 +65,7 @@ _NOT_FOR_PROMPTS = re.compile(
     r"|index|no|number|row|unnamed \d+"
 )
 _LONGEST_LITERAL = 10_000  # characters
+_LONGEST_CELL = csv.field_size_limit()  # so that a sheet gives the same in every format
 
 
 def _fields_by_heading() -> dict[str, str]:
@@ -121,6 +124,7 @@ class RosterTable:
         self._noted: dict[str, list[str]] = defaultdict(list)
         self._private = [column for column in self._columns[None] if self._is_private(column)]
         self._check_layout()
+        self._refuse_long_cells()
         self.rows = [row for row in self._sheet.rows if not self._is_total(row)]
 
     def where(self, row: int) -> str:
@@ -240,6 +244,17 @@ class RosterTable:
     def _is_total(self, row: int) -> bool:
         summed = re.fullmatch(r"(?i)(grand )?(totals?|sum|average):?", self.text(row, "name"))
         return bool(summed) and not self.text(row, "about")
+
+    def _refuse_long_cells(self) -> None:
+        """Refuses what is too long before any of it is read for its meaning, which takes time."""
+        names = {*self._columns["name"], *self._columns["surname"]}
+        for row, cells in self._sheet.rows.items():
+            for column, cell in enumerate(cells[: len(self._sheet.header)]):
+                if len(cell) > _LONGEST_CELL:
+                    most = LONGEST_NAME if column in names else _LONGEST_CELL
+                    problem = f"has {len(cell):,} characters, and can have at most {most:,}."
+                    self.add_fault(row, "", problem, column)
+                    self.refuse_faults()
 
     def _check_layout(self) -> None:
         header = self._sheet.header

@@ -50,7 +50,11 @@ def add_ties(table: RosterTable, personas: dict[int, dict[str, Any]]) -> None:
             persona["about"] = sentences(persona["about"], *remarks)
     for persona in personas.values():
         _make_mutual(persona, by_name)
-    for name in add_likely_kin(by_name, directory):
+    absent = {
+        persona["name"]: list(_absent_relatives(table, row, directory))
+        for row, persona in personas.items()
+    }
+    for name in add_likely_kin(by_name, directory, absent):
         table.note("Given `never_partners`, who may be their kin", name)
 
 
@@ -72,6 +76,15 @@ def _bonds_in(table: RosterTable, row: int, field: str, directory: Directory) ->
                     yield _bond(called[0], item, field)
                 except ValueError as error:
                     table.add_fault(row, field, str(error))
+
+
+def _absent_relatives(table: RosterTable, row: int, directory: Directory) -> Iterator[str]:
+    """Yields the names of a row's relatives who aren't in the sheet."""
+    for field in _FIELDS:
+        for item in table.items(row, field, directory.has):
+            if field == "family" or relation_in(item.remark).kin:
+                names = _names_in(item.name, directory)
+                yield from (n for n in names if not (directory.called(n) or n[0].islower()))
 
 
 def _names_in(text: str, directory: Directory) -> list[str]:

@@ -159,3 +159,14 @@ def test_a_folder_of_cards_is_imported_and_lived_in(cli):
 def test_a_fault_is_named_by_its_place(tmp_path, name, text, cause):
     with pytest.raises(BadInput, match=f"{name}.*{cause}"):
         read(tmp_path, name, text)
+
+
+@pytest.mark.parametrize(
+    ("key", "length", "most"),
+    [("name", 61, "60"), ("name", 10**6, "60"), ("description", 10**6, "131,072")],
+)
+def test_a_cell_past_its_limit_is_refused_by_its_length(tmp_path, key, length, most):
+    (tmp_path / "cast.json").write_text(json.dumps([BO, ANN | {key: "A" * length}]))
+    cause = f"entry 2, column '{key}': has {length:,} characters, and can have at most {most}."
+    with pytest.raises(BadInput, match=cause):
+        read_roster(tmp_path / "cast.json")

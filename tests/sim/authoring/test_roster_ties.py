@@ -104,3 +104,9 @@ def test_whoever_may_be_kin_is_never_a_partner_unless_given_as_one(tmp_path):
 )
 def test_kin_are_found_by_surname_and_in_chinese(tmp_path, name, about, other):
     assert read(tmp_path, [name, about, ""], [other, "B", ""])[name].never_partners == (other,)
+
+
+def test_a_father_who_is_not_in_the_sheet_links_his_children(tmp_path):
+    rows = [["Ann", "A", "Olaf (father)"], ["Bo", "B", "OLAF (father)"], ["Cy", "C", "Olaf"]]
+    barred = {name: persona.never_partners for name, persona in read(tmp_path, *rows).items()}
+    assert barred == {"Ann": ("Bo",), "Bo": ("Ann",), "Cy": ()}
