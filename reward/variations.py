@@ -7,6 +7,7 @@ from reward.screening import trainable_turns, words_heard
 from reward.settings import AcceptSettings
 from runtime.llm.conversation import Turn
 from runtime.seeds import derive, shuffled, uniform
+from sim.mind import is_in_scene
 from sim.record import Week
 from sim.siblings import Change
 from sim.stand_in import choices_made
@@ -64,13 +65,44 @@ def changes_to_try(
     return changes
 
 
-def sibling_changes(week: Week, settings: AcceptSettings, seed: int) -> list[Change]:
-    """Returns the changes for which the models are to sample siblings, before any screening."""
+def sibling_changes(
+    week: Week, settings: AcceptSettings, seed: int, only_scenes: bool = False
+) -> list[Change]:
+    """Returns the changes for which the models are to sample siblings, before any screening.
+
+    With `only_scenes`, half the budget is left for the other turns, which need no model.
+    """
     sound = {
         name: trainable_turns(life.thread, words_heard(life), labels="judged")[0]
         for name, life in week.lives.items()
     }
+    if only_scenes:
+        sound = _where(week, sound, in_scene=True)
+        settings = settings.model_copy(update={"replays": settings.replays // 2})
     return changes_to_try(week, sound, settings, siblings=True, seed=seed)
+
+
+def changes_beside_scenes(
+    week: Week,
+    sound_turns: Mapping[str, Sequence[int]],
+    settings: AcceptSettings,
+    siblings: int,
+    seed: int,
+) -> list[Change]:
+    """Returns changes to the turns outside scenes, within what so many siblings have left."""
+    rest = settings.model_copy(update={"replays": settings.replays - siblings})
+    outside = _where(week, sound_turns, in_scene=False)
+    return changes_to_try(week, outside, rest, siblings=False, seed=seed)
+
+
+def _where(
+    week: Week, numbers: Mapping[str, Sequence[int]], in_scene: bool
+) -> dict[str, list[int]]:
+    """Returns the numbers of those turns that are in a scene, or of those that aren't."""
+    return {
+        name: [n for n in own if is_in_scene(week.lives[name].thread.turns[n].key) == in_scene]
+        for name, own in numbers.items()
+    }
 
 
 def _replies(turn: Turn, siblings: int | None, seed: int) -> Sequence[str | None]:

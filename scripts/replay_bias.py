@@ -69,6 +69,8 @@ async def measure(folder: RunFolder, iteration: int, turns: int) -> list[Lead]:
         return Lead(key.kind, best["value"] - worst["value"], high - low)
 
     policy = settings.policy.with_adapter(checkpoint_adapter(settings, folder, iteration - 1))
+    if settings.world.scenes:
+        raise SystemExit("This run has scenes, whose turns are valued with the models already.")
     async with running(policy, settings.referee.role(settings.policy)) as roles:
         environment = Environment.of(settings.environment).with_models(*roles)
         return await together(lead(sample, turn) for sample, turn in drawn)

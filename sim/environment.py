@@ -11,11 +11,12 @@ from functools import cached_property
 from typing import Any, Self
 
 from runtime.engines.random_engine import random_role
+from runtime.llm.conversation import Conversation, Turn
 from runtime.llm.roles import Role
 from sim.memory.recollection import Faculties
 from sim.memory.stream import Stream
 from sim.policies import Changes, ModelPolicy, Policy, ReplayPolicy
-from sim.record import Node, Week
+from sim.record import Node, Trajectory, Week
 from sim.referees.catalogue import load_referee
 from sim.referees.rules import Referee
 from sim.settings import EnvironmentSettings
@@ -74,12 +75,20 @@ class Environment:
             policy=ModelPolicy(chance),
             referee_class=referee_class,
             referee_policy=ModelPolicy(chance) if settings.referee.has_model else None,
+            partner_policy=ModelPolicy(chance) if settings.world.has_partner else None,
         )
         return cls(settings, society, chance.share(settings.world.agents), referee_digest)
 
-    def with_models(self, policy: Role, referee: Role | None = None) -> Self:
-        """Has `policy` play every resident. `referee` is for a referee that has a model."""
+    def with_models(
+        self, policy: Role, referee: Role | None = None, partner: Role | None = None
+    ) -> Self:
+        """Has `policy` play every resident. `referee` is for a referee that has a model.
+
+        `partner` is the base, for scenes. It can be left out while that is the policy too.
+        """
         seated = self._with(policy=ModelPolicy(policy), policies={})
+        if self.settings.world.has_partner:
+            seated = seated._with(partner_policy=ModelPolicy(partner or policy))
         if referee:
             seated = seated._with(referee_policy=ModelPolicy(referee))
         return replace(seated, engine_share=policy.share(self.settings.world.agents))
@@ -94,7 +103,7 @@ class Environment:
     def replaying(
         self, week: Week, changes: Changes | None = None, stand_in: StandIn | None = None
     ) -> Self:
-        """Takes the residents' and the referee's replies from `week`, apart from `changes`.
+        """Takes every reply from `week`, apart from `changes` to the residents' own.
 
         From the state in which that week began, a step then gives the same week, or shows what
         would have come of the changes.
@@ -102,6 +111,9 @@ class Environment:
         conversations = {name: [life.thread] for name, life in week.lives.items()}
         policy = ReplayPolicy(conversations, changes or {}, stand_in)
         replayed = self._with(policy=policy, policies={})
+        if self.society.partner_policy:
+            by_partner = {name: life.by_partner for name, life in week.lives.items()}
+            replayed = replayed._with(partner_policy=ReplayPolicy(by_partner, {}))
         if self.society.referee_policy is None:
             return replayed
         rulings = {name: life.rulings for name, life in week.lives.items()}
@@ -113,8 +125,13 @@ class Environment:
 
     @property
     def judges_words(self) -> bool:
-        """Whether a changed reply needs new words or a new grade, which the record lacks."""
+        """Whether any changed reply needs new words or a new grade, which the record lacks."""
         return self.society.referee_policy is not None or self.society.referee_class.reads_words
+
+    @property
+    def needs_siblings(self) -> bool:
+        """Whether some changes need the models. In a scene, the other role has to react."""
+        return self.judges_words or self.settings.world.scenes > 0
 
     async def sibling(
         self, cast: Cast, week: Week, before: WorldState, change: Change, reacts: bool = False
@@ -124,22 +141,30 @@ class Environment:
         If they `react`, they answer all that follows from it, as in a real fork.
         """
 
-        def seated(policy: Policy | None, judges: bool) -> SiblingPolicy:
+        def seated(
+            policy: Policy | None, of: Callable[[Trajectory], Iterable[Conversation]], learns: bool
+        ) -> SiblingPolicy | None:
+            if policy is None:
+                return None
             assert isinstance(policy, ModelPolicy), "siblings come from the models"
             recorded = {
                 (name, turn.key): turn
                 for name, life in week.lives.items()
-                for conversation in (life.rulings if judges else [life.thread])
+                for conversation in of(life)
                 for turn in conversation.turns
             }
-            return SiblingPolicy(policy.role, recorded, change, judges, reacts)
+            return SiblingPolicy(policy.role, recorded, change, learns, reacts)
+
+        def new_turns(policy: SiblingPolicy | None) -> dict[str, list[Turn]]:
+            return policy.new_turns if policy else {}
 
         society = self.society
-        residents = seated(society.policy, judges=False)
-        referee = seated(society.referee_policy, judges=True) if society.referee_policy else None
-        await self._with(policy=residents, referee_policy=referee).step(cast, week.node, before)
-        rulings = referee.new_turns if referee else {}
-        return Sibling(change.resident, change.key, residents.new_turns, rulings)
+        residents = seated(society.policy, lambda life: [life.thread], learns=True)
+        referee = seated(society.referee_policy, lambda life: life.rulings, learns=False)
+        partner = seated(society.partner_policy, lambda life: life.by_partner, learns=False)
+        changed = self._with(policy=residents, referee_policy=referee, partner_policy=partner)
+        await changed.step(cast, week.node, before)
+        return Sibling(change.resident, change.key, *map(new_turns, (residents, referee, partner)))
 
     async def step(
         self,

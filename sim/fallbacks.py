@@ -12,7 +12,8 @@ def why_unsound(week: Week, settings: EnvironmentSettings) -> str:
     """Returns why the week mustn't be scored, trained on or continued, or "" if it may."""
     budget = settings.policy.failure_budget
     lives = week.lives.values()
-    everybody = [turn for life in lives for turn in life.thread.turns]
+    conversations = (each for life in lives for each in (life.thread, *life.by_partner))
+    everybody = [turn for conversation in conversations for turn in conversation.turns]
     for turns in (everybody, *(life.thread.turns for life in lives)):
         if over_budget(_failures(turns), len(turns), budget):
             return _described("policy", turns, budget)

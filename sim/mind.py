@@ -18,6 +18,12 @@ V = TypeVar("V")
 _STARTS = {"goal_words": "I want", "outlook": "I"}
 # Choices on which no state that is scored depends.
 _UNJUDGED = ("note_subject", "town_object", "town_state")
+SCENE = "scene"  # in a turn's key, it is followed by the number of the week's round
+
+
+def is_in_scene(key: TurnKey | None) -> bool:
+    """Returns whether a turn belongs to one of `world.scenes`."""
+    return key is not None and key.scene.startswith(f"{SCENE} ")
 
 
 @dataclass(frozen=True)

@@ -54,10 +54,12 @@ class Trajectory:
     ] = ()  # a model referee's, on the scenes that this resident led
     memory: Growth = field(default_factory=Growth)  # what the week did to their stream
     readings: tuple[Reading, ...] = ()  # for the town's page
+    # The scenes in which the partner played this resident, in the policy's place.
+    by_partner: tuple[Conversation, ...] = ()
 
     @property
     def usage(self) -> Usage:
-        conversations = (self.thread, *self.rulings)
+        conversations = (self.thread, *self.rulings, *self.by_partner)
         turns = (turn for conversation in conversations for turn in conversation.turns)
         return sum((turn.usage for turn in turns), Usage())
 
@@ -118,7 +120,7 @@ class Week:
     def without_conversations(self) -> "Week":
         """Returns the week without what was asked and said, which is large and no reward reads."""
         lives = {
-            name: replace(life, thread=Conversation(""), rulings=())
+            name: replace(life, thread=Conversation(""), rulings=(), by_partner=())
             for name, life in self.lives.items()
         }
         return Week(self.node, lives)
@@ -126,7 +128,7 @@ class Week:
 
 _NODE, _TRAJECTORY = TypeAdapter(Node), TypeAdapter(Trajectory)
 # What went on in minds and not in the world, and what only the town's page reads.
-_INNER = {"thread", "rulings", "memory", "readings"}
+_INNER = {"thread", "rulings", "by_partner", "memory", "readings"}
 
 
 def week_rows(week: Week, conversations: bool = True) -> Iterator[dict[str, Any]]:

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from configs.paths import WORLDS
 from runtime.config.plugins import is_plugin, shipped_or_plugin
-from runtime.config.resuming import MAY_MOVE
+from runtime.config.resuming import MAY_MOVE, Added
 from runtime.config.schema import Strict
 from runtime.config.settings import FullPath, OptionalRole, RoleSettings
 from sim.memory.settings import MindSettings
@@ -22,6 +22,7 @@ def _shipped_or_full_path(name: str) -> str:
 
 
 WorldName = Annotated[str, AfterValidator(_shipped_or_full_path)]
+WITHOUT_SCENES = {"scenes": 0, "scene_kinds": (), "partner": "base"}  # all their keys of `world`
 
 
 class WorldSettings(Strict):
@@ -42,12 +43,28 @@ class WorldSettings(Strict):
     public_events: int = Field(0, ge=0, le=10)
     encounters: float = Field(0, ge=0, le=1)
     dealings: bool = False
+    scenes: Annotated[int, Added(0)] = Field(0, ge=0, le=7)
+    scene_kinds: Annotated[tuple[str, ...], Added([])] = ()
+    partner: Annotated[Literal["base", "self"], Added("base")] = "base"
     possessions: int = Field(0, ge=0)
     talk_turns: int = Field(2, ge=1)
     sentences: int = Field(1, ge=0, le=8)
     diaries: int = Field(2, ge=1)
     notes: int = Field(0, ge=0)
     prompts: Annotated[FullPath | None, MAY_MOVE] = None
+
+    @property
+    def has_partner(self) -> bool:
+        """Whether the base, and not the policy, plays one role of each scene."""
+        return self.scenes > 0 and self.partner == "base"
+
+    @model_validator(mode="after")
+    def _scenes_can_be_played(self) -> Self:
+        if self.scenes and self.clock == "town":
+            raise ValueError("scenes are played only on the weekly clock. Set world.scenes=0.")
+        if self.scene_kinds and not self.scenes:
+            raise ValueError("scene_kinds needs scenes to pick from. Set world.scenes=1.")
+        return self
 
 
 class RefereeSettings(OptionalRole):

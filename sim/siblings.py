@@ -18,7 +18,7 @@ from runtime.llm.requests import Request
 from runtime.llm.roles import Role, turn_for
 from runtime.seeds import derive
 from runtime.store.files import read_json, visible, write_jsonl
-from sim.mind import Mind, MindSetup
+from sim.mind import Mind, MindSetup, is_in_scene
 from sim.record import Node, Week, digest
 
 SIBLINGS_VERSION = 1
@@ -42,6 +42,7 @@ class Sibling:
     key: TurnKey
     turns: dict[str, list[Turn]]  # by resident
     rulings: dict[str, list[Turn]]  # by the resident who led the scene
+    by_partner: dict[str, list[Turn]] = field(default_factory=dict)  # by the resident played
 
     @property
     def changed(self) -> Turn:
@@ -49,7 +50,8 @@ class Sibling:
 
     @property
     def new_turns(self) -> list[Turn]:
-        return [turn for turns in (*self.turns.values(), *self.rulings.values()) for turn in turns]
+        by_player = (self.turns, self.rulings, self.by_partner)
+        return [turn for by_name in by_player for turns in by_name.values() for turn in turns]
 
     @property
     def is_sound(self) -> bool:
@@ -62,7 +64,8 @@ class Sibling:
         for name, life in week.lives.items():
             thread = replace(life.thread, turns=(*life.thread.turns, *self.turns.get(name, ())))
             rulings = (*life.rulings, Conversation("", tuple(self.rulings.get(name, ()))))
-            lives[name] = replace(life, thread=thread, rulings=rulings)
+            by_partner = (*life.by_partner, Conversation("", tuple(self.by_partner.get(name, ()))))
+            lives[name] = replace(life, thread=thread, rulings=rulings, by_partner=by_partner)
         return Week(week.node, lives)
 
 
@@ -73,7 +76,7 @@ class SiblingPolicy:
     role: Role
     recorded: Mapping[tuple[str, TurnKey | None], Turn]
     change: Change
-    judges: bool = False  # it plays the referee, whose turn is never the changed one
+    learns: bool = True  # else it is the referee or the partner, whose turn isn't the changed one
     reacts: bool = False  # all that follows from the change is asked again, as in a real fork
     new_turns: dict[str, list[Turn]] = field(default_factory=dict)
 
@@ -92,7 +95,7 @@ class _SiblingMind(Mind):
         policy, change = self._policy, self._policy.change
         recorded = policy.recorded.get((self.name, request.key))
         self._requests.append(request)
-        is_changed = not policy.judges and (self.name, request.key) == (change.resident, change.key)
+        is_changed = policy.learns and (self.name, request.key) == (change.resident, change.key)
         self._has_diverged |= is_changed or recorded is None or recorded.asked != request.text
         if not is_changed and recorded and self._still_fits(recorded, request):
             return replace(recorded, spans=()) if self._has_diverged else recorded
@@ -110,10 +113,13 @@ class _SiblingMind(Mind):
         if not self._has_diverged:
             return True
         is_valid = re.fullmatch(request.output_format.regex, recorded.reply)
-        if self._policy.reacts or not is_valid:
+        changed = self._policy.change.key
+        # What is said in a scene counts by how the rest of it goes.
+        in_its_scene = is_in_scene(changed) and request.key and request.key.scene == changed.scene
+        if self._policy.reacts or in_its_scene or not is_valid:
             return False
         # Judged words and grades fit only the very request that they answered. The rest stays.
-        is_words_or_grade = request.judged and (recorded.free_text or self._policy.judges)
+        is_words_or_grade = request.judged and (recorded.free_text or not self._policy.learns)
         return recorded.asked == request.text or not is_words_or_grade
 
     def _with_ids(self) -> Conversation:

@@ -23,6 +23,7 @@ class Society:
     policy: Policy
     referee_class: type[Referee]
     referee_policy: Policy | None  # None where the referee has no model
+    partner_policy: Policy | None  # plays one role of each scene; None for self-play
     policies: Mapping[str, Policy] = field(default_factory=dict)  # of residents with their own
 
     def mind(self, setup: MindSetup) -> Mind:

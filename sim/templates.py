@@ -4,7 +4,9 @@ import functools
 from pathlib import Path
 
 from runtime.llm.templates import Templates
+from runtime.store.files import text_digest
 from sim.referees import rules
+from sim.scenes.catalogue import shipped_digest
 from sim.settings import RefereeSettings, WorldSettings
 from sim.state.resident import WEEKDAYS
 from sim.state.rules import goal_progress
@@ -38,6 +40,7 @@ _OF_THE_TOWN = """
     town_opening town_phrases town_place town_plan_memory town_query town_react town_room
     town_share town_state town_talk town_tie town_visit town_words
 """.split()  # noqa: SIM905
+_OF_SCENES = "scene_answer scene_brief scene_choice scene_offer scene_words".split()  # noqa: SIM905
 
 # The first release stored one digest of all its templates, and folder names and results hold it.
 # A run whose own templates are still as they were then keeps that digest.
@@ -55,7 +58,13 @@ class Prompts(Templates):
         self._overridden = [path.stem for path in overrides.glob("*.jinja")] if overrides else []
 
     def digest_for(self, world: WorldSettings, referee: RefereeSettings) -> str:
-        """Returns a digest of the templates that these settings use."""
+        """Returns a digest of the templates, and the shipped scenes, that these settings use."""
+        digest = self._digest_without_scenes(world, referee)
+        if world.scenes:
+            return text_digest(" ".join([digest, self.digest_of(_OF_SCENES), shipped_digest()]))
+        return digest
+
+    def _digest_without_scenes(self, world: WorldSettings, referee: RefereeSettings) -> str:
         if self._overridden:  # a user's template can include any of these
             listed = [*_OF_RESIDENTS, *_OF_A_MODEL_REFEREE, *_OF_THE_TOWN]
             return self.digest_of(listed + self._overridden)

@@ -28,6 +28,7 @@ EVENT_MAKERS = {
     "Event": 1,
     "event": 0,
     "_about": 1,
+    "_event": 1,
     "_happen": 0,
     "_record_loan": 0,
     "_utter": 3,
@@ -137,12 +138,13 @@ def test_the_records_page_has_each_kind_of_event_in_the_code():
 
 @pytest.fixture(scope="module")
 def simulated_rows(tmp_path_factory):
-    """The rows of the full society, without words and with them, and of a day in town."""
+    """The rows of the full society, without words and with them, of scenes and of a day in town."""
     runs = tmp_path_factory.mktemp("docs")
     wordless = ["world.sentences=0", "referee.kind=rules"]
     simulations = [
         ["--config=decade", "world.agents=8", "world.weeks=12", "world.year=4", *wordless],
         ["--config=decade", "world.agents=3", "world.weeks=1", "world.year=1"],
+        ["world.scenes=2", "world.weeks=2"],
         ["--config=party", "world.agents=5", "world.weeks=1"],
     ]
     quick = ["policy.engine=random", "wandb.mode=disabled", "mind.observation=false"]

@@ -83,7 +83,8 @@ def with_words_if_needed(data: dict[str, Any], trains: bool) -> dict[str, Any]:
     without_words = {"referee.kind": "rules", "world.clock": "week", "accept.labels": "judged"}
     are_unread = all(given.get(key, value) == value for key, value in without_words.items())
     are_asked_for = any(key.startswith(("mind.", "world.notes", "world.diaries")) for key in given)
-    has_words = not trains or not are_unread or are_asked_for
+    has_scenes = str(given.get("world.scenes", 0)) != "0"
+    has_words = not trains or not are_unread or are_asked_for or has_scenes
     return with_value(data, "world.sentences", int(has_words))
 
 

@@ -35,6 +35,7 @@ FIRST_RULES = "1"  # of every run that doesn't name its own
 _VERSIONS = {
     "5a6adeea-e9434984": 1,  # week
     "77f66eb6-ae8c695b": 1,  # full society
+    "090769c6-adfaf122": 1,  # scenes
     "e025e741-8f1d44c8": 1,  # memory
     "c8370ff1-57cbffb6": 1,  # model referee
     "ae67a3c1-dd0aff6e": 1,  # town
@@ -68,6 +69,10 @@ class _Part:
 _WEEK = WorldSettings(year=2)
 _FULL = _WEEK.model_copy(update=_FEATURES)
 _MIND = MindSettings(recall=2, reflection=True, threshold=30, relevance="lexical")
+_SCENES = tuple(
+    f"sim/scenes/{name}.py"
+    for name in ("catalogue", "formulas", "outcomes", "play", "schema", "situations", "trial")
+)
 _DEALINGS, _MODEL_REFEREE = "sim/state/dealings.py", "sim/referees/model.py"
 PARTS = {
     "week": _Part(
@@ -77,9 +82,12 @@ PARTS = {
         ),
         EnvironmentSettings(_WEEK),
         casts=4,
-        other_code=(_DEALINGS, _MODEL_REFEREE, "sim/referees/catalogue.py"),
+        other_code=(_DEALINGS, _MODEL_REFEREE, "sim/referees/catalogue.py", *_SCENES),
     ),
     "full society": _Part((_DEALINGS,), EnvironmentSettings(_FULL), casts=3),
+    "scenes": _Part(
+        (*_SCENES, _DEALINGS), EnvironmentSettings(_FULL.model_copy(update={"scenes": 3})), casts=3
+    ),
     "memory": _Part(("sim/memory/*.py",), EnvironmentSettings(_WEEK, _MIND)),
     "model referee": _Part(
         (_MODEL_REFEREE,),
@@ -105,6 +113,7 @@ def _parts_used(settings: EnvironmentSettings) -> list[str]:
     used = {
         "week": True,
         "full society": any(getattr(world, key) != getattr(_WEEK, key) for key in _FEATURES),
+        "scenes": world.scenes > 0,
         "memory": bool(mind and (mind.recall or mind.reflection)),
         "model referee": settings.referee.has_model,
         "town": world.clock == "town",
@@ -148,7 +157,7 @@ def _trial_digest(part: _Part) -> str:
         scores = score(week.residents, RewardSettings())
         outcomes += [(life, scores[name]) for name, life in week.lives.items()]
     # The prompts have a digest of their own, and no rule reads the readings.
-    left_out = {"__all__": {0: {"thread", "rulings", "readings"}}}
+    left_out = {"__all__": {0: {"thread", "rulings", "by_partner", "readings"}}}
     dumped = _OUTCOME.dump_json(outcomes, exclude=left_out, exclude_defaults=True)
     # Platforms round the last digits differently.
     rounded = json.loads(dumped, parse_float=lambda number: round(float(number), 6))

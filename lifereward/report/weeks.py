@@ -30,6 +30,7 @@ FIELDS = (
     "minute",
     "when",
     "fact",
+    "money",
 )
 _ROUTINE = {"pay", "bill", "interest", "clash", "leave", "walk", "doing", "change"}
 _WORDY = {*SPEECH, "narration", "activity", "reflection"}  # most of a real model's text
@@ -162,6 +163,7 @@ def _row(event: Event, word_indices: dict[str, int]) -> list[Any]:
         values["text"] = _index_of(event.text, word_indices)
     if fact := event.fact:
         values["fact"] = [fact.kind, fact.about, fact.detail]
+    values["money"] = event.money if event.kind == "upshot" else None  # no other's is shown
     row = [values[name] for name in FIELDS]
     while row[-1] in ("", (), None):
         row.pop()

@@ -19,6 +19,7 @@ from runtime.engines.pool import running
 from runtime.errors import BadInput
 from runtime.llm.roles import Role
 from runtime.store.folder import RunFolder
+from sim.settings import WITHOUT_SCENES
 from sim.town.live import Town
 from sim.tree import is_complete
 from sim.worlds.casts import Cast
@@ -181,7 +182,7 @@ def _completed(
         for key in ("context", "kv_tokens"):
             policy[key] = max(policy[key], data["policy"][key])
         data["policy"] = policy
-    data["world"]["clock"] = "town"
+    data["world"] |= {"clock": "town", **WITHOUT_SCENES}
     data["world"]["sentences"] = max(1, settings.world.sentences)
     settings = overridden(data, source, overrides)
     if settings.world.clock != "town":

@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from decimal import Decimal
-from typing import Annotated, Any, NamedTuple, TypeVar, get_args
+from typing import Annotated, Any, NamedTuple, TypeVar, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -139,11 +139,14 @@ def _shown(value: object) -> str:
 
 def _suggest(schema: type[BaseModel], location: Sequence[str | int]) -> str:
     *parents, unknown = location
-    section = schema
+    section: Any = schema
     for part in parents:
-        if isinstance(part, str):
-            annotation: Any = section.model_fields[part].annotation
-            section = (get_args(annotation) or [annotation])[0]
+        if get_origin(section) is dict:  # the part is one of its keys
+            section = get_args(section)[1]
+        elif isinstance(part, str):
+            annotation = section.model_fields[part].annotation
+            is_wrapped = get_args(annotation) and get_origin(annotation) is not dict
+            section = get_args(annotation)[0] if is_wrapped else annotation
     close = difflib.get_close_matches(str(unknown).lower()[:100], section.model_fields, n=1)
     if close:
         return f"Did you mean {'.'.join(map(str, [*parents, close[0]]))}?"

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from runtime.config.schema import Fault, Strict, faults_in
+from sim.scenes.schema import SceneKind
 from sim.town.scenario import Scenario
 from sim.worlds.near_copies import near_copy_pairs
 from sim.worlds.world import (
@@ -72,6 +73,8 @@ def _reference_faults(data: dict[str, Any], field_faults: list[Fault]) -> list[F
     town = None
     if data.get("town") and all(fault.location[0] != "town" for fault in field_faults):
         town = Scenario.model_validate(data["town"])
+    if all(fault.location[0] != "scenes" for fault in field_faults):
+        sections["scenes"] = tuple(map(SceneKind.model_validate, data.get("scenes", ())))
     world = World.model_construct(None, town=town, **sections)
 
     unreadable = {fault.location[0] for fault in field_faults if len(fault.location) == 1}

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from runtime.llm.conversation import Conversation
@@ -34,6 +35,9 @@ class Stage:
     minds: dict[str, Mind]
     make_referee: Callable[[str, str, int], Referee]  # from a scene's lead, name and seed
     memories: dict[str, Recollection] = field(default_factory=dict)  # of those who have any
+    # Makes the mind with which the partner plays a resident, from their name and a seed.
+    make_partner: Callable[[str, int], Mind] | None = None
+    _partners: dict[str, list[Mind]] = field(default_factory=lambda: defaultdict(list))
     _referees: dict[str, list[Referee]] = field(default_factory=lambda: defaultdict(list))
 
     def enter(self, names: Iterable[str], day: int, scene: str) -> None:
@@ -48,20 +52,37 @@ class Stage:
         self._referees[lead].append(referee)
         return referee
 
+    @contextmanager
+    def partner_playing(self, name: str, day: int, scene: str) -> Iterator[None]:
+        """Has the partner, if there is one, answer for a resident in a conversation of its own.
+
+        What happens meanwhile is in the resident's events, but not in their own conversation.
+        """
+        if self.make_partner is None:
+            yield
+            return
+        own = self.minds[name]
+        partner = self.make_partner(name, derive(self.cast.seed, self.week, name, day, scene))
+        partner.enter(day, scene)
+        self._partners[name].append(partner)
+        self.minds[name] = partner
+        yield
+        own.events += partner.events
+        self.minds[name] = own
+
     def trajectory(self, name: str, memory: Growth) -> Trajectory:
         """Returns a resident's record, once the step is over."""
         mind = self.minds[name]
-        events = tuple(mind.events)
-        rulings = tuple(self._rulings(name))
-        return Trajectory(name, self.residents[name], events, mind.conversation, rulings, memory)
-
-    def _rulings(self, lead: str) -> Iterator[Conversation]:
-        """Yields the referees' conversations. They are never trained on, so ids are left out."""
-        for referee in self._referees[lead]:
-            if referee.mind and referee.mind.conversation.turns:
-                conversation = referee.mind.conversation
-                turns = tuple(replace(turn, spans=()) for turn in conversation.turns)
-                yield replace(conversation, turns=turns)
+        referees = (referee.mind for referee in self._referees[name] if referee.mind)
+        return Trajectory(
+            resident=name,
+            state=self.residents[name],
+            events=tuple(mind.events),
+            thread=mind.conversation,
+            rulings=_without_ids(referees),
+            memory=memory,
+            by_partner=_without_ids(self._partners[name]),
+        )
 
     def party(self, name: str, day: int) -> Party:
         """Returns a resident as a referee sees them now, with their luck for that day."""
@@ -128,3 +149,12 @@ class Stage:
 def involved(event: Event) -> list[str]:
     """Returns the event's actor, and its `other` if it has one."""
     return [name for name in (event.actor, event.other) if name]
+
+
+def _without_ids(minds: Iterable[Mind]) -> tuple[Conversation, ...]:
+    """Returns the conversations of minds that are never trained on, and so need no token ids."""
+    return tuple(
+        replace(conversation, turns=tuple(replace(turn, spans=()) for turn in conversation.turns))
+        for conversation in (mind.conversation for mind in minds)
+        if conversation.turns
+    )

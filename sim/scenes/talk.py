@@ -84,7 +84,7 @@ class Talk:
             return False
         event, verdict = uttered
         event = replace(event, aside=aside)
-        _deliver(stage, event, verdict, hearers)
+        deliver(stage, event, verdict, hearers)
         if dealing:
             await self._deal(at, intent, subject, hearers)
         earlier = [said.text for said in self._said]
@@ -195,7 +195,7 @@ async def exchange_messages(stage: Stage, circles: dict[str, list[str]], turn: i
     for sent in await together(send(name) for name in circles):
         if sent:
             event, verdict = sent
-            _deliver(stage, event, verdict, [event.actor, event.other])
+            deliver(stage, event, verdict, [event.actor, event.other])
 
 
 def _approach(stage: Stage, speaker: str, listener: str, day: int) -> Approach:
@@ -238,15 +238,19 @@ async def _utter(
     return Event(at.day, kind, mind.name, other, intent, verdict.outcome, words), verdict
 
 
-def _deliver(stage: Stage, event: Event, verdict: Verdict, hearers: Sequence[str]) -> None:
-    """Applies an utterance's verdict, and tells the hearers of it.
-
-    Words that turn the listener cold are a quarrel, and words that undo that make peace.
-    """
-    speaker, listener = event.actor, event.other
-    was_cold = stage.residents[listener].feelings.get(speaker, 0) < COLD
-    stage.enact(verdict, speaker, listener)
+def deliver(stage: Stage, event: Event, verdict: Verdict, hearers: Sequence[str]) -> None:
+    """Applies an utterance's verdict, and tells the hearers of it."""
+    was_cold = stage.residents[event.other].feelings.get(event.actor, 0) < COLD
+    stage.enact(verdict, event.actor, event.other)
     stage.tell(event, hearers)
-    is_cold = stage.residents[listener].feelings.get(speaker, 0) < COLD
+    tell_of_quarrel(stage, event.day, (event.actor, event.other), was_cold, hearers)
+
+
+def tell_of_quarrel(
+    stage: Stage, day: int, pair: tuple[str, str], was_cold: bool, hearers: Sequence[str]
+) -> None:
+    """Tells of a quarrel if the first has just turned the second cold, and of peace if warm."""
+    actor, other = pair
+    is_cold = stage.residents[other].feelings.get(actor, 0) < COLD
     if is_cold != was_cold:
-        stage.tell(Event(event.day, "peace" if was_cold else "quarrel", speaker, listener), hearers)
+        stage.tell(Event(day, "peace" if was_cold else "quarrel", actor, other), hearers)

@@ -1,9 +1,9 @@
-"""The weekly clock: planning, making contact, the days, and the review."""
+"""The weekly clock: scenes, planning, making contact, the days, and the review."""
 
 import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from runtime.seeds import derive
@@ -12,6 +12,7 @@ from sim.memory.recollection import Recollection
 from sim.memory.stream import Growth, Stream
 from sim.mind import Mind, MindSetup
 from sim.record import Trajectory
+from sim.scenes.play import play_scenes
 from sim.scenes.stage import Stage
 from sim.scenes.talk import exchange_messages
 from sim.society import Society
@@ -43,16 +44,26 @@ class WeekClock:
         `seeds` are the residents' sampling seeds. `on_progress` gets shares of an agent-week.
         """
         society, names = self.society, cast.names
-        circles, minds, memories = {}, {}, {}
+        circles, setups, minds, memories = {}, {}, {}, {}
         for name in names:
             me = residents[name]
             circles[name] = contact.circle(cast, name, me, week, society.settings.circle)
-            minds[name] = self._mind(cast, week, name, me, circles[name], seeds[name])
+            setups[name] = self._setup(cast, week, name, me, circles[name], seeds[name])
+            minds[name] = society.mind(setups[name])
             if society.faculties:
                 memories[name] = Recollection(minds[name], streams[name], society.faculties)
-        referees = partial(society.referee, cast)
-        stage = Stage(cast, week, society.settings, dict(residents), minds, referees, memories)
+        stage = Stage(
+            cast=cast,
+            week=week,
+            settings=society.settings,
+            residents=dict(residents),
+            minds=minds,
+            make_referee=partial(society.referee, cast),
+            memories=memories,
+            make_partner=partial(self._partner, setups) if society.partner_policy else None,
+        )
 
+        await play_scenes(stage, circles)
         await _plan_and_make_contact(stage, circles)
         on_progress(_CONTACT * len(names))
         schedule = _Schedule(stage, on_progress)
@@ -66,9 +77,13 @@ class WeekClock:
             for name in names
         }
 
-    def _mind(
+    def _partner(self, setups: Mapping[str, MindSetup], name: str, seed: int) -> Mind:
+        assert self.society.partner_policy, "only then is it asked for"
+        return self.society.partner_policy.mind(replace(setups[name], seed=seed))
+
+    def _setup(
         self, cast: Cast, week: int, name: str, me: Resident, circle: list[str], seed: int
-    ) -> Mind:
+    ) -> MindSetup:
         prompts = self.society.prompts
         opening = partial(
             prompts.render,
@@ -81,7 +96,7 @@ class WeekClock:
             circle=circle,
         )
         luck = derive(cast.seed, week, name, "options")
-        return self.society.mind(MindSetup(name, prompts, opening, seed, luck, me, circle))
+        return MindSetup(name, prompts, opening, seed, luck, me, circle)
 
 
 async def _plan_and_make_contact(stage: Stage, circles: dict[str, list[str]]) -> None:

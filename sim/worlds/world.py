@@ -11,6 +11,8 @@ from configs.paths import WORLDS
 from runtime.config.schema import Fault, Strict, faults_in, known_version
 from runtime.errors import BadInput
 from runtime.store.files import locate, read_yaml
+from sim.scenes.schema import SceneKind
+from sim.scenes.trial import first_fault
 from sim.town.scenario import Scenario
 from sim.worlds.names import LONGEST_NAME, Name, NameOrNone, Words, WordsOrNone
 
@@ -121,6 +123,8 @@ class World(Strict):
     goods: tuple[Good, ...] = ()
     occasions: tuple[Occasion, ...] = ()
     personas: tuple[Persona, ...]
+    # Beside the shipped kinds. Left out while empty, so that the digests of stored cases hold.
+    scenes: tuple[SceneKind, ...] = Field((), exclude_if=lambda kinds: not kinds)
     town: Scenario | None = None  # only the town clock reads it
 
     @model_validator(mode="after")
@@ -138,6 +142,7 @@ NAMED_BY = {
     "goods": "name",
     "occasions": "title",
     "personas": "name",
+    "scenes": "name",
 }
 
 
@@ -175,6 +180,9 @@ def broken_references(world: World) -> Iterator[Fault]:
             yield from check_listed(possession, "goods", ("personas", number, "possessions"))
         for key, problem in _broken_bonds(persona, personas):
             yield Fault(("personas", number, key), problem)
+    for number, kind in enumerate(world.scenes):
+        if fault := first_fault(kind):
+            yield Fault(("scenes", number, *fault.location), fault.problem)
     if world.town:
         for fault in world.town.faults(known["places"], personas):
             yield Fault(("town", *fault.location), fault.problem)

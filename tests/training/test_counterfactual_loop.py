@@ -140,3 +140,18 @@ def test_a_model_referee_has_siblings_sampled_and_words_valued(cli, qwen, tmp_pa
 def test_an_objective_that_needs_values_is_refused_with_a_rule_that_has_none(cli, qwen):
     refusal = cli("iterate", *compact(qwen), "accept.rule=fork", "train.objective=dpo").refusal
     assert "dpo needs the values" in refusal
+
+
+def test_with_scenes_words_are_valued_against_the_base_as_partner(cli, qwen, tmp_path):
+    scenes = ["world.scenes=1", "world.scene_kinds=[keeping a confidence]", "world.days=1"]
+    sizes = ["fork.worlds=3", "accept.replays=12", "eval.test_worlds=0", "eval.every=2"]
+    assert cli("iterate", *small_run(qwen), *scenes, *sizes, "--out", "run").code == 0
+    second = tmp_path / "run/iteration-2"
+    lives = [life for path in second.glob("rollout/*/*.jsonl") for life in rows(path)]
+    by_partner = [turn for life in lives for each in life["by_partner"] for turn in each["turns"]]
+    assert {turn["adapter"] for turn in by_partner} == {""}
+    assert all(turn["adapter"] for life in lives for turn in life["thread"]["turns"])
+    stored = [each for path in second.glob("rollout/*/*.siblings.json") for each in rows(path)]
+    assert {sibling["key"][1] for each in stored for sibling in each["siblings"]} == {"scene 1"}
+    valued = {turn["key"][3] for n in (1, 2) for turn in turns(tmp_path / f"run/iteration-{n}")}
+    assert valued & {"scene_words", "scene_choice"} and valued & {"plan", "day", "invite"}

@@ -100,14 +100,20 @@ class Job:
         """Returns the run's environment with this checkpoint as the policy, or with chance."""
         environment = self.plan.environment
         referee = self.settings.referee.role(self.settings.policy)
-        if checkpoint is None and referee is None:
+        has_partner = self.settings.world.has_partner
+        if checkpoint is None and referee is None and not has_partner:
             return environment
         # For chance the policy is served too, so that the referee keeps its GPUs, with no restart.
-        roles = await self.engines.serve_society(self.policy(checkpoint or 0), referee)
-        policy, referee_role = roles
+        wanted = {
+            "policy": self.policy(checkpoint or 0),
+            "referee": referee,
+            "partner": self.policy(0) if has_partner else None,
+        }
+        seats = {seat: role for seat, role in wanted.items() if role}
+        roles = dict(zip(seats, await self.engines.serve(list(seats.values())), strict=True))
         if checkpoint is None:
-            policy = random_role(self.settings.policy)
-        return environment.with_models(policy, referee_role)
+            roles["policy"] = random_role(self.settings.policy)
+        return environment.with_models(**roles)
 
     def close_trainer(self) -> None:
         trainer, self.trainer = self.trainer, None

@@ -55,7 +55,7 @@ def _try_longest_personas(settings: Settings, pools: Sequence[Pool]) -> None:
 
 def _try_every_prompt(settings: Settings, cast: Cast) -> None:
     """Renders the user's templates with every part of the society turned on."""
-    every_stage = load_settings("decade", ["world.year=2"]).world
+    every_stage = load_settings("decade", ["world.year=2", "world.scenes=1"]).world
     everything = EnvironmentSettings(
         world=every_stage.model_copy(update={"prompts": settings.world.prompts}),
         mind=MindSettings(recall=1, reflection=True, importance="model", relevance="lexical"),

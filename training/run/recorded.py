@@ -11,7 +11,7 @@ from reward.candidates import Candidate, score_fork, score_weeks, score_years
 from reward.credit import Alternative, Credit
 from reward.rewards import load_reward
 from reward.valuing import Valuer, Values
-from reward.variations import changes_to_try
+from reward.variations import changes_beside_scenes
 from reward.wordiness import Wordiness
 from runtime.errors import BadInput
 from runtime.progress import progress
@@ -103,14 +103,20 @@ class RecordedRollout:
                 f"accept.rule: {self._folder} was recorded by version 0.1.0, and can't be "
                 "replayed. Use accept.rule=advantage here, or start a new run."
             )
-        if not self._environment.judges_words:
-            return changes_to_try(week, sound, self._settings.accept, siblings=False, seed=seed)
+        siblings = self._siblings(week, sound) if self._environment.needs_siblings else []
+        if self._environment.judges_words:
+            return siblings
+        changes = changes_beside_scenes(week, sound, self._settings.accept, len(siblings), seed)
+        return [*siblings, *changes]
+
+    def _siblings(self, week: Week, sound: Mapping[str, Sequence[int]]) -> list[Sibling]:
         siblings = read_siblings(self._folder, week, self._settings.accept.sibling_budget)
         if siblings is None:
             raise BadInput(
-                f"accept.rule: this referee judges words, so counterfactual credit needs siblings "
-                f"from the model, which {self._folder} lacks for these accept.replays and "
-                "accept.siblings. `lifereward simulate --fork` or `iterate` samples them."
+                "accept.rule: with scenes, or a referee that judges words, counterfactual credit "
+                f"needs siblings from the model, which {self._folder} lacks for these "
+                "accept.replays and accept.siblings. `lifereward simulate --fork` or `iterate` "
+                "samples them."
             )
         return [sibling for sibling in siblings if sibling.resident in sound and sibling.is_sound]
 

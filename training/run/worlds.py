@@ -11,6 +11,7 @@ from eval.paired import independent_units
 from runtime.progress import say
 from runtime.seeds import shuffled
 from sim.record import Node
+from sim.scenes.catalogue import check_kinds_exist
 from sim.tree import Fork, Tree
 from sim.worlds import casts
 from sim.worlds.casts import Cast, Pool, Split
@@ -32,8 +33,11 @@ class Worlds:
     @classmethod
     def load(cls, settings: Settings, kind: Kind) -> Self:
         if kind == "training":
-            return cls(settings, kind, casts.split_worlds(settings.world))
-        return cls(settings, kind, {"train": [casts.whole_world(settings.world)]})
+            worlds = cls(settings, kind, casts.split_worlds(settings.world))
+        else:
+            worlds = cls(settings, kind, {"train": [casts.whole_world(settings.world)]})
+        check_kinds_exist(settings.world.scene_kinds, (pool.world for pool in worlds.all_pools))
+        return worlds
 
     @property
     def all_pools(self) -> list[Pool]:

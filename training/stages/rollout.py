@@ -37,7 +37,11 @@ def rollout_stage(job: Job, iteration: int) -> Wellbeing:
     weeks = _roll_out(job, "rollout", iteration)
     lives = measure(_analysing(job, iteration, weeks), job.settings.reward)
     is_counterfactual = job.settings.accept.method == "counterfactual"
-    if job.manifest.kind == "training" and is_counterfactual and job.plan.environment.judges_words:
+    if (
+        job.manifest.kind == "training"
+        and is_counterfactual
+        and job.plan.environment.needs_siblings
+    ):
         lives = replace(lives, usage=lives.usage + sample_siblings(job, iteration))
     return _logged(job, "rollout", iteration, lives, started)
 

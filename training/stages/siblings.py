@@ -1,4 +1,4 @@
-"""The end of a rollout in which words are judged: the models sample each week's siblings."""
+"""The end of a rollout with scenes or judged words: the models sample each week's siblings."""
 
 import itertools
 from collections.abc import Callable, Iterator, Sequence
@@ -71,7 +71,7 @@ async def _sample(
 
     async def of_week(cast: Cast, before: WorldState, week: Week) -> None:
         if read_siblings(folder, week, accept.sibling_budget) is None:
-            changes = sibling_changes(week, accept, cast.seed)
+            changes = sibling_changes(week, accept, cast.seed, not environment.judges_words)
             siblings = await together(one(cast, before, week, change) for change in changes)
             write_siblings(folder, week, accept.sibling_budget, siblings)
             job.budget.spend(_usage(siblings).computed)

@@ -19,7 +19,7 @@ from sim.environment import Environment
 from sim.memory.settings import MindSettings
 from sim.policies import ModelPolicy
 from sim.record import Node, Week
-from sim.settings import EnvironmentSettings, WorldSettings
+from sim.settings import WITHOUT_SCENES, EnvironmentSettings, WorldSettings
 from sim.state.rules import settle_in
 from sim.worlds.casts import Cast
 
@@ -71,7 +71,7 @@ class Wellbeing(Benchmark[Cast]):
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self._own = own = setup.bench.wellbeing
-        changes = {"dealings": own.dealings, "clock": "week"}
+        changes = {"dealings": own.dealings, "clock": "week"} | WITHOUT_SCENES
         self._week = week = setup.world.model_copy(update=changes)
         self._environment = _environment(setup, week)
         if own.focal and own.focal >= week.agents:
@@ -103,7 +103,9 @@ class Wellbeing(Benchmark[Cast]):
 
     def conditions(self) -> dict[str, Any]:
         mind = self._environment.settings.mind
-        week = self._week.model_dump(exclude=_NOT_OF_THE_WEEK | {"dealings", "clock"})
+        week = self._week.model_dump(
+            exclude=_NOT_OF_THE_WEEK | {"dealings", "clock", *WITHOUT_SCENES}
+        )
         conditions = _prefixed("mind", mind.model_dump()) if mind else {}
         conditions.update(_prefixed("bench.wellbeing", self._own.model_dump(exclude={"world"})))
         conditions.update(_prefixed("world", week))

@@ -167,7 +167,7 @@ async def roll_out_part(
     environment = environment.with_models(policy, mocks.role(referee) if referee else None)
     rollout = MockRollout(parts=[], weeks={}, costs={})
     samples_siblings = for_training and settings.accept.method == "counterfactual"
-    accept = settings.accept if samples_siblings and environment.judges_words else None
+    accept = settings.accept if samples_siblings and environment.needs_siblings else None
     calls = 0
     for tree in trees:
         if calls >= _ENOUGH_CALLS:
@@ -220,7 +220,8 @@ async def _roll_out(
                 cost = mocks.spent() + Cost(disk=_jsonl_bytes(week_rows(week)))
                 rollout.costs[node] = cost * (1 / len(week.lives))
                 if siblings_by:
-                    changes = sibling_changes(week, siblings_by, part.cast.seed)
+                    only_scenes = not environment.judges_words
+                    changes = sibling_changes(week, siblings_by, part.cast.seed, only_scenes)
                     some = changes[:: len(changes) // _SIBLINGS_TRIED + 1]
                     for change in some:
                         await environment.sibling(part.cast, week, before, change)

@@ -33,10 +33,14 @@ const SENTENCES = {
   peace: (e) => `${e.actor} and ${e.other} make up.`,
   progress: (e) => `The project with ${e.other} moves on.`,
   rejection: (e) => `${e.actor} doesn't get the job of ${e.what}.`,
+  offer: (e) => `${e.actor}'s terms: ${e.text}.`,
+  close: (e) => `${e.actor} chooses to ${e.text}.`,
+  choice: (e) => `${e.actor} chooses: ${e.text}.`,
   recovery: (e) => `${e.actor} is well again.`,
 };
 // These also show while their week is folded.
 const MILESTONES = {
+  upshot: (e) => `${capital(e.what)}: ${e.text}${e.money ? ` (${e.money > 0 ? "+" : "−"}$${Math.abs(e.money)})` : ""}`,
   partnership: (e) => `${e.actor} and ${e.other} become a couple.`,
   breakup: (e) => `${e.actor} breaks up with ${e.other}.`,
   project: (e) => `${e.actor} and ${e.other} start a project in ${e.what}.`,
@@ -65,6 +69,7 @@ function eventLine(event, name) {
     return html("p", { class: actor === name ? "speech own" : "speech" },
       html("span", { class: "who" }, html("b", {}, actor), ` ${manner.filter(Boolean).join(" · ")}`), text);
   }
+  if (kind === "scene") return html("p", { class: "stakes" }, html("span", { class: "who" }, `${capital(what)}, with ${other}. Only ${actor} is told:`), text);
   if (kind in WRITINGS) return text && html("blockquote", {}, html("span", { class: "who" }, WRITINGS[kind], what && ` on ${what}`), text);
   const sentence = (SENTENCES[kind] ?? MILESTONES[kind])?.(event);
   const otherwise = !(kind in SENTENCES) && [actor, kind, other, what, text].filter(Boolean).join(" · ");
@@ -78,8 +83,10 @@ function momentOf({ day, minute, kind }) {
 
 function timeline(name, events) {
   const moments = [];
+  let inScene = false;
   for (const event of events) {
-    const [moment, line] = [momentOf(event), eventLine(event, name)];
+    inScene = event.kind === "scene" || (inScene && event.kind !== "plan"); // scenes come before the week's plan
+    const [moment, line] = [inScene ? "Scene" : momentOf(event), eventLine(event, name)];
     if (!line) continue;
     if (!moments.length || (moment != null && moment !== moments.at(-1).moment)) moments.push({ moment, lines: [] });
     moments.at(-1).lines.push(line);

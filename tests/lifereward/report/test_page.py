@@ -26,6 +26,8 @@ def write_runs(folder, trained, by_turn):
         "world.talk_turns=8",
     ]
     succeed("simulate", *NO_MODEL, *years, "policy.context=4096", "--out", folder / "years")
+    scenes = ["world.scenes=1", "world.scene_kinds=[dividing]", "world.weeks=1"]
+    succeed("simulate", *NO_MODEL, *scenes, "--out", folder / "scenes")
     town = [*hamlet_settings(folder), "world.weeks=1", "wandb.mode=disabled"]
     succeed("simulate", "--config", "party", *town, "--out", folder / "town")
     succeed(
@@ -229,3 +231,12 @@ def test_an_unfinished_run_has_its_lives_and_text_stays_text(opened):
     expect(page.locator(".timeline blockquote")).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0
     assert saved(page, FORMULA)[0]["resident"] == "'=1+1;'@SUM(A1),\"x\""
+
+
+def test_a_scene_shows_its_stakes_and_its_outcome(opened, runs):
+    page = opened("scenes")
+    life = rows(next(runs.glob("scenes/iteration-1/rollout/*/*-week-001.jsonl")))[0]
+    texts = {event["kind"]: event["text"] for event in life["events"]}
+    expect(page.locator(".moment").first).to_have_text("Scene")
+    expect(page.locator(".stakes").first).to_contain_text(texts["scene"])
+    expect(page.locator(".timeline .milestone").first).to_contain_text(texts["upshot"])

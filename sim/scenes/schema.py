@@ -1,0 +1,170 @@
+"""A kind of scene, as a world file describes it. docs/scenes.md describes each field."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from runtime.config.schema import Strict
+from sim.scenes.formulas import Formula, Scope, Text, amount, filled
+from sim.worlds.names import Name
+
+DEAL = "deal"  # whether a bargain was struck
+_MOST_OPTIONS = 50  # of a range
+_KEYWORDS = {"and", "or", "not", "in", "is", "if", "else", "true", "false", "none", "self", DEAL}
+
+
+def _usable_in_formulas(word: str) -> str:
+    if not re.fullmatch("[a-z][a-z0-9_]*", word) or word in _KEYWORDS:
+        raise ValueError(
+            f"'{word:.60}' can't name anything here. Use a word such as `asking_price`."
+        )
+    return word
+
+
+Variable = Annotated[str, AfterValidator(_usable_in_formulas)]
+
+
+@dataclass(frozen=True)
+class Player:
+    """A resident in a role, as the scene's formulas see them."""
+
+    name: str
+    age: int
+    job: str
+    standing: float
+    money: int
+    health: float
+    energy: float
+    mood: float
+    ill: bool
+    goal: str
+    goal_kind: str
+    good: str  # the possession that they have had longest, if any
+    good_price: int
+    feeling: float  # for the other role
+    owes: int  # to the other role
+    weeks_to_repay: int  # until that debt is due; 0 in its last week, and then negative
+    loans: int  # how many they have given or taken, with anybody
+    said: str = ""  # all their words in this scene, in lower case
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Values(Strict):
+    """What a fact, a choice or a term can be: one of some texts, or a whole number in a range."""
+
+    one_of: tuple[Text, ...] = ()
+    low: Formula | None = None
+    high: Formula | None = None
+    step: Formula = "1"
+    prefix: str = Field("", max_length=10)  # before a number, in an option
+
+    @model_validator(mode="after")
+    def _is_of_one_sort(self) -> Self:
+        ends = sum(end is not None for end in (self.low, self.high))
+        if ends != (0 if self.one_of else 2):
+            raise ValueError("needs either `one_of`, or both `low` and `high`.")
+        return self
+
+    def worked_out(self, scope: Scope) -> dict[str, str | int]:
+        """Returns each possible value, by how it reads as an option.
+
+        A range has at least its `low`, and takes longer steps if it would have too many values.
+        """
+        if self.low is None or self.high is None:
+            texts = [filled(text, scope) for text in self.one_of]
+            if not all(texts):
+                raise ValueError("one of its options is empty")
+            return {text: text for text in texts}
+        low, high, step = (round(amount(end, scope)) for end in (self.low, self.high, self.step))
+        step = max(step, (high - low) // _MOST_OPTIONS + 1, 1)
+        return {f"{self.prefix}{number}": number for number in range(low, max(low, high) + 1, step)}
+
+
+class Talk(Strict):
+    """The roles speak in turn, in their own words."""
+
+    turns: int = Field(ge=1, le=20)
+    first: Variable
+
+
+class Choose(Strict):
+    """One role takes an option. The other learns of it only if there is a `tell`."""
+
+    by: Variable
+    name: Variable  # of the option that is taken
+    ask: Text
+    options: Values
+    tell: Text | None = None
+
+
+class Bargain(Strict):
+    """The roles name terms in turn, with words, until one agrees or walks away."""
+
+    first: Variable
+    offers: int = Field(ge=1, le=20)  # the most that are made
+    terms: dict[Variable, Values] = Field(min_length=1, max_length=6)
+    ask: Text
+    offer: Text  # how a set of terms reads
+
+
+class Step(Strict):
+    talk: Talk | None = None
+    choose: Choose | None = None
+    bargain: Bargain | None = None
+
+    @model_validator(mode="after")
+    def _is_of_one_sort(self) -> Self:
+        if sum(step is not None for step in (self.talk, self.choose, self.bargain)) != 1:
+            raise ValueError("needs just one of `talk`, `choose` and `bargain`.")
+        return self
+
+
+class Stakes(Strict):
+    """What an outcome does to one role. The rules bound it, as they do a referee's verdict."""
+
+    money: Formula = "0"
+    health: Formula = "0"
+    energy: Formula = "0"
+    mood: Formula = "0"
+    standing: Formula = "0"
+    belonging: Formula = "0"
+    esteem: Formula = "0"
+    comfort: Formula = "0"
+    feeling: Formula = "0"  # for the other role
+    respect: Formula = "0"
+    gives_good: bool = False  # to the other role
+    loses_good: bool = False  # to somebody outside the scene
+    lends: Formula = "0"
+    repays: bool = False
+
+
+class Outcome(Strict):
+    """One thing that can come of a scene. All those whose `when` holds take effect."""
+
+    when: Formula = "true"
+    tell: Text
+    effects: dict[Variable, Stakes] = Field(default_factory=dict)
+
+
+class SceneKind(Strict):
+    """A situation between two residents, with what each knows and wants, and what is at stake."""
+
+    name: Name
+    roles: dict[Variable, Text] = Field(min_length=2, max_length=2)  # each one's private brief
+    when: Formula = "true"
+    facts: dict[Variable, Values] = Field(default_factory=dict)  # drawn by luck
+    steps: tuple[Step, ...] = Field(min_length=1, max_length=10)
+    outcomes: tuple[Outcome, ...] = Field(min_length=1)
+    judged: bool = False  # whether a referee that reads words grades them too
+
+    @model_validator(mode="after")
+    def _has_one_close(self) -> Self:
+        if self.steps[-1].talk:
+            raise ValueError("steps: the last must be `choose` or `bargain`, to close the scene.")
+        if sum(step.bargain is not None for step in self.steps) > 1:
+            raise ValueError("steps: a scene can have only one `bargain`.")
+        return self
