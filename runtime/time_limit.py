@@ -1,25 +1,28 @@
 """Stops code that came with a model, such as its chat template, if it runs on and on."""
 
-import signal
-import threading
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Raises TimeoutError in the block after so long. Only the main thread can be interrupted."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
+    """Raises TimeoutError at the block's first line of Python after so long.
 
-    def interrupt(*_: object) -> None:
-        raise TimeoutError(f"it was still running after {seconds:g} seconds")
+    Unlike a signal, this works in any thread. It slows the block down severalfold.
+    """
+    deadline = time.monotonic() + seconds
 
-    handler = signal.signal(signal.SIGALRM, interrupt)
-    timer = signal.setitimer(signal.ITIMER_REAL, seconds)
+    def trace(*_: object) -> Any:
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"it was still running after {seconds:g} seconds")
+        return trace
+
+    tracer = sys.gettrace()
+    sys.settrace(trace)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)
-        signal.signal(signal.SIGALRM, handler)
+        sys.settrace(tracer)

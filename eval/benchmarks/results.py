@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from eval.benchmarks.interface import Metric
+from eval.benchmarks.interface import SHARE, Metric
 from eval.paired import Sample
 from eval.yardsticks import LIFE, life_identity
 from reward.life import PARTS
@@ -19,6 +19,7 @@ from runtime.store.stamps import changed_keys
 RANDOM_BASELINE = "random engine"  # its name among the held-out worlds' baselines
 BENCHMARK_VERSION = 1
 WORLD_COUNT, WORLDS_DIGEST = "the number of worlds", "their digest"  # conditions of held-out lives
+_SPANS = {"rest_gap": (-1, 1)} | dict.fromkeys((LIFE, *PARTS), SHARE)  # of their metrics
 
 
 def short_digest(*parts: object) -> str:
@@ -138,11 +139,15 @@ def read_results(folder: Path) -> list[Result]:
 
 
 def migrated(result: Result) -> Result:
-    """Moves life reward's weights, which the first release had among the conditions, to `rewards`.
+    """Gives a result of held-out lives its metrics' spans, and its reward's weights as `rewards`.
 
-    They change only that one metric of held-out lives.
+    The first release had those among the conditions, though they change only that one metric.
     """
-    if WORLD_COUNT not in result.conditions or result.rewards:
+    if WORLD_COUNT not in result.conditions:
+        return result
+    metrics = [replace(metric, span=_SPANS.get(metric.name)) for metric in result.metrics]
+    result = replace(result, metrics=metrics)
+    if result.rewards:
         return result
     conditions = dict(result.conditions)
     weights = RewardSettings(**{part: conditions.pop(f"reward.{part}") for part in PARTS})

@@ -45,5 +45,5 @@ class Packs:
             yield
         except BadInput as error:
             self.unread.append(str(error))
-        except (LookupError, TypeError, ValueError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
             self.unread.append(f"{path}: isn't as lifereward writes it ({error!r}).")

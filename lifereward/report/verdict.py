@@ -74,10 +74,10 @@ def stale(summary: str) -> dict[str, Any]:
 def damaged() -> dict[str, Any]:
     """Returns what stands in place of a verdict that can't be read."""
     summary = (
-        "Delete it, and repeat the command that started the run. That writes it again from the "
-        "stored lives, and trains nothing."
+        "The notice below says why. If it is damaged, delete it, and repeat the command that "
+        "started the run. That writes it again from the stored lives, and trains nothing."
     )
-    return _verdict("No verdict: result.json is damaged.", summary)
+    return _verdict("No verdict: result.json can't be read.", summary)
 
 
 def untested(

@@ -8,7 +8,7 @@ from runtime.config.settings import RoleSettings
 from runtime.engines.openai.engine import check_endpoint, estimated_tokens
 from runtime.engines.vllm.placement import check_places
 from runtime.errors import BadInput
-from runtime.models.adapters import adapter_rank
+from runtime.models.adapters import adapter_rank, start_that_splits_the_base
 
 # Model libraries are imported where they are used, so that `random` doesn't wait for torch.
 
@@ -129,8 +129,16 @@ def _check_tensors(role: RoleSettings, trained: bool) -> None:
     # Of a Hub model that only somebody's server runs, the weights never come here.
     if trained or not role.vllm.url or Path(role.model).is_dir():
         check_weights(role.model, role.section, vllm_only)
-    if role.adapter:
-        check_adapter(role.adapter, role.model, vllm_only)
+    if not role.adapter:
+        return
+    check_adapter(role.adapter, role.model, vllm_only)
+    # Only the local engine keeps the whole base beside such an adapter.
+    if (trained or vllm_only) and (start := start_that_splits_the_base(role.adapter)):
+        raise BadInput(
+            f"{role.section}.adapter: its start, {start}, changes the base's weights, so it can be "
+            "neither trained on nor served by vLLM. Save it as plain LoRA, with peft's "
+            "path_initial_model_for_weight_conversion, or merge it into its base."
+        )
 
 
 def check_roles(

@@ -64,6 +64,12 @@ def may_change_base(adapter: Path) -> bool:
     return not (plain_start and only_lora)
 
 
+def start_that_splits_the_base(adapter: Path) -> str | None:
+    """Returns the adapter's start, such as PiSSA, if it takes a part out of the base."""
+    start = str(_config(adapter).get("init_lora_weights")).lower()
+    return start if start.startswith(("pissa", "olora", "corda", "loftq", "lora_ga")) else None
+
+
 def adapter_name(adapter: Path) -> str:
     """Returns a name made from an adapter's content, so that no engine serves it a stale cache."""
     adapter_rank(adapter)  # refuses a folder that is no adapter

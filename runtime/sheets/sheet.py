@@ -44,7 +44,8 @@ def under_headings(grid: Grid, count_known: CountKnown) -> Sheet:
 def only_sheet(path: Path, grids: Mapping[str, Grid], count_known: CountKnown) -> Sheet:
     """Returns the one of a file's named tables that has the known headings."""
     sheets = {name: under_headings(grid, count_known) for name, grid in grids.items()}
-    known = {name: count_known(sheet.header) for name, sheet in sheets.items() if sheet.rows}
+    filled = {name: sheet for name, sheet in sheets.items() if sheet.rows} or sheets
+    known = {name: count_known(sheet.header) for name, sheet in filled.items()}
     if not known:
         return Sheet([], {})
     wanted = [name for name, count in known.items() if count >= _FEWEST_HEADINGS]

@@ -19,6 +19,11 @@ def _parts(name: str) -> list[str]:
     return [word for word in map(spelling, words) if word not in _NOT_NAMES]
 
 
+def given_name(name: str) -> str:
+    """Returns a name's first word after any title, as a key to compare by, or "" if it has none."""
+    return next(iter(_parts(name)), "")
+
+
 def _surname_of(name: str) -> str:
     """Returns the part of a name that a family may share, or "" if it has none."""
     if _CHINESE_NAME.fullmatch(name):

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sim.authoring.directory import Directory
+from sim.authoring.directory import Directory, given_name
 from sim.authoring.relations import speaks_of_kin
-from sim.worlds.names import spelling
 
 _Persona = dict[str, Any]
 _LARGEST_FAMILY = 200  # more who share a surname are a people, or a numbering, and not a family
@@ -26,7 +25,9 @@ def add_likely_kin(
     links: nx.Graph[str] = nx.Graph()
     for name, persona in personas.items():
         relatives = (*persona["family"], *_described_as_kin(persona, directory))
-        links.add_edges_from((name, spelling(absent)) for absent in absent_relatives[name])
+        for absent in (*absent_relatives[name], *_named_as_kin(persona["about"])):
+            if (given := given_name(absent)) and not directory.called(absent):
+                links.add_edge(name, f"absent {given}")  # by this alone, as people shorten names
         links.add_edges_from((name, relative) for relative in relatives)
         if persona["partner"]:  # who may be the other parent of their children
             links.add_edge(name, persona["partner"])
@@ -45,6 +46,16 @@ def add_likely_kin(
             persona["never_partners"] = sorted(added)
             changed.append(name)
     return changed
+
+
+def _named_as_kin(about: str) -> Iterator[str]:
+    """Yields the names in phrases such as "Olaf's daughter", "your son Olaf" and "Father: Olaf"."""
+    for name, relation in re.findall(r"\b(\w+)['\u2019]s (\w+)", about):
+        if name.istitle() and speaks_of_kin(relation):
+            yield name
+    for relation, name in re.findall(r"\b(\w+)(?=(?:[:,]| is)? (\w+))", about):
+        if name.istitle() and speaks_of_kin(relation):
+            yield name
 
 
 def _described_as_kin(persona: _Persona, directory: Directory) -> Iterator[str]:

@@ -171,6 +171,8 @@ def _job(table: RosterTable, staff: dict[int, _Entry], wages: dict[int, float]) 
         persona["job"] = title
         persona["skills"].setdefault(skill, _DEFAULT_SKILL)
 
+    if wages and not paid:
+        table.note(f"No wage, so {_DEFAULT_WAGE} a day", title)
     wage = round(median(paid)) if paid else _DEFAULT_WAGE
     youngest = min(persona["age"] for persona in holders)
     return {

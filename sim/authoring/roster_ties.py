@@ -8,7 +8,7 @@ from sim.authoring.cell_lists import Item
 from sim.authoring.directory import Directory
 from sim.authoring.drafts import sentences
 from sim.authoring.kin import add_likely_kin
-from sim.authoring.relations import is_only_a_relation, relation_in
+from sim.authoring.relations import is_only_a_relation, relation_in, speaks_of_kin
 from sim.authoring.roster_table import RosterTable
 
 _FOR_A_FRIEND, _FOR_A_PARTNER, _FOR_AN_ENEMY = 35, 65, -35  # feelings, where the sheet gives none
@@ -79,12 +79,13 @@ def _bonds_in(table: RosterTable, row: int, field: str, directory: Directory) ->
 
 
 def _absent_relatives(table: RosterTable, row: int, directory: Directory) -> Iterator[str]:
-    """Yields the names of a row's relatives who aren't in the sheet."""
+    """Yields the names of a row's relatives who aren't in the sheet, and no `Two children`."""
     for field in _FIELDS:
         for item in table.items(row, field, directory.has):
-            if field == "family" or relation_in(item.remark).kin:
-                names = _names_in(item.name, directory)
-                yield from (n for n in names if not (directory.called(n) or n[0].islower()))
+            for name in _names_in(item.name, directory):
+                listed = field == "family" and name.istitle() and not speaks_of_kin(name)
+                if (listed or relation_in(item.remark).kin) and not directory.called(name):
+                    yield name
 
 
 def _names_in(text: str, directory: Directory) -> list[str]:

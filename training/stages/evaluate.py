@@ -2,7 +2,7 @@
 
 import time
 
-from eval.benchmarks.interface import SHARE, Metric
+from eval.benchmarks.interface import Metric
 from eval.benchmarks.results import (
     RANDOM_BASELINE,
     WORLD_COUNT,
@@ -16,7 +16,6 @@ from eval.benchmarks.suite import described
 from eval.comparison.pairing import Side, compare
 from eval.paired import Estimate
 from eval.wellbeing import Wellbeing
-from eval.yardsticks import LIFE
 from reward.life import PARTS
 from runtime.models.snapshot import snapshot_digests
 from runtime.progress import say
@@ -25,9 +24,6 @@ from training.run.identity import model_inputs
 from training.run.job import Job, on_every_rank
 from training.run.worlds import HeldOut
 from training.stages.rollout import roll_out_held_out
-
-# The values that a metric can have, where they are known.
-_SPANS = {"rest_gap": (-1, 1)} | dict.fromkeys((LIFE, *PARTS), SHARE)
 
 
 def held_out_stage(
@@ -96,7 +92,7 @@ def _as_result(
         conditions=worlds | job.manifest.held_out_conditions,
         seats={"referee": described(referee)} if referee else {},
         metrics=[
-            Metric(name, seats=("referee",) if referee else (), span=_SPANS.get(name))
+            Metric(name, seats=("referee",) if referee else ())
             for name in (*rewards, *PARTS, "rest_gap")
         ],
         cases=_as_cases(lives),

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from peft.tuners.lora import LoraLayer
 from transformers import GenerationConfig
 
 from runtime.config.settings import RoleSettings
@@ -39,7 +40,9 @@ def write_merged(role: RoleSettings, adapter: Path, dtype: str, out: Path) -> No
     check_adapter(adapter, role.model)
     tokenizer = load_tokenizer(role.model)
     turn_end = ChatFormat(tokenizer, role).end
-    merged = attach_adapter(_in_float32(role), adapter, role.model).merge_and_unload()
+    adapted = attach_adapter(_in_float32(role), adapter, role.model)
+    _untie_if_adapted(adapted.get_base_model())
+    merged = adapted.merge_and_unload()
     generation = _stopping_at(turn_end, merged.generation_config)
     # The base's own is written below: transformers refuses to save some that it loads.
     merged.generation_config = GenerationConfig()
@@ -69,6 +72,18 @@ def _in_float32(role: RoleSettings) -> Any:
             f"{role.model} is quantised in a way that no adapter can be merged into. Serve it "
             "with the run's adapter folder instead."
         ) from error
+
+
+def _untie_if_adapted(model: Any) -> None:
+    """Gives the head weights of its own, or an update of it or of the embeddings would hit both."""
+    layers = (model.get_input_embeddings(), model.get_output_embeddings())
+    if not any(isinstance(layer, LoraLayer) for layer in layers):
+        return
+    embeddings, head = (getattr(layer, "base_layer", layer) for layer in layers)
+    if head.weight is embeddings.weight:
+        head.weight = torch.nn.Parameter(head.weight.detach().clone())
+        for config in (model.config, model.config.get_text_config()):
+            config.tie_word_embeddings = False
 
 
 def _stopping_at(turn_end: int, config: GenerationConfig) -> dict[str, Any]:

@@ -127,10 +127,10 @@ function behaviourSection() {
 function trainingTable() {
   const at = (stage, iteration) => run.metrics[stage].find((row) => row.iteration === iteration) ?? {};
   const rows = run.metrics.accept.map(({ iteration, candidates, accepted, advantage }) => {
-    const { samples, steps, loss, kl, entropy } = at("train", iteration);
-    return { iteration, life_reward_in_rollout: at("rollout", iteration).life_reward, [`agent-${UNIT}s`]: candidates, accepted, mean_advantage: advantage, samples, steps, loss, KL_to_the_base: kl, entropy };
+    const { samples, steps, loss, kl, drift, entropy } = at("train", iteration);
+    return { iteration, life_reward_in_rollout: at("rollout", iteration).life_reward, [`agent-${UNIT}s`]: candidates, accepted, mean_advantage: advantage, samples, steps, loss, KL_to_the_base: kl, drift, entropy };
   });
-  return rows.length > 0 && figure("What was trained on", "KL to the base is drift: how far the model has moved, in nats per token.", rows, tableOf(rows));
+  return rows.length > 0 && figure("What was trained on", "KL to the base is how far the model has moved on these samples, in nats per token. Drift is the same on ordinary chat.", rows, tableOf(rows));
 }
 
 function runSection() {

@@ -30,7 +30,7 @@ function howPicked({ forked, blind }) {
 function futureFigure(futures, iteration) {
   const rows = futures.map(({ version, told, end, ...decision }) => ({ ...decision, ...Object.fromEntries(Object.keys(PARTS).map((part, i) => [part, end[i]])) }));
   const [first] = futures;
-  const others = run.settings["reward.others"];
+  const others = run.settings["accept.others"];
   const score = `A score is by the reward “${run.settings["reward.name"]}”, at the end of the ${UNIT}s shown${others ? `, and ${percent(others)} of it is that of the people whom they dealt with` : ""}.`;
   return figure(`${first.resident}'s futures`, `In ${first.world}. ${score} The parts are those of their own life reward, at that time.`, rows,
     first.accepted && futures.length > 1 && !iteration.blind && whatWon(first, futures.at(-1), iteration.forked),
@@ -42,7 +42,7 @@ function whatWon(winner, rival, forked) {
   const parts = Object.values(PARTS).slice(1).map((part, i) => `${part.toLowerCase()} ${lead(winner.end[i + 1], rival.end[i + 1])}`);
   const measure = forked ? "score" : "advantage";
   return html("p", { class: "won" },
-    `Beside ${forked ? `branch ${rival.branch}` : "the rejected year"}, the accepted one's ${measure} is ${lead(winner[measure], rival[measure])}. It ends with ${parts.join(", ")}.`);
+    `Beside ${forked ? `branch ${rival.branch}` : "the rejected year"}, the accepted one leads in ${measure} by ${lead(winner[measure], rival[measure])}. Its lead in each part is: ${parts.join(", ")}.`);
 }
 
 function futureColumn({ resident, accepted, weight, branch, week, weeks, score, advantage, end, told }, { forked, trained }) {

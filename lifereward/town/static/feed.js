@@ -2,6 +2,7 @@
 
 import { conversations } from "./bubbles.js";
 import { $, fill, html, quiet } from "./dom.js";
+import { knowing } from "./news.js";
 import { nameLink, placeName, portrait } from "./people.js";
 import { on, town } from "./town.js";
 
@@ -58,7 +59,9 @@ function card(talk) {
   );
 }
 
+const knows = (name, listener) => knowing(town.scene.facts.find((fact) => fact.name === name)).has(listener);
+
 function telling({ listener, fact, time, first_hearing: first }) {
   if (first) return html("span", { class: "badge" }, `★ ${listener} first hears of ${fact} at ${time}`);
-  return html("span", { class: "meta" }, `Tells of ${fact}, but ${listener} learns nothing new.`);
+  return html("span", { class: "meta" }, `Tells of ${fact}, which ${listener} ${knows(fact, listener) ? "knows already" : "won't remember"}.`);
 }

@@ -28,7 +28,7 @@ export function mountNews() {
 }
 
 const framesSoFar = () => town.frames.slice(0, town.at + 1);
-const knowing = (fact) => new Set([...fact.holders, ...firstHearings(fact).map((said) => said.listener)]);
+export const knowing = (fact) => new Set([...fact.holders, ...firstHearings(fact).map((said) => said.listener)]);
 const links = (names, key) => names.map((name, n) => [n > 0 && ", ", nameLink(name, key)]);
 
 function firstHearings(fact) {

@@ -115,7 +115,7 @@ def test_a_trained_run_shows_its_verdict_first_and_saves_its_figures(opened, run
         "Rejected, and trained against",
     ]
     expect(page.locator(".future h4")).to_have_text(uses)
-    expect(page.locator(".won")).to_contain_text("the accepted one's score is +")
+    expect(page.locator(".won")).to_contain_text("the accepted one leads in score by +")
     expect(page.locator(".accepted .untrained").last).to_contain_text("diary · not trained on")
 
 

@@ -156,7 +156,7 @@ def test_damaged_files_are_named_and_the_rest_is_shown(cli, finished):
     findings, _ = unpacked(finished / "report.html")
     named = {text.partition(": ")[0].rpartition("/")[2] for text in findings["unread"]}
     assert named == {week.name, "analysis.json", "result.json"}
-    assert findings["verdict"]["headline"] == "No verdict: result.json is damaged."
+    assert findings["verdict"]["headline"] == "No verdict: result.json can't be read."
     assert [society["name"] for society in findings["societies"]] == ["rollout 2, world-1"]
     assert [each["iteration"] for each in findings["futures"]] == [1]
 

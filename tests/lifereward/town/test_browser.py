@@ -138,7 +138,7 @@ def test_the_news_is_what_the_command_says(page, recorded):
         expect(page.locator("#facts")).to_contain_text(f"{supper['known_by']} of 4")
         page.get_by_label("Only where news").check()
         expect(page.locator("#feed .badge")).to_have_count(len(heard))
-        repeats = page.locator("#feed").get_by_text("learns nothing new")
+        repeats = page.locator("#feed").get_by_text("knows already")
         expect(repeats).to_have_count(supper["tellings"] - len(heard))
         for h in heard:
             first = f"{h['resident']} first hears of the supper at {h['time']}"
@@ -167,7 +167,8 @@ def test_who_remembers_nothing_is_not_counted_as_knowing(page, forgetful):
     assert supper["tellings"] and supper["known_by"] == 1
     with served(run=forgetful) as client:
         at_the_end(page, client)
-        expect(page.locator("#feed .card").first).to_be_visible()
+        page.get_by_label("Only where news").check()
+        expect(page.locator("#feed")).to_contain_text("won't remember")
         expect(page.locator("#facts")).to_contain_text("1 of 4")
 
 

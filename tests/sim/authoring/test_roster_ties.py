@@ -106,7 +106,23 @@ def test_kin_are_found_by_surname_and_in_chinese(tmp_path, name, about, other):
     assert read(tmp_path, [name, about, ""], [other, "B", ""])[name].never_partners == (other,)
 
 
-def test_a_father_who_is_not_in_the_sheet_links_his_children(tmp_path):
-    rows = [["Ann", "A", "Olaf (father)"], ["Bo", "B", "OLAF (father)"], ["Cy", "C", "Olaf"]]
-    barred = {name: persona.never_partners for name, persona in read(tmp_path, *rows).items()}
-    assert barred == {"Ann": ("Bo",), "Bo": ("Ann",), "Cy": ()}
+@pytest.mark.parametrize(
+    ("column", "of_ann", "of_bo", "are_kin"),
+    [
+        ("relationships", "Olaf (father)", "olaf (father)", True),
+        ("relationships", "Mr. Sven Berg (father)", "Sven (father)", True),
+        ("family", "Inga Dahl", "Inga", True),
+        ("father", "Olaf", "Olaf", True),
+        ("backstory", "You are Olaf's daughter.", "Your father, Olaf, drinks.", True),
+        ("relationships", "Olaf (father)", "Olaf (friend)", False),
+        ("family", "Two children", "Two children", False),
+        ("family", "Lives alone", "Lives alone", False),
+        ("backstory", "You tend Olaf's goats.", "You are Olaf's son.", False),
+    ],
+)
+def test_a_relative_who_is_not_in_the_sheet_links_those_who_are(
+    tmp_path, column, of_ann, of_bo, are_kin
+):
+    rows = ["Ann", "A", of_ann], ["Bo", "B", of_bo]
+    personas = read(tmp_path, *rows, header=("name", "bio", column))
+    assert personas["Ann"].may_be_kin_of(personas["Bo"]) == are_kin

@@ -97,6 +97,7 @@ def test_no_row_is_lost_and_no_instruction_cut(tmp_path, name, text, prompts):
         ("a.csv", 'prompt,id\n"Hi,1\nA 6\'2",x\nb,c\n', "row 2: not valid CSV"),
         ("a.csv", "query,type\na,question\nb,chat\n", "rename one of: query, type"),
         ("a.jsonl", '{"prompt": ["a", "b"]}', "no text or conversation"),
+        ("a.jsonl", '{"prompt": "a"}\n{"prompt": "b",}', "a.jsonl, line 2: not valid JSON"),
         ("a.jsonl", "\n", "has no instructions"),
     ],
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from runtime.config.parsing import parse_json
 from runtime.errors import BadInput, first_line
 from runtime.sheets.delimited import read_delimited
 from runtime.store.files import read_text, text_digest
@@ -91,8 +92,16 @@ def _load_dataset(source: str, settings: ReplaySettings, scratch: Path) -> Any:
             return saved[settings.split] if isinstance(saved, datasets.DatasetDict) else saved
         return datasets.load_dataset(**options, split=settings.split)
     except Exception as error:  # its readers raise all kinds
+        if path.suffix.lower() == ".jsonl":  # its own message wouldn't name the line
+            _check_each_line(path)
         cause = first_line(error.__cause__ or error) or "it is empty"
         raise BadInput(f"{SOURCE}: {source} can't be loaded: {cause}") from error
+
+
+def _check_each_line(path: Path) -> None:
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line.strip():
+            parse_json(line, f"{SOURCE}: {path}, line {number}", name_line=False)
 
 
 def _options_for_file(source: str, scratch: Path) -> dict[str, Any]:
