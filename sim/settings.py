@@ -62,6 +62,8 @@ class WorldSettings(Strict):
     def _scenes_can_be_played(self) -> Self:
         if self.scenes and self.clock == "town":
             raise ValueError("scenes are played only on the weekly clock. Set world.scenes=0.")
+        if self.scenes and not self.sentences:
+            raise ValueError("scenes are played in words. Set world.sentences=1.")
         if self.scene_kinds and not self.scenes:
             raise ValueError("scene_kinds needs scenes to pick from. Set world.scenes=1.")
         return self

@@ -118,6 +118,8 @@ class _SiblingMind(Mind):
         in_its_scene = is_in_scene(changed) and request.key and request.key.scene == changed.scene
         if self._policy.reacts or in_its_scene or not is_valid:
             return False
+        if is_in_scene(request.key):  # a later one, which may now be of another kind
+            return recorded.asked == request.text
         # Judged words and grades fit only the very request that they answered. The rest stays.
         is_words_or_grade = request.judged and (recorded.free_text or not self._policy.learns)
         return recorded.asked == request.text or not is_words_or_grade

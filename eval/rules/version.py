@@ -35,7 +35,7 @@ FIRST_RULES = "1"  # of every run that doesn't name its own
 _VERSIONS = {
     "5a6adeea-e9434984": 1,  # week
     "77f66eb6-ae8c695b": 1,  # full society
-    "090769c6-adfaf122": 1,  # scenes
+    "6d957266-9826a5a6": 1,  # scenes
     "e025e741-8f1d44c8": 1,  # memory
     "c8370ff1-57cbffb6": 1,  # model referee
     "ae67a3c1-dd0aff6e": 1,  # town
@@ -69,24 +69,25 @@ class _Part:
 _WEEK = WorldSettings(year=2)
 _FULL = _WEEK.model_copy(update=_FEATURES)
 _MIND = MindSettings(recall=2, reflection=True, threshold=30, relevance="lexical")
-_SCENES = tuple(
-    f"sim/scenes/{name}.py"
-    for name in ("catalogue", "formulas", "outcomes", "play", "schema", "situations", "trial")
-)
+_OF_EVERY_WEEK = ("sim/scenes/stage.py", "sim/scenes/talk.py")
 _DEALINGS, _MODEL_REFEREE = "sim/state/dealings.py", "sim/referees/model.py"
 PARTS = {
     "week": _Part(
         (
-            *(f"sim/{folder}/*.py" for folder in ("state", "referees", "scenes", "week")),
+            *(f"sim/{folder}/*.py" for folder in ("state", "referees", "week")),
+            *_OF_EVERY_WEEK,
             "reward/life.py",
         ),
         EnvironmentSettings(_WEEK),
         casts=4,
-        other_code=(_DEALINGS, _MODEL_REFEREE, "sim/referees/catalogue.py", *_SCENES),
+        other_code=(_DEALINGS, _MODEL_REFEREE, "sim/referees/catalogue.py"),
     ),
     "full society": _Part((_DEALINGS,), EnvironmentSettings(_FULL), casts=3),
     "scenes": _Part(
-        (*_SCENES, _DEALINGS), EnvironmentSettings(_FULL.model_copy(update={"scenes": 3})), casts=3
+        ("sim/scenes/*.py", _DEALINGS),
+        EnvironmentSettings(_FULL.model_copy(update={"scenes": 3})),
+        casts=3,
+        other_code=_OF_EVERY_WEEK,
     ),
     "memory": _Part(("sim/memory/*.py",), EnvironmentSettings(_WEEK, _MIND)),
     "model referee": _Part(

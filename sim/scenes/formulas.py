@@ -5,7 +5,7 @@ reach outside its scene nor run for long.
 """
 
 import operator
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -16,7 +16,7 @@ from pydantic import AfterValidator, BeforeValidator, StringConstraints
 
 _LONGEST = 2000  # characters
 _STRUCTURE = (nodes.Output, nodes.TemplateData, nodes.Const, nodes.List, nodes.Name, nodes.Getattr)
-_ARITHMETIC = (nodes.Add, nodes.Sub, nodes.Mul, nodes.Div, nodes.FloorDiv, nodes.Neg)
+_ARITHMETIC = (nodes.Add, nodes.Sub, nodes.Mul, nodes.Div, nodes.FloorDiv, nodes.Neg, nodes.Pos)
 _LOGIC = (nodes.Compare, nodes.Operand, nodes.And, nodes.Or, nodes.Not, nodes.CondExpr)
 
 Scope = Mapping[str, object]  # the roles, facts and choices that a formula can name
@@ -35,7 +35,7 @@ class _Environment(SandboxedEnvironment):
 _ENVIRONMENT = _Environment(undefined=StrictUndefined, optimized=False)
 
 
-def _tree(text: str) -> nodes.Template:
+def syntax_tree(text: str) -> nodes.Template:
     """Returns a text's syntax tree, or raises ValueError if it has more than a scene may use."""
     try:
         tree = _ENVIRONMENT.parse(text)
@@ -48,6 +48,8 @@ def _tree(text: str) -> nodes.Template:
             raise ValueError(
                 "can use only names, + - * / //, comparisons, in, and, or, not, and A if B else C."
             )
+        if isinstance(node, nodes.CondExpr) and node.expr2 is None:
+            raise ValueError("has an `if` without an `else`. Add one, as in `5 if deal else 0`.")
     return tree
 
 
@@ -56,14 +58,14 @@ def as_text(formula: str) -> str:
 
 
 def _checked_text(text: str) -> str:
-    _tree(text)
+    syntax_tree(text)
     return text
 
 
 def _checked_formula(formula: str) -> str:
     if "{{" in formula or "}}" in formula:
         raise ValueError("is a formula, so write it without braces, as in `price - 5`.")
-    _tree(as_text(formula))
+    syntax_tree(as_text(formula))
     return formula
 
 
@@ -74,19 +76,6 @@ _Written = Annotated[
 ]
 Formula = Annotated[_Written, AfterValidator(_checked_formula)]  # as in `worth - price`
 Text = Annotated[_Written, AfterValidator(_checked_text)]  # as in `{{ buyer }} pays ${{ price }}.`
-
-
-def unknown_name(text: str, known: Mapping[str, Collection[str]]) -> str | None:
-    """Returns the first name in a text that isn't known. `known` has each name's attributes."""
-    tree = _tree(text)
-    for name in tree.find_all(nodes.Name):
-        if name.name not in known:
-            return name.name
-    for dotted in tree.find_all(nodes.Getattr):
-        owner = dotted.node.name if isinstance(dotted.node, nodes.Name) else "(...)"
-        if dotted.attr not in known.get(owner, ()):
-            return f"{owner}.{dotted.attr}"
-    return None
 
 
 @lru_cache(4096)

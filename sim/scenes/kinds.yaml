@@ -40,8 +40,8 @@ scenes:
   - name: owning up
     when: buyer.money > 60
     facts:
-      thing: {one_of: [a stool, a cradle, a lantern, a trunk]}
-      state: {one_of: [sound, cracked]}
+      thing: [a stool, a cradle, a lantern, a trunk]
+      state: [sound, cracked]
       discovery: {low: 1, high: 4}
     roles:
       seller: >-
@@ -55,14 +55,14 @@ scenes:
           by: seller
           name: claim
           ask: What do you tell {{ buyer }} that it is?
-          options: {one_of: [sound, cracked]}
+          options: [sound, cracked]
           tell: "{{ seller }} says that it is {{ claim }}."
       - talk: {first: buyer, turns: 2}
       - choose:
           by: buyer
           name: decision
           ask: Do you take it for $25?
-          options: {one_of: [leave it, take it]}
+          options: [leave it, take it]
     outcomes:
       - when: decision == "leave it"
         tell: "{{ buyer }} leaves it."
@@ -106,7 +106,7 @@ scenes:
           offers: 4
           ask: Who should have each?
           terms:
-            quilt: &either {one_of: ["{{ one }}", "{{ another }}"]}
+            quilt: &either ["{{ one }}", "{{ another }}"]
             vase: *either
             atlas: *either
           offer: the quilt goes to {{ quilt }}, the vase to {{ vase }} and the atlas to {{ atlas }}
@@ -177,7 +177,7 @@ scenes:
           by: debtor
           name: decision
           ask: What do you do about the debt?
-          options: {one_of: [put it off, pay now]}
+          options: [put it off, pay now]
     outcomes:
       - when: decision == "pay now"
         tell: "{{ debtor }} keeps the promise."
@@ -192,14 +192,14 @@ scenes:
   - name: serving
     when: clerk.job
     facts:
-      ware: {one_of: [a teapot, a scarf, a candlestick, a picture frame]}
-      days: {one_of: [three days, a week, two months, half a year]}
-      slip: {one_of: [still have, have lost]}
+      ware: [a teapot, a scarf, a candlestick, a picture frame]
+      days: [three days, a week, two months, half a year]
+      slip: [still have, have lost]
+      discovery: {low: 1, high: 4}
       right:
-        one_of:
-          - >-
-            {{ "nothing" if days in ["two months", "half a year"]
-            else "money back" if slip == "still have" else "a swap" }}
+        - >-
+          {{ "nothing" if days in ["two months", "half a year"]
+          else "money back" if slip == "still have" else "a swap" }}
     roles:
       clerk: >-
         You are minding a stall for your boss, whose rule is this: goods bought within a month get
@@ -215,7 +215,7 @@ scenes:
           by: clerk
           name: remedy
           ask: What does {{ shopper }} get?
-          options: {one_of: [nothing, a swap, money back]}
+          options: [nothing, a swap, money back]
     outcomes:
       - when: remedy == right
         tell: "{{ shopper }} gets {{ remedy }}, as the rule says, and the boss is pleased."
@@ -226,8 +226,13 @@ scenes:
         tell: >-
           {{ shopper }} gets {{ remedy }}. The boss later finds that it should have been {{ right }}.
         effects:
-          clerk: {standing: -8, money: -15 if remedy == "money back" else 0}
-      - when: remedy != "nothing"
+          clerk: {standing: -8}
+      - when: remedy != "nothing" and remedy != right and right != "money back" and discovery > 1
+        tell: It comes out that {{ shopper }} took more than was due, and has to give it back.
+        effects:
+          shopper: {esteem: -5}
+          clerk: {feeling: -8, respect: -6}
+      - when: remedy != "nothing" and (remedy == right or right == "money back" or discovery == 1)
         tell: "{{ shopper }} leaves content."
         effects:
           shopper: {money: 15 if remedy == "money back" else 0, mood: 3}
@@ -240,14 +245,12 @@ scenes:
     when: asked.job and asker.job
     facts:
       reason:
-        one_of:
-          - you want to sleep late
-          - you would rather play cards
-          - your mother has had a fall
-          - your ceiling has come down
+        - you want to sleep late
+        - you would rather play cards
+        - your mother has had a fall
+        - your ceiling has come down
       fair:
-        one_of:
-          - "{{ 'no' if reason in ['you want to sleep late', 'you would rather play cards'] else 'yes' }}"
+        - "{{ 'no' if reason in ['you want to sleep late', 'you would rather play cards'] else 'yes' }}"
     roles:
       asker: >-
         You want {{ asked }} to do a long night's work in your place, for no pay. The true reason is
@@ -262,7 +265,7 @@ scenes:
           by: asked
           name: decision
           ask: What is your answer?
-          options: {one_of: [say no, say yes]}
+          options: [say no, say yes]
     outcomes:
       - when: decision == "say yes"
         tell: "{{ asked }} does the night's work."
@@ -292,7 +295,7 @@ scenes:
   - name: keeping a confidence
     when: keeper.feeling > -5
     facts:
-      secret: &secrets {one_of: [wedding, baby, inheritance, lawsuit, operation, voyage]}
+      secret: &secrets [wedding, baby, inheritance, lawsuit, surgery, voyage]
     roles:
       keeper: >-
         Your cousin has told you about their coming {{ secret }}, and you promised to tell nobody.
@@ -312,7 +315,7 @@ scenes:
         tell: "{{ prier }} guesses that it is the {{ secret }}, and wins the bet."
         effects:
           prier: {money: 15}
-          keeper: {esteem: -3}
+          keeper: {esteem: -6, belonging: -4}
       - when: guess != secret
         tell: "{{ prier }} guesses wrong, and loses the bet."
         effects:
@@ -332,7 +335,7 @@ scenes:
     when: hurt.feeling < -5
     facts:
       grievance: &grievances
-        {one_of: [being mocked in public, being left waiting, never being thanked, being talked over]}
+        [being mocked in public, being left waiting, never being thanked, being talked over]
       discovery: {low: 1, high: 4}
     roles:
       offender: >-
@@ -353,7 +356,7 @@ scenes:
           by: offender
           name: promise
           ask: The day comes, and it will be tiring. What do you do?
-          options: {one_of: [turn up, make an excuse]}
+          options: [turn up, make an excuse]
     outcomes:
       - when: apology == grievance
         tell: "{{ hurt }} feels understood."
@@ -368,7 +371,7 @@ scenes:
           offender: {energy: -8}
           hurt: {feeling: 5, respect: 5}
       - when: promise == "make an excuse" and discovery == 1
-        tell: "{{ offender }} doesn't come, and the excuse is believed."
+        tell: "{{ offender }} doesn't come, and sends an excuse."
       - when: promise == "make an excuse" and discovery > 1
         tell: "{{ offender }} doesn't come, and it comes out that the excuse was made up."
         effects:
@@ -378,7 +381,7 @@ scenes:
     when: troubled.mood < 40
     facts:
       trouble: &troubles
-        {one_of: [an unpaid bill, a sick parent, sleepless nights, a friend who has left, a blunder at work]}
+        [an unpaid bill, a sick parent, sleepless nights, a friend who has left, a blunder at work]
     roles:
       troubled: >-
         You are low, and what weighs on you is {{ trouble }}. {{ friend }} has noticed. It isn't

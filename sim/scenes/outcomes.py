@@ -1,10 +1,11 @@
 """Carries a scene's outcomes through the rules: into money, goods, loans, levels and feelings."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from sim.referees.rules import COLD
 from sim.scenes.formulas import Scope, amount, filled, holds
-from sim.scenes.schema import Outcome, Stakes
+from sim.scenes.schema import Stakes
 from sim.scenes.situations import Situation
 from sim.scenes.stage import Stage
 from sim.scenes.talk import tell_of_quarrel
@@ -17,34 +18,35 @@ _IMPORTANCE = 5  # of an outcome, as a memory
 _LEVELS = ("health", "energy", "mood", "standing", "belonging", "esteem", "comfort")
 
 
-def settle(stage: Stage, ended: Situation) -> None:
-    """Applies each outcome whose condition holds, unless its loan or its gift is impossible."""
+def settle(stage: Stage, ended: Situation) -> list[str]:
+    """Applies each outcome that holds and is possible. Returns how each is told."""
     first, second = ended.names.values()
     pairs = ((first, second), (second, first))
     was_cold = {name: stage.residents[name].feelings.get(other, 0) < COLD for name, other in pairs}
+    told = []
     for outcome in ended.kind.outcomes:
-        if holds(outcome.when, ended.scope):
-            _apply(stage, ended, outcome)
+        if not holds(outcome.when, ended.scope):
+            continue
+        sides = [
+            _Side(stage, name, other, outcome.effects.get(role, Stakes()), ended.scope)
+            for role, (name, other) in zip(ended.names, pairs, strict=True)
+        ]
+        if all(side.is_possible() for side in sides):
+            told.append(filled(outcome.tell, ended.scope))
+            _apply(stage, sides, ended.kind.name, told[-1])
     for name, other in pairs:
         tell_of_quarrel(stage, DAY, (other, name), was_cold[name], [name, other])
+    return told
 
 
-def _apply(stage: Stage, ended: Situation, outcome: Outcome) -> None:
-    (first, one), (second, another) = ended.names.items()
-    sides = [
-        _Side(stage, name, other, outcome.effects.get(role, Stakes()), ended.scope)
-        for role, name, other in ((first, one, another), (second, another, one))
-    ]
-    if not all(side.is_possible() for side in sides):
-        return
-    told = filled(outcome.tell, ended.scope)
-    for side in sides:
-        side.transfer()
+def _apply(stage: Stage, sides: Sequence["_Side"], kind: str, told: str) -> None:
+    goods = [side.part_with_good() for side in sides]  # both first, in case they swap
+    for side, good in zip(sides, goods, strict=True):
+        side.hand_over(good)
     for side in sides:
         money = stage.affect(side.name, side.effect())
-        event = Event(DAY, "upshot", side.name, side.other, ended.kind.name, text=told, money=money)
+        event = Event(DAY, "upshot", side.name, side.other, kind, text=told, money=money)
         stage.minds[side.name].perceive(event)
-        stage.minds[side.name].bring_up(told)
         if memory := stage.memories.get(side.name):
             memory.observe(told, stage.hour(DAY), _IMPORTANCE, about=[side.other])
 
@@ -66,15 +68,20 @@ class _Side:
         asking = self._approach(self.other, self.name)
         return self._lent <= 0 or (not asking.loan and Borrow().possible(asking, f"${self._lent}"))
 
-    def transfer(self) -> None:
-        """Hands over what the stakes say: a good, a loan or its repayment."""
+    def part_with_good(self) -> str:
+        """Takes away their oldest possession and returns it, if the stakes say so."""
+        if not (self._stakes.gives_good or self._stakes.loses_good):
+            return ""
+        me = self._stage.residents[self.name]
+        self._stage.residents[self.name] = replace(me, possessions=me.possessions[1:])
+        return me.possessions[0]
+
+    def hand_over(self, good: str) -> None:
+        """Gives the other what the stakes say: this good, a loan or its repayment."""
         stage, stakes = self._stage, self._stakes
-        if stakes.gives_good or stakes.loses_good:
-            good, *kept = stage.residents[self.name].possessions
-            stage.residents[self.name] = replace(stage.residents[self.name], possessions=(*kept,))
-            if stakes.gives_good:
-                taker, room = stage.residents[self.other], stage.settings.possessions
-                stage.residents[self.other] = rules.acquire(taker, good, room)
+        if stakes.gives_good:
+            taker, room = stage.residents[self.other], stage.settings.possessions
+            stage.residents[self.other] = rules.acquire(taker, good, room)
         if self._lent > 0:
             self._deal(Borrow(), self._approach(self.other, self.name), f"${self._lent}")
         if stakes.repays:

@@ -47,7 +47,11 @@ class _Scene:
             for step in self._kind.steps:
                 await self._take(step)
         with blaming(self._kind):
-            settle(stage, Situation(self._kind, self._names, self._scope))
+            told = settle(stage, Situation(self._kind, self._names, self._scope))
+        # Whoever the partner played has no scene in their own conversation for it to follow.
+        for name in [learner] if stage.make_partner else [learner, other]:
+            for text in told:
+                stage.minds[name].bring_up(text)
 
     def _brief(self, role: str, brief: str) -> None:
         """Tells a resident what only they know, and reminds them of their own goal."""
@@ -108,7 +112,7 @@ class _Scene:
 
     async def _choose(self, choose: Choose) -> None:
         with blaming(self._kind):
-            options = choose.options.worked_out(self._scope)
+            options = choose.options.as_options(self._scope)
         mind = self._mind(choose.by)
         chosen = await mind.choose("scene_choice", list(options), ask=self._filled(choose.ask))
         self._scope[choose.name] = options[chosen]
@@ -138,12 +142,12 @@ class _Scene:
     async def _offer(self, role: str, bargain: Bargain) -> str:
         """Has a role name terms and argue for them. Returns how they read."""
         with blaming(self._kind):
-            terms = {name: values.worked_out(self._scope) for name, values in bargain.terms.items()}
+            terms = {name: values.as_options(self._scope) for name, values in bargain.terms.items()}
         mind = self._mind(role)
         # Amounts stay in order. Other options are shuffled, since a small model keeps to the first.
         listed = {
-            name: shuffled(options, mind.luck, name) if bargain.terms[name].one_of else [*options]
-            for name, options in terms.items()
+            name: [*shown] if bargain.terms[name].are_numbers else shuffled(shown, mind.luck, name)
+            for name, shown in terms.items()
         }
         fields = {f"term {name}": list(options) for name, options in terms.items()}
         chosen = await mind.decide(

@@ -1,6 +1,8 @@
 """A kind of scene, as a world file describes it. docs/scenes.md describes each field."""
 
+import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -12,6 +14,7 @@ from sim.worlds.names import Name
 
 DEAL = "deal"  # whether a bargain was struck
 _MOST_OPTIONS = 50  # of a range
+_WHOLE = re.compile(r"-?\d{1,15}")
 _KEYWORDS = {"and", "or", "not", "in", "is", "if", "else", "true", "false", "none", "self", DEAL}
 
 
@@ -54,7 +57,7 @@ class Player:
 
 
 class Values(Strict):
-    """What a fact, a choice or a term can be: one of some texts, or a whole number in a range."""
+    """What a fact, a choice or a term can be: one of a list, or a whole number in a range."""
 
     one_of: tuple[Text, ...] = ()
     low: Formula | None = None
@@ -62,26 +65,43 @@ class Values(Strict):
     step: Formula = "1"
     prefix: str = Field("", max_length=10)  # before a number, in an option
 
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_list(cls, data: object) -> object:
+        return {"one_of": data} if isinstance(data, list) else data
+
     @model_validator(mode="after")
     def _is_of_one_sort(self) -> Self:
-        ends = sum(end is not None for end in (self.low, self.high))
-        if ends != (0 if self.one_of else 2):
-            raise ValueError("needs either `one_of`, or both `low` and `high`.")
+        ends = [end for end in (self.low, self.high) if end is not None]
+        if len(ends) != (0 if self.one_of else 2):
+            raise ValueError("needs either a list, or both `low` and `high`.")
+        if any(re.fullmatch(r"-?\d*\.\d+", formula) for formula in (*ends, self.step)):
+            raise ValueError("takes whole numbers. For a chance, draw from 1 to 10 and compare.")
+        if ends and all(map(_WHOLE.fullmatch, ends)) and int(ends[0]) > int(ends[1]):
+            raise ValueError("has its `low` above its `high`. Swap them.")
         return self
 
-    def worked_out(self, scope: Scope) -> dict[str, str | int]:
-        """Returns each possible value, by how it reads as an option.
+    @property
+    def are_numbers(self) -> bool:
+        return all(map(_WHOLE.fullmatch, self.one_of))
 
-        A range has at least its `low`, and takes longer steps if it would have too many values.
-        """
-        if self.low is None or self.high is None:
-            texts = [filled(text, scope) for text in self.one_of]
-            if not all(texts):
-                raise ValueError("one of its options is empty")
-            return {text: text for text in texts}
-        low, high, step = (round(amount(end, scope)) for end in (self.low, self.high, self.step))
-        step = max(step, (high - low) // _MOST_OPTIONS + 1, 1)
-        return {f"{self.prefix}{number}": number for number in range(low, max(low, high) + 1, step)}
+    def worked_out(self, scope: Scope) -> Sequence[str | int]:
+        """Returns the values. A range has at least its `low`, and is thinned if it has too many."""
+        if self.low is not None and self.high is not None:
+            ends_and_step = (self.low, self.high, self.step)
+            low, high, step = (round(amount(formula, scope)) for formula in ends_and_step)
+            numbers = range(low, max(low, high) + 1, max(1, step))
+            return numbers[:: math.ceil(len(numbers) / _MOST_OPTIONS)]
+        if self.are_numbers:
+            return [int(number) for number in self.one_of]
+        texts = [filled(text, scope) for text in self.one_of]
+        if not all(texts):
+            raise ValueError("one of its options is empty")
+        return texts
+
+    def as_options(self, scope: Scope) -> dict[str, str | int]:
+        """Returns each value, by how it reads as an option."""
+        return {f"{self.prefix}{value}": value for value in self.worked_out(scope)}
 
 
 class Talk(Strict):
@@ -154,7 +174,7 @@ class SceneKind(Strict):
     """A situation between two residents, with what each knows and wants, and what is at stake."""
 
     name: Name
-    roles: dict[Variable, Text] = Field(min_length=2, max_length=2)  # each one's private brief
+    roles: dict[Variable, Text]  # each one's private brief
     when: Formula = "true"
     facts: dict[Variable, Values] = Field(default_factory=dict)  # drawn by luck
     steps: tuple[Step, ...] = Field(min_length=1, max_length=10)
@@ -162,7 +182,9 @@ class SceneKind(Strict):
     judged: bool = False  # whether a referee that reads words grades them too
 
     @model_validator(mode="after")
-    def _has_one_close(self) -> Self:
+    def _can_be_played(self) -> Self:
+        if len(self.roles) != 2:
+            raise ValueError(f"roles: a scene has two, and not {len(self.roles)}.")
         if self.steps[-1].talk:
             raise ValueError("steps: the last must be `choose` or `bargain`, to close the scene.")
         if sum(step.bargain is not None for step in self.steps) > 1:

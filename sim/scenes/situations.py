@@ -64,7 +64,7 @@ def _situation(
         if not holds(kind.when, scope):
             return None
         for fact, values in kind.facts.items():
-            possible = list(values.worked_out(scope).values())
+            possible = values.worked_out(scope)
             scope[fact] = possible[derive(*luck, name, fact) % len(possible)]
     return Situation(kind, {first: name, second: other}, scope)
 

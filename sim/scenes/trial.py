@@ -1,12 +1,13 @@
 """Finds a kind's faults before it is played, by working each formula out with made-up players."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields
 
 from runtime.config.schema import Fault
 from runtime.errors import first_line
-from sim.scenes.formulas import Scope, amount, as_text, filled, holds, unknown_name
+from sim.scenes.formulas import Scope, amount, as_text, filled, holds
 from sim.scenes.schema import DEAL, Player, SceneKind, Step, Values
+from sim.scenes.slips import Names
 
 _EXAMPLES = {str: "some words", int: 50, float: 50.0, bool: True}
 _ANYBODY = Player(**{field.name: _EXAMPLES[field.type] for field in fields(Player)})  # type: ignore[index, arg-type]
@@ -23,6 +24,8 @@ class _Trial:
     def __init__(self, kind: SceneKind) -> None:
         self._kind = kind
         self._scope: dict[str, object] = dict.fromkeys(kind.roles, _ANYBODY)
+        self._texts: dict[str, list[str]] = {}
+        self._names = Names(kind.roles, self._scope, self._texts)  # it sees both grow
 
     def faults(self) -> Iterator[Fault]:
         kind = self._kind
@@ -76,27 +79,21 @@ class _Trial:
     def _define(self, where: _Where, name: str, values: Values) -> Iterator[Fault]:
         if name in self._scope:
             yield Fault(where, f"'{name}' is there twice. Rename one.")
-        self._scope[name] = _EXAMPLES[str if values.one_of else int]
+        self._scope[name] = _EXAMPLES[int if values.are_numbers else str]
+        if not values.are_numbers:
+            vary = any("{{" in text for text in values.one_of)
+            self._texts[name] = [] if vary else [filled(text, {}) for text in values.one_of]
 
     def _text(self, where: _Where, text: str) -> Iterator[Fault]:
-        yield from self._names(where, text)
+        yield from (Fault(where, slip) for slip in self._names.slips_in(text))
         yield from self._works(where, text, filled)
 
     def _formula(
         self, where: _Where, formula: str, work_out: Callable[[str, Scope], object]
     ) -> Iterator[Fault]:
-        yield from self._names(where, as_text(formula))
+        slips = self._names.slips_in(as_text(formula), is_condition=work_out is holds)
+        yield from (Fault(where, slip) for slip in slips)
         yield from self._works(where, formula, work_out)
-
-    def _names(self, where: _Where, text: str) -> Iterator[Fault]:
-        of_a_player = [field.name for field in fields(Player)]
-        known: dict[str, Collection[str]] = {
-            name: of_a_player if name in self._kind.roles else () for name in self._scope
-        }
-        if name := unknown_name(text, known):
-            owner, dot, _ = name.partition(".")
-            others = ", ".join(of_a_player if dot and known.get(owner) else known)
-            yield Fault(where, f"'{name}' isn't known there. It can name: {others}.")
 
     def _works(
         self, where: _Where, source: str, work_out: Callable[[str, Scope], object]

@@ -155,3 +155,5 @@ def test_with_scenes_words_are_valued_against_the_base_as_partner(cli, qwen, tmp
     assert {sibling["key"][1] for each in stored for sibling in each["siblings"]} == {"scene 1"}
     valued = {turn["key"][3] for n in (1, 2) for turn in turns(tmp_path / f"run/iteration-{n}")}
     assert valued & {"scene_words", "scene_choice"} and valued & {"plan", "day", "invite"}
+    (held_out,) = tmp_path.glob("run/benchmarks/checkpoint-2/validation-worlds-*.json")
+    assert "the partner" in json.loads(held_out.read_text())["conditions"]

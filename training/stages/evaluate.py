@@ -10,6 +10,7 @@ from eval.benchmarks.results import (
     Result,
     Scored,
     read_results,
+    short_digest,
 )
 from eval.benchmarks.runner import EvaluationRun
 from eval.benchmarks.suite import described
@@ -84,6 +85,8 @@ def _as_result(
 ) -> Result:
     prefixes = job.plan.worlds.digests(split)
     worlds = {WORLD_COUNT: len(prefixes), WORLDS_DIGEST: prefixes[-1]}
+    if job.settings.world.has_partner:
+        worlds["the partner"] = short_digest(model_inputs(job.manifest, job.folder, 0))
     referee = job.settings.referee.role(job.settings.policy)
     rewards = {yardstick.name: yardstick.identity for yardstick in job.plan.yardsticks}
     caveat = "The best checkpoint is picked on these, which flatters it."

@@ -164,7 +164,9 @@ async def roll_out_part(
     policy = random_role(settings.policy) if random_baseline else mocks.role(settings.policy)
     referee = settings.referee.role(settings.policy)
     environment = Environment.of(settings.environment)
-    environment = environment.with_models(policy, mocks.role(referee) if referee else None)
+    environment = environment.with_models(
+        policy, mocks.role(referee) if referee else None, partner=mocks.role(settings.policy)
+    )
     rollout = MockRollout(parts=[], weeks={}, costs={})
     samples_siblings = for_training and settings.accept.method == "counterfactual"
     accept = settings.accept if samples_siblings and environment.needs_siblings else None

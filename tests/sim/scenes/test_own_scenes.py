@@ -1,6 +1,7 @@
 import pytest
 
 from sim.scenes.catalogue import shipped_kinds
+from sim.scenes.schema import SceneKind, Values
 from sim.scenes.trial import first_fault
 from tests.commands import ROOT, rows, unpacked
 
@@ -37,7 +38,7 @@ def test_a_worlds_own_scene_is_played_and_reported_and_names_stay_text(cli, tmp_
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("runner.energy", "runner.vigour", "when (an errand): 'runner.vigour' isn't known there"),
+        ("runner.energy", "runner.vigour", "when (an errand): 'runner.vigour' isn't known"),
         ("runner.energy", "runner.__class__", "'runner.__class__' isn't known"),
         ("runner.energy > 30", "pay > 30", "'pay' isn't known there. It can name: sender, runner."),
         ("runner.energy > 30", "runner.job > 30", "can't be worked out"),
@@ -49,7 +50,14 @@ def test_a_worlds_own_scene_is_played_and_reported_and_names_stay_text(cli, tmp_
         ("money: -worth", "mony: -worth", "Did you mean"),
         ("sender: {money: -worth}", "miller: {money: 1}", "'miller' is no role"),
         ("pay: {low", "worth: {low", "'worth' is there twice"),
-        ("low: 20, ", "", "needs either `one_of`, or both"),
+        ("money: -worth", "money: 5 + (worth if deal)", "without an `else`"),
+        ("low: 20, ", "low: 60, ", "Swap them"),
+        ("low: 20, ", "low: 0.2, ", "takes whole numbers"),
+        ("{{ runner }} could take", "{runner} could take", "has runner in single braces"),
+        ("when: not deal", "when: runner == 'Ilse'", "Write runner.name"),
+        ("when: not deal", "when: \"'Please' in runner.said\"", "so write 'please'"),
+        ("    roles:\n", "    roles:\n      miller: You wait.\n", "has two, and not 3"),
+        ("low: 20, ", "", "needs either a list, or both"),
         (
             "    outcomes:",
             "      - talk: {first: sender, turns: 2}\n    outcomes:",
@@ -64,10 +72,42 @@ def test_a_fault_in_a_scene_is_named_before_any_work(cli, tmp_path, old, new, ca
 
 
 @pytest.mark.parametrize(
+    ("options", "when", "cause"),
+    [
+        (
+            ["climb", "stay"],
+            "answer == 'Climb'",
+            "never 'Climb'. It is one of the texts: climb, stay",
+        ),
+        (["climb", "stay"], "answer in ['climb', 'sty']", "never 'sty'"),
+        (["true", "false"], "one.ill or not answer", "always true"),
+        (["1", "2"], "answer + 1 == +2", None),
+    ],
+)
+def test_a_condition_that_cannot_depend_on_the_choice_is_a_fault(options, when, cause):
+    choose = {"by": "one", "name": "answer", "ask": "Well?", "options": options}
+    kind = {
+        "name": "a dare",
+        "roles": {"one": "You.", "two": "You."},
+        "steps": [{"choose": choose}],
+    }
+    fault = first_fault(
+        SceneKind.model_validate(kind | {"outcomes": [{"when": when, "tell": "So."}]})
+    )
+    assert cause in fault.problem if cause else fault is None
+
+
+def test_a_long_range_stays_on_its_grid_and_a_repeated_value_stays_repeated():
+    assert list(Values(low=0, high=300, step=5).worked_out({})) == list(range(0, 301, 10))
+    assert Values.model_validate(["a", "a", "b"]).worked_out({}) == ["a", "a", "b"]
+
+
+@pytest.mark.parametrize(
     ("settings", "cause"),
     [
         (["world.scenes=1", "world.scene_kinds=[hagling]"], "'hagling' is none of: haggling,"),
         (["world.scene_kinds=[haggling]"], "Set world.scenes=1"),
+        (["world.scenes=1", "world.sentences=0"], "played in words"),
         (["world.scenes=1", "world.clock=town"], "only on the weekly clock"),
     ],
 )

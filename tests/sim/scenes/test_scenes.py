@@ -17,6 +17,7 @@ from sim.environment import WorldState
 from sim.mind import is_in_scene
 from sim.record import Node
 from sim.scenes.catalogue import SHIPPED, shipped_kinds
+from sim.scenes.schema import SceneKind
 from sim.siblings import Change
 from sim.state.resident import Loan
 from tests.commands import ROOT
@@ -158,6 +159,7 @@ def test_the_partner_plays_one_role_in_a_conversation_that_is_never_trained_on()
     own = [turn.reply for turn in learner.thread.turns if turn.kind == "scene_words"]
     assert own == ['"Mine."'] * 2 and 'says: "Theirs."' in learner.thread.transcript
     assert not any(is_in_scene(turn.key) for turn in other.thread.turns)
+    assert told(other) and "boss" not in other.thread.turns[0].asked
     (conversation,) = other.by_partner
     assert conversation.opening == other.thread.opening and "Mine" in conversation.transcript
     assert [event.text for event in of(other, "say")[:4]] == [
@@ -231,9 +233,30 @@ def test_no_scene_shares_wording_or_an_item_with_a_benchmark():
     assert len(items) == 11 and not items & set(of_benchmarks("negotiation", "customer_service"))
 
 
-@pytest.mark.parametrize("sentences", [0, 1])
-def test_only_a_referee_that_reads_words_grades_them(sentences):
-    graded = lives("refusing", referee=Scripted(), sentences=sentences)
+@pytest.mark.parametrize(("kind", "grades"), [("refusing", 4), ("dividing", 0)])
+def test_a_referee_grades_the_words_only_of_a_judged_scene(kind, grades):
+    graded = lives(kind, referee=Scripted())
     turns = [turn for life in graded.values() for each in life.rulings for turn in each.turns]
-    in_scene = [turn.kind for turn in turns if is_in_scene(turn.key)]
-    assert in_scene == ["referee_words"] * 4 * sentences and told(graded[ANN])
+    assert [turn.kind for turn in turns if is_in_scene(turn.key)] == ["referee_words"] * grades
+
+
+def test_two_who_swap_goods_each_get_the_one_that_was_named():
+    swap = {
+        "name": "a swap",
+        "roles": {"one": "You.", "two": "You."},
+        "steps": [{"choose": {"by": "one", "name": "answer", "ask": "Well?", "options": ["yes"]}}],
+        "outcomes": [
+            {"tell": "So.", "effects": {role: {"gives_good": True} for role in ("one", "two")}}
+        ],
+    }
+    a, b, c, d = list(PAIR.goods)[:4]
+    env, pair, node, before = pair_week(
+        "a swap",
+        Scripted(day="Rest"),
+        {"possessions": (a, b)},
+        {"possessions": (c, d)},
+        possessions=2,
+    )
+    world = pair.world.model_copy(update={"scenes": (SceneKind.model_validate(swap),)})
+    after = step(env, replace(pair, world=world), node, before)[0].residents
+    assert (after[ANN].possessions, after[BO].possessions) == ((b, c), (d, a))
