@@ -1,12 +1,12 @@
 """Pairs each side's scores with the first side's, wherever both were measured in the same way."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from eval.benchmarks.interface import Metric
-from eval.benchmarks.results import RANDOM_BASELINE, Result, Scored, sample
+from eval.benchmarks.results import Result, Scored, sample
 from eval.comparison.shared_worlds import on_shared_worlds
 from eval.paired import Estimate, Group, Sample, change, independent_units, mean
 
@@ -106,8 +106,11 @@ class Comparison:
         }
 
 
-def compare(sides: Sequence[Side]) -> Comparison:
-    """Compares each side with the first. Given only one side, it returns that one's scores."""
+def compare(sides: Sequence[Side], baselines: Collection[str] = ()) -> Comparison:
+    """Compares each side with the first. Given only one side, it returns that one's scores.
+
+    The scripted `baselines` that are named are compared with the first side too.
+    """
     if not sides:
         return Comparison([])
     shared = on_shared_worlds([side.members for side in sides])
@@ -115,7 +118,7 @@ def compare(sides: Sequence[Side]) -> Comparison:
     first, *others = sides
     blocks, left_out = [], []
     for result in first.members[0]:
-        block = _block(result, sides)
+        block = _block(result, sides, baselines)
         if _is_shown(block, sides):
             blocks.append(block)
         else:
@@ -157,7 +160,7 @@ def _is_shown(block: Block, sides: Sequence[Side]) -> bool:
     return bool(scored)
 
 
-def _block(result: Result, sides: Sequence[Side]) -> Block:
+def _block(result: Result, sides: Sequence[Side], paired: Collection[str]) -> Block:
     """Returns, for each metric, the lines of the sides that pair and of the scripted baselines."""
     first, *others = sides
     lines = []
@@ -174,8 +177,7 @@ def _block(result: Result, sides: Sequence[Side]) -> Block:
             continue
         lines += of_the_sides
         for name, cases in result.baselines.items():
-            # Its gain shows how much of a side's could come from merely choosing more evenly.
-            is_paired = name == RANDOM_BASELINE and len(of_the_sides) > 1
+            is_paired = name in paired and len(of_the_sides) > 1
             scripted = replace(_line(metric, name, [cases], baseline if is_paired else ()), seeds=0)
             if scripted.cases:
                 lines.append(scripted)

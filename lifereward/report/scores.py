@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from eval.benchmarks.results import Result
+from eval.benchmarks.results import RANDOM_BASELINE, Result
 from eval.comparison import writing
 from eval.comparison.pairing import Block, Comparison, Side, compare
 from lifereward.report.packs import Packs
@@ -49,7 +49,7 @@ def blocks(folder: RunFolder, manifest: Manifest, sound: int, packs: Packs) -> l
             if results := Checkpoint(folder, number).results():
                 sides[number] = Side(name, [results])
     has_base = 0 in sides
-    found = compare(list(sides.values())).blocks if has_base else []
+    found = compare(list(sides.values()), [RANDOM_BASELINE]).blocks if has_base else []
     for side in sides.values():
         alone = [result for result in side.members[0] if not _is_among(result, side.name, found)]
         found = found + compare([Side(side.name, [alone])]).blocks

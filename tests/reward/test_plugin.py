@@ -32,7 +32,7 @@ def test_a_plugin_gets_the_stored_rows_without_conversations(rollout, tmp_path, 
     from my_rewards.spy import got
 
     stored = [row for path in sorted(rollout.glob("*/*.jsonl")) for row in rows(path)]
-    inner = {"thread", "rulings", "memory"}
+    inner = {"thread", "rulings", "by_partner", "memory", "readings"}
     assert got == [{key: row[key] for key in row.keys() - inner} for row in stored]
 
 

@@ -92,7 +92,7 @@ def test_drift_averages_to_the_exact_kl_however_the_role_samples(qwen, tmp_path,
     with EnginePool(tmp_path / "log") as pool:
         roles = pool.run(pool.serve([greedy.with_adapter(adapter), greedy]))
         policy, base = (role.client for role in roles)
-        samples = pool.run(together(drift.kl_to_base(policy, base, asked, n) for n in range(200)))
+        samples = pool.run(together(drift.kl_to_base(policy, base, asked, n) for n in range(600)))
         assert pool.run(drift.kl_to_base(base, base, asked, 0)) == 0
         table = dict(zip(("policy", "base"), roles, strict=True))
         assert pool.run(playing.play(GENERAL, GENERAL.cases()[0], table))["scores"]["drift"] > 0

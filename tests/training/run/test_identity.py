@@ -179,6 +179,8 @@ def test_every_setting_is_either_refused_or_known_to_leave_stored_results_as_the
 def _another(value):
     if isinstance(value, bool):
         return not value
+    if isinstance(value, tuple):
+        return (*value, "x")
     return value + "x" if isinstance(value, str) else value - 1
 
 
