@@ -2,6 +2,7 @@ import json
 import os
 import re
 import shutil
+import tarfile
 from xml.etree import ElementTree
 
 import pytest
@@ -17,6 +18,7 @@ from runtime.store.folder import RunFolder
 from runtime.store.tracking import Tracker
 from tests.commands import ROOT, contents, succeed, wordless_loop
 
+PUBLISHED = ROOT / "docs/credit-study"
 STUDY = """
 seeds: [0, 1]
 arms:
@@ -222,11 +224,9 @@ def test_a_folder_of_the_users_is_left_as_it_is(cli, tmp_path, theirs):
 
 @pytest.mark.parametrize("name", ["study.md", "study.json", "study.csv", "study.svg"])
 def test_the_published_results_are_a_study_but_the_users_file_beside_them_stays(tmp_path, name):
-    folder = running._Folder(
-        shutil.copytree(ROOT / "docs/study/results", tmp_path / "results").parent
-    )
-    shutil.copy(ROOT / "docs/study/study.svg", tmp_path)
-    design = Design("cpu-study", [], [])
+    folder = running._Folder(shutil.copytree(PUBLISHED / "results", tmp_path / "results").parent)
+    shutil.copy(PUBLISHED / "study.svg", tmp_path)
+    design = Design("cpu-credit", [], [])
     folder.check_usable(design)
     (tmp_path / name).write_text("Mine.")
     with pytest.raises(BadInput, match=f"{name} would be overwritten"):
@@ -234,7 +234,7 @@ def test_the_published_results_are_a_study_but_the_users_file_beside_them_stays(
 
 
 def test_the_runs_of_the_credit_study_computed_about_as_many_tokens():
-    findings = map(read_finding, ROOT.glob("docs/credit-study/results/*.json"))
+    findings = map(read_finding, PUBLISHED.glob("results/*.json"))
     tokens = [finding.curve[-1].tokens for finding in findings]
     assert tokens == pytest.approx([sum(tokens) / len(tokens)] * len(tokens), rel=0.2)
 
@@ -247,22 +247,39 @@ def test_the_arms_of_cpu_study_live_equally_many_weeks():
     assert len({weeks(run.settings) for run in Design.read("cpu-study", []).runs}) == 1
 
 
-def test_the_published_table_is_what_the_published_results_give():
-    design, folder = Design.read("cpu-study", []), ROOT / "docs/study"
-    paths = [folder / f"results/{run.name}.json" for run in design.runs]
-    summary = Summary.of(design, [read_finding(path) for path in paths if path.exists()])
-    page = (ROOT / "docs/study.md").read_text("utf-8")
-    published = re.findall(r"^\| `(\w+)` \| (\S+%) \| (.+%) \|$", page, re.MULTILINE)
+def summary_of(study, folder):
+    design = Design.read(study, [])
+    return Summary.of(
+        design, [read_finding(folder / f"results/{run.name}.json") for run in design.runs]
+    )
+
+
+def gains_in(summary):
+    """Returns each arm with its gain in life reward, and that gain's interval."""
     table = summary.markdown().partition("| life_reward | base |")[2].partition("| health |")[0]
-    found = re.findall(r"\| (\w+) \(3 seeds\) .* \| (\S+%) \| (.+%) \|", table)
-    assert found == published and len(found) == len(design.arms)
-    assert f"the base's {table.split()[0]} " in page
+    return re.findall(r"\| (\w+) \(3 seeds\) .* \| (\S+%) \| (.+%) \|", table)
+
+
+def test_the_published_table_is_what_the_published_results_give():
+    page = (ROOT / "docs/study.md").read_text("utf-8")
+    published = re.findall(
+        r"^\| `(\w+)` \| [\d,]+ \| (\S+%) \| (\S+ to \S+) \|", page, re.MULTILINE
+    )
+    assert sorted(gains_in(summary_of("cpu-credit", PUBLISHED))) == sorted(published)
+    assert len(published) == 4
+
+
+def test_the_first_releases_study_gives_the_figures_that_it_gave(tmp_path):
+    with tarfile.open(ROOT / "tests/released/cpu-study.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    gains = {arm: gain for arm, gain, _ in gains_in(summary_of("cpu-study", tmp_path))}
+    assert gains == {"fork": "+13.6%", "advantage": "+3.3%", "random": "-5.9%"}
 
 
 def test_the_base_never_stands_in_for_a_run_with_no_sound_adapter():
-    design = Design.read("cpu-study", [])
-    findings = [read_finding(path) for path in sorted(ROOT.glob("docs/study/results/fork-*"))]
+    design = Design.read("cpu-credit", [])
+    findings = [read_finding(path) for path in sorted(PUBLISHED.glob("results/fork-*"))]
     findings[0].result["best_iteration"] = 0
     summary = Summary.of(design, findings)
     assert {row["seeds"] for row in summary.combined.rows() if row["checkpoint"] == "fork"} == {2}
-    assert "fork, seed 0 has no sound adapter" in Summary.of(design, findings[:1]).markdown()
+    assert "fork, seed 1 has no sound adapter" in Summary.of(design, findings[:1]).markdown()
