@@ -24,7 +24,7 @@ from sim.memory.settings import MindSettings
 from sim.record import Node, Trajectory, Week
 from sim.settings import EnvironmentSettings, RefereeSettings, WorldSettings
 from sim.state.resident import Loan, Project, Resident
-from sim.state.rules import TOP_RANK, set_goal, settle_in
+from sim.state.rules import LEVELS, TOP_RANK, set_goal, settle_in
 from sim.worlds.casts import Cast
 from sim.worlds.world import load_world
 
@@ -51,7 +51,6 @@ _FEATURES = {
     "possessions": 2,
     "notes": 1,
 }
-_LEVELS = ("health", "energy", "mood", "standing", "belonging", "esteem", "comfort")
 _ROOT = Path(__file__).parents[2]
 _WORLD = Path(__file__).with_name("world.yaml")
 _OUTCOME = TypeAdapter(list[tuple[Trajectory, Score]])
@@ -198,7 +197,7 @@ def _far_flung(cast: Cast, dealings: bool) -> dict[str, Resident]:
             strain=between(0, 15),
             ill=chance() < 0.2,
             goals_reached=between(0, 2),
-            **{level: between(0, 100) for level in _LEVELS},  # type: ignore[arg-type]
+            **{level: between(0, 100) for level in LEVELS},  # type: ignore[arg-type]
         )
         aim = set_goal(resident, resident.aim.kind, resident.aim.skill, "").aim
         residents[name] = replace(resident, aim=replace(aim, start=aim.start - between(0, 60)))

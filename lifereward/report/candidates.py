@@ -70,6 +70,7 @@ class _ScoredIteration:
             self._samples[row["world"], row["branch"], row["week"], row["resident"]].append(row)
         self._story = cache(lambda node: RecordedWeek(node.path(rollout), weights))
         self._rollout = rollout
+        self._replies = cache(self._read_replies)
 
     def contrasts(self) -> list[list[dict[str, Any]]]:
         """Returns groups of candidates to show side by side, each with the story of its weeks."""
@@ -102,15 +103,20 @@ class _ScoredIteration:
                 return float(sample.get("weight", 1))
         return 0
 
+    def _read_replies(self, node: Node) -> dict[str, list[dict[str, Any]]]:
+        """Returns the marked replies of every resident whose week at this node gave samples."""
+        return {
+            name: _marked(life.thread, samples)
+            for name, life in read_week(node.path(self._rollout)).lives.items()
+            if (samples := self._samples_at(node, name))
+        }
+
     def _with_story(self, decision: _Decision) -> dict[str, Any]:
         name, nodes = decision["resident"], self._nodes(decision)
         weeks = []
         for node in nodes:
             deeds, words = self._story(node).story([name])
-            replies = []
-            if samples := self._samples_at(node, name):
-                conversation = read_week(node.path(self._rollout)).lives[name].thread
-                replies = _marked(conversation, samples)
+            replies = self._replies(node)[name] if self._samples_at(node, name) else []
             weeks.append(
                 {"deeds": deeds, "words": words, "lookahead": node.lookahead, "replies": replies}
             )

@@ -8,14 +8,13 @@ from sim.scenes.formulas import Scope, amount, filled, holds
 from sim.scenes.schema import Stakes
 from sim.scenes.situations import Situation
 from sim.scenes.stage import Stage
-from sim.scenes.talk import tell_of_quarrel
+from sim.scenes.talk import approach, tell_of_quarrel
 from sim.state import rules
 from sim.state.dealings import Approach, Borrow, Dealing, Repay
 from sim.state.resident import Event
 
 DAY = 0  # scenes open the week, so that nothing else in it changes which of them arise
 _IMPORTANCE = 5  # of an outcome, as a memory
-_LEVELS = ("health", "energy", "mood", "standing", "belonging", "esteem", "comfort")
 
 
 def settle(stage: Stage, ended: Situation) -> list[str]:
@@ -93,20 +92,19 @@ class _Side:
             return amount(getattr(self._stakes, field), self._scope)
 
         def regard(field: str) -> dict[str, float]:
-            return {self.other: change(field)} if change(field) else {}
+            moved = change(field)
+            return {self.other: moved} if moved else {}
 
         return rules.Effect(
             money=round(change("money")),
             skills={},
             feelings=regard("feeling"),
             respect=regard("respect"),
-            **{level: change(level) for level in _LEVELS},
+            **{level: change(level) for level in rules.LEVELS},
         )
 
     def _approach(self, speaker: str, listener: str) -> Approach:
-        stage = self._stage
-        parties = stage.party(speaker, DAY), stage.party(listener, DAY)
-        return Approach(*parties, stage.week, DAY, stage.settings)
+        return approach(self._stage, speaker, listener, DAY)
 
     def _deal(self, dealing: Dealing, at: Approach, subject: str) -> None:
         residents = self._stage.residents

@@ -62,7 +62,7 @@ class Talk:
         return DEALINGS if self.stage.settings.dealings else {}
 
     def _approach(self, speaker: str, listener: str) -> Approach:
-        return _approach(self.stage, speaker, listener, self.day)
+        return approach(self.stage, speaker, listener, self.day)
 
     async def _turn(self, speaker: str) -> bool:
         """Plays one turn. Returns whether the speaker stays in the talk."""
@@ -189,7 +189,7 @@ async def exchange_messages(stage: Stage, circles: dict[str, list[str]], turn: i
         mind.face(other)
         intent = await mind.choose("message_intent", INTENTS, other=other, turn=turn)
         referee = stage.referee(name, "message", turn)
-        at = _approach(stage, name, other, day=0)
+        at = approach(stage, name, other, day=0)
         return await _utter(stage, referee, at, "message", intent)
 
     for sent in await together(send(name) for name in circles):
@@ -198,7 +198,7 @@ async def exchange_messages(stage: Stage, circles: dict[str, list[str]], turn: i
             deliver(stage, event, verdict, [event.actor, event.other])
 
 
-def _approach(stage: Stage, speaker: str, listener: str, day: int) -> Approach:
+def approach(stage: Stage, speaker: str, listener: str, day: int) -> Approach:
     me, other = stage.party(speaker, day), stage.party(listener, day)
     news = {fact.about: fact for fact in me.state.news if listener not in (fact.about, fact.detail)}
     return Approach(me, other, stage.week, day, stage.settings, news)

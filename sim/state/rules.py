@@ -19,6 +19,7 @@ _LEVEL_LIMITS = {
     "esteem": 15,
     "comfort": 15,
 }
+LEVELS = tuple(_LEVEL_LIMITS)
 # These two build up, and show in health only at the week's end.
 _STORE_LIMITS = {"fitness": 8, "strain": 12}
 _MONEY_LIMIT = 400
