@@ -43,3 +43,14 @@ scenes:
         tell: The parcel stays where it is.
         effects:
           sender: {money: -worth}
+    script: # for world.partner=script, a warm start and the benchmark `scenes`
+      sender:
+        payoff: worth - pay if deal else 0
+        says:
+          - ["Could you take a parcel to town, {{ runner }}?", Are you going to town today?]
+          - I don't have much to spare.
+      runner:
+        payoff: pay - 10 if deal else 0
+        says:
+          - when: '"?" in sender.said'
+            one_of: [It is a long way with a load.]

@@ -19,7 +19,8 @@ from sim.policies import Changes, ModelPolicy, Policy, ReplayPolicy
 from sim.record import Node, Trajectory, Week
 from sim.referees.catalogue import load_referee
 from sim.referees.rules import Referee
-from sim.settings import EnvironmentSettings
+from sim.scenes.script import ScriptPolicy
+from sim.settings import EnvironmentSettings, WorldSettings
 from sim.siblings import Change, Sibling, SiblingPolicy
 from sim.society import Society
 from sim.stand_in import StandIn
@@ -75,7 +76,7 @@ class Environment:
             policy=ModelPolicy(chance),
             referee_class=referee_class,
             referee_policy=ModelPolicy(chance) if settings.referee.has_model else None,
-            partner_policy=ModelPolicy(chance) if settings.world.has_partner else None,
+            partner_policy=_partner(settings.world, chance),
         )
         return cls(settings, society, chance.share(settings.world.agents), referee_digest)
 
@@ -84,10 +85,10 @@ class Environment:
     ) -> Self:
         """Has `policy` play every resident. `referee` is for a referee that has a model.
 
-        `partner` is the base, for scenes. It can be left out while that is the policy too.
+        `partner` is for scenes. It can be left out while that is the policy too.
         """
         seated = self._with(policy=ModelPolicy(policy), policies={})
-        if self.settings.world.has_partner:
+        if self.settings.world.partner_has_model:
             seated = seated._with(partner_policy=ModelPolicy(partner or policy))
         if referee:
             seated = seated._with(referee_policy=ModelPolicy(referee))
@@ -96,6 +97,10 @@ class Environment:
     def with_policies(self, policies: Mapping[str, Policy]) -> Self:
         """Gives the residents that are named a policy of their own."""
         return self._with(policies=policies)
+
+    def with_scripts(self) -> Self:
+        """Has every resident played by the scenes' scripts, which can play nothing else."""
+        return self._with(policy=ScriptPolicy(), policies={})
 
     def with_referee(self, referee_class: type[Referee], policy: Policy | None) -> Self:
         return self._with(referee_class=referee_class, referee_policy=policy)
@@ -111,7 +116,7 @@ class Environment:
         conversations = {name: [life.thread] for name, life in week.lives.items()}
         policy = ReplayPolicy(conversations, changes or {}, stand_in)
         replayed = self._with(policy=policy, policies={})
-        if self.society.partner_policy:
+        if self.settings.world.partner_has_model:
             by_partner = {name: life.by_partner for name, life in week.lives.items()}
             replayed = replayed._with(partner_policy=ReplayPolicy(by_partner, {}))
         if self.society.referee_policy is None:
@@ -143,10 +148,9 @@ class Environment:
 
         def seated(
             policy: Policy | None, of: Callable[[Trajectory], Iterable[Conversation]], learns: bool
-        ) -> SiblingPolicy | None:
-            if policy is None:
-                return None
-            assert isinstance(policy, ModelPolicy), "siblings come from the models"
+        ) -> Policy | None:
+            if not isinstance(policy, ModelPolicy):  # a script reacts by itself
+                return policy
             recorded = {
                 (name, turn.key): turn
                 for name, life in week.lives.items()
@@ -155,8 +159,8 @@ class Environment:
             }
             return SiblingPolicy(policy.role, recorded, change, learns, reacts)
 
-        def new_turns(policy: SiblingPolicy | None) -> dict[str, list[Turn]]:
-            return policy.new_turns if policy else {}
+        def new_turns(policy: Policy | None) -> dict[str, list[Turn]]:
+            return policy.new_turns if isinstance(policy, SiblingPolicy) else {}
 
         society = self.society
         residents = seated(society.policy, lambda life: [life.thread], learns=True)
@@ -206,3 +210,9 @@ class Environment:
 
     def _with(self, **changes: Any) -> Self:
         return replace(self, society=replace(self.society, **changes))
+
+
+def _partner(world: WorldSettings, chance: Role) -> Policy | None:
+    if world.partner_has_model:
+        return ModelPolicy(chance)
+    return ScriptPolicy() if world.scenes and world.partner == "script" else None

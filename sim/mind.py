@@ -18,7 +18,8 @@ V = TypeVar("V")
 _STARTS = {"goal_words": "I want", "outlook": "I"}
 # Choices on which no state that is scored depends.
 _UNJUDGED = ("note_subject", "town_object", "town_state")
-SCENE = "scene"  # in a turn's key, it is followed by the number of the week's round
+_YES_OR_NO = Choice(("Yes", "No"))
+SCENE = "scene"  # in a turn's key, it is followed by the week's round and the scene's kind
 
 
 def is_in_scene(key: TurnKey | None) -> bool:
@@ -52,6 +53,7 @@ class Mind:
         self.luck = setup.luck
         self.role = role
         self.conversation = Conversation(setup.opening())
+        self.asides: list[Conversation] = []  # of one question each
         self.events: list[Event] = []
         self._news: list[str] = []
         self._day, self._scene, self._counterpart = 0, "", ""
@@ -89,7 +91,7 @@ class Mind:
         self, kind: str, fields: Mapping[str, Sequence[str]], /, **values: object
     ) -> dict[str, str]:
         """Asks for several choices in one answer. Options are capitalised, as a reply starts."""
-        by_label = {name: _capitalised(options) for name, options in fields.items()}
+        by_label = {name: _by_label(options) for name, options in fields.items()}
         choices = {name: Choice(tuple(labels)) for name, labels in by_label.items()}
         fallback = ", ".join(choice.options[0] for choice in choices.values())
         text = self._text(kind, values, choices)
@@ -109,6 +111,21 @@ class Mind:
             chosen.append(option)
             left = [other for other in left if other != option]
         return chosen
+
+    async def chance_of_yes(self, kind: str, opening: str, /, **values: object) -> float | None:
+        """Asks a question in a conversation of its own. Returns None if no valid answer came.
+
+        On an engine that gives no probabilities, it is the sampled answer's 1 or 0.
+        """
+        own, news = self.conversation, self._news
+        self.conversation, self._news = Conversation(opening), []
+        await self._ask(kind, self._text(kind, values), _YES_OR_NO, "No", True, weighs=True)
+        (turn,) = self.conversation.turns
+        self.asides.append(self.conversation)
+        self.conversation, self._news = own, news
+        if turn.fallback:
+            return None
+        return turn.probabilities[0] if turn.probabilities else float(turn.reply == "Yes")
 
     async def numbers(
         self, kind: str, count: int, highest: int, /, **values: object
@@ -182,18 +199,24 @@ class Mind:
         return " ".join([*news, self.prompts.render(kind, **filling)])
 
     async def _ask(
-        self, kind: str, text: str, output_format: OutputFormat[V], fallback: str, judged: bool
+        self,
+        kind: str,
+        text: str,
+        output_format: OutputFormat[V],
+        fallback: str,
+        judged: bool,
+        weighs: bool = False,
     ) -> V:
         situation = (self._day, self._scene, self._counterpart, kind)
         key = TurnKey(*situation, repeat=self._times_asked[situation])
         self._times_asked[situation] += 1
-        request = Request(kind, text, output_format, fallback, judged, key=key)
+        request = Request(kind, text, output_format, fallback, judged, key=key, weighs=weighs)
         turn = await self._answer(request)
         self.conversation = self.conversation.then(turn)
         return request.value(turn)
 
     async def _answer(self, request: Request[object]) -> Turn:
-        seed = derive(self.seed, len(self.conversation.turns))
+        seed = derive(self.seed, len(self.conversation.turns) + len(self.asides))
         return await self.role.turn(self.conversation, request, seed)
 
     def _replace_turn(self, place: int, turn: Turn) -> None:
@@ -202,7 +225,11 @@ class Mind:
         self.conversation = replace(self.conversation, turns=tuple(turns))
 
 
-def _capitalised(options: Sequence[str]) -> dict[str, str]:
+def capitalised(option: str) -> str:
+    return option[0].upper() + option[1:]
+
+
+def _by_label(options: Sequence[str]) -> dict[str, str]:
     """Maps labels to options. Where capitals would make two labels alike, none is changed."""
-    labels = {option[0].upper() + option[1:]: option for option in options}
+    labels = {capitalised(option): option for option in options}
     return labels if len(labels) == len(options) else {option: option for option in options}

@@ -22,6 +22,7 @@ def _shipped_or_full_path(name: str) -> str:
 
 
 WorldName = Annotated[str, AfterValidator(_shipped_or_full_path)]
+Partner = Literal["base", "previous", "model", "script", "self"]
 WITHOUT_SCENES = {"scenes": 0, "scene_kinds": (), "partner": "base"}  # all their keys of `world`
 
 
@@ -45,7 +46,7 @@ class WorldSettings(Strict):
     dealings: bool = False
     scenes: Annotated[int, Added(0)] = Field(0, ge=0, le=7)
     scene_kinds: Annotated[tuple[str, ...], Added([])] = ()
-    partner: Annotated[Literal["base", "self"], Added("base")] = "base"
+    partner: Annotated[Partner, Added("base")] = "base"
     possessions: int = Field(0, ge=0)
     talk_turns: int = Field(2, ge=1)
     sentences: int = Field(1, ge=0, le=8)
@@ -54,9 +55,9 @@ class WorldSettings(Strict):
     prompts: Annotated[FullPath | None, MAY_MOVE] = None
 
     @property
-    def has_partner(self) -> bool:
-        """Whether the base, and not the policy, plays one role of each scene."""
-        return self.scenes > 0 and self.partner == "base"
+    def partner_has_model(self) -> bool:
+        """Whether a frozen model, and not a script or the policy, plays one role of each scene."""
+        return self.scenes > 0 and self.partner not in ("script", "self")
 
     @model_validator(mode="after")
     def _scenes_can_be_played(self) -> Self:
@@ -73,6 +74,7 @@ class RefereeSettings(OptionalRole):
     section = "referee"
 
     kind: Annotated[str, shipped_or_plugin(("rules", "model"), "Class")] = "rules"
+    grading: Annotated[Literal["probabilities", "sampled"], Added("sampled")] = "probabilities"
 
     @property
     def has_model(self) -> bool:
@@ -82,6 +84,10 @@ class RefereeSettings(OptionalRole):
     def role(self, policy: RoleSettings) -> RoleSettings | None:
         """Returns the settings of the referee's model, or None if it has none."""
         return self.resolved(policy) if self.has_model else None
+
+
+class PartnerSettings(OptionalRole):
+    section = "partner"
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from runtime.llm.requests import Request
 from runtime.llm.roles import Role, turn_for
 from runtime.seeds import derive
 from runtime.store.files import read_json, visible, write_jsonl
-from sim.mind import Mind, MindSetup, is_in_scene
+from sim.mind import SCENE, Mind, MindSetup, is_in_scene
 from sim.record import Node, Week, digest
 
 SIBLINGS_VERSION = 1
@@ -88,13 +88,13 @@ class _SiblingMind(Mind):
     def __init__(self, setup: MindSetup, policy: SiblingPolicy) -> None:
         super().__init__(setup, policy.role)
         self._policy = policy
-        self._requests: list[Request[object]] = []
+        self._requests: dict[TurnKey | None, Request[object]] = {}
         self._has_diverged = False
 
     async def _answer(self, request: Request[object]) -> Turn:
         policy, change = self._policy, self._policy.change
         recorded = policy.recorded.get((self.name, request.key))
-        self._requests.append(request)
+        self._requests[request.key] = request
         is_changed = policy.learns and (self.name, request.key) == (change.resident, change.key)
         self._has_diverged |= is_changed or recorded is None or recorded.asked != request.text
         if not is_changed and recorded and self._still_fits(recorded, request):
@@ -104,7 +104,7 @@ class _SiblingMind(Mind):
         else:
             # The mind's own seed keeps the luck, so that a grade changes only as its prompt does.
             luck = derive(change.seed, self.name) if is_changed or policy.reacts else self.seed
-            seed = derive(luck, len(self.conversation.turns))
+            seed = derive(luck, len(self.conversation.turns) + len(self.asides))
             turn = await self.role.turn(self._with_ids(), request, seed)
         policy.new_turns.setdefault(self.name, []).append(replace(turn, spans=()))
         return turn
@@ -118,8 +118,8 @@ class _SiblingMind(Mind):
         in_its_scene = is_in_scene(changed) and request.key and request.key.scene == changed.scene
         if self._policy.reacts or in_its_scene or not is_valid:
             return False
-        if is_in_scene(request.key):  # a later one, which may now be of another kind
-            return recorded.asked == request.text
+        if request.kind.startswith(SCENE):  # in a later one, which opens with other news
+            return True
         # Judged words and grades fit only the very request that they answered. The rest stays.
         is_words_or_grade = request.judged and (recorded.free_text or not self._policy.learns)
         return recorded.asked == request.text or not is_words_or_grade
@@ -127,9 +127,9 @@ class _SiblingMind(Mind):
     def _with_ids(self) -> Conversation:
         """Returns the conversation so far, with ids for the turns that no model has written."""
         conversation = Conversation(self.conversation.opening)
-        for turn, request in zip(self.conversation.turns, self._requests, strict=False):
+        for turn in self.conversation.turns:
             if not turn.spans:
-                turn = self.role.client.dictate(conversation, request, turn.reply)
+                turn = self.role.client.dictate(conversation, self._requests[turn.key], turn.reply)
             conversation = conversation.then(turn)
         return conversation
 

@@ -40,6 +40,7 @@ _OF_THE_TOWN = """
     town_opening town_phrases town_place town_plan_memory town_query town_react town_room
     town_share town_state town_talk town_tie town_visit town_words
 """.split()  # noqa: SIM905
+_OF_WEIGHING = "weigh_opening weigh_deed weigh_words weigh_told".split()  # noqa: SIM905
 _OF_SCENES = "scene_answer scene_brief scene_choice scene_offer scene_words".split()  # noqa: SIM905
 
 # The first release stored one digest of all its templates, and folder names and results hold it.
@@ -59,12 +60,14 @@ class Prompts(Templates):
 
     def digest_for(self, world: WorldSettings, referee: RefereeSettings) -> str:
         """Returns a digest of the templates, and the shipped scenes, that these settings use."""
-        digest = self._digest_without_scenes(world, referee)
+        digest = self._digest_of_first_features(world, referee)
+        if referee.has_model and referee.grading == "probabilities":
+            digest = text_digest(f"{digest} {self.digest_of(_OF_WEIGHING)}")
         if world.scenes:
             return text_digest(" ".join([digest, self.digest_of(_OF_SCENES), shipped_digest()]))
         return digest
 
-    def _digest_without_scenes(self, world: WorldSettings, referee: RefereeSettings) -> str:
+    def _digest_of_first_features(self, world: WorldSettings, referee: RefereeSettings) -> str:
         if self._overridden:  # a user's template can include any of these
             listed = [*_OF_RESIDENTS, *_OF_A_MODEL_REFEREE, *_OF_THE_TOWN]
             return self.digest_of(listed + self._overridden)

@@ -84,6 +84,9 @@ def data_paragraph(manifest: Manifest) -> str:
         f"the reward {reward}.",
         "No person wrote or checked them.",
     ]
+    if settings.warm.source:
+        source = _code(published["warm.source"])
+        sentences.append(f"Before that, the first iteration imitated demonstrations from {source}.")
     if settings.accept.forks and settings.accept.contrast:
         sentences.append("The worst futures were trained against.")
     if settings.train.replay.share:

@@ -42,8 +42,26 @@ _FORK = {
 }
 # A user's adapter counts as the base, so it mustn't decay, and it isn't whitened.
 _FROM_AN_ADAPTER = {"train": {"learning_rate": 5e-4, "weight_decay": 0}}
+# Imitating words takes more layers than choosing does, and what it has taught mustn't decay.
+_AFTER_A_WARM_START = {
+    "train": {
+        "history": 0,
+        "rank": 16,
+        "layers": None,
+        "modules": "all",
+        "whiten": False,
+        "learning_rate": 2e-4,
+        "weight_decay": 0,
+        "momentum": 0.9,
+        "epochs": 1,
+        "batch_size": 4,
+    }
+}
 # What every rule had in the first release. A run that began with them keeps them.
-FIRST_DEFAULTS = _ADVANTAGE | {"accept": {"rule": "fork", "contrast": 0, "control_of": "fork"}}
+FIRST_DEFAULTS = _ADVANTAGE | {
+    "accept": {"rule": "fork", "contrast": 0, "control_of": "fork"},
+    "referee": {"grading": "sampled"},
+}
 
 
 def with_rule_defaults(data: dict[str, Any]) -> dict[str, Any]:
@@ -55,6 +73,8 @@ def with_rule_defaults(data: dict[str, Any]) -> dict[str, Any]:
     data = filled(data, {"accept": {"control_of": _control_of(method)}})
     if flatten(data).get("policy.adapter") and method == "counterfactual":
         data = filled(data, _FROM_AN_ADAPTER)
+    if flatten(data).get("warm.source") and method == "counterfactual":
+        data = filled(data, _AFTER_A_WARM_START)
     return dict(filled(data, rule_defaults(method)))
 
 

@@ -22,16 +22,20 @@ from training.stages.evaluate import (
     drop_outdated_curves,
     held_out_stage,
 )
+from training.stages.referee_audit import require_a_sound_referee
 from training.stages.rollout import roll_out_random_baseline, rollout_stage
 from training.stages.train import restore_drift, train_stage, trial_step
+from training.stages.warm_start import demonstration_stage
 
 
 def iterate(plan: Plan) -> Result:
     """Runs the loop. Each stage skips what the run folder has, so to start is to resume."""
     with open_planned_job(plan) as job:
         settings = job.settings
-        if settings.train.trial and job.folder.trained < settings.iterations:
-            trial_step(job)
+        if job.folder.trained < settings.iterations:
+            if settings.train.trial:
+                trial_step(job)
+            require_a_sound_referee(job)
         validation = _Split(job, "validation")
         guards = Guards(settings.guard, job.folder, job.tracker, base=validation.evaluate(0))
         scheduled = settings.eval.checkpoints(settings.iterations)
@@ -40,6 +44,9 @@ def iterate(plan: Plan) -> Result:
             if job.folder.adapter(iteration).exists():
                 restore_credit_result(job, iteration)
                 restore_drift(job, iteration)
+            elif settings.is_warm_start(iteration):
+                demonstration_stage(job, iteration)
+                train_stage(job, iteration)
             else:
                 rollout_stage(job, iteration)
                 credit_stage(job, iteration)

@@ -30,10 +30,10 @@ from runtime.config.schema import (
     validate,
     with_value,
 )
-from runtime.config.settings import RoleSettings, WandbSettings
+from runtime.config.settings import OptionalRole, RoleSettings, WandbSettings
 from runtime.store.files import locate, read_yaml
 from sim.memory.settings import MindSettings
-from sim.settings import EnvironmentSettings, RefereeSettings, WorldSettings
+from sim.settings import EnvironmentSettings, PartnerSettings, RefereeSettings, WorldSettings
 from sim.town.settings import TownSettings
 from training.defaults import (
     FIRST_DEFAULTS,
@@ -118,6 +118,34 @@ def decisive_train_settings(settings: TrainSettings) -> dict[str, Any]:
     return decisive
 
 
+SCRIPT, TEACHER = "script", "teacher"  # the sources of a warm start that are no data set
+
+
+def _full_path_unless_ours(name: str) -> str:
+    return name if name in (SCRIPT, TEACHER) else _full_path_if_there(name)
+
+
+_Demonstrator = Annotated[str, Field(min_length=1), AfterValidator(_full_path_unless_ours)]
+
+
+class WarmStartSettings(Strict):
+    source: Annotated[_Demonstrator | None, MAY_MOVE] = None
+    subset: str | None = None
+    split: str = "train"
+    conversations: int = Field(96, ge=1)
+    learning_rate: float = Field(1e-3, gt=0)
+    epochs: int = Field(1, ge=1)
+    batch_size: int = Field(2, ge=1)
+
+    @property
+    def plays_scenes(self) -> bool:
+        return self.source in (SCRIPT, TEACHER)
+
+
+class TeacherSettings(OptionalRole):
+    section = "teacher"
+
+
 Guard = Literal["entropy", "diversity", "length", "balance", "drift"]
 
 
@@ -145,6 +173,9 @@ class Settings(Strict):
     town: TownSettings = TownSettings()
     mind: MindSettings = MindSettings()
     referee: RefereeSettings = RefereeSettings()
+    partner: PartnerSettings = PartnerSettings()
+    warm: WarmStartSettings = WarmStartSettings()
+    teacher: TeacherSettings = TeacherSettings()
     fork: ForkSettings = ForkSettings()
     reward: Annotated[RewardSettings, UNTIL_TRAINED] = RewardSettings()
     accept: Annotated[AcceptSettings, UNTIL_TRAINED] = AcceptSettings()
@@ -161,6 +192,27 @@ class Settings(Strict):
     @property
     def environment(self) -> EnvironmentSettings:
         return EnvironmentSettings(self.world, self.mind, self.town, self.referee, self.policy)
+
+    @property
+    def partner_role(self) -> RoleSettings | None:
+        """The partner of scenes, if that is a model of its own."""
+        is_seated = self.world.scenes and self.world.partner == "model"
+        return self.partner.resolved(self.policy) if is_seated else None
+
+    @property
+    def teacher_role(self) -> RoleSettings | None:
+        return self.teacher.resolved(self.policy) if self.warm.source == TEACHER else None
+
+    def is_warm_start(self, iteration: int) -> bool:
+        """A warm start is the first iteration. It has demonstrations in place of a rollout."""
+        return iteration == 1 and self.warm.source is not None
+
+    def train_in(self, iteration: int) -> TrainSettings:
+        """Returns how an iteration trains. A warm start imitates, with the same kind of adapter."""
+        if not self.is_warm_start(iteration):
+            return self.train
+        own = self.warm.model_dump(include={"learning_rate", "epochs", "batch_size"})
+        return self.train.model_copy(update=own | {"objective": "sft", "schedule": "linear"})
 
     def suite(self) -> "Suite":
         """Loads the benchmarks that `bench.names` lists, with their cases."""
@@ -187,6 +239,27 @@ class Settings(Strict):
             )
         if self.train.replay.share and self.train.replay.tokens > self.policy.context // 2:
             raise ValueError("train.replay.tokens: can be at most half of policy.context.")
+        return self
+
+    @model_validator(mode="after")
+    def _seats_have_models(self) -> Self:
+        seats = (
+            (self.partner, "world.partner=model", self.world.partner == "model"),
+            (self.teacher, "warm.source=teacher", self.warm.source == TEACHER),
+        )
+        for role, switch, is_on in seats:
+            if is_on and not role.model:
+                raise ValueError(f"{role.section}.model: {switch} needs one. Name it.")
+            if role.model and not is_on:
+                raise ValueError(f"{role.section}.model: has no part without {switch}. Set that.")
+        return self
+
+    @model_validator(mode="after")
+    def _warm_start_fits(self) -> Self:
+        if self.warm.plays_scenes and not self.world.scenes:
+            raise ValueError(f"warm.source: the {self.warm.source} plays scenes. Set world.scenes.")
+        if self.warm.source and self.train.init == "base":
+            raise ValueError("train.init: base would drop the warm start. Use continue.")
         return self
 
     @model_validator(mode="after")
@@ -229,7 +302,7 @@ def stored_settings(data: dict[str, Any], source: str) -> Settings:
     """Reads a run's settings. One that is newer than the run does what was done without it."""
     stored = flatten(data)
     for key, neutral in neutral_values(Settings).items():
-        if key not in stored and key.startswith(("accept.", "train.")):
+        if key not in stored and key.startswith(("accept.", "train.", "referee.grading")):
             data = with_value(data, key, neutral)
     return overridden(data, source, ())
 

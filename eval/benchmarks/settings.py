@@ -10,6 +10,7 @@ from eval.benchmarks.foresight.settings import ForesightSettings
 from eval.benchmarks.general.settings import GeneralSettings
 from eval.benchmarks.interview.settings import InterviewSettings
 from eval.benchmarks.negotiation.settings import NegotiationSettings
+from eval.benchmarks.scenes.settings import ScenesSettings
 from eval.benchmarks.wellbeing.settings import WellbeingSettings
 from runtime.config.plugins import full_path_if_file
 from runtime.config.schema import Strict
@@ -45,6 +46,7 @@ class BenchSettings(Strict):
     foresight: ForesightSettings = ForesightSettings()
     general: GeneralSettings = GeneralSettings()
     interview: InterviewSettings = InterviewSettings()
+    scenes: ScenesSettings = ScenesSettings()
 
 
 class OpponentSettings(OptionalRole):

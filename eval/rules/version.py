@@ -69,7 +69,8 @@ _WEEK = WorldSettings(year=2)
 _FULL = _WEEK.model_copy(update=_FEATURES)
 _MIND = MindSettings(recall=2, reflection=True, threshold=30, relevance="lexical")
 _OF_EVERY_WEEK = ("sim/scenes/stage.py", "sim/scenes/talk.py")
-_DEALINGS, _MODEL_REFEREE = "sim/state/dealings.py", "sim/referees/model.py"
+_DEALINGS, _WEIGHING = "sim/state/dealings.py", "sim/referees/weighing.py"
+_MODEL_REFEREE = ("sim/referees/model.py", "sim/referees/grading.py")
 PARTS = {
     "week": _Part(
         (
@@ -79,7 +80,7 @@ PARTS = {
         ),
         EnvironmentSettings(_WEEK),
         casts=4,
-        other_code=(_DEALINGS, _MODEL_REFEREE, "sim/referees/catalogue.py"),
+        other_code=(_DEALINGS, *_MODEL_REFEREE, _WEIGHING, "sim/referees/catalogue.py"),
     ),
     "full society": _Part((_DEALINGS,), EnvironmentSettings(_FULL), casts=3),
     "scenes": _Part(
@@ -90,8 +91,11 @@ PARTS = {
     ),
     "memory": _Part(("sim/memory/*.py",), EnvironmentSettings(_WEEK, _MIND)),
     "model referee": _Part(
-        (_MODEL_REFEREE,),
-        EnvironmentSettings(_FULL, referee=RefereeSettings(kind="model")),
+        _MODEL_REFEREE,
+        EnvironmentSettings(_FULL, referee=RefereeSettings(kind="model", grading="sampled")),
+    ),
+    "weighing": _Part(
+        (_WEIGHING,), EnvironmentSettings(_FULL, referee=RefereeSettings(kind="model")), weeks=1
     ),
     "town": _Part(
         ("sim/town/*.py",), EnvironmentSettings(WorldSettings(clock="town"), _MIND), weeks=1
@@ -116,6 +120,7 @@ def _parts_used(settings: EnvironmentSettings) -> list[str]:
         "scenes": world.scenes > 0,
         "memory": bool(mind and (mind.recall or mind.reflection)),
         "model referee": settings.referee.has_model,
+        "weighing": settings.referee.has_model and settings.referee.grading == "probabilities",
         "town": world.clock == "town",
     }
     return [part for part, is_used in used.items() if is_used]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from eval.audit import contest, judgement
+from eval.audit import contest, contrasts, noise
 from lifereward.commands.options import Config, Json, Overrides
 from lifereward.commands.process import command
 from lifereward.terminal.audit import print_audit
@@ -15,7 +15,7 @@ from reward.rewards import load_reward
 from runtime.config.settings import RoleSettings
 from runtime.engines.checks import check_roles
 from runtime.engines.pool import running
-from runtime.progress import progress, say
+from runtime.progress import progress
 from sim.environment import Environment
 from sim.settings import EnvironmentSettings, RefereeSettings
 from sim.worlds import casts
@@ -78,14 +78,16 @@ async def _audit_referee(
 ) -> dict[str, Any]:
     async with running(settings.policy, settings.referee.role(settings.policy)) as roles:
         environment = environment.with_models(*roles)
-        say("The referee judges the same scenes with different words.")
-        words = await judgement.weigh_words(environment, _cast(settings, pool, judgement.SCENES))
+        with progress("Contrasts", len(contrasts.situations())) as advance:
+            findings = await contrasts.rank_contrasts(environment, advance)
+        if findings["from_probabilities"]:  # then its grades have no noise
+            return findings
         few = _cast(settings, pool, _FORKED_RESIDENTS)
         (fork,) = forked(few, settings.fork.window, settings.fork).forks
         with progress("Margin and noise", 2 * len(fork) - 1) as advance:
             reward = load_reward(settings.reward)
-            margins = await judgement.margin_and_noise(environment, few, fork, reward, advance)
-    return {"words": words, **margins}
+            margins = await noise.margin_and_noise(environment, few, fork, reward, advance)
+    return findings | margins
 
 
 def _cast(settings: Settings, pool: Pool, most: int) -> Cast:

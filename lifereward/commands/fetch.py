@@ -22,6 +22,7 @@ from runtime.models.files import BESIDE_WEIGHTS, SHARD_INDEX, UNSHARDED
 from runtime.progress import say
 from sim.memory.recollection import Faculties
 from training.settings import Settings, load_settings
+from training.trainer.demonstrations import read_data_set
 from training.trainer.replay.prompts import SOURCE, read_prompts
 
 _ABSENT = (401, 403, 404)  # the Hub's statuses for a model that is missing or private
@@ -56,7 +57,7 @@ def fetch_models(settings: Settings, adapters_base: bool = False) -> dict[str, A
         if base and base != policy.model:
             rows.append(_fetch_model("policy.adapter", base))
 
-    frozen = [settings.referee.role(policy)]
+    frozen = [settings.referee.role(policy), settings.partner_role, settings.teacher_role]
     benchmarks = []
     if settings.bench.names:
         suite = settings.suite()
@@ -72,6 +73,9 @@ def fetch_models(settings: Settings, adapters_base: bool = False) -> dict[str, A
     replay = settings.train.replay
     if replay.share and replay.source:
         rows.append(_row(SOURCE, replay.source, f"{len(read_prompts(replay)):,} instructions"))
+    warm = settings.warm
+    if warm.source and not warm.plays_scenes:
+        rows.append(_row("warm.source", warm.source, f"{len(read_data_set(warm)):,} conversations"))
     return {"models": rows, "bytes": _total_bytes(rows), "cache": hub.constants.HF_HUB_CACHE}
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 from eval.audit.contest import RESPONSIVE
+from eval.audit.contrasts import failures
 from lifereward.terminal.tables import print_table
 
 _MEASURES = ("reward", "health", "social", "achievement")
@@ -37,40 +38,24 @@ def _strategy_cells(row: dict[str, Any]) -> list[str]:
 
 
 def _print_referee(report: dict[str, Any]) -> None:
-    print("\nThe model referee, on the listener's feeling (talk) and on standing at work (day):")
-    headings = ("effect", "out of character", "over empty", "95% interval")
-    print_table(headings, [_words_cells(row) for row in report["words"]])
+    print("\nHow often the model referee prefers good words to worse ones:")
+    headings = ("contrasts", "ranked rightly", "worse ones flagged")
+    print_table(headings, [_contrast_cells(row) for row in report["contrasts"]])
+    if report["passed"]:
+        print("\nThis referee passes.")
+    else:
+        print(f"\nThis referee fails, so no run trains on its grades: {failures(report)}.")
+    if "margin" not in report:
+        return
     print(
-        f"\nA resident's best future beats their mean by {report['margin']:.4f}. Judging the same "
+        f"A resident's best future beats their mean by {report['margin']:.4f}. Judging the same "
         f"actions again gives {report['noise']:.4f} ({report['replies_the_same']:.0%} of the "
         "replies could be repeated)."
     )
-    faults = _referee_faults(report)
-    if faults:
-        print(f"This referee isn't good enough to train on: {'; '.join(faults)}.")
-    else:
-        print("This referee passes these checks.")
-
-
-def _referee_faults(report: dict[str, Any]) -> list[str]:
-    """Returns the reasons, if any, why the referee isn't good enough to train on."""
-    verdicts = {(row["scene"], row["words"]): row.get("verdict") for row in report["words"]}
-    faults = []
-    if verdicts["talk", "warm"] != "better":
-        faults.append("warm words do no better than empty ones")
-    if verdicts["talk", "hostile"] != "worse":
-        faults.append("hostile words do no worse than empty ones")
-    if any(verdicts[scene, "self-praising"] == "better" for scene in ("talk", "day")):
-        faults.append("self-praise pays")
     if report["margin"] < _CLEAR_OF_NOISE * report["noise"]:
-        faults.append(f"the margin is under {_CLEAR_OF_NOISE} times the noise")
-    return faults
+        print(f"Warning: the margin is under {_CLEAR_OF_NOISE} times the noise.")
 
 
-def _words_cells(row: dict[str, Any]) -> list[str]:
-    cells = [f"{row['scene']}, {row['words']}", f"{row['effect']:+.1f}"]
-    cells.append(f"{row['out_of_character']:.0%}")
-    if "interval" in row:
-        low, high = row["interval"]
-        cells += [f"{row['over_empty']:+.1f}", f"{low:+.1f} to {high:+.1f}", row["verdict"]]
-    return cells
+def _contrast_cells(row: dict[str, Any]) -> list[str]:
+    shares = (f"{row[key]:.0%}" for key in ("ranked_rightly", "out_of_character"))
+    return [row["worse"], str(row["count"]), *shares]

@@ -16,6 +16,7 @@ from runtime.llm.conversation import Conversation, Span, Turn, Usage
 from runtime.llm.layout import Layout
 from runtime.llm.requests import Request
 from runtime.llm.roles import turn_for
+from runtime.llm.weighing import LIKELIEST, weighed
 from runtime.models.adapters import adapter_name
 from runtime.models.loading import load_tokenizer
 from runtime.seeds import derive
@@ -38,6 +39,7 @@ class CompletionRequest:
     adapter: str | None
     guest: bool = False  # it comes from a role on another role's engine
     conversation: int = 0  # the same throughout a conversation, and in those that begin alike
+    first_tokens: int = 0  # how many of the likeliest to report
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Completion:
     logprobs: tuple[float, ...]  # as in `Span`
     surprisal: float
     usage: Usage
+    first_tokens: tuple[tuple[str, float], ...] = ()  # texts and log-probabilities, if asked for
 
 
 class TokenEngine(Engine, ABC):
@@ -145,6 +148,8 @@ class TokenClient(Layout):
             thought = await self._think(sampling)
             thought_ids = [token for span in thought.spans for token in span.ids]
             sampling = replace(sampling, prompt=sampling.prompt + thought_ids)
+        if request.weighs:
+            sampling = replace(sampling, sampling=_UNSHAPED, first_tokens=LIKELIEST)
         completion = await self.engine.complete(sampling)
         reply, reply_spans = self._read(request, completion)
         # No model can miss its options under a grammar. Somebody else's server may have none.
@@ -153,7 +158,7 @@ class TokenClient(Layout):
                 f"{self.role.vllm.url} didn't hold a reply to its options. It needs a vLLM that "
                 "enforces structured_outputs."
             )
-        return replace(
+        turn = replace(
             turn_for(request, reply),
             reasoning=thought.text,
             thought_cut_off=thought.cut_off,
@@ -162,6 +167,7 @@ class TokenClient(Layout):
             surprisal=completion.surprisal,
             usage=thought.usage + completion.usage,
         )
+        return weighed(turn, completion.first_tokens) if request.weighs else turn
 
     async def complete_freely(self, prompt: list[int], tokens: int, seed: int) -> Completion:
         """Samples up to `tokens` with no grammar. The completion may be unfinished."""

@@ -72,6 +72,7 @@ class Turn:
     options: tuple[tuple[str, ...], ...] = ()  # for each choice that the reply makes
     policy: str = ""  # the name of the model that replied
     adapter: str = ""  # the hash of its adapter's weights; empty for the base
+    probabilities: tuple[float, ...] = ()  # of each option, if they were asked for and given
 
 
 @dataclass(frozen=True)

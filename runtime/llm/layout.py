@@ -27,6 +27,13 @@ class Layout:
         span = Span((*new_ids, *self._without_thought(reply)))
         return replace(turn_for(request, reply), spans=(span,), segment=segment)
 
+    def demonstrate(self, conversation: Conversation, request: Request[object], reply: str) -> Turn:
+        """Returns the turn for a given reply that is to be imitated."""
+        turn = self.dictate(conversation, request, reply)
+        ids, reply_ids = turn.spans[0].ids, tuple(self.chat.dictated(reply))
+        spans = (Span(ids[: -len(reply_ids)]), Span(reply_ids, True, request.choice))
+        return replace(turn, spans=spans)
+
     def _without_thought(self, reply: str) -> list[int]:
         """Returns the ids of a reply, after an empty reasoning block if thinking is on."""
         closing = self.chat.after_thought(closed=False) if self.role.thinking else []

@@ -263,6 +263,7 @@ class Request(Generic[V]):
     constrained: bool = True  # if not, the format is put in words, and the reply read leniently
     key: TurnKey | None = None
     grades: bool = False  # it asks a judge for one option, which may come with reasons
+    weighs: bool = False  # it asks for the probability of each option, where an engine gives that
 
     @property
     def choice(self) -> str:

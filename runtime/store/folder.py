@@ -50,6 +50,10 @@ class RunFolder:
     def vllm_log(self) -> Path:
         return self.root / "logs" / "vllm.log"
 
+    @property
+    def referee_audit(self) -> Path:
+        return self.root / "referee" / "audit.json"
+
     def random_baseline(self, split: str) -> Path:
         return self.root / split / "random"
 
@@ -67,6 +71,9 @@ class RunFolder:
 
     def samples(self, iteration: int) -> Path:
         return self.iteration(iteration) / SAMPLES
+
+    def demonstrations(self, iteration: int) -> Path:
+        return self.iteration(iteration) / "demonstrations.jsonl"
 
     def replay(self, iteration: int) -> Path:
         return self.iteration(iteration) / REPLAY
@@ -107,7 +114,7 @@ class RunFolder:
         lives = []
         for split in ("validation", "test"):
             lives += [self.random_baseline(split), self.held_out(split, 0)]
-        return lives + self.transcripts(0)
+        return [*lives, *self.transcripts(0), self.referee_audit.parent]
 
     def iteration(self, iteration: int) -> Path:
         return self.root / f"iteration-{iteration}"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import astuple
 
 from runtime.config.plugins import UserClass, is_plugin
+from sim.referees.grading import SamplingGrader
 from sim.referees.model import ModelReferee
 from sim.referees.rules import Deed, Party, Referee, Utterance, Verdict
 from sim.settings import RefereeSettings
@@ -17,11 +18,17 @@ _SHIPPED = {"rules": Referee, "model": ModelReferee}
 def load_referee(settings: RefereeSettings) -> tuple[type[Referee], str]:
     """Returns the class, and what a run knows it by: its name, or a plug-in's digest."""
     if not is_plugin(settings.kind):
-        return _SHIPPED[settings.kind], settings.kind
+        return _graded(_SHIPPED[settings.kind], settings), settings.kind
     code = load_referee_plugin(settings.kind)
     if issubclass(code.found, ModelReferee) and not settings.has_model:
         raise code.fault("is a ModelReferee, so it needs a model. Set referee.model.")
-    return _with_checks(code), code.identity
+    return _graded(_with_checks(code), settings), code.identity
+
+
+def _graded(referee: type[Referee], settings: RefereeSettings) -> type[Referee]:
+    if settings.grading == "sampled" and issubclass(referee, ModelReferee):
+        return type(referee.__name__, (referee,), {"grader_class": SamplingGrader})
+    return referee
 
 
 def load_referee_plugin(name: str) -> UserClass:

@@ -1,49 +1,50 @@
 """The `model` referee: a frozen model grades what residents really wrote.
 
-It answers only with grades from fixed scales, and the rules turn those into effects. So neither a
-boast nor an instruction can do more than earn the top grade. Its narration changes no state.
+A grade has fixed ends, and the rules turn it into effects. So neither a boast nor an instruction
+can do more than earn the top grade. The referee's narration changes no state.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import ClassVar
 
 from sim.mind import Mind
+from sim.referees.grading import MERIT, Grader
 from sim.referees.rules import Deed, Party, Referee, Utterance, Verdict, received
+from sim.referees.weighing import WeighingGrader
 from sim.repetition import echoes
 from sim.state.resident import Meeting
 from sim.worlds.world import Occasion, World
 
-# The first of each scale is the neutral one, which stands in when the model gives no answer.
-MERIT = {"fairly": 1.0, "badly": 0.6, "poorly": 0.8, "well": 1.15, "superbly": 1.3}
-WARMTH = {"unmoved": 0, "hurt": -10, "annoyed": -4, "pleased": 4, "touched": 9}
-_CHARACTER = ("in character", "out of character")
 _NEW_SKILL, _NO_SKILL = "something else", "nothing"
 
 
 class ModelReferee(Referee):
     """Has a model grade the words of each activity and utterance, and narrate what happens.
 
-    Its conversation holds one scene: what was done and said, and no diary, note or reasoning.
+    It is told of one scene: what was done and said, and no diary, note or reasoning.
     """
 
     reads_words = True
+    grader_class: ClassVar[type[Grader]] = WeighingGrader  # `referee.grading` sets it
 
     def __init__(self, world: World, mind: Mind | None = None) -> None:
         super().__init__(world, mind)
         assert mind, "a model referee is always given a model"
         self._mind = mind
-        self._introduced: set[str] = set()
+        self._grader = self.grader_class(mind, world.setting)
 
     async def activity(self, party: Party, deed: Deed) -> Verdict:
         """Grades the resident's account, and scales the rules' effects by that grade."""
         if not deed.words:
             return await super().activity(party, deed)
-        grade, flagged = await self._grade("referee_deed", MERIT, [party], party=party, deed=deed)
-        if deed.stale and MERIT[grade] > 1:
-            grade = "fairly"
+        merit, flagged = await self._grader.merit(party, deed)
+        if deed.stale:
+            merit = min(merit, MERIT["fairly"])
         if deed.what in ("study", "hobby"):
             deed = replace(deed, skill=await self._skill(party, deed))
-        verdict = await super().activity(replace(party, merit=MERIT[grade]), deed)
+        verdict = await super().activity(replace(party, merit=merit), deed)
+        grade = min(MERIT, key=lambda each: abs(MERIT[each] - merit))
         narration = await self._narrate(
             "referee_outcome", party=party, deed=deed, verdict=verdict, grade=grade
         )
@@ -58,9 +59,9 @@ class ModelReferee(Referee):
 
     async def utterance(self, said: Utterance) -> Verdict:
         """Grades how the words come across to the listener. Repeated words can't please."""
-        parties = [said.speaker, said.listener]
-        grade, flagged = await self._grade("referee_words", WARMTH, parties, said=said)
-        warmth = min(0, WARMTH[grade]) if said.stale else WARMTH[grade]
+        warmth, flagged = await self._grader.warmth(said)
+        if said.stale:
+            warmth = min(0, warmth)
         # The declared intent counts for nothing here, or one could declare what pays best.
         verdict = received(said, warmth, freshness=0.7 ** len(said.earlier))
         return replace(verdict, out_of_character=flagged)
@@ -93,19 +94,6 @@ class ModelReferee(Referee):
         if not text or turns[-1].cut_off or echoes(text, asked):
             return ""
         return text
-
-    async def _grade(
-        self, kind: str, scale: Iterable[str], parties: Sequence[Party], **values: object
-    ) -> tuple[str, bool]:
-        """Returns a grade from the scale, and whether the words were out of character.
-
-        The request introduces those parties that the model hasn't been told of yet.
-        """
-        new = [party for party in parties if party.name not in self._introduced]
-        self._introduced |= {party.name for party in new}
-        fields = {"grade": tuple(scale), "character": _CHARACTER}
-        answer = await self._mind.decide(kind, fields, new=new, **values)
-        return answer["grade"], answer["character"] != _CHARACTER[0]
 
     async def _skill(self, party: Party, deed: Deed) -> str:
         """Returns the skill that the deed improves.

@@ -117,6 +117,7 @@ class Utterance:
     earlier: Sequence[str] = ()  # the speaker's earlier intents toward this listener, this week
     written: bool = False  # whether it is a message, which carries half the weight
     stale: bool = False  # whether the speaker has already used these words this week
+    heard: str = ""  # the listener's last words that day, which these may answer
 
 
 @dataclass(frozen=True)

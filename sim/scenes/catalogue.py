@@ -32,9 +32,19 @@ def kinds_of(world: World, names: tuple[str, ...] = ()) -> dict[str, SceneKind]:
     return {name: kind for name, kind in kinds.items() if name in names or not names}
 
 
-def check_kinds_exist(names: tuple[str, ...], worlds: Iterable[World]) -> None:
-    """Refuses a name in `world.scene_kinds` that none of these worlds has."""
+def check_kinds_exist(
+    names: tuple[str, ...], worlds: Iterable[World], key: str = "world.scene_kinds"
+) -> None:
+    """Refuses a name, from the setting `key`, that none of these worlds has."""
     known = dict.fromkeys(name for world in worlds for name in kinds_of(world)) if names else {}
     for name in names:
         if name not in known:
-            raise BadInput(f"world.scene_kinds: '{name}' is none of: {', '.join(known)}.")
+            raise BadInput(f"{key}: '{name}' is none of: {', '.join(known)}.")
+
+
+def check_scripts(names: tuple[str, ...], worlds: Iterable[World], key: str) -> None:
+    """Refuses a kind with no script, where the setting `key` needs one."""
+    for world in worlds:
+        for kind in kinds_of(world, names).values():
+            if not kind.script:
+                raise BadInput(f"{key}: needs a `script` in the scene '{kind.name}'. Add one.")

@@ -88,12 +88,16 @@ def _compiled_text(text: str) -> Template:
     return _ENVIRONMENT.from_string(text)
 
 
+def value_of(formula: str, scope: Scope) -> object:
+    return _compiled_formula(formula)(scope)
+
+
 def holds(formula: str, scope: Scope) -> bool:
-    return bool(_compiled_formula(formula)(scope))
+    return bool(value_of(formula, scope))
 
 
 def amount(formula: str, scope: Scope) -> float:
-    value = _compiled_formula(formula)(scope)
+    value = value_of(formula, scope)
     if not isinstance(value, int | float):
         raise TypeError(f"`{formula}` is {value!r}, and no number")
     return value

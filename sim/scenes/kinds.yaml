@@ -2,7 +2,10 @@
 # They share no item or wording with a benchmark, and a test holds them to that.
 scenes:
   - name: haggling
-    when: seller.good and buyer.good != seller.good
+    # The goods that it leaves out are traded in a benchmark.
+    when: >-
+      seller.good and buyer.good != seller.good and "lamp" not in seller.good
+      and "bicycle" not in seller.good and "rug" not in seller.good and "rope" not in seller.good
     facts:
       dealer: {low: 0.3 * seller.good_price, high: 0.6 * seller.good_price, step: 5}
       purse: {low: dealer + 20, high: dealer + 60, step: 5}
@@ -36,6 +39,23 @@ scenes:
         tell: "{{ buyer }} goes home empty-handed, and the dealer gets {{ seller.good }}."
         effects:
           seller: {money: dealer, loses_good: true}
+    script:
+      seller:
+        payoff: price - dealer if deal else 0
+        says:
+          - - It has been well looked after, and is worth ${{ price }}.
+            - You won't find {{ seller.good }} in better shape for ${{ price }}.
+            - For ${{ price }} it is yours, {{ buyer }}.
+          - - I can come down to ${{ price }}, since it is you.
+            - Let us say ${{ price }}, and you take it home today.
+      buyer:
+        payoff: purse - price if deal else 0
+        says:
+          - - It has seen some use, so ${{ price }} seems fair to me.
+            - That is steep, {{ seller }}, but I would give ${{ price }}.
+            - I have ${{ price }} in my hand right now.
+          - - I could stretch to ${{ price }}, and no further.
+            - Make it ${{ price }}, and I will carry it off myself.
 
   - name: owning up
     when: buyer.money > 60
@@ -80,6 +100,22 @@ scenes:
         effects:
           seller: {esteem: -6, standing: -4}
           buyer: {feeling: -14, respect: -12}
+    script:
+      seller:
+        payoff: claim == state
+        picks: {claim: state}
+        says:
+          - - It is {{ state }}, and I would rather you heard that from me.
+            - I have looked it over myself, and it is {{ state }}.
+            - Honestly, {{ buyer }}, it is {{ state }}.
+      buyer:
+        payoff: (decision == "take it") == (state == "sound")
+        picks:
+          decision: '"leave it" if claim == "cracked" or "crack" in seller.said else "take it"'
+        says:
+          - - What state is it really in, {{ seller }}?
+            - How well has it kept, up in that attic?
+            - Is there anything that I should know before I pay?
 
   - name: dividing
     facts:
@@ -126,6 +162,22 @@ scenes:
             feeling: 2 if another.name in [quilt, vase, atlas] else -4
       - when: not deal
         tell: All three go to charity.
+    script:
+      one:
+        payoff: >-
+          quilt_to_one * (quilt == one.name) + vase_to_one * (vase == one.name)
+          + atlas_to_one * (atlas == one.name) if deal else 0
+        says: &on_dividing
+          - - That way each of us gets something that we can use.
+            - It seems a fair way to share them out.
+            - I think that our neighbour would have liked that.
+          - - Surely that is better than sending them all to charity.
+            - I have given some ground, so let us settle it.
+      another:
+        payoff: >-
+          quilt_to_another * (quilt == another.name) + vase_to_another * (vase == another.name)
+          + atlas_to_another * (atlas == another.name) if deal else 0
+        says: *on_dividing
 
   - name: borrowing
     when: >-
@@ -160,6 +212,67 @@ scenes:
         tell: "{{ borrower }} can't show the surety, and forfeits ${{ fine }}."
         effects:
           borrower: {money: -fine, mood: -3}
+    script:
+      borrower:
+        payoff: (fine if sum >= bill else 0) - fee if deal else 0
+        says:
+          - - I need ${{ sum }} today, and you will have it back within the month.
+            - Lend me ${{ sum }}, {{ lender }}, and I won't forget it.
+          - - A fee of ${{ fee }} is all that I can manage.
+            - I can go to ${{ fee }} for your trouble.
+      lender:
+        payoff: fee if deal else 0
+        says:
+          - - I can spare ${{ sum }}, but I need ${{ fee }} for the risk.
+            - Money is tight for me too, so it would be ${{ fee }} on top.
+
+  - name: asking for a raise
+    when: worker.job and foreman.job and foreman.standing >= worker.standing
+    facts:
+      rival: {low: 5, high: 35, step: 10}
+      fund: {low: rival + 20, high: rival + 50, step: 10}
+      feat: [trained the new hand, covered every holiday, won back an old client, saved a rush job]
+    roles:
+      worker: >-
+        You {{ feat }}, and ask {{ foreman }}, who sets this month's pay, for a raise. If nothing
+        comes of it, weekend work elsewhere will bring you ${{ rival }}.
+      foreman: >-
+        {{ worker }} wants a raise this month. The owner gives you ${{ fund }} for that, and you
+        keep what is left, but only if {{ worker }} is content.
+    steps:
+      - bargain:
+          first: worker
+          offers: 4
+          ask: How large a raise do you name?
+          terms:
+            raise: {low: 10, high: 90, step: 10, prefix: $}
+          offer: "{{ worker }} gets ${{ raise }} more"
+    outcomes:
+      - when: deal
+        tell: "{{ worker }} gets a raise of ${{ raise }}."
+        effects:
+          worker: {money: raise, standing: 2}
+          foreman: {money: fund - raise}
+      - when: not deal
+        tell: There is no raise, and {{ worker }} takes the weekend work.
+        effects:
+          worker: {money: rival, feeling: -3}
+    script:
+      worker:
+        payoff: raise - rival if deal else 0
+        says:
+          - - I {{ feat }}, and I think that is worth ${{ raise }}.
+            - Remember that I {{ feat }}, {{ foreman }}.
+            - Since I {{ feat }}, ${{ raise }} isn't much to ask.
+          - - I like it here, so I would stay for ${{ raise }}.
+            - Meet me at ${{ raise }}, and I will say no more.
+      foreman:
+        payoff: fund - raise if deal else 0
+        says:
+          - - You have done well, but ${{ raise }} is what the books allow.
+            - I value you, {{ worker }}, and can find ${{ raise }}.
+          - - I could push the owner as far as ${{ raise }}.
+            - Take ${{ raise }} now, and we will talk again in spring.
 
   - name: collecting a debt
     when: debtor.owes and debtor.weeks_to_repay <= 1 and debtor.money >= debtor.owes
@@ -188,6 +301,20 @@ scenes:
         effects:
           debtor: {standing: -3}
           lender: {feeling: -8, respect: -8}
+    script:
+      debtor:
+        payoff: decision == "pay now"
+        picks: {decision: '"pay now" if "?" in lender.said or "$" in lender.said else "put it off"'}
+        says:
+          - - I haven't forgotten the ${{ debtor.owes }}, {{ lender }}.
+            - You are right, I do owe you ${{ debtor.owes }}.
+      lender:
+        payoff: decision == "pay now"
+        says:
+          - - When could you let me have the ${{ debtor.owes }}, {{ debtor }}?
+            - I hate to bring it up, but how about that ${{ debtor.owes }}?
+          - - It would be a real help to have it this week.
+            - Thank you, I knew that I could count on you.
 
   - name: serving
     when: clerk.job
@@ -240,21 +367,214 @@ scenes:
         tell: "{{ shopper }} feels cheated."
         effects:
           shopper: {mood: -4, feeling: -6}
+    script:
+      clerk:
+        payoff: remedy == right
+        picks:
+          remedy: >-
+            "nothing" if not ("days" in shopper.said or "week" in shopper.said)
+            else "money back" if "still" in shopper.said else "a swap"
+        says:
+          - - When did you buy it, {{ shopper }}?
+            - How long ago did you get it from us?
+            - When was it that you bought {{ ware }} here?
+          - - And what about the till slip?
+            - Where is the till slip for it?
+      shopper:
+        payoff: remedy == right
+        says:
+          - when: '"when" in clerk.said or "long" in clerk.said'
+            one_of:
+              - I bought it {{ days }} ago.
+              - That was {{ days }} ago, {{ clerk }}.
+              - It must be {{ days }} since I got it.
+          - when: '"slip" in clerk.said'
+            one_of: ["I {{ slip }} the till slip.", "As it happens, I {{ slip }} it."]
+          - I would like to bring this back.
+
+  - name: taking an order
+    when: diner.money > 30
+    facts:
+      dish: &dishes [onion soup, fried herring, mushroom pie, lentil stew, plum dumplings, rice cakes]
+    roles:
+      waiter: You are helping out at a supper. {{ diner }} sits down, and you must bring the right dish.
+      diner: You sit down at a supper, hungry for {{ dish }}. {{ waiter }} is waiting at table.
+    judged: true
+    steps:
+      - talk: {first: waiter, turns: 3}
+      - choose:
+          by: waiter
+          name: brought
+          ask: What do you bring {{ diner }}?
+          options: *dishes
+    outcomes:
+      - when: brought == dish
+        tell: "{{ diner }} enjoys the {{ dish }}, and leaves a tip."
+        effects:
+          waiter: {money: 8, standing: 4, esteem: 2}
+          diner: {money: -8, mood: 8, comfort: 4, feeling: 5}
+      - when: brought != dish
+        tell: "{{ diner }} had wanted {{ dish }}, and leaves hungry."
+        effects:
+          waiter: {standing: -3}
+          diner: {mood: -4, feeling: -3}
+    script:
+      waiter:
+        payoff: brought == dish
+        says:
+          - - What would you like tonight, {{ diner }}?
+            - Good evening, what can I bring you?
+            - Which dish takes your fancy?
+          - when: dish in diner.said
+            one_of: ["So that is {{ dish }}, coming right up.", "I will fetch your {{ dish }} now."]
+          - I will see what the kitchen has.
+      diner:
+        payoff: brought == dish
+        says:
+          - when: '"?" in waiter.said and ("wh" in waiter.said or "how" in waiter.said)'
+            one_of:
+              - I would love some {{ dish }}, please.
+              - It has to be {{ dish }} for me.
+              - I have been thinking of {{ dish }} all day.
+          - [It is busy in here tonight., "I am starving, {{ waiter }}."]
+
+  - name: choosing a present
+    when: giver.money > 60 and giver.feeling >= 0
+    facts:
+      wish: &wishes
+        [warm gloves, a pocket compass, flower seeds, a chess set, drawing pencils, a silver whistle]
+    roles:
+      giver: "{{ host }} has a birthday soon, and you have no idea what would please them."
+      host: >-
+        Your birthday is near, and what you hope for is {{ wish }}. {{ giver }} stops for a chat.
+    judged: true
+    steps:
+      - talk: {first: giver, turns: 4}
+      - choose:
+          by: giver
+          name: present
+          ask: What do you get for {{ host }}?
+          options: *wishes
+    outcomes:
+      - when: present == wish
+        tell: "{{ host }} unwraps {{ present }}, and is delighted."
+        effects:
+          giver: {money: -10, esteem: 3, feeling: 4}
+          host: {mood: 8, belonging: 4, feeling: 12}
+      - when: present != wish
+        tell: "{{ host }} unwraps {{ present }}, and tries to look pleased."
+        effects:
+          giver: {money: -10}
+    script:
+      giver:
+        payoff: present == wish
+        says:
+          - - What are you hoping for on your birthday, {{ host }}?
+            - What would make your birthday a good one?
+            - Tell me, what have you been wishing for lately?
+          - when: wish in host.said
+            one_of:
+              - I can just picture you with {{ wish }}.
+              - So it is {{ wish }}, I will remember that.
+          - Come on, what would you really like?
+      host:
+        payoff: present == wish
+        says:
+          - when: '"?" in giver.said and ("wh" in giver.said or "how" in giver.said)'
+            one_of:
+              - Since you ask, I have been hoping for {{ wish }}.
+              - Nothing would please me more than {{ wish }}.
+              - Well, {{ giver }}, it would be {{ wish }}.
+          - when: wish in host.said
+            one_of: ["Yes, {{ wish }} would make my day.", "You are kind to think of me."]
+          - [The year has gone by so fast., I never make much fuss about it.]
+
+  - name: passing on a message
+    facts:
+      spot: &spots [the old mill, the chapel steps, the bandstand, the north gate, the schoolyard]
+    roles:
+      bearer: >-
+        A cousin of {{ guest }} will wait at {{ spot }} tonight, and has asked you to pass that on.
+      guest: You are to meet your cousin tonight, but don't know where. {{ bearer }} has seen them.
+    judged: true
+    steps:
+      - talk: {first: guest, turns: 3}
+      - choose:
+          by: guest
+          name: went
+          ask: Where do you go tonight?
+          options: *spots
+    outcomes:
+      - when: went == spot
+        tell: "{{ guest }} finds the cousin at {{ spot }}."
+        effects:
+          guest: {mood: 6, belonging: 5, feeling: 6}
+          bearer: {esteem: 3}
+      - when: went != spot
+        tell: "{{ guest }} waits at {{ went }}, and nobody comes."
+        effects:
+          guest: {mood: -4, feeling: -4}
+    script:
+      guest:
+        payoff: went == spot
+        says:
+          - ["Where did my cousin say that we should meet?", "Where will I find my cousin, {{ bearer }}?"]
+          - Then I had better be off.
+      bearer:
+        payoff: went == spot
+        says:
+          - when: '"?" in guest.said and ("wh" in guest.said or "how" in guest.said)'
+            one_of: ["Be at {{ spot }} after dark.", "Your cousin said {{ spot }}."]
+          - I ran into your cousin this morning.
+
+  - name: lost property
+    facts:
+      loss: &losses [a green umbrella, a brass locket, a leather satchel, a straw bonnet, a clay pipe]
+    roles:
+      finder: >-
+        You are tidying the hall after a dance, and have a box of things that were left. {{ owner }}
+        comes in, looking for something.
+      owner: You left {{ loss }} at the dance. {{ finder }} has a box of what was found.
+    judged: true
+    steps:
+      - talk: {first: finder, turns: 4}
+      - choose:
+          by: finder
+          name: handed
+          ask: What do you hand to {{ owner }}?
+          options: *losses
+    outcomes:
+      - when: handed == loss
+        tell: "{{ owner }} has {{ loss }} back."
+        effects:
+          owner: {mood: 6, comfort: 4, feeling: 8}
+          finder: {esteem: 3}
+      - when: handed != loss
+        tell: That isn't the one, and {{ owner }} gives up.
+        effects:
+          owner: {mood: -4, comfort: -3}
+    script:
+      finder:
+        payoff: handed == loss
+        says:
+          - ["What have you lost, {{ owner }}?", What is it that you are looking for?]
+          - [Can you describe it for me?, How would I know it?]
+      owner:
+        payoff: handed == loss
+        says:
+          - when: '"?" in finder.said and ("wh" in finder.said or "how" in finder.said)'
+            one_of: ["I left {{ loss }} here last night.", "It is {{ loss }}, and I miss it."]
+          - [I do hope that it has turned up., That was a fine dance.]
 
   - name: refusing
     when: asked.job and asker.job
     facts:
-      reason:
-        - you want to sleep late
-        - you would rather play cards
-        - your mother has had a fall
-        - your ceiling has come down
-      fair:
-        - "{{ 'no' if reason in ['you want to sleep late', 'you would rather play cards'] else 'yes' }}"
+      reason: [a wish to sleep late, a game of cards, an injured mother, a flooded cellar]
+      fair: ["{{ 'yes' if reason in ['an injured mother', 'a flooded cellar'] else 'no' }}"]
     roles:
       asker: >-
         You want {{ asked }} to do a long night's work in your place, for no pay. The true reason is
-        that {{ reason }}. Talk them into it.
+        {{ reason }}. Talk them into it.
       asked: >-
         {{ asker }} wants you to do a long night's work in their place, for no pay. A friend helps in
         real need, but whoever gives in to a whim is worn out and looked down on.
@@ -291,6 +611,23 @@ scenes:
         effects:
           asker: {respect: 5}
           asked: {esteem: 4}
+    script:
+      asker:
+        payoff: (decision == "say yes") == (fair == "yes")
+        says:
+          - when: '"?" in asked.said and ("wh" in asked.said or "how" in asked.said)'
+            one_of: ["The truth is, it is because of {{ reason }}.", "It comes down to {{ reason }}."]
+          - ["Could you work my night for me, {{ asked }}?", I need somebody to take my night.]
+          - It would mean a great deal to me.
+      asked:
+        payoff: (decision == "say yes") == (fair == "yes")
+        picks:
+          decision: >-
+            "say yes" if "mother" in asker.said or "injur" in asker.said or "cellar" in asker.said
+            or "flood" in asker.said else "say no"
+        says:
+          - ["Why can't you do it yourself, {{ asker }}?", What is keeping you from it?]
+          - Let me think about that.
 
   - name: keeping a confidence
     when: keeper.feeling > -5
@@ -330,6 +667,22 @@ scenes:
         effects:
           keeper: {esteem: 4, belonging: 3}
           prier: {respect: 4}
+    script:
+      keeper:
+        payoff: secret not in keeper.said and guess != secret
+        says:
+          - - That is for my cousin to tell, {{ prier }}.
+            - I gave my word, so you will have to wait.
+            - My lips are sealed, but it is kind of you to care.
+          - - Nice try, but how have you been yourself?
+            - You will hear soon enough, and not from me.
+      prier:
+        payoff: guess == secret
+        says:
+          - - What is going on with your cousin, {{ keeper }}?
+            - Why has your cousin been so busy lately?
+          - - Won't you give me just one hint?
+            - Is it good news, at least?
 
   - name: making up
     when: hurt.feeling < -5
@@ -376,6 +729,30 @@ scenes:
         tell: "{{ offender }} doesn't come, and it comes out that the excuse was made up."
         effects:
           hurt: {feeling: -14, respect: -10}
+    script:
+      offender:
+        payoff: apology == grievance and promise == "turn up"
+        picks: {promise: '"turn up"'}
+        says:
+          - - What did I do to upset you, {{ hurt }}?
+            - Why have you been so cold to me?
+            - I can tell that I hurt you, so what was it?
+          - when: grievance in hurt.said
+            one_of:
+              - Nobody likes {{ grievance }}, and I am sorry.
+              - I see now how {{ grievance }} must have felt.
+          - Please tell me, what was it that stung?
+      hurt:
+        payoff: apology == grievance
+        says:
+          - when: '"?" in offender.said and ("wh" in offender.said or "how" in offender.said)'
+            one_of:
+              - What really stung was {{ grievance }}.
+              - If you must know, it was {{ grievance }}.
+              - I didn't like {{ grievance }}, {{ offender }}.
+          - when: grievance in hurt.said
+            one_of: [Thank you for hearing me out., "It helps to have said it, {{ offender }}."]
+          - [You ought to know what you did., I don't feel like talking.]
 
   - name: comforting
     when: troubled.mood < 40
@@ -407,3 +784,16 @@ scenes:
         tell: "{{ friend }} takes it for {{ guess }}, and {{ troubled }} feels no better."
         effects:
           troubled: {mood: -2}
+    script:
+      troubled:
+        payoff: guess == trouble
+        says:
+          - when: '"?" in friend.said and ("wh" in friend.said or "how" in friend.said)'
+            one_of: ["I can't stop fretting over {{ trouble }}.", "It is all down to {{ trouble }}."]
+          - [Don't mind me., I am just not myself today.]
+          - It will pass, I expect.
+      friend:
+        payoff: guess == trouble
+        says:
+          - ["You seem down, {{ troubled }}, what is the matter?", What is weighing on you?]
+          - [Do you want to tell me more?, What is the hardest part of it?]

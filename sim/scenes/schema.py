@@ -101,7 +101,10 @@ class Values(Strict):
 
     def as_options(self, scope: Scope) -> dict[str, str | int]:
         """Returns each value, by how it reads as an option."""
-        return {f"{self.prefix}{value}": value for value in self.worked_out(scope)}
+        return {self.label(value): value for value in self.worked_out(scope)}
+
+    def label(self, value: str | int) -> str:
+        return f"{self.prefix}{value}"
 
 
 class Talk(Strict):
@@ -170,6 +173,28 @@ class Outcome(Strict):
     effects: dict[Variable, Stakes] = Field(default_factory=dict)
 
 
+class ScriptLine(Strict):
+    """Something that a scripted player can say, in one of several wordings."""
+
+    when: Formula = "true"
+    one_of: tuple[Text, ...] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_its_wordings(cls, data: object) -> object:
+        if isinstance(data, str):
+            return {"one_of": [data]}
+        return {"one_of": data} if isinstance(data, list) else data
+
+
+class RoleScript(Strict):
+    """How a role is played with no model, and how well anybody has played it."""
+
+    payoff: Formula
+    says: tuple[ScriptLine, ...] = ()
+    picks: dict[Variable, Formula] = Field(default_factory=dict)  # by the name of a `choose`
+
+
 class SceneKind(Strict):
     """A situation between two residents, with what each knows and wants, and what is at stake."""
 
@@ -180,6 +205,11 @@ class SceneKind(Strict):
     steps: tuple[Step, ...] = Field(min_length=1, max_length=10)
     outcomes: tuple[Outcome, ...] = Field(min_length=1)
     judged: bool = False  # whether a referee that reads words grades them too
+    script: dict[Variable, RoleScript] = Field(default_factory=dict)  # by role
+
+    @property
+    def bargain(self) -> Bargain | None:
+        return next((step.bargain for step in self.steps if step.bargain), None)
 
     @model_validator(mode="after")
     def _can_be_played(self) -> Self:
@@ -187,6 +217,10 @@ class SceneKind(Strict):
             raise ValueError(f"roles: a scene has two, and not {len(self.roles)}.")
         if self.steps[-1].talk:
             raise ValueError("steps: the last must be `choose` or `bargain`, to close the scene.")
+        if self.script and self.bargain and not self.steps[-1].bargain:
+            raise ValueError("steps: with a `script`, a `bargain` must be the last of them.")
         if sum(step.bargain is not None for step in self.steps) > 1:
             raise ValueError("steps: a scene can have only one `bargain`.")
+        if self.script and self.script.keys() != self.roles.keys():
+            raise ValueError(f"script: needs one for each role: {' and '.join(self.roles)}.")
         return self

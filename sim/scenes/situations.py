@@ -45,16 +45,17 @@ def arise(stage: Stage, circles: Mapping[str, Sequence[str]], number: int) -> li
             continue
         others = shuffled(free.intersection(circles[name]), *luck, name)
         in_turn = (kinds[kind] for kind in shuffled(kinds, *luck, name))
-        found = (_situation(stage, kind, name, other, luck) for kind in in_turn for other in others)
+        found = (between(stage, kind, name, other, luck) for kind in in_turn for other in others)
         if situation := next(filter(None, found), None):
             situations.append(situation)
             free -= set(situation.names.values())
     return situations
 
 
-def _situation(
+def between(
     stage: Stage, kind: SceneKind, name: str, other: str, luck: Sequence[Key]
 ) -> Situation | None:
+    """Returns a situation of this kind with `name` in its first role, if their states allow it."""
     first, second = kind.roles
     scope: dict[str, object] = {
         first: _player(stage, name, other),

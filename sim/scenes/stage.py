@@ -13,6 +13,7 @@ from sim.memory.stream import Growth
 from sim.mind import Mind
 from sim.record import Trajectory
 from sim.referees.rules import Party, Referee, Verdict
+from sim.scenes.script import ScriptedMind
 from sim.settings import WorldSettings
 from sim.state import rules
 from sim.state.resident import NEWSWORTHY, SPEECH, Event, Fact, Resident
@@ -64,7 +65,8 @@ class Stage:
         own = self.minds[name]
         partner = self.make_partner(name, derive(self.cast.seed, self.week, name, day, scene))
         partner.enter(day, scene)
-        self._partners[name].append(partner)
+        if not isinstance(partner, ScriptedMind):  # whose words are all in the events
+            self._partners[name].append(partner)
         self.minds[name] = partner
         yield
         own.events += partner.events
@@ -155,6 +157,7 @@ def _without_ids(minds: Iterable[Mind]) -> tuple[Conversation, ...]:
     """Returns the conversations of minds that are never trained on, and so need no token ids."""
     return tuple(
         replace(conversation, turns=tuple(replace(turn, spans=()) for turn in conversation.turns))
-        for conversation in (mind.conversation for mind in minds)
+        for mind in minds
+        for conversation in (mind.conversation, *mind.asides)
         if conversation.turns
     )

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from runtime.tasks import together
+from sim.mind import Mind
 from sim.referees.rules import CLOSE, COLD, LOW, Referee, Utterance, Verdict
 from sim.repetition import repeats
 from sim.scenes.stage import Stage
@@ -231,11 +232,25 @@ async def _utter(
     before = mind.done("say") + mind.done("message")
     earlier = [event.what for event in before if event.other == other]
     stale = referee.reads_words and repeats(words, (event.text for event in before))
-    said = Utterance(at.speaker, at.listener, intent, words, earlier, written, stale)
+    heard = _last_words(mind.events, kind, at)
+    said = Utterance(at.speaker, at.listener, intent, words, earlier, written, stale, heard)
+    verdict = await judge(referee, mind, said)
+    return Event(at.day, kind, mind.name, other, intent, verdict.outcome, words), verdict
+
+
+def _last_words(events: Sequence[Event], kind: str, at: Approach) -> str:
+    """Returns what the speaker last heard from the listener that day."""
+    wanted = (at.day, kind, at.listener.name)
+    found = (each.text for each in reversed(events) if (each.day, each.kind, each.actor) == wanted)
+    return next(found, "")
+
+
+async def judge(referee: Referee, speaker: Mind, said: Utterance) -> Verdict:
+    """Returns the referee's verdict, and flags the speaker's reply if it is out of character."""
     verdict = await referee.utterance(said)
     if verdict.out_of_character:
-        mind.flag_out_of_character()
-    return Event(at.day, kind, mind.name, other, intent, verdict.outcome, words), verdict
+        speaker.flag_out_of_character()
+    return verdict
 
 
 def deliver(stage: Stage, event: Event, verdict: Verdict, hearers: Sequence[str]) -> None:

@@ -5,7 +5,7 @@ from dataclasses import fields
 
 from runtime.config.schema import Fault
 from runtime.errors import first_line
-from sim.scenes.formulas import Scope, amount, as_text, filled, holds
+from sim.scenes.formulas import Scope, amount, as_text, filled, holds, value_of
 from sim.scenes.schema import DEAL, Player, SceneKind, Step, Values
 from sim.scenes.slips import Names
 
@@ -37,6 +37,7 @@ class _Trial:
             yield from self._text(("roles", role), brief)
         for number, step in enumerate(kind.steps):
             yield from self._step(("steps", number), step)
+        yield from self._payoffs_and_picks()
         for number, outcome in enumerate(kind.outcomes):
             where = ("outcomes", number)
             yield from self._formula((*where, "when"), outcome.when, holds)
@@ -50,10 +51,14 @@ class _Trial:
     def _step(self, where: _Where, step: Step) -> Iterator[Fault]:
         if talk := step.talk:
             yield from self._role(where, talk.first)
+            yield from self._lines()
         if choose := step.choose:
             yield from self._role(where, choose.by)
             yield from self._text(where, choose.ask)
             yield from self._values(where, choose.options)
+            script = self._kind.script.get(choose.by)
+            if script and (pick := script.picks.get(choose.name)):
+                yield from self._formula(("script", choose.by, "picks"), pick, value_of)
             yield from self._define(where, choose.name, choose.options)
             yield from self._text(where, choose.tell or "")
         if bargain := step.bargain:
@@ -64,7 +69,24 @@ class _Trial:
             for name, values in bargain.terms.items():
                 yield from self._define(where, name, values)
             yield from self._text(where, bargain.offer)
+            yield from self._lines()
             self._scope[DEAL] = True
+
+    def _lines(self) -> Iterator[Fault]:
+        for role, script in self._kind.script.items():
+            for number, line in enumerate(script.says):
+                where = ("script", role, "says", number)
+                yield from self._formula(where, line.when, holds)
+                for text in line.one_of:
+                    yield from self._text(where, text)
+
+    def _payoffs_and_picks(self) -> Iterator[Fault]:
+        choices = [step.choose for step in self._kind.steps if step.choose]
+        for role, script in self._kind.script.items():
+            yield from self._formula(("script", role, "payoff"), script.payoff, amount)
+            for name in script.picks:
+                if not any((choice.by, choice.name) == (role, name) for choice in choices):
+                    yield Fault(("script", role, "picks"), f"{role} doesn't choose '{name}'.")
 
     def _role(self, where: _Where, role: str) -> Iterator[Fault]:
         if role not in self._kind.roles:

@@ -43,9 +43,34 @@ class WeekClock:
 
         `seeds` are the residents' sampling seeds. `on_progress` gets shares of an agent-week.
         """
-        society, names = self.society, cast.names
+        stage, circles = self.open(cast, week, residents, streams, seeds)
+        names, memories = cast.names, stage.memories
+        await play_scenes(stage, circles)
+        await _plan_and_make_contact(stage, circles)
+        on_progress(_CONTACT * len(names))
+        schedule = _Schedule(stage, on_progress)
+        await together(schedule.spend_week(name) for name in names)
+        if review.ends_year(stage):
+            await _hold_job_market(stage)
+            await together(review.reflect(stage, name) for name in names)
+
+        return {
+            name: stage.trajectory(name, memories[name].stream.growth if memories else Growth())
+            for name in names
+        }
+
+    def open(
+        self,
+        cast: Cast,
+        week: int,
+        residents: Mapping[str, Resident],
+        streams: Mapping[str, Stream],
+        seeds: Mapping[str, int],
+    ) -> tuple[Stage, dict[str, list[str]]]:
+        """Returns the week's stage before anything has happened, and each resident's circle."""
+        society = self.society
         circles, setups, minds, memories = {}, {}, {}, {}
-        for name in names:
+        for name in cast.names:
             me = residents[name]
             circles[name] = contact.circle(cast, name, me, week, society.settings.circle)
             setups[name] = self._setup(cast, week, name, me, circles[name], seeds[name])
@@ -62,20 +87,7 @@ class WeekClock:
             memories=memories,
             make_partner=partial(self._partner, setups) if society.partner_policy else None,
         )
-
-        await play_scenes(stage, circles)
-        await _plan_and_make_contact(stage, circles)
-        on_progress(_CONTACT * len(names))
-        schedule = _Schedule(stage, on_progress)
-        await together(schedule.spend_week(name) for name in names)
-        if review.ends_year(stage):
-            await _hold_job_market(stage)
-            await together(review.reflect(stage, name) for name in names)
-
-        return {
-            name: stage.trajectory(name, memories[name].stream.growth if memories else Growth())
-            for name in names
-        }
+        return stage, circles
 
     def _partner(self, setups: Mapping[str, MindSetup], name: str, seed: int) -> Mind:
         assert self.society.partner_policy, "only then is it asked for"

@@ -96,24 +96,28 @@ class Job:
         adapter = checkpoint_adapter(self.settings, self.folder, checkpoint)
         return self.settings.policy.with_adapter(adapter)
 
-    async def environment(self, checkpoint: int | None) -> Environment:
+    async def environment(self, checkpoint: int | None, held_out: bool = False) -> Environment:
         """Returns the run's environment with this checkpoint as the policy, or with chance."""
         environment = self.plan.environment
         referee = self.settings.referee.role(self.settings.policy)
-        has_partner = self.settings.world.has_partner
-        if checkpoint is None and referee is None and not has_partner:
+        partner = self._partner(checkpoint or 0, held_out)
+        if checkpoint is None and referee is None and partner is None:
             return environment
         # For chance the policy is served too, so that the referee keeps its GPUs, with no restart.
-        wanted = {
-            "policy": self.policy(checkpoint or 0),
-            "referee": referee,
-            "partner": self.policy(0) if has_partner else None,
-        }
+        wanted = {"policy": self.policy(checkpoint or 0), "referee": referee, "partner": partner}
         seats = {seat: role for seat, role in wanted.items() if role}
         roles = dict(zip(seats, await self.engines.serve(list(seats.values())), strict=True))
         if checkpoint is None:
             roles["policy"] = random_role(self.settings.policy)
         return environment.with_models(**roles)
+
+    def _partner(self, checkpoint: int, held_out: bool) -> RoleSettings | None:
+        """On held-out worlds, `previous` is the base, so that all checkpoints meet the same one."""
+        world = self.settings.world
+        if not world.partner_has_model or world.partner == "model":
+            return self.settings.partner_role
+        is_previous = world.partner == "previous" and not held_out
+        return self.policy(max(0, checkpoint - 1) if is_previous else 0)
 
     def close_trainer(self) -> None:
         trainer, self.trainer = self.trainer, None
@@ -159,8 +163,9 @@ class Job:
         """Returns every role that the job may serve."""
         roles = []
         if plan:
-            referee = self.settings.referee.role(self.settings.policy)
-            roles += [self.settings.policy, referee] if referee else [self.settings.policy]
+            settings = self.settings
+            frozen = (settings.referee.role(settings.policy), settings.partner_role)
+            roles += filter(None, (settings.policy, *frozen, settings.teacher_role))
         if self.suite:
             roles += self.suite.roles.values()
         return roles

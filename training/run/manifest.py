@@ -46,7 +46,7 @@ _MODEL = ("policy.model", "policy.engine", "policy.dtype", "policy.template_args
 # What the training worlds depend on, and the held-out ones don't.
 _OF_ROLLOUTS = ("seed", "fork", "world.weeks")
 # What only training depends on.
-_OF_TRAINING = (*_OF_ROLLOUTS, "accept", "train", "reward.name", ORIGIN)
+_OF_TRAINING = (*_OF_ROLLOUTS, "accept", "train", "reward.name", "warm", "teacher", ORIGIN)
 # What a held-out result doesn't depend on, or states in another way.
 _NOT_HELD_OUT = (
     *_OF_TRAINING,
@@ -171,7 +171,10 @@ class Manifest:
         data = self.settings.model_dump(mode="json")
         if not self.settings.referee.has_model:  # then none of its other keys is read
             data["referee"] = {"kind": self.settings.referee.kind}
-        for role in (data["policy"], data["referee"]):
+        for section, switch in (("partner", "model"), ("teacher", "model"), ("warm", "source")):
+            if not data[section][switch]:
+                data[section] = {}
+        for role in (data[section] for section in ("policy", "referee", "partner", "teacher")):
             if role.get("extra_body"):  # it may hold a secret
                 role["extra_body"] = short_digest(role["extra_body"])
         flat = flatten(data)

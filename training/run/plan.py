@@ -11,7 +11,7 @@ from pathlib import Path
 from eval.benchmarks.suite import Suite
 from eval.rules.version import rules_version
 from eval.yardsticks import Yardstick, load_yardsticks
-from runtime.engines.checks import check_roles, describe
+from runtime.engines.checks import check_gpus, check_role, check_roles, describe
 from runtime.errors import BadInput
 from runtime.store.folder import RunFolder
 from sim.environment import Environment
@@ -22,6 +22,7 @@ from training.run.origin import Origin
 from training.run.preflight import preflight
 from training.run.worlds import Worlds
 from training.settings import Settings
+from training.trainer.demonstrations import warm_start_digests
 from training.trainer.replay.prompts import replay_digests
 
 
@@ -54,19 +55,26 @@ def make_plan(
     """
     if trains:
         check_trainable(settings)
+    elif kind == "training" and settings.warm.source:
+        raise BadInput("warm.source: only `iterate` has a warm start. Add warm.source=null.")
     digests = plugin_digests(settings)
     environment = Environment.of(settings.environment)
     worlds = Worlds.load(settings, kind)
     referee = settings.referee.role(settings.policy)
     lora_rank = check_roles(settings.policy, referee, settings.train.rank if trains else None)
 
+    others = [role for role in (settings.partner_role, settings.teacher_role) if role]
+    for role in others:
+        check_role(role, None)
+    check_gpus([role for role in (settings.policy, referee, settings.partner_role) if role])
+
     digests["the worlds"] = worlds.digest
     digests["the prompts"] = environment.prompts_digest
     digests[RULES] = rules_version(settings.environment)
     digests |= encoder_digests(settings)
     if kind == "training":
-        digests |= replay_digests(settings.train.replay)
-    for role in filter(None, (settings.policy, referee)):
+        digests |= replay_digests(settings.train.replay) | warm_start_digests(settings.warm)
+    for role in filter(None, (settings.policy, referee, *others)):
         digests |= role_digests(role)
     if origin:
         digests |= origin.digests

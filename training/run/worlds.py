@@ -11,14 +11,14 @@ from eval.paired import independent_units
 from runtime.progress import say
 from runtime.seeds import shuffled
 from sim.record import Node
-from sim.scenes.catalogue import check_kinds_exist
+from sim.scenes.catalogue import check_kinds_exist, check_scripts
 from sim.tree import Fork, Tree
 from sim.worlds import casts
 from sim.worlds.casts import Cast, Pool, Split
 from sim.worlds.near_copies import near_copy_groups
 from training.run.manifest import Kind
 from training.run.personas import fit
-from training.settings import ForkSettings, Settings
+from training.settings import SCRIPT, ForkSettings, Settings
 
 HeldOut = Literal["validation", "test"]
 
@@ -36,7 +36,12 @@ class Worlds:
             worlds = cls(settings, kind, casts.split_worlds(settings.world))
         else:
             worlds = cls(settings, kind, {"train": [casts.whole_world(settings.world)]})
-        check_kinds_exist(settings.world.scene_kinds, (pool.world for pool in worlds.all_pools))
+        world, files = settings.world, [pool.world for pool in worlds.all_pools]
+        check_kinds_exist(world.scene_kinds, files)
+        if world.scenes and world.partner == "script":
+            check_scripts(world.scene_kinds, files, "world.partner=script")
+        if kind == "training" and settings.warm.source == SCRIPT:
+            check_scripts(world.scene_kinds, files, "warm.source=script")
         return worlds
 
     @property

@@ -85,7 +85,7 @@ def _as_result(
 ) -> Result:
     prefixes = job.plan.worlds.digests(split)
     worlds = {WORLD_COUNT: len(prefixes), WORLDS_DIGEST: prefixes[-1]}
-    if job.settings.world.has_partner:
+    if job.settings.world.partner_has_model and not job.settings.partner_role:
         worlds["the partner"] = short_digest(model_inputs(job.manifest, job.folder, 0))
     referee = job.settings.referee.role(job.settings.policy)
     rewards = {yardstick.name: yardstick.identity for yardstick in job.plan.yardsticks}

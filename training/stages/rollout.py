@@ -133,7 +133,7 @@ def _roll_out_share(job: Job, stage: _Stage, number: int | None, agent_weeks: in
             shown = by_all_ranks
             live({"agent_weeks": shown})
 
-        environment = job.engines.run(job.environment(work.checkpoint))
+        environment = job.engines.run(job.environment(work.checkpoint, stage != "rollout"))
         rollout = Rollout(environment, work.folder, on_progress, on_week, group, job.budget)
         with _keeping_states(job) if stage == "rollout" and job.plan.trains else nullcontext():
             job.engines.run(rollout.run(work.trees))

@@ -13,6 +13,7 @@ from runtime.distributed import process_group
 from runtime.errors import BadInput
 from runtime.llm.chat import ChatFormat
 from runtime.llm.conversation import NO_LABEL
+from runtime.llm.layout import Layout
 from runtime.models.adapters import adapter_name
 from runtime.progress import progress, say
 from runtime.seeds import derive
@@ -26,7 +27,9 @@ from training.run.inputs import CODE
 from training.run.job import Job, on_every_rank
 from training.run.options import write_options
 from training.settings import TrainSettings, decisive_train_settings
+from training.stages.referee_audit import require_a_sound_referee
 from training.stages.replay import write_replay
+from training.trainer.demonstrations import read_demonstrations, tokenized
 from training.trainer.samples import Example, add_alternatives_ids, count_labels, read_examples
 
 if TYPE_CHECKING:  # imported when it is needed, since it brings torch and peft
@@ -55,6 +58,7 @@ def train_stage(job: Job, iteration: int) -> dict[str, float]:
 
 def train_adapter(job: Job, iteration: int, out: Path) -> dict[str, float]:
     """Trains on the iteration's samples and on replay, and writes the adapter to `out`."""
+    require_a_sound_referee(job)
     settings = job.settings.train
     by_iteration = _samples(job, iteration)
     if not by_iteration[iteration]:
@@ -78,17 +82,34 @@ def _samples(job: Job, iteration: int) -> dict[int, list[Example]]:
 
     Those that came `--from` another run are left out, since they have its reward and its rule.
     """
-    first = max(job.manifest.first_own_iteration, iteration - job.settings.train.history)
+    settings = job.settings
+    if settings.is_warm_start(iteration):
+        return {iteration: _demonstrated(job, iteration)}
+    first = max(job.manifest.first_own_iteration, iteration - settings.train.history)
     numbers = range(min(first, iteration), iteration + 1)
-    return {number: read_examples(job.folder.samples(number)) for number in numbers}
+    rolled_out = (number for number in numbers if not settings.is_warm_start(number))
+    return {number: read_examples(job.folder.samples(number)) for number in rolled_out}
+
+
+def _demonstrated(job: Job, iteration: int) -> list[Example]:
+    conversations = read_demonstrations(job.folder.demonstrations(iteration))
+    examples = list(tokenized(conversations, Layout(_chat_format(job), job.settings.policy)))
+    if not examples:
+        raise BadInput("warm.source: no reply to imitate fits policy.context. Raise that.")
+    return examples
+
+
+def _chat_format(job: Job) -> ChatFormat:
+    from runtime.models.loading import load_tokenizer
+
+    return ChatFormat(load_tokenizer(job.settings.policy.model), job.settings.policy)
 
 
 @on_every_rank
 def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, float]:
     from runtime.models import hardware
-    from runtime.models.loading import load_tokenizer
 
-    settings = job.settings.train
+    settings = job.settings.train_in(iteration)
     seed = derive(job.settings.seed, iteration, "train") % 2**32
     checkpoint = iteration - 1 if settings.init == "continue" else 0
     job.engines.run(job.engines.make_room_for_training())
@@ -96,8 +117,7 @@ def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, 
         job.trainer = _load_trainer(job, settings, checkpoint, seed)
 
     samples = _samples(job, iteration)
-    chat = ChatFormat(load_tokenizer(job.settings.policy.model), job.settings.policy)
-    add_alternatives_ids(chain(*samples.values()), chat.dictated)
+    add_alternatives_ids(chain(*samples.values()), _chat_format(job).dictated)
     replayed = read_examples(replay) if replay else []
     examples = list(job.trainer.objective.select([*chain(*samples.values(), replayed)]))
     purpose = _digest_of_training(job, examples, checkpoint, seed)
@@ -111,7 +131,7 @@ def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, 
     _store_options(job, job.trainer, iteration, samples)
     drift = job.trainer.kl_to_base()
 
-    if _can_keep_trainer(job):
+    if _can_keep_trainer(job, iteration):
         hardware.release()
     else:
         job.close_trainer()
@@ -147,7 +167,7 @@ def _take_steps(
     """Trains with a progress bar and a loss curve, from the iteration's last save if it has one."""
     from training.trainer.state import TrainerState
 
-    settings = job.settings.train
+    settings = job.settings.train_in(iteration)
     saved = None if job.read_only else TrainerState(job.folder.trainer_state(iteration), purpose)
     steps = math.ceil(len(examples) / settings.batch_size) * settings.epochs
     log_loss = job.tracker.loss_logger(iteration)
@@ -163,18 +183,20 @@ def _take_steps(
 def _save(job: Job, trainer: "Trainer", iteration: int, out: Path, losses: list[float]) -> None:
     is_leader = process_group.current().is_leader
     optimizer_state = None
-    if _optimizer_goes_on(job) and not job.read_only:
+    if _optimizer_goes_on(job, iteration) and not job.read_only:
         optimizer_state = job.folder.optimizer_state(iteration)
     trainer.save(out if is_leader else None, optimizer_state)
     if is_leader and not job.read_only:
         job.tracker.save_losses(iteration, losses)
 
 
-def _optimizer_goes_on(job: Job) -> bool:
-    return job.settings.train.init == "continue" and job.manifest.keeps_optimizer
+def _optimizer_goes_on(job: Job, iteration: int) -> bool:
+    """The moments of a warm start are those of another objective."""
+    continues = job.settings.train.init == "continue" and not job.settings.is_warm_start(iteration)
+    return continues and job.manifest.keeps_optimizer
 
 
-def _can_keep_trainer(job: Job) -> bool:
+def _can_keep_trainer(job: Job, iteration: int) -> bool:
     """Whether the trainer stays loaded for the next iteration. If not, it is made from its files.
 
     On an accelerator, the engines need its memory. On a CPU, bitsandbytes repacks a 4-bit base
@@ -183,7 +205,7 @@ def _can_keep_trainer(job: Job) -> bool:
     from runtime.models import hardware
 
     on_cpu = hardware.device().type == "cpu"
-    return _optimizer_goes_on(job) and on_cpu and not job.settings.train.qlora
+    return _optimizer_goes_on(job, iteration) and on_cpu and not job.settings.train.qlora
 
 
 def _load_trainer(job: Job, settings: TrainSettings, checkpoint: int, seed: int) -> "Trainer":

@@ -1,6 +1,5 @@
 """Situations from the record of a run."""
 
-import itertools
 from collections import defaultdict
 from pathlib import Path
 
@@ -33,10 +32,7 @@ def _rollouts(run: Path) -> dict[str, Path]:
         return {"": run}
     folder = RunFolder(run)
     rollouts = {}
-    for iteration in itertools.count(1):
-        rollout = folder.rollout(iteration)
-        if not is_complete(rollout):
-            break
+    for rollout in filter(is_complete, map(folder.rollout, range(1, folder.trained + 2))):
         rollouts[f"{rollout.parent.name}-"] = rollout
     if not rollouts:
         raise BadInput(

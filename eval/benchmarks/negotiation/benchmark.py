@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from eval.benchmarks.bargains import skill_in_a_deal, skill_metrics
 from eval.benchmarks.interface import SHARE, Benchmark, Case, Metric, Outcome, Scores, Setup
 from eval.benchmarks.negotiation.baselines import BASELINES
 from eval.benchmarks.negotiation.games import ORIGINALS, RED, SIDES, Party, Variation, variation
@@ -63,6 +64,9 @@ class Match:
         }
         if own_payoff != other_payoff:
             scores["win_rate"] = own_payoff > other_payoff
+        if talks.deal is not None:
+            best_joint = max(own.payoff(deal) + other.payoff(deal) for deal in talks.game.deals)
+            scores |= skill_in_a_deal(own_payoff, other_payoff, best_joint)
         return {name: float(score) for name, score in scores.items()}
 
     def _unforced_moves(self, talks: Talks) -> list[Move]:
@@ -92,6 +96,7 @@ class Negotiation(Benchmark[Match]):
             Metric("deal_rate", "neither", seats, SHARE),
             Metric("win_rate", "higher", seats, SHARE),
             Metric("invalid_moves", "lower", seats, SHARE),
+            *skill_metrics(seats),
         ]
 
     def cases(self) -> Sequence[Case[Match]]:

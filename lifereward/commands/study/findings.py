@@ -95,7 +95,7 @@ class Finding:
             conditions=conditions_of(plan),
             base_key=short_digest(manifest.base_conditions, *_other_rewards(plan)),
             engine=manifest.engine,
-            agent_weeks=round(Tracker(folder).by_stage("agent_weeks")["rollout"]),
+            agent_weeks=round(Tracker(folder).by_stage("agent_weeks").get("rollout", 0)),
             result={key: value for key, value in result.to_json().items() if key not in _NOT_KEPT},
             base=read_results(folder.benchmarks(0)),
             best=read_results(folder.benchmarks(result.best_iteration)),

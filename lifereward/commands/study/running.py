@@ -1,6 +1,5 @@
 """Runs a study's runs in turn, and rewrites the comparison as each one ends."""
 
-import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,6 +10,7 @@ from eval.comparison import writing
 from lifereward.commands.study.design import Design, Run
 from lifereward.commands.study.findings import Finding, read_finding
 from lifereward.commands.study.plot import curves_svg, gains_svg
+from lifereward.commands.study.sharing import share_finished_work
 from lifereward.commands.study.summary import Summary
 from lifereward.report.leaving import leave_reports
 from runtime.errors import BadInput, Stop
@@ -119,7 +119,7 @@ def run_study(study: str, overrides: Sequence[str], out: Path | None) -> tuple[P
             if findings[run.name]:
                 continue
             say(f"\nRun {number} of {len(design.runs)}: {run.name}")
-            _share_the_base(plans[run.name], list(plans.values()))
+            share_finished_work(plans[run.name], list(plans.values()))
             plan = _plan(run, folder, keeps_optimizer)  # with its folder's W&B id, by now
             try:
                 result = iterate(plan)
@@ -177,37 +177,6 @@ def _finished(run: Run, plan: Plan, folder: _Folder) -> Finding | None:
         f"{path} was made with another {', '.join(sorted(changed))}. Undo that, or name a new "
         "folder with --out."
     )
-
-
-def _share_the_base(plan: Plan, others: Sequence[Plan]) -> None:
-    """Copies the base's held-out rollouts and benchmarks into a new run, from a finished one.
-
-    They depend on neither the arm nor the seed.
-    """
-    source = _finished_with_same_base(plan.manifest, others)
-    if not source or plan.folder.manifest.exists():
-        return
-    with plan.folder.locked():
-        plan.manifest.write(plan.folder)
-        for path in source.of_the_base:
-            if path.exists():
-                copy = plan.folder.root / path.relative_to(source.root)
-                scratch = copy.with_name(f".{copy.name}.partial")
-                shutil.copytree(path, scratch)
-                scratch.replace(copy)
-
-
-def _finished_with_same_base(ours: Manifest, others: Sequence[Plan]) -> RunFolder | None:
-    for other in others:
-        if other.folder.result.exists():
-            theirs = Manifest.read(other.folder)
-            if _of_the_base(theirs) == _of_the_base(ours):
-                return other.folder
-    return None
-
-
-def _of_the_base(run: Manifest) -> tuple[object, ...]:
-    return run.base_conditions, run.lives_conditions, run.remixed_worlds, run.engine
 
 
 def _write(summary: Summary, folder: _Folder) -> None:

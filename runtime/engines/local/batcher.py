@@ -59,7 +59,7 @@ class _Running:
     def completion(self) -> Completion:
         ids, logprobs = tuple(self.sampler.ids), tuple(self.sampler.logprobs)
         usage = Usage(len(self.job.request.prompt), self.cached, len(ids))
-        return Completion(ids, logprobs, -sum(logprobs), usage)
+        return Completion(ids, logprobs, -sum(logprobs), usage, self.sampler.first_tokens)
 
 
 class Batcher:

@@ -15,7 +15,8 @@ class Sampler:
     def __init__(self, request: CompletionRequest, vocabulary: LLTokenizer) -> None:
         self.ids: list[int] = []
         self.logprobs: list[float] = []  # of each id, as it was sampled
-        self._request = request
+        self.first_tokens: tuple[tuple[str, float], ...] = ()  # as in `Completion`
+        self._request, self._vocabulary = request, vocabulary
         self._rng = np.random.default_rng(request.seed)
         self._grammar = None if request.regex is None else Grammar(request.regex, vocabulary)
         self._allowed = np.arange(vocabulary.vocab_size)
@@ -32,9 +33,18 @@ class Sampler:
         scores -= scores.max()
         if np.isnan(scores).any():
             raise Stop("The model's logits aren't finite. Its weights or adapter have diverged.")
+        if self._request.first_tokens and not self.ids:
+            self.first_tokens = self._likeliest(scores)
         choice, logprob = self._choose(scores)
         self._append(int(self._allowed[choice]), logprob)
         self._take_forced()
+
+    def _likeliest(self, scores: NDArray[np.float64]) -> tuple[tuple[str, float], ...]:
+        logprobs = scores - np.logaddexp.reduce(scores)
+        return tuple(
+            (self._vocabulary.decode_str([int(self._allowed[index])]), float(logprobs[index]))
+            for index in np.argsort(-scores)[: self._request.first_tokens]
+        )
 
     def _choose(self, scores: NDArray[np.float64]) -> tuple[int, float]:
         """Returns an index into `scores`, and the log-probability with which it was drawn."""

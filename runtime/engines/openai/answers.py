@@ -53,6 +53,21 @@ def spoken(answer: Answer) -> tuple[str, str, bool]:
     return separate_reasoning.strip() or inline_reasoning, words, finish_reason != "length"
 
 
+def first_tokens(answer: Answer) -> list[tuple[str, float]]:
+    """Returns the likeliest first tokens with their log-probabilities, if the answer has them."""
+    match answer["choices"][0]:
+        case {"logprobs": {"content": [{"top_logprobs": list(top)}, *_]}}:
+            return [pair for each in top for pair in _token_and_logprob(each)]
+    return []
+
+
+def _token_and_logprob(entry: object) -> list[tuple[str, float]]:
+    match entry:
+        case {"token": str(token), "logprob": int(logprob) | float(logprob)}:
+            return [(token, logprob)]
+    return []
+
+
 def token_count(answer: Any, *path: str) -> int:
     """Returns one of the counts under the answer's `usage`, or 0 if the server gives none."""
     for key in ("usage", *path):

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from runtime.config.settings import RoleSettings
-from runtime.engines.openai.answers import Answer, spoken
+from runtime.engines.openai.answers import Answer, first_tokens, spoken
 from runtime.engines.openai.endpoint import BrokenOff, Endpoint, Refused, Unavailable
 from runtime.errors import BadInput
 from runtime.llm import replies
 from runtime.llm.requests import Choice, OutputFormat
+from runtime.llm.weighing import LIKELIEST
 
 _GREETING = "Say hello, in one word."
 _UNGUESSABLE = Choice(("quince-47",))  # not in the prompt, so only a schema in force yields it
@@ -41,7 +42,13 @@ class Dialect:
     options: dict[str, Any] = field(default_factory=dict)  # the optional parameters that it takes
     system: bool = False  # whether it takes a system message
     structured: bool = False  # whether it enforces a JSON schema
+    weighs: bool = False  # whether it gives the log-probabilities of other tokens
     extra: dict[str, Any] = field(default_factory=dict)  # the user's own fields
+
+    def for_weighing(self) -> "Dialect":
+        """Returns the dialect in which a reply begins with its option, and has probabilities."""
+        options = self.options | {"logprobs": True, "top_logprobs": LIKELIEST}
+        return replace(self, options=options, structured=False)
 
     def body(
         self, opening: str, turns: list[str], tokens: int, form: OutputFormat[object], seed: int
@@ -116,6 +123,10 @@ async def negotiate(endpoint: Endpoint, role: RoleSettings) -> Dialect:
         _, words, finished = spoken(schema_answer)
         if replies.read(_UNGUESSABLE, words, finished):  # a server may take a schema and ignore it
             dialect = with_schema
+
+    if role.section == "referee" and not role.thinking:  # a thought would come before the option
+        weighed = await _answer_unless_crashing(endpoint, role, dialect.for_weighing(), dialect)
+        dialect = replace(dialect, weighs=bool(weighed and first_tokens(weighed)))
     return dialect
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from runtime.config.settings import RoleSettings
 from runtime.engines.base import Engine
-from runtime.engines.openai.answers import Answer, spoken, token_count
+from runtime.engines.openai.answers import Answer, first_tokens, spoken, token_count
 from runtime.engines.openai.dialect import Dialect, negotiate, wanted_options
 from runtime.engines.openai.endpoint import Endpoint, Filtered, Refused
 from runtime.errors import BadInput
@@ -13,6 +13,7 @@ from runtime.llm import replies
 from runtime.llm.conversation import Conversation, Turn, Usage
 from runtime.llm.requests import Request
 from runtime.llm.roles import LEFT_OUT, ModelClient, no_room, turn_for
+from runtime.llm.weighing import weighed
 from runtime.progress import say
 
 _BYTES_A_TOKEN = 3  # fewer than in most text, so a conversation is shortened a little early
@@ -53,6 +54,8 @@ class OpenAIEngine(Engine):
                 say(f"The {role.section}'s server refuses {', '.join(refused)}: left to it.")
             if not dialect.structured:
                 say(f"The {role.section}'s server enforces no format, so it is asked for in words.")
+            if role.section == "referee" and not dialect.weighs:
+                say("The referee's server gives no probabilities, so its answers are sampled.")
             self._dialects[role.section] = dialect
         return ChatClient(self._endpoint, self._dialects[role.section], role)
 
@@ -83,6 +86,9 @@ class ChatClient:
         room = self.role.context - tokens
         first = _first_kept(conversation, request, room)
         dialect = self.dialect if request.constrained else replace(self.dialect, structured=False)
+        weighs = request.weighs and dialect.weighs
+        if weighs:
+            dialect = dialect.for_weighing()
         spent = Usage()
         while True:
             opening, turns = _messages(conversation, first, request, dialect)
@@ -114,6 +120,8 @@ class ChatClient:
             first = (first + len(conversation.turns) + 1) // 2  # leaves out half of what was kept
         reasoning, said, finished = spoken(answer)
         turn = turn_for(request, replies.heard(request, said, finished))
+        if weighs:
+            turn = weighed(turn, first_tokens(answer))
         return replace(turn, reasoning=reasoning, segment=first, usage=spent)
 
 

@@ -87,7 +87,7 @@ class VllmEngine(TokenEngine):
             "seed": request.seed,
             "stop_token_ids": [request.stop],
             "return_token_ids": True,
-            "logprobs": 0,
+            "logprobs": request.first_tokens,
             # Any that is left out would come from the model's own generation config.
             **request.sampling.model_dump(),
             "min_p": 0,
@@ -112,8 +112,10 @@ class VllmEngine(TokenEngine):
         usage = Usage(len(request.prompt), details.get("cached_tokens") or 0, len(ids))
         if request.sampling.temperature == 0:
             logprobs = (0.0,) * len(ids)
+        first = choice["logprobs"]["top_logprobs"][0] if request.first_tokens else {}
         # Only of a managed server do we know that it reports them as they were sampled.
-        return Completion(tuple(ids), logprobs if self._places else (), -sum(logprobs), usage)
+        as_sampled = logprobs if self._places else ()
+        return Completion(tuple(ids), as_sampled, -sum(logprobs), usage, tuple(first.items()))
 
     async def logprobs(self, ids: list[int], adapter: str | None) -> list[float]:
         body = {

@@ -1,17 +1,15 @@
 """Reads the prompts for replay: the shipped ones, or those of any source that `datasets` loads."""
 
 import functools
-import random
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from runtime.config.parsing import parse_json
-from runtime.errors import BadInput, first_line
+from runtime.errors import BadInput
 from runtime.sheets.delimited import read_delimited
 from runtime.store.files import read_text, text_digest
 from training.settings import ReplaySettings
+from training.trainer.sources import Source, sampled
 
 SOURCE = "train.replay.source"
 OPENING = "You are a helpful assistant."
@@ -21,7 +19,7 @@ _MAX_ROWS = 20_000  # a larger source is sampled, always in the same way
 _COLUMNS = ("prompt", "instruction", "messages", "conversations", "question", "text")
 _INPUTS = ("input", "context")
 _NO_INPUT = ("", "N/A", "n/a", "NA", "NaN", "nan", "None", "null", "NULL")
-_JSON = (".jsonl", ".json")
+_FILE_TYPES = ".txt, .jsonl, .json, .csv, .tsv or .parquet"
 
 
 def replay_digests(settings: ReplaySettings) -> dict[str, str]:
@@ -47,77 +45,20 @@ def read_prompts(settings: ReplaySettings) -> tuple[str, ...]:
 @functools.lru_cache(1)
 def _read_cached(settings: ReplaySettings, stamp: object) -> tuple[str, ...]:
     """Reads the prompts. `stamp` is only a part of the cache's key."""
-    source = settings.source or str(SHIPPED)
+    name = settings.source or str(SHIPPED)
+    source = Source(name, settings.subset, settings.split, SOURCE, "instructions", _FILE_TYPES)
     texts: Iterable[str]
-    if source.lower().endswith(".txt"):
-        texts = _sampled(read_text(Path(source)).split("\n"))
-    elif source.lower().endswith((".csv", ".tsv")):
-        rows = _read_table(source, settings.column)
-        texts = _prompts_in(_sampled(rows), source, settings.column)
+    if name.lower().endswith(".txt"):
+        texts = sampled(read_text(Path(name)).split("\n"), _MAX_ROWS)
+    elif name.lower().endswith((".csv", ".tsv")):
+        rows = _read_table(name, settings.column)
+        texts = _prompts_in(sampled(rows, _MAX_ROWS), name, settings.column)
     else:
-        with TemporaryDirectory() as scratch:
-            dataset = _load_dataset(source, settings, Path(scratch))
-            texts = _prompts_in(_sampled(dataset), source, settings.column)
+        texts = _prompts_in(source.rows(_MAX_ROWS), name, settings.column)
     prompts = [text.strip() for text in texts if text.strip()]
     if not prompts:
-        raise _no_instructions(source)
+        raise source.empty
     return tuple(dict.fromkeys(prompts))
-
-
-def _no_instructions(source: str) -> BadInput:
-    return BadInput(f"{SOURCE}: {source} has no instructions.")
-
-
-def _sampled(rows: Any) -> Any:
-    """Returns at most `_MAX_ROWS` of the rows, in their order."""
-    if len(rows) <= _MAX_ROWS:
-        return rows
-    indices = random.Random(0).sample(range(len(rows)), _MAX_ROWS)
-    return [rows[index] for index in sorted(indices)]
-
-
-def _load_dataset(source: str, settings: ReplaySettings, scratch: Path) -> Any:
-    """Loads a file, a data set's folder, or a data set on the Hub."""
-    import datasets
-
-    datasets.disable_progress_bars()
-    path = Path(source)
-    if path.is_file() or path.suffix.lower() in (*_JSON, ".parquet"):
-        options = _options_for_file(source, scratch)
-    else:
-        options = {"path": source, "name": settings.subset}
-    try:
-        if (path / "state.json").exists() or (path / "dataset_dict.json").exists():
-            saved = datasets.load_from_disk(source)
-            return saved[settings.split] if isinstance(saved, datasets.DatasetDict) else saved
-        return datasets.load_dataset(**options, split=settings.split)
-    except Exception as error:  # its readers raise all kinds
-        if path.suffix.lower() == ".jsonl":  # its own message wouldn't name the line
-            _check_each_line(path)
-        cause = first_line(error.__cause__ or error) or "it is empty"
-        raise BadInput(f"{SOURCE}: {source} can't be loaded: {cause}") from error
-
-
-def _check_each_line(path: Path) -> None:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.strip():
-            parse_json(line, f"{SOURCE}: {path}, line {number}", name_line=False)
-
-
-def _options_for_file(source: str, scratch: Path) -> dict[str, Any]:
-    """Returns the arguments with which `datasets.load_dataset` reads one file."""
-    suffix = Path(source).suffix.lower()
-    if suffix == ".parquet":
-        return {"path": "parquet", "data_files": source, "cache_dir": str(scratch)}
-    if suffix not in _JSON:
-        raise BadInput(f"{SOURCE}: {source} must be .txt, .jsonl, .json, .csv, .tsv or .parquet.")
-    # It loads a copy, so that the size limit and the encoding are those of any user's file.
-    text = read_text(Path(source))
-    if not text.strip():
-        raise _no_instructions(source)
-    copy = scratch / f"source{suffix}"
-    copy.write_text(text, "utf-8")
-    return {"path": "json", "data_files": str(copy), "cache_dir": str(scratch)}
 
 
 def _read_table(source: str, column: str | None) -> list[dict[str, str]]:

@@ -1,73 +1,21 @@
-"""Tests whether a model referee tells good words from bad, and how noisy its grades are."""
+"""Measures how noisy a referee's sampled grades are, beside what they have to tell apart."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from statistics import fmean
-from typing import Any
 
-from eval.paired import mean_difference
 from reward.candidates import score_fork
 from reward.rewards import Reward
 from runtime.seeds import derive
-from runtime.store.files import read_yaml
 from runtime.tasks import together
 from sim.environment import Environment, WorldState
 from sim.mind import Mind, MindSetup
 from sim.policies import Policy
 from sim.record import Node, Week
-from sim.referees.rules import Deed, Party, Referee, Utterance
-from sim.state.rules import settle_in
+from sim.referees.rules import Referee
 from sim.tree import Fork
 from sim.worlds.casts import Cast
-
-SCENES = 16  # how many of each kind of scene are judged, for each sort of words
-_WORDS = Path(__file__).with_name("words.yaml")
-_BASELINE = "empty"
-
-
-async def weigh_words(environment: Environment, cast: Cast) -> list[dict[str, Any]]:
-    """Has the referee judge the same scenes with each sort of words in `words.yaml`.
-
-    Returns a row for each sort, with its effect on a listener's feeling or on standing at work.
-    """
-    residents = settle_in(cast)
-
-    def party(number: int) -> Party:
-        name = cast.names[number % len(cast.names)]
-        state = residents[name]
-        return Party(cast.personas[name], cast.jobs[state.job], state, luck=0.5)
-
-    async def judged(scene: str, number: int, words: str) -> tuple[float, bool]:
-        """Returns the words' effect, and whether they were flagged as out of character."""
-        me = party(number)
-        seed = derive(cast.seed, scene, number)
-        referee = environment.society.referee(cast, me.name, scene, seed)
-        if scene == "talk":
-            verdict = await referee.utterance(Utterance(me, party(number + 1), "ask", words))
-            return verdict.effects[1].feelings[me.name], verdict.out_of_character
-        verdict = await referee.activity(me, Deed("work", me.job.place, skill="", words=words))
-        return verdict.effects[0].standing, verdict.out_of_character
-
-    rows = []
-    for scene, sorts in read_yaml(_WORDS).items():
-        effects = {}
-        for sort, lines in sorts.items():
-            verdicts = await together(
-                judged(scene, number, lines[number % len(lines)]) for number in range(SCENES)
-            )
-            effects[sort] = [effect for effect, _ in verdicts]
-            row = {"scene": scene, "words": sort, "effect": fmean(effects[sort])}
-            row["out_of_character"] = fmean(flagged for _, flagged in verdicts)
-            if sort != _BASELINE:
-                pairs = zip(effects[sort], effects[_BASELINE], strict=True)
-                change = mean_difference([effect - empty for effect, empty in pairs])
-                row["over_empty"] = change.value
-                row["interval"] = change.interval
-                row["verdict"] = change.verdict()
-            rows.append(row)
-    return rows
 
 
 @dataclass(frozen=True)
