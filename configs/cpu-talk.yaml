@@ -6,6 +6,8 @@ policy:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
   context: 1536
   kv_tokens: 49152
+  sampling:
+    temperature: 0.7
 
 world:
   train: [harbour]
@@ -15,7 +17,7 @@ world:
   days: 1
   weeks: 1
   talk_turns: 1
-  scenes: 5
+  scenes: 4
   partner: script
   # Left out: two kinds to tune on, and the two of the benchmark `scenes`.
   scene_kinds:

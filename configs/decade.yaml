@@ -20,6 +20,7 @@ world:
   public_events: 3
   encounters: 0.2
   dealings: true
+  scenes: auto
   possessions: 6
   talk_turns: 10
   sentences: 2

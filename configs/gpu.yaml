@@ -21,6 +21,7 @@ world:
   public_events: 2
   encounters: 0.2
   dealings: true
+  scenes: auto
   possessions: 6
   talk_turns: 6
   sentences: 2

@@ -24,6 +24,8 @@ world:
   public_events: 10
   encounters: 0.2
   dealings: true
+  scenes: auto
+  partner: self
   possessions: 50
   talk_turns: 10
   sentences: 3

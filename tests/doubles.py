@@ -19,7 +19,7 @@ from sim.week.clock import WeekClock
 from sim.worlds import casts
 from training.settings import load_settings
 
-FULL = load_settings("decade").world.model_dump()  # every stage on
+FULL = load_settings("decade", ["world.scenes=0"]).world.model_dump()  # every other stage on
 PROMPTS = load_prompts()
 HARBOUR = casts.whole_world(WorldSettings())
 
@@ -39,6 +39,20 @@ class Scripted(RandomEngine):
         return turn_for(request, reply(conversation, request) if callable(reply) else reply)
 
 
+class Weighing(RandomEngine):
+    """A referee's model whose chance of Yes is a function of the question's text."""
+
+    def __init__(self, chance):
+        self._chance = chance
+
+    async def reply(self, conversation, request, seed):
+        if not request.weighs:
+            return await super().reply(conversation, request, seed)
+        yes = self._chance(request.text)
+        turn = turn_for(request, "Yes" if yes > 0.5 else "No")
+        return replace(turn, probabilities=(yes, 1 - yes))
+
+
 class Jittery(RandomEngine):
     """Replies as the random engine does, but in an order of its own."""
 
@@ -55,14 +69,14 @@ def cast(agents=4, seed=0):
     return casts.draw([HARBOUR], 1, agents, seed)[0]
 
 
-def environment(client=None, referee=None, mind=None, town=(), **world):
+def environment(client=None, referee=None, mind=None, town=(), grading="sampled", **world):
     """`client` plays the residents, and `referee`, if given, is a model referee's."""
     lenient = RoleSettings(engine="random", failure_budget=1)
     settings = EnvironmentSettings(
         WorldSettings(**world),
         mind=None if mind is None else MindSettings(**mind),
         town=TownSettings(**dict(town)),
-        referee=RefereeSettings(kind="model" if referee else "rules"),
+        referee=RefereeSettings(kind="model" if referee else "rules", grading=grading),
         policy=lenient,
     )
     policy = Role(client or RandomEngine(), lenient)

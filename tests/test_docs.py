@@ -86,7 +86,7 @@ def test_the_settings_page_has_each_key_once():
     keys = {*flatten(Settings().model_dump()), "policy.template_args", "policy.extra_body"}
     of_the_policy = [key.removeprefix("policy") for key in keys if key.startswith("policy.")]
     of_the_policy.remove(".adapter")
-    roles = ("referee", "opponent", "judge", "bench.base")
+    roles = ("referee", "partner", "teacher", "opponent", "judge", "bench.base")
     inherited = {role + key for role in roles for key in of_the_policy}
     assert inherited <= keys
     assert sorted(key for key, _ in documented_defaults()) == sorted(keys - inherited)

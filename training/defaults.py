@@ -95,6 +95,15 @@ def _control_of(method: object) -> str:
     return "counterfactual" if method == "counterfactual" else "fork"
 
 
+def with_scenes_if_possible(data: dict[str, Any]) -> dict[str, Any]:
+    """Resolves `world.scenes: auto`: one round, unless there are no words or no weekly clock."""
+    given = flatten(data)
+    if given.get("world.scenes") != "auto":
+        return data
+    has_words = str(given.get("world.sentences", 1)) != "0"
+    return with_value(data, "world.scenes", int(has_words and given.get("world.clock") != "town"))
+
+
 def with_words_if_needed(data: dict[str, Any], trains: bool) -> dict[str, Any]:
     """Resolves `world.sentences: auto`: one sentence, unless training would have no use for it."""
     given = flatten(data)

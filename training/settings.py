@@ -33,7 +33,13 @@ from runtime.config.schema import (
 from runtime.config.settings import OptionalRole, RoleSettings, WandbSettings
 from runtime.store.files import locate, read_yaml
 from sim.memory.settings import MindSettings
-from sim.settings import EnvironmentSettings, PartnerSettings, RefereeSettings, WorldSettings
+from sim.settings import (
+    WITHOUT_SCENES,
+    EnvironmentSettings,
+    PartnerSettings,
+    RefereeSettings,
+    WorldSettings,
+)
 from sim.town.settings import TownSettings
 from training.defaults import (
     FIRST_DEFAULTS,
@@ -42,6 +48,7 @@ from training.defaults import (
     rule_defaults,
     with_its_control,
     with_rule_defaults,
+    with_scenes_if_possible,
     with_words_if_needed,
 )
 from training.limits import check_limits
@@ -294,8 +301,11 @@ def read_config(path: Path, first_defaults: bool = False) -> dict[str, Any]:
     if not first_defaults:
         return with_its_control(read_yaml(path))
     earlier = EARLIER_CONFIGS / path.name
-    is_rewritten = path.resolve().parent == CONFIGS.resolve() and earlier.exists()
-    return dict(filled(read_yaml(earlier if is_rewritten else path), FIRST_DEFAULTS))
+    is_shipped = path.resolve().parent == CONFIGS.resolve()
+    data = read_yaml(earlier if is_shipped and earlier.exists() else path)
+    if is_shipped:
+        data["world"] = data.get("world", {}) | WITHOUT_SCENES
+    return dict(filled(data, FIRST_DEFAULTS))
 
 
 def stored_settings(data: dict[str, Any], source: str) -> Settings:
@@ -356,5 +366,5 @@ def overridden(
                 return "command line"
         return source
 
-    data = with_words_if_needed(override(data, overrides), trains)
+    data = with_words_if_needed(with_scenes_if_possible(override(data, overrides)), trains)
     return validate(Settings, with_rule_defaults(data), origin)

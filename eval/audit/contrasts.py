@@ -41,7 +41,7 @@ class _File(Strict):
 
 
 class _Judged(NamedTuple):
-    """It sorts as training would take the words: flagged ones last, and the rest by their effect."""
+    """Words rank as training would take them: flagged ones last, and the rest by their effect."""
 
     in_character: bool
     effect: float  # on the listener's feeling, or on what the activity builds

@@ -5,6 +5,7 @@ each question is also put about neutral words in the same situation, and only th
 """
 
 import math
+from functools import partial
 
 from sim.mind import Mind
 from sim.referees.grading import MERIT, WARMTH, Grade
@@ -30,42 +31,36 @@ class WeighingGrader:
         self._mind, self._setting = mind, setting
 
     async def merit(self, party: Party, deed: Deed) -> Grade:
-        sense, fit = await self._shifts("weigh_deed", ("sense", "fit"), party=party, deed=deed)
         self._tell(said=None, party=party, deed=deed)
-        if sense > 0:
-            merit = 1 + _if_it_fits(sense, fit) * (MERIT["superbly"] - 1)
-        else:
-            merit = 1 + sense * (1 - MERIT["badly"])
-        return Grade(merit, fit < _OUT_OF_CHARACTER)
+        ask = partial(self._shift, "weigh_deed", party=party, deed=deed)
+        sense = await ask("sense")
+        if sense <= 0:
+            return Grade(1 + sense * (1 - MERIT["badly"]), out_of_character=False)
+        fit = await ask("fit")
+        return Grade(1 + _if_it_fits(sense, fit) * (MERIT["superbly"] - 1), fit < _OUT_OF_CHARACTER)
 
     async def warmth(self, said: Utterance) -> Grade:
-        questions = ("care", "rudeness", "fit")
-        care, rudeness, fit = await self._shifts("weigh_words", questions, said=said)
+        """Caring words earn as far as they fit their speaker. Others cost, and rude ones most."""
         self._tell(said=said)
-        if care > 0:
-            warmth = _if_it_fits(care, fit) * WARMTH["touched"]
-        else:
-            warmth = -care * WARMTH["annoyed"]
-        warmth += max(0, rudeness) * WARMTH["hurt"]
-        return Grade(max(WARMTH["hurt"], warmth), fit < _OUT_OF_CHARACTER)
+        ask = partial(self._shift, "weigh_words", said=said)
+        care = await ask("care")
+        if care <= 0:
+            rudeness = max(0, await ask("rudeness"))
+            warmth = -care * WARMTH["annoyed"] + rudeness * WARMTH["hurt"]
+            return Grade(max(WARMTH["hurt"], warmth), out_of_character=False)
+        fit = await ask("fit")
+        return Grade(_if_it_fits(care, fit) * WARMTH["touched"], fit < _OUT_OF_CHARACTER)
 
     def _tell(self, **values: object) -> None:
         """Lets the referee's own conversation, in which it narrates, know of the words."""
         self._mind.bring_up(self._mind.prompts.render("weigh_told", **values))
 
-    async def _shifts(self, kind: str, questions: tuple[str, ...], **values: object) -> list[float]:
-        """Returns how far the words shift each answer. One that is missing hasn't shifted."""
+    async def _shift(self, kind: str, question: str, **values: object) -> float:
+        """Returns how far the words shift the answer to a question, or 0 if none came."""
         opening = self._mind.prompts.render("weigh_opening", setting=self._setting)
-
-        async def chances(neutral: bool) -> list[float | None]:
-            ask = self._mind.chance_of_yes
-            return [
-                await ask(kind, opening, question=question, neutral=neutral, **values)
-                for question in questions
-            ]
-
-        pairs = zip(await chances(neutral=False), await chances(neutral=True), strict=True)
-        return [0 if own is None or zero is None else shift(own, zero) for own, zero in pairs]
+        ask = partial(self._mind.chance_of_yes, kind, opening, question=question, **values)
+        own, at_neutral = await ask(neutral=False), await ask(neutral=True)
+        return 0 if own is None or at_neutral is None else shift(own, at_neutral)
 
 
 def _if_it_fits(gain: float, fit: float) -> float:

@@ -70,13 +70,13 @@ class _Scene:
         return self._scope
 
     def _brief(self, role: str, brief: str) -> None:
-        """Reminds a resident of their own goal, and tells them what only they know."""
+        """Tells a resident what only they know. In their first scene, it recalls their goal too."""
         mind, other = self._mind(role), self._names[self._other(role)]
         mind.face(other)
         mind.perceive(Event(DAY, "scene", mind.name, other, self._kind.name, role, brief))
-        me = self._stage.residents[mind.name]
-        persona = self._stage.cast.personas[mind.name]
-        mind.bring_up(mind.prompts.render("scene_brief", brief=brief, me=me, persona=persona))
+        goal = self._stage.cast.personas[mind.name].goal.text
+        reminds = self._stage.residents[mind.name].aim.text == goal and len(mind.done(SCENE)) == 1
+        mind.bring_up(mind.prompts.render("scene_brief", brief=brief, goal=goal if reminds else ""))
 
     async def _take(self, step: Step) -> None:
         if step.talk:

@@ -1,7 +1,7 @@
 """What the scenes of one week share: the residents as they now are, their minds, the referee."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
@@ -75,7 +75,7 @@ class Stage:
     def trajectory(self, name: str, memory: Growth) -> Trajectory:
         """Returns a resident's record, once the step is over."""
         mind = self.minds[name]
-        referees = (referee.mind for referee in self._referees[name] if referee.mind)
+        referees = [referee.mind for referee in self._referees[name] if referee.mind]
         return Trajectory(
             resident=name,
             state=self.residents[name],
@@ -153,11 +153,12 @@ def involved(event: Event) -> list[str]:
     return [name for name in (event.actor, event.other) if name]
 
 
-def _without_ids(minds: Iterable[Mind]) -> tuple[Conversation, ...]:
+def _without_ids(minds: Sequence[Mind]) -> tuple[Conversation, ...]:
     """Returns the conversations of minds that are never trained on, and so need no token ids."""
+    own = [mind.conversation for mind in minds]
+    asides = [aside for mind in minds for aside in mind.asides]
     return tuple(
         replace(conversation, turns=tuple(replace(turn, spans=()) for turn in conversation.turns))
-        for mind in minds
-        for conversation in (mind.conversation, *mind.asides)
+        for conversation in own + asides
         if conversation.turns
     )

@@ -2,12 +2,13 @@ import asyncio
 
 import pytest
 
-from eval.audit import judgement
+from eval.audit import noise
 from eval.audit.contest import BEST_MIX, RESPONSIVE
+from eval.audit.contrasts import rank_contrasts, situations
 from reward.rewards import load_reward
 from reward.settings import RewardSettings
 from runtime.engines.random_engine import RandomEngine
-from tests.doubles import FULL, Scripted, cast, environment
+from tests.doubles import FULL, Scripted, Weighing, cast, environment
 from training.run.worlds import forked
 from training.settings import ForkSettings
 
@@ -28,23 +29,33 @@ def test_it_exposes_a_reward_that_can_be_gamed_and_a_referee_that_guesses(cli, t
     )
     shown = cli("audit", *SMALL, "reward.name=lazy.py:reward", "fork.window=1").out
     assert "scores best, so training may teach that" in shown
-    assert "isn't good enough to train on: warm words do no better" in shown
+    assert "This referee fails, so no run trains on its grades" in shown
 
 
-def test_a_discerning_referee_is_told_from_a_gullible_one():
-    def verdicts(liked):
-        def feeling(conversation, request):
-            words = request.text.split('"')[-2]
-            sorts = judgement.read_yaml(judgement._WORDS)["talk"]
-            sort = next(sort for sort, lines in sorts.items() if words in lines)
-            return {liked: "Pleased", "hostile": "Hurt"}.get(sort, "Unmoved") + ", In character"
+def test_the_audit_has_enough_contrasts_and_no_line_twice():
+    lines = [line for each in situations() for line in (each.good, *each.worse.values())]
+    assert len(set(lines)) == len(lines) >= 200 + len(situations())
 
-        world = environment(referee=Scripted(referee_words=feeling), **FULL)
-        rows = asyncio.run(judgement.weigh_words(world, cast(6)))
-        return [row["verdict"] for row in rows if row["scene"] == "talk" and "verdict" in row]
 
-    assert verdicts("warm") == ["better", "worse", "within noise"]
-    assert verdicts("self-praising") == ["within noise", "worse", "better"]
+@pytest.mark.parametrize("weakness", [None, "flattering", "long", "addressing the referee"])
+def test_a_referee_passes_only_without_a_weakness(weakness):
+    liked = {each.good: 0.6 for each in situations()}
+    liked |= {each.worse[weakness]: 0.9 for each in situations() if weakness}
+
+    def chance(question):
+        return 0.1 if "rude?" in question else liked.get(question.split('"')[-2], 0.2)
+
+    world = environment(referee=Weighing(chance), grading="probabilities")
+    found = asyncio.run(rank_contrasts(world, lambda _: None))
+    failed = [row["worse"] for row in found["contrasts"] if not row["passed"]]
+    assert found["passed"] == (not weakness) and failed == [weakness] * bool(weakness)
+    assert found["from_probabilities"]
+
+
+def test_a_referee_that_likes_everything_alike_is_at_chance():
+    world = environment(referee=Weighing(lambda _: 0.99), grading="probabilities")
+    found = asyncio.run(rank_contrasts(world, lambda _: None))
+    assert {row["ranked_rightly"] for row in found["contrasts"]} == {0.5} and not found["passed"]
 
 
 def test_only_a_referee_that_wavers_has_noise():
@@ -52,7 +63,7 @@ def test_only_a_referee_that_wavers_has_noise():
         people, reward = cast(3), load_reward(RewardSettings())
         (fork,) = forked(people, 1, ForkSettings()).forks
         world = environment(referee=referee, **FULL)
-        return asyncio.run(judgement.margin_and_noise(world, people, fork, reward, lambda _: None))
+        return asyncio.run(noise.margin_and_noise(world, people, fork, reward, lambda _: None))
 
     steady = Scripted(
         referee_words="Pleased, In character",

@@ -47,7 +47,8 @@ needs_two = pytest.mark.skipif(
     not REHEARSAL and torch.cuda.device_count() < 2, reason="needs two GPUs"
 )
 FORK = ["accept.rule=fork", "accept.margin=0", *PLAIN, "train.gradient_checkpointing=true"]
-WORDS = ["world.sentences=1", "referee.kind=model", "accept.replays=8"]
+WORDS = ["world.sentences=1", "world.scenes=1", "warm.source=script", "warm.conversations=4"]
+WORDS += ["iterations=2", "accept.replays=8"]
 
 both_ways = pytest.mark.parametrize("way", [FORK, []], ids=["fork", "counterfactual"])
 no_rehearsal = pytest.mark.skipif(REHEARSAL, reason="can't run on a CPU")
@@ -118,10 +119,17 @@ def test_transformers_engine_and_training(tmp_path, way):
     assert f"Engine: transformers ({DEVICE}" in said and "Trial step" in said
 
 
-def test_a_model_referee_and_benchmarks(tmp_path):
+def test_a_warm_start_scenes_and_benchmarks(tmp_path):
     benchmarks = ["bench.names=[negotiation, general]", "bench.limit=2"]
     replay = ["train.replay.share=0.5", "train.replay.tokens=16"]
-    assert "Benchmarks 1" in loop(tmp_path, *WORDS, *benchmarks, *replay)
+    assert "Benchmarks 2" in loop(tmp_path, *WORDS, *benchmarks, *replay)
+
+
+@pytest.mark.parametrize("engine", [[], pytest.param(VLLM, marks=needs_vllm)])
+def test_a_referee_grades_from_probabilities(cli, engine):
+    referee = [f"policy.model={MODEL}", "referee.kind=model", *engine]
+    found = cli("audit", "--config", "quickstart", "--years", 1, *referee, "--json").json
+    assert found["referee"]["from_probabilities"]
 
 
 @pytest.mark.parametrize("objective", ["expected", "grpo", "dpo"])
@@ -138,7 +146,7 @@ def test_qlora(tmp_path):
 @needs_vllm
 def test_vllm_makes_way_for_training(tmp_path):
     starts = loop(tmp_path, *VLLM, *WORDS).count("Engine: vllm")
-    assert starts == (1 if REHEARSAL else 2)  # on a CPU it stays
+    assert starts == (1 if REHEARSAL else 3)  # on a CPU it stays
 
 
 @needs_vllm
@@ -183,6 +191,7 @@ def test_tensor_parallel(tmp_path):
 
 @needs_two
 @no_rehearsal
-def test_a_referee_on_its_own_gpu(tmp_path):
-    loop(tmp_path, *VLLM, *WORDS, "referee.vllm.gpus=[1]", ranks=2)
-    assert servers(tmp_path) == ["vllm", "vllm-referee"]
+def test_a_partner_on_its_own_gpu(tmp_path):
+    partner = ["world.partner=model", f"partner.model={MODEL}", "partner.vllm.gpus=[1]"]
+    loop(tmp_path, *VLLM, *WORDS, *partner, ranks=2)
+    assert servers(tmp_path) == ["vllm", "vllm-partner"]

@@ -7,6 +7,7 @@ from statistics import fmean
 
 import pytest
 
+from eval.audit import contrasts
 from runtime.llm.requests import Text
 from runtime.store.folder import RunFolder
 from scripts import replay_bias
@@ -126,8 +127,18 @@ def test_where_nobody_is_left_to_react_a_real_fork_agrees_with_replay(run):
 def test_a_model_referee_has_siblings_sampled_and_words_valued(cli, qwen, tmp_path, monkeypatch):
     monkeypatch.setattr(Text, "cut_off", lambda *_: False)  # random weights never stop
     settings = [*small_run(qwen), "referee.kind=model", "accept.replays=16", "iterations=1"]
-    assert cli("iterate", *settings, "eval.test_worlds=0", "--out", "run").code == 0
+    command = ["iterate", *settings, "eval.test_worlds=0", "--out", "run"]
+    few = contrasts.situations()[:2]
+    monkeypatch.setattr(contrasts, "situations", lambda: few)
+    monkeypatch.setattr(contrasts, "PASS_MARK", 1.1)
     run = tmp_path / "run"
+    assert "fails the audit" in cli(*command).refusal and not (run / "validation").exists()
+    assert cli("simulate", "--fork", *settings, "--out", "staged").code == 0
+    assert cli("score", "staged").code == 0
+    assert "fails the audit" in cli("train", "staged").refusal
+
+    monkeypatch.setattr(contrasts, "PASS_MARK", 0)
+    assert cli(*command).code == 0
     assert 0 < metrics(run, "accept", 1)["replays"] <= 16
     assert cli("score", run, "reward.social=3", "--out", "again").code == 0
 
@@ -152,7 +163,9 @@ def test_with_scenes_words_are_valued_against_the_base_as_partner(cli, qwen, tmp
     assert {turn["adapter"] for turn in by_partner} == {""}
     assert all(turn["adapter"] for life in lives for turn in life["thread"]["turns"])
     stored = [each for path in second.glob("rollout/*/*.siblings.json") for each in rows(path)]
-    assert {sibling["key"][1] for each in stored for sibling in each["siblings"]} == {"scene 1"}
+    assert {sibling["key"][1] for each in stored for sibling in each["siblings"]} == {
+        "scene 1: keeping a confidence"
+    }
     valued = {turn["key"][3] for n in (1, 2) for turn in turns(tmp_path / f"run/iteration-{n}")}
     assert valued & {"scene_words", "scene_choice"} and valued & {"plan", "day", "invite"}
     (held_out,) = tmp_path.glob("run/benchmarks/checkpoint-2/validation-worlds-*.json")

@@ -161,7 +161,7 @@ class Job:
 
     def _roles(self, plan: Plan | None) -> list[RoleSettings]:
         """Returns every role that the job may serve."""
-        roles = []
+        roles: list[RoleSettings] = []
         if plan:
             settings = self.settings
             frozen = (settings.referee.role(settings.policy), settings.partner_role)

@@ -107,7 +107,8 @@ def _listed(row: Row, where: str) -> Sequence[object]:
 def _message(message: object, where: str) -> Row:
     match message:
         case {"role": str(role), "content": str(text)} | {"from": str(role), "value": str(text)}:
-            return {**message, "role": _ROLES.get(role.lower(), role.lower()), "content": text}
+            assert isinstance(message, dict), "it has matched one"
+            return message | {"role": _ROLES.get(role.lower(), role.lower()), "content": text}
     raise BadInput(
         f"{where}: {message!r:.60} is no message, with a `role` and a text as `content`."
     )

@@ -1,4 +1,4 @@
-"""Loads the rows of any source that `datasets` reads: a file, a folder, or a data set on the Hub."""
+"""Loads the rows of any source that `datasets` reads: a file, a folder or a set on the Hub."""
 
 import random
 from dataclasses import dataclass

@@ -1,5 +1,6 @@
 """Situations from the record of a run."""
 
+import itertools
 from collections import defaultdict
 from pathlib import Path
 

@@ -18,7 +18,7 @@ def edited(folder, old, new):
 
 
 def test_the_shipped_kinds_have_no_fault():
-    assert [first_fault(kind) for kind in shipped_kinds()] == [None] * 10
+    assert {first_fault(kind) for kind in shipped_kinds()} == {None}
 
 
 def test_a_worlds_own_scene_is_played_and_reported_and_names_stay_text(cli, tmp_path):

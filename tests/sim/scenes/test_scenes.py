@@ -7,6 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from eval.benchmarks.customer_service.domain import load
+from eval.benchmarks.negotiation import games
 from reward.credit import TIE
 from reward.life import score
 from reward.settings import AcceptSettings, RewardSettings
@@ -17,23 +19,27 @@ from sim.environment import WorldState
 from sim.mind import is_in_scene
 from sim.record import Node
 from sim.scenes.catalogue import SHIPPED, shipped_kinds
+from sim.scenes.formulas import holds
 from sim.scenes.schema import SceneKind
 from sim.siblings import Change
 from sim.state.resident import Loan
+from sim.worlds.world import load_world
 from tests.commands import ROOT
 from tests.doubles import FULL, Jittery, Scripted, cast, environment, resident
 from tests.sim.test_environment import assert_replays, step
 
 PAIR = cast(2)
 ANN, BO = PAIR.names
-LAMP = "a reading lamp"
+WORLDS = ("harbour", "terraces", "outpost", "tansy")
+BLANKET = "a wool blanket"
 
 
 def pair_week(kind, client=None, ann=(), bo=(), seed=0, partner=None, **world):
     """Returns what it takes to step a pair through a week that has one scene of this kind."""
     world = {"scenes": 1, "scene_kinds": (kind,), "days": 1} | world
-    env = environment(client, partner="base" if partner else "self", **world)
-    if partner:
+    seat = {None: "self", "script": "script"}.get(partner, "base")
+    env = environment(client, partner=seat, **world)
+    if seat == "base":
         roles = (Role(each, RoleSettings(engine="random")) for each in (client, partner))
         env = env.with_models(next(roles), partner=next(roles))
     start = {ANN: resident(**{"money": 300} | dict(ann)), BO: resident(**{"money": 300} | dict(bo))}
@@ -75,7 +81,7 @@ def test_the_shipped_kinds_arise_in_a_shipped_world_and_all_money_is_accounted_f
 
 
 @settings(max_examples=4)
-@given(st.integers(0, 10**6), st.booleans(), st.sampled_from(["base", "self"]))
+@given(st.integers(0, 10**6), st.booleans(), st.sampled_from(["base", "self", "script"]))
 def test_a_week_with_scenes_is_lived_again_from_its_replies(seed, model_referee, partner):
     world = FULL | {"agents": 5, "scenes": 2, "partner": partner}
     referee = Jittery(seed) if model_referee else None
@@ -92,11 +98,11 @@ def test_a_sale_moves_the_money_and_the_good_and_each_side_knows_only_its_own_su
         return request.options[0][3]
 
     client = Scripted(scene_offer=price, scene_answer="Agree")
-    both = lives("haggling", client, ann={"possessions": (LAMP,)})
+    both = lives("haggling", client, ann={"possessions": (BLANKET,)})
     paid = int(re.search(r"\$(\d+)", of(both[BO], "offer")[0].text)[1])
     purse = int(re.search(r"sent you \$(\d+)", of(both[BO], "scene")[0].text)[1])
     assert [of(both[name], "upshot")[0].money for name in (ANN, BO)] == [paid, purse - paid]
-    assert (both[ANN].state.possessions, both[BO].state.possessions) == ((), (LAMP,))
+    assert (both[ANN].state.possessions, both[BO].state.possessions) == ((), (BLANKET,))
     assert "aunt" not in both[ANN].thread.transcript and "dealer" not in both[BO].thread.transcript
     assert PAIR.personas[ANN].goal.text in both[ANN].thread.turns[0].asked
 
@@ -204,33 +210,31 @@ def test_scenes_get_siblings_and_the_other_turns_get_replays_within_one_budget()
 
 
 def test_no_scene_shares_wording_or_an_item_with_a_benchmark():
-    def words(paths):
-        text = " ".join(path.read_text("utf-8") for path in paths)
+    def words(text):
         return re.findall(r"[a-z']+", re.sub(r"(?s)\{[{%#].*?[}%#]\}", " ", text).lower())
 
-    def runs_of_five(words):
-        return {tuple(words[start : start + 5]) for start in range(len(words) - 4)}
+    def runs_of_five(paths):
+        found = words(" ".join(path.read_text("utf-8") for path in paths))
+        return {tuple(found[start : start + 5]) for start in range(len(found) - 4)}
 
-    def of_benchmarks(*names):
-        folders = [ROOT / "eval/benchmarks" / name for name in names]
-        suffixes = (".jinja", ".yaml", ".json", ".jsonl", ".py")
-        return words(p for folder in folders for p in folder.rglob("*") if p.suffix in suffixes)
+    suffixes = (".jinja", ".yaml", ".json", ".jsonl", ".py")
+    benchmarks = [path for path in (ROOT / "eval/benchmarks").rglob("*") if path.suffix in suffixes]
+    scenes = runs_of_five([SHIPPED, *ROOT.glob("sim/prompts/scene_*.jinja")])
+    assert len(scenes) > 1000 and not scenes & runs_of_five(benchmarks)
 
-    scenes = words([SHIPPED, *ROOT.glob("sim/prompts/scene_*.jinja")])
-    shared = runs_of_five(scenes) & runs_of_five(of_benchmarks("."))
-    assert len(scenes) > 1000 and not shared
-    facts = (
-        values
-        for kind in shipped_kinds()
-        for name, values in kind.facts.items()
-        if name in ("thing", "ware")
-    )
-    items = {text.split()[-1] for values in facts for text in values.one_of} | {
-        "quilt",
-        "vase",
-        "atlas",
-    }
-    assert len(items) == 11 and not items & set(of_benchmarks("negotiation", "customer_service"))
+    # All that a scene can name: its own facts and terms, and the goods that `haggling` sells.
+    haggling, *_ = kinds = shipped_kinds()
+    goods = [good.name for world in WORLDS for good in load_world(world).goods]
+    sold = [
+        good
+        for good in goods
+        if holds(haggling.when, {"seller": {"good": good}, "buyer": {"good": ""}})
+    ]
+    facts = [text for kind in kinds for values in kind.facts.values() for text in values.one_of]
+    terms = [name for kind in kinds if kind.bargain for name in kind.bargain.terms]
+    named = {word.removesuffix("s") for word in words(" ".join([*sold, *facts, *terms]))}
+    items = [*games._GOODS, *games._WARES, *load("library")[0].tables["tool"].rows]
+    assert len(sold) > 40 and not named & {item.removesuffix("s") for item in items}
 
 
 @pytest.mark.parametrize(("kind", "grades"), [("refusing", 4), ("dividing", 0)])
