@@ -1,6 +1,7 @@
-# Talk with stakes on two CPU cores: a warm start on the scenes' scripts, and then credit for words.
+# Talk with stakes on two CPU cores: a warm start on the scenes' scripts, then credit for words.
+# `lifereward study cpu-talk` runs it beside its two controls, with three seeds.
 version: 1
-iterations: 3
+iterations: 2
 
 policy:
   model: HuggingFaceTB/SmolLM2-135M-Instruct
@@ -19,7 +20,7 @@ world:
   talk_turns: 1
   scenes: 4
   partner: script
-  # Left out: two kinds to tune on, and the two of the benchmark `scenes`.
+  # All but comforting and refusing, which the benchmark `scenes` has.
   scene_kinds:
     - haggling
     - owning up
@@ -30,20 +31,37 @@ world:
     - serving
     - taking an order
     - choosing a present
+    - passing on a message
+    - lost property
     - keeping a confidence
     - making up
 
 warm:
   source: script
+  conversations: 88
+
+fork:
+  worlds: 6
+
+accept:
+  siblings: 4
+  replays: 256
 
 train:
   layers: 12
-
-fork:
-  worlds: 4
+  replay:
+    share: 0.3
+    tokens: 48
 
 eval:
   validation_worlds: 2
   test_worlds: 0
   weeks: 1
-  every: 100
+  every: 2
+
+bench:
+  names: [scenes, negotiation, customer-service, general]
+  negotiation:
+    variations: 10
+  customer_service:
+    trials: 1

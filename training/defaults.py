@@ -50,11 +50,11 @@ _AFTER_A_WARM_START = {
         "layers": None,
         "modules": "all",
         "whiten": False,
-        "learning_rate": 2e-4,
+        "learning_rate": 1e-4,
         "weight_decay": 0,
         "momentum": 0.9,
         "epochs": 1,
-        "batch_size": 4,
+        "batch_size": 2,
     }
 }
 # What every rule had in the first release. A run that began with them keeps them.

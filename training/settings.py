@@ -140,9 +140,9 @@ class WarmStartSettings(Strict):
     subset: str | None = None
     split: str = "train"
     conversations: int = Field(96, ge=1)
-    learning_rate: float = Field(1e-3, gt=0)
+    learning_rate: float = Field(1.5e-3, gt=0)
     epochs: int = Field(1, ge=1)
-    batch_size: int = Field(2, ge=1)
+    batch_size: int = Field(1, ge=1)
 
     @property
     def plays_scenes(self) -> bool:

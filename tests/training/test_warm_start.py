@@ -1,6 +1,7 @@
 """The warm start, and the partners of scenes, in the loop."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -93,7 +94,9 @@ def test_shipped_configs_have_scenes_where_they_can_and_a_first_run_keeps_none()
 def test_a_studys_arms_share_the_warm_start_and_go_on_from_it(cli, qwen, tmp_path):
     arms = {"talk": None, "control": {"accept.rule": "random"}, "warm": {"iterations": 1}}
     small = [each for each in small_run(qwen) if not each.startswith("iterations")]
-    (tmp_path / "c.yaml").write_text("iterations: 2\nwarm: {source: script, conversations: 2}")
+    (tmp_path / "c.yaml").write_text(
+        "iterations: 2\nworld: {scenes: 1}\nwarm: {source: script, conversations: 2}"
+    )
     (tmp_path / "s.yaml").write_text(json.dumps({"config": "c.yaml", "seeds": [1], "arms": arms}))
     given = [*small, *SCENES, "world.partner=script", "accept.replays=8", "eval.every=2"]
     done = cli("study", "s.yaml", *given, "--out", "study")
@@ -118,7 +121,7 @@ def test_a_teacher_demonstrates_and_another_model_is_the_partner(cli, qwen, gemm
     seats += ["world.partner=model", f"partner.model={gemma}", "warm.conversations=2"]
     assert cli("iterate", *small_run(qwen), *SCENES, *seats, "iterations=1", "--out", "r").code == 0
     assert len(rows(tmp_path / "r/iteration-1/demonstrations.jsonl")) == 2
-    assert partners(tmp_path / "r/validation/checkpoint-1", "policy") == {gemma.name}
+    assert partners(tmp_path / "r/validation/checkpoint-1", "policy") == {Path(gemma).name}
 
 
 def test_the_previous_checkpoint_is_the_partner_but_not_on_held_out_worlds(cli, qwen, tmp_path):
