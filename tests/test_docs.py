@@ -20,7 +20,7 @@ from training.settings import Settings
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
-GENERATED = DOCS / "credit-study/study.md"
+GENERATED = set(DOCS.glob("*-study/study.md"))
 PAGES = sorted({*ROOT.glob("*.md"), *DOCS.rglob("*.md")} - {GENERATED})
 
 # The callables that make an event, and the position of its kind among their arguments.

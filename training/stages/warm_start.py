@@ -9,14 +9,16 @@ from runtime.distributed import process_group
 from runtime.engines.admission import Admission
 from runtime.errors import BadInput
 from runtime.llm.conversation import Conversation
+from runtime.llm.roles import Role
 from runtime.progress import progress, say
 from runtime.tasks import together
 from sim.drills import drill_week
 from sim.environment import Environment
 from sim.settings import EnvironmentSettings
 from sim.worlds import casts
-from sim.worlds.casts import Cast
+from sim.worlds.casts import Cast, Pool
 from training.run.job import Job, on_every_rank
+from training.settings import Settings
 from training.trainer.demonstrations import SOURCE, read_data_set, write_demonstrations
 
 
@@ -35,35 +37,44 @@ def demonstration_stage(job: Job, iteration: int) -> None:
 
 @on_every_rank
 def _play_scenes(job: Job) -> list[Conversation]:
-    """The script or the teacher plays both roles. Other ranks only help to start the servers."""
-    settings = job.settings
-    world = settings.world.model_copy(update={"partner": "self"})
-    environment = Environment.of(EnvironmentSettings(world, policy=settings.policy)).with_scripts()
+    """The leader plays them alone. The others only take part in starting a teacher's servers."""
+    settings, teacher = job.settings, None
     if settings.teacher_role:
         (teacher,) = job.engines.run(job.engines.serve([settings.teacher_role]))
-        environment = environment.with_models(teacher)
     if not process_group.current().is_leader:
         return []
-    wanted, pools = settings.warm.conversations, job.plan.worlds.pools["train"]
-    drawn = casts.draw(pools, math.ceil(wanted / world.agents), world.agents, "warm", settings.seed)
-    with progress("Demonstrations", len(drawn)) as advance:
-        conversations = job.engines.run(_drill(environment, drawn, advance))[:wanted]
+    pools = job.plan.worlds.pools["train"]
+    with progress("Demonstrations", settings.warm.conversations) as advance:
+        conversations = job.engines.run(demonstrate(settings, pools, teacher, advance))
     job.budget.spend(sum(turn.usage.computed for each in conversations for turn in each.turns))
-    return [_screened(conversation) for conversation in conversations]
+    return conversations
 
 
-async def _drill(
-    environment: Environment, drawn: Sequence[Cast], advance: Callable[[float], None]
+async def demonstrate(
+    settings: Settings,
+    pools: Sequence[Pool],
+    teacher: Role | None,
+    on_conversations: Callable[[float], None] = lambda count: None,
 ) -> list[Conversation]:
+    """Has the teacher, or else the script, play both roles of a week's scenes in each of some casts.
+
+    A resident to whom no scene comes has no conversation, so there may be fewer than were asked for.
+    """
+    world = settings.world.model_copy(update={"partner": "self"})
+    environment = Environment.of(EnvironmentSettings(world, policy=settings.policy))
+    environment = environment.with_models(teacher) if teacher else environment.with_scripts()
     admission = Admission()
 
-    async def one(cast: Cast) -> list[Conversation]:
+    async def of_cast(cast: Cast) -> list[Conversation]:
         async with admission.admit(environment.engine_share):
             conversations = await drill_week(environment, cast)
-        advance(1)
+        on_conversations(world.agents)
         return conversations
 
-    return [each for of_cast in await together(map(one, drawn)) for each in of_cast]
+    wanted = settings.warm.conversations
+    drawn = casts.draw(pools, math.ceil(wanted / world.agents), world.agents, "warm", settings.seed)
+    by_cast = await together(map(of_cast, drawn))
+    return [_screened(each) for conversations in by_cast for each in conversations][:wanted]
 
 
 def _screened(conversation: Conversation) -> Conversation:

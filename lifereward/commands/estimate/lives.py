@@ -107,7 +107,7 @@ class MockRollout:
             rows += examples_of(credit.conversation, credit.turns)
         tokens = sum(len(row["input_ids"]) for row in rows) * settings.train.epochs
         rounds = fmean(1 + min(n, settings.train.history) for n in range(settings.iterations))
-        cost = (Cost(trained=tokens) + _replay_cost(rows, settings.train)) * rounds
+        cost = (Cost(trained=tokens) + replay_cost(rows, settings.train)) * rounds
         return (cost + Cost(disk=_jsonl_bytes(rows))) * (accepted / samples)
 
     def _select(self, settings: Settings) -> Selection:
@@ -131,7 +131,7 @@ class MockRollout:
         return [self.weeks[node] for node in branch]
 
 
-def _replay_cost(rows: Sequence[Mapping[str, Any]], train: TrainSettings) -> Cost:
+def replay_cost(rows: Sequence[Mapping[str, Any]], train: TrainSettings) -> Cost:
     """Returns what `train.replay` adds, if each of its answers takes half of its token limit."""
     answered = count_labels(rows) * train.replay.share / (1 - train.replay.share)
     calls = answered / (train.replay.tokens / 2)

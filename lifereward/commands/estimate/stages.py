@@ -11,6 +11,7 @@ from eval.benchmarks.catalogue import Entry
 from eval.benchmarks.suite import Suite
 from lifereward.commands.estimate.lives import roll_out_part
 from lifereward.commands.estimate.mock_models import Cost, MockModels
+from lifereward.commands.estimate.warm_start import warm_start_cost
 from lifereward.commands.process import command
 from lifereward.terminal.tables import print_estimate, show
 from runtime.models.adapters import ADAPTER_WEIGHTS, adapter_rank
@@ -78,7 +79,11 @@ async def _stages(worlds: Worlds, trains: bool) -> dict[str, Cost]:
     iterations = settings.iterations
     evaluations = 1 + len(settings.eval.checkpoints(iterations))  # the base's is the first
     validation, test = worlds.held_out("validation"), worlds.held_out("test")
-    stages = {
+    stages = {}
+    if settings.warm.source:
+        stages["warm start"] = await warm_start_cost(worlds, texts) + Cost(disk=adapter_bytes)
+        iterations -= 1
+    stages |= {
         "rollout": one_rollout * iterations,
         "train": (rollout.training(trees, settings) + checkpoint) * iterations,
         "validation": await held_out_cost(validation) * evaluations,

@@ -26,7 +26,7 @@ class Summary:
     # The arms beside their base. There is one base, unless arms differ in the model, the worlds or
     # the like. The first block of each comparison is that of the held-out worlds.
     with_bases: list[Comparison]
-    # On the held-out worlds: the first arm over all else, and each other arm over each control.
+    # The first arm over all else, and each other arm over each control.
     leads: list[Comparison]
     findings: Sequence[Finding]
     notes: list[str]
@@ -78,11 +78,12 @@ class Summary:
 
 def _leads(by_arm: dict[str, list[Finding]], arms: dict[str, Side]) -> list[Comparison]:
     first, *others = arms.values()
-    pairs = [(side, first) for side in others + _random_baseline(first)]
+    pairs = [(side, first) for side in others]
+    pairs += [(side, _on_worlds(first)) for side in _random_baseline(first)]
     controls = [arm for arm in arms if by_arm[arm][0].conditions.get("accept.rule") == "random"]
     for control in controls:
         pairs += [(arms[control], side) for side in others if side.name not in controls]
-    return [compare([_on_worlds(over), _on_worlds(leader)]) for over, leader in pairs]
+    return [compare([_without_baselines(side) for side in pair]) for pair in pairs]
 
 
 def _shown(results: Sequence[Result], tested: bool) -> list[Result]:
@@ -149,8 +150,13 @@ def _random_baseline(side: Side) -> list[Side]:
 
 
 def _on_worlds(side: Side) -> Side:
-    """Returns the side with only its results on the held-out worlds, and no baselines."""
-    return Side(side.name, [[replace(results[0], baselines={})] for results in side.members])
+    """Returns the side with only its results on the held-out worlds."""
+    return Side(side.name, [results[:1] for results in side.members])
+
+
+def _without_baselines(side: Side) -> Side:
+    members = [[replace(result, baselines={}) for result in results] for results in side.members]
+    return Side(side.name, members)
 
 
 def _notes(design: Design, findings: Sequence[Finding]) -> Iterator[str]:
