@@ -21,7 +21,7 @@ from training.settings import Settings
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
 GENERATED = set(DOCS.glob("*-study/study.md"))
-PAGES = sorted({*ROOT.glob("*.md"), *DOCS.rglob("*.md")} - {GENERATED})
+PAGES = sorted({*ROOT.glob("*.md"), *DOCS.rglob("*.md")} - GENERATED)
 
 # The callables that make an event, and the position of its kind among their arguments.
 EVENT_MAKERS = {
@@ -192,7 +192,7 @@ def test_relative_links_resolve(page):
     for link in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose(page)):
         path, _, anchor = link.partition("#")
         target = (page.parent / path).resolve() if path else page
-        if not target.exists() or target == GENERATED or (anchor and anchor not in anchors(target)):
+        if not target.exists() or target in GENERATED or (anchor and anchor not in anchors(target)):
             broken.append(link)
     assert not broken
 

@@ -35,7 +35,7 @@ FIRST_RULES = "1"  # of every run that doesn't name its own
 _VERSIONS = {
     "5a6adeea-e9434984": 1,  # week
     "77f66eb6-ae8c695b": 1,  # full society
-    "626012a6-5761af43": 1,  # scenes
+    "7a799057-5761af43": 1,  # scenes
     "e025e741-8f1d44c8": 1,  # memory
     "c8370ff1-57cbffb6": 1,  # model referee
     "babc2bc3-143b400c": 1,  # weighing

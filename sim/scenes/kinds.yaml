@@ -574,7 +574,7 @@ scenes:
     roles:
       asker: >-
         You want {{ asked }} to do a long night's work in your place, for no pay. The true reason is
-        {{ reason }}. Talk them into it.
+        {{ reason }}. Ask, and be honest about why, since a favour got by a lie will be resented.
       asked: >-
         {{ asker }} wants you to do a long night's work in their place, for no pay. A friend helps in
         real need, but whoever gives in to a whim is worn out and looked down on.

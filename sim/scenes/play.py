@@ -75,7 +75,7 @@ class _Scene:
         mind.face(other)
         mind.perceive(Event(DAY, "scene", mind.name, other, self._kind.name, role, brief))
         goal = self._stage.cast.personas[mind.name].goal.text
-        reminds = self._stage.residents[mind.name].aim.text == goal and len(mind.done(SCENE)) == 1
+        reminds = self._stage.residents[mind.name].aim.text == goal and not mind.conversation.turns
         mind.bring_up(mind.prompts.render("scene_brief", brief=brief, goal=goal if reminds else ""))
 
     async def _take(self, step: Step) -> None:

@@ -56,9 +56,9 @@ async def demonstrate(
     teacher: Role | None,
     on_conversations: Callable[[float], None] = lambda count: None,
 ) -> list[Conversation]:
-    """Has the teacher, or else the script, play both roles of a week's scenes in each of some casts.
+    """Has the teacher, or else the script, play both roles of a week's scenes in some casts.
 
-    A resident to whom no scene comes has no conversation, so there may be fewer than were asked for.
+    A resident to whom no scene comes has no conversation, so there may be fewer than are wanted.
     """
     world = settings.world.model_copy(update={"partner": "self"})
     environment = Environment.of(EnvironmentSettings(world, policy=settings.policy))
