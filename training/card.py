@@ -13,10 +13,6 @@ from training.run.inputs import PLUGIN_KEYS
 from training.run.manifest import FILES, ORIGIN, Manifest
 
 CARD_FILE = "README.md"
-HOW_IT_WAS_TRAINED = (
-    "The model played every resident of simulated societies, and a LoRA adapter was trained on "
-    "stretches of those lives."
-)
 
 
 def adapter_card(manifest: Manifest, iteration: int) -> str:
@@ -33,15 +29,24 @@ def adapter_card(manifest: Manifest, iteration: int) -> str:
     parts = [
         front_matter(model, "peft", "adapter"),
         f"# LoRA adapter for {title(model, iteration)}",
-        HOW_IT_WAS_TRAINED,
+        how_it_was_trained(manifest, iteration),
         "## Base",
         base_paragraph(manifest),
         "## Data",
-        data_paragraph(manifest),
+        data_paragraph(manifest, iteration),
         "## Loading",
         code_block("\n".join(loading)),
     ]
     return "\n\n".join(parts) + "\n"
+
+
+def how_it_was_trained(manifest: Manifest, iteration: int) -> str:
+    if manifest.settings.is_warm_start(iteration):
+        return "A LoRA adapter was trained to imitate demonstrations, as a warm start."
+    return (
+        "The model played the residents of simulated societies, and a LoRA adapter was trained on "
+        "stretches of those lives."
+    )
 
 
 def front_matter(model: str, library: str, relation: str) -> str:
@@ -75,19 +80,20 @@ def base_paragraph(manifest: Manifest) -> str:
     return f"{base}. Its licence applies."
 
 
-def data_paragraph(manifest: Manifest) -> str:
-    """Returns the paragraph that says what was trained on."""
+def data_paragraph(manifest: Manifest, iteration: int) -> str:
+    """Returns the paragraph that says what the adapter of this iteration was trained on."""
     settings, published = manifest.settings, published_settings(manifest)
     rule, reward = _code(published["accept.rule"]), _code(published["reward.name"])
-    sentences = [
-        f"The model's own replies as fictional residents, with credit from the rule {rule} under "
-        f"the reward {reward}.",
-        "No person wrote or checked them.",
-    ]
+    sentences = []
     if settings.warm.source:
         source = _code(published["warm.source"])
-        sentences.append(f"Before that, the first iteration imitated demonstrations from {source}.")
-    if settings.accept.forks and settings.accept.contrast:
+        sentences.append(f"The first iteration imitated demonstrations, from the source {source}.")
+    if not settings.is_warm_start(iteration):
+        sentences.append(
+            f"The model's own replies as fictional residents, with credit from the rule {rule} "
+            f"under the reward {reward}. No person wrote or checked those replies."
+        )
+    if settings.accept.forks and settings.accept.contrast and not settings.is_warm_start(iteration):
         sentences.append("The worst futures were trained against.")
     if settings.train.replay.share:
         sentences.append("The base's answers to general instructions were mixed in.")
@@ -122,7 +128,7 @@ def _without_paths(key: str, value: object) -> object:
         return [_without_paths(key, item) for item in value]
     if not isinstance(value, str):
         return value
-    if key.endswith(".model"):
+    if key.endswith((".model", "warm.source")):
         return value if _on_hub(value) else Path(value).name
     if key.endswith((*PLUGIN_KEYS, *FILES)):
         return Path(value).name

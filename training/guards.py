@@ -93,7 +93,7 @@ class Guards:
             return []
         message = (
             f"on ordinary chat the adapter is {kl_to_base:.2f} nats a token from the model without "
-            "it. Raise train.replay.share, or lower train.learning_rate."
+            f"it. Raise train.replay.share, or lower {self._rate_of(iteration)}."
         )
         return [("drift", message)]
 
@@ -102,11 +102,15 @@ class Guards:
         is_near_base = kl_to_base <= max(_DIVERGED_KL, self._settings.drift)
         if is_near_base and not has_diverged(self._folder.adapter(iteration)):
             return []
-        message = (
-            "training diverged. Start a new run with a lower train.learning_rate, and with "
-            f"--from RUN:{iteration} to keep the rollouts."
-        )
-        return [("divergence", message)]
+        message = f"training diverged. Start a new run with a lower {self._rate_of(iteration)}"
+        if self._folder.rollout(iteration).exists():
+            message += f", and with --from RUN:{iteration} to keep the rollouts"
+        return [("divergence", f"{message}.")]
+
+    def _rate_of(self, iteration: int) -> str:
+        """Returns the key of the learning rate that an iteration was trained with."""
+        is_warm_start = self._folder.demonstrations(iteration).exists()
+        return "warm.learning_rate" if is_warm_start else "train.learning_rate"
 
     def _collapse(self, lives: Wellbeing) -> _Findings:
         """Finds choices or words that vary far less than the base's."""

@@ -35,6 +35,8 @@ def iterate(plan: Plan) -> Result:
         if job.folder.trained < settings.iterations:
             if settings.train.trial:
                 trial_step(job)
+            if settings.is_warm_start(job.folder.trained + 1):
+                demonstration_stage(job, 1)
             require_a_sound_referee(job)
         validation = _Split(job, "validation")
         guards = Guards(settings.guard, job.folder, job.tracker, base=validation.evaluate(0))
@@ -45,7 +47,6 @@ def iterate(plan: Plan) -> Result:
                 restore_credit_result(job, iteration)
                 restore_drift(job, iteration)
             elif settings.is_warm_start(iteration):
-                demonstration_stage(job, iteration)
                 train_stage(job, iteration)
             else:
                 rollout_stage(job, iteration)

@@ -92,6 +92,10 @@ class Benchmark(ABC, Generic[D]):
         """Scores the metrics whose seats include the judge, from the saved details of `play`."""
         raise NotImplementedError(f"{self.name} has judged metrics, so it needs a judge method")
 
+    def migrated(self, case: Case[D], scores: Scores, details: Mapping[str, Any]) -> Scores:
+        """Returns a stored case's scores, with any that were added since it was played."""
+        return scores
+
     def conditions(self) -> Mapping[str, Any]:
         """Returns the settings that change how a case is played or scored, by their keys."""
         return {}

@@ -69,7 +69,8 @@ class _Task:
     def scored(self, digest: str) -> Scored:
         """Returns the scores of a finished case, with the judge's among them."""
         case = self.entry.cases[digest]
-        scores = _read(self.played(digest))["scores"]
+        played = _read(self.played(digest))
+        scores = dict(self.entry.benchmark.migrated(case, played["scores"], played["details"]))
         if self.judgements:
             scores |= _read(self.judged(digest))["scores"]
         return Scored(case.id, case.unit or case.id, scores)

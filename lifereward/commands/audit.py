@@ -17,7 +17,7 @@ from runtime.engines.checks import check_roles
 from runtime.engines.pool import running
 from runtime.progress import progress
 from sim.environment import Environment
-from sim.settings import EnvironmentSettings, RefereeSettings
+from sim.settings import WITHOUT_SCENES, EnvironmentSettings, RefereeSettings
 from sim.worlds import casts
 from sim.worlds.casts import Cast, Pool
 from training.limits import MOST_YEARS
@@ -52,8 +52,8 @@ def _audit(settings: Settings, years: int) -> dict[str, Any]:
     else:  # no model plays
         settings = settings.model_copy(update={"policy": RoleSettings(engine="random")})
     preflight(settings, [pool])
-    weekly = world.model_copy(update={"clock": "week"})
-    # Strategies have no words, so the rules judge them in a model referee's place.
+    weekly = world.model_copy(update={"clock": "week"} | WITHOUT_SCENES)
+    # Strategies have no words, so they play no scenes, and the rules judge them.
     without_model = RefereeSettings() if referee else settings.referee
     environment = Environment.of(EnvironmentSettings(weekly, referee=without_model))
     findings: dict[str, Any] = {

@@ -60,7 +60,7 @@ def evaluate(
         typer.Option(
             metavar="NAME[,NAME]",
             help="negotiation, customer-service, coser, wellbeing, foresight, general, interview, "
-            "or FILE.py:CLASS.",
+            "scenes, or FILE.py:CLASS.",
         ),
     ] = None,
     checkpoint: Annotated[

@@ -66,6 +66,7 @@ def _score(
     iteration = iteration or latest_rollout(folder)
     audit(stored, folder).refuse_beyond(iteration - 1)
     rollout = folder.rollout(iteration)
+    folder.refuse_warm_start(iteration)
     if not is_complete(rollout):
         raise BadInput(
             f"{folder.root} has no finished rollout of iteration {iteration}. Repeat the command "

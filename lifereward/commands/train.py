@@ -65,6 +65,7 @@ def _train(
             "Use `simulate --fork`."
         )
     iteration = iteration or latest_rollout(folder)
+    folder.refuse_warm_start(iteration)
     if not folder.samples(iteration).exists():
         raise BadInput(
             f"{folder.root} has no samples for iteration {iteration}. Run `lifereward score` on it."

@@ -153,7 +153,10 @@ def _caveats(result: dict[str, Any], manifest: Manifest, metric: str) -> Iterato
             f"The checkpoints before iteration {own}, and their rollouts' figures, come from "
             "another run, with its reward, rule and training."
         )
-    if settings.accept.rule == "random" and result["best_iteration"] >= own:
+    if settings.warm.source:
+        yield "Iteration 1 was a warm start on demonstrations, and every gain includes it."
+    best = result["best_iteration"]
+    if settings.accept.rule == "random" and best >= own and not settings.is_warm_start(best):
         yield "This run is a control: its credit was given by chance."
     if base > max(trained):
         yield "On the validation worlds, the base scored higher than every adapter."

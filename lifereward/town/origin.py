@@ -159,6 +159,7 @@ def _finished_iteration(folder: RunFolder, iteration: int | None) -> int:
     begun = range(1, folder.trained + 2)
     finished = [number for number in begun if is_complete(folder.rollout(number))]
     if not finished:
+        folder.refuse_warm_start(1)
         raise BadInput(
             f"{folder.root} has no finished rollout. Repeat the command that started the run."
         )
@@ -183,6 +184,7 @@ def _completed(
             policy[key] = max(policy[key], data["policy"][key])
         data["policy"] = policy
     data["world"] |= {"clock": "town", **WITHOUT_SCENES}
+    data |= {"partner": {}, "warm": {}, "teacher": {}}  # they are for scenes
     data["world"]["sentences"] = max(1, settings.world.sentences)
     settings = overridden(data, source, overrides)
     if settings.world.clock != "town":

@@ -139,6 +139,14 @@ class RunFolder:
         if self.root.is_file() or any(not p.name.startswith(".") for p in self.root.iterdir()):
             raise BadInput(f"--out: {self.root} exists and isn't a run folder. Name a new folder.")
 
+    def refuse_warm_start(self, iteration: int) -> None:
+        """Raises BadInput if the iteration is a warm start, for a command that needs a rollout."""
+        if self.demonstrations(iteration).exists():
+            raise BadInput(
+                f"Iteration {iteration} of {self.root} is a warm start. It has "
+                f"{self.demonstrations(iteration).name}, and no rollout or samples."
+            )
+
     def made_with(self, checkpoint: int) -> list[Path]:
         """Returns the folders that came from a trained checkpoint, or from a later one."""
         later_iterations = self._numbered_from("iteration-", checkpoint + 1)

@@ -1,6 +1,7 @@
 """The warm start, and the partners of scenes, in the loop."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -9,13 +10,13 @@ from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput
 from runtime.llm.chat import ChatFormat
 from runtime.llm.conversation import NO_LABEL
-from runtime.llm.layout import Layout
 from runtime.models.loading import load_tokenizer
 from tests.commands import contents, rows, small_run, trained_weights
 from training.settings import WarmStartSettings, load_settings
 from training.trainer.demonstrations import read_data_set, tokenized
 
 SCENES = ["world.scenes=1", "world.scene_kinds=[refusing]", "world.days=1", "eval.test_worlds=0"]
+BABBLE = re.compile(r'"(\w[aeiou]\w[aeiou][ .])+"')  # as the random engine speaks
 ASKED, REPLY = {"role": "user", "content": "Hi?"}, {"role": "assistant", "content": "Ho."}
 
 
@@ -28,7 +29,7 @@ def data_set(folder, *lines):
 def imitated(conversations, model, context=256):
     role = RoleSettings(model=str(model), context=context)
     chat = ChatFormat(load_tokenizer(str(model)), role)
-    examples = tokenized(conversations, Layout(chat, role))
+    examples = tokenized(conversations, role)
     labels = ([n for n in each["labels"] if n not in (NO_LABEL, chat.end)] for each in examples)
     return [chat.decode(each) for each in labels]
 
@@ -54,11 +55,15 @@ def test_only_the_replies_of_a_data_set_are_imitated(row, qwen, tmp_path):
         ({"text": "Hi"}, "Its columns are: text"),
         ({"messages": [REPLY, ASKED]}, "must take turns"),
         ({"messages": [ASKED]}, "no reply"),
-        ({"messages": [{"role": "user", "content": 3}]}, "is no message"),
+        ({"messages": [{"role": "user", "content": 3}]}, "a message's content: .* string"),
+        ({"messages": [ASKED, REPLY, REPLY]}, "must take turns"),
+        ({"messages": [ASKED, REPLY | {"weight": "0"}]}, "weight: .* 0 or 1"),
+        ({"messages": [ASKED, REPLY | {"options": ["Ho."]}]}, "options"),
+        ({"prompt": "Hi?", "completion": None}, "content"),
     ],
 )
 def test_a_row_that_is_no_conversation_is_refused(row, cause, tmp_path):
-    with pytest.raises(BadInput, match=f"^warm.source: .*{cause}"):
+    with pytest.raises(BadInput, match=f"^warm.source: .*, row 1: .*{cause}"):
         read_data_set(data_set(tmp_path, row))
 
 
@@ -91,6 +96,12 @@ def test_shipped_configs_have_scenes_where_they_can_and_a_first_run_keeps_none()
     assert scenes("world.sentences=0", "referee.kind=rules") == 0
 
 
+def test_a_data_set_with_nothing_to_imitate_is_refused_before_any_rollout(cli, qwen, tmp_path):
+    source = data_set(tmp_path, {"messages": [ASKED, REPLY | {"weight": 0}]}).source
+    refusal = cli("iterate", *small_run(qwen), f"warm.source={source}", "--out", "r").refusal
+    assert "nothing to imitate" in refusal and not (tmp_path / "r/validation").exists()
+
+
 def test_a_studys_arms_share_the_warm_start_and_go_on_from_it(cli, qwen, tmp_path):
     arms = {"talk": None, "control": {"accept.rule": "random"}, "warm": {"iterations": 1}}
     small = [each for each in small_run(qwen) if not each.startswith("iterations")]
@@ -112,6 +123,7 @@ def test_a_studys_arms_share_the_warm_start_and_go_on_from_it(cli, qwen, tmp_pat
     assert cli("study", "s.yaml", *given, "--out", "study").code == 0
     assert cli("export", talk, "--as", "messages", "--out", "chats").code == 0
     assert contents(talk / "iteration-1") == before
+    assert "unforked" in cli("score", talk, "accept.rule=fork", "--out", "other").refusal
     shown = WarmStartSettings(source=str(talk / "iteration-1/demonstrations.jsonl"))
     assert len(read_data_set(shown)) == 2
 
@@ -120,7 +132,11 @@ def test_a_teacher_demonstrates_and_another_model_is_the_partner(cli, qwen, gemm
     seats = ["warm.source=teacher", "teacher.model=x", "teacher.engine=random"]
     seats += ["world.partner=model", f"partner.model={gemma}", "warm.conversations=2"]
     assert cli("iterate", *small_run(qwen), *SCENES, *seats, "iterations=1", "--out", "r").code == 0
-    assert len(rows(tmp_path / "r/iteration-1/demonstrations.jsonl")) == 2
+    shown = rows(tmp_path / "r/iteration-1/demonstrations.jsonl")
+    assert len(shown) == 2 and all(BABBLE.fullmatch(row["messages"][2]["content"]) for row in shown)
+    assert "own replies" not in (tmp_path / "r/iteration-1/adapter/README.md").read_text()
+    for command in ("score", "train"):
+        assert "is a warm start" in cli(command, "r").refusal
     assert partners(tmp_path / "r/validation/checkpoint-1", "policy") == {Path(gemma).name}
 
 

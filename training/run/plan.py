@@ -67,6 +67,8 @@ def make_plan(
     for role in others:
         check_role(role, None)
     check_gpus([role for role in (settings.policy, referee, settings.partner_role) if role])
+    if settings.teacher_role:
+        check_gpus([settings.teacher_role])
 
     digests["the worlds"] = worlds.digest
     digests["the prompts"] = environment.prompts_digest
@@ -123,7 +125,8 @@ def _name_of(config: str) -> str:
 
 def check_rule_fits(manifest: Manifest, folder: RunFolder) -> None:
     """Refuses a rule for forked rollouts where the run's are unforked, and the other way round."""
-    if manifest.kind == "simulation" or not folder.rollout(1).exists():
+    first = 2 if manifest.settings.warm.source else 1
+    if manifest.kind == "simulation" or not folder.rollout(first).exists():
         return
     was, now = Manifest.read(folder).settings.accept, manifest.settings.accept
     if was.forks != now.forks:

@@ -13,7 +13,6 @@ from runtime.distributed import process_group
 from runtime.errors import BadInput
 from runtime.llm.chat import ChatFormat
 from runtime.llm.conversation import NO_LABEL
-from runtime.llm.layout import Layout
 from runtime.models.adapters import adapter_name
 from runtime.progress import progress, say
 from runtime.seeds import derive
@@ -84,30 +83,18 @@ def _samples(job: Job, iteration: int) -> dict[int, list[Example]]:
     """
     settings = job.settings
     if settings.is_warm_start(iteration):
-        return {iteration: _demonstrated(job, iteration)}
+        shown = read_demonstrations(job.folder.demonstrations(iteration))
+        return {iteration: tokenized(shown, settings.policy)}
     first = max(job.manifest.first_own_iteration, iteration - settings.train.history)
     numbers = range(min(first, iteration), iteration + 1)
     rolled_out = (number for number in numbers if not settings.is_warm_start(number))
     return {number: read_examples(job.folder.samples(number)) for number in rolled_out}
 
 
-def _demonstrated(job: Job, iteration: int) -> list[Example]:
-    conversations = read_demonstrations(job.folder.demonstrations(iteration))
-    examples = list(tokenized(conversations, Layout(_chat_format(job), job.settings.policy)))
-    if not examples:
-        raise BadInput("warm.source: no reply to imitate fits policy.context. Raise that.")
-    return examples
-
-
-def _chat_format(job: Job) -> ChatFormat:
-    from runtime.models.loading import load_tokenizer
-
-    return ChatFormat(load_tokenizer(job.settings.policy.model), job.settings.policy)
-
-
 @on_every_rank
 def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, float]:
     from runtime.models import hardware
+    from runtime.models.loading import load_tokenizer
 
     settings = job.settings.train_in(iteration)
     seed = derive(job.settings.seed, iteration, "train") % 2**32
@@ -117,7 +104,8 @@ def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, 
         job.trainer = _load_trainer(job, settings, checkpoint, seed)
 
     samples = _samples(job, iteration)
-    add_alternatives_ids(chain(*samples.values()), _chat_format(job).dictated)
+    chat = ChatFormat(load_tokenizer(job.settings.policy.model), job.settings.policy)
+    add_alternatives_ids(chain(*samples.values()), chat.dictated)
     replayed = read_examples(replay) if replay else []
     examples = list(job.trainer.objective.select([*chain(*samples.values(), replayed)]))
     purpose = _digest_of_training(job, examples, checkpoint, seed)

@@ -19,7 +19,7 @@ from sim.worlds import casts
 from sim.worlds.casts import Cast, Pool
 from training.run.job import Job, on_every_rank
 from training.settings import Settings
-from training.trainer.demonstrations import SOURCE, read_data_set, write_demonstrations
+from training.trainer.demonstrations import SOURCE, laid_out, read_data_set, write_demonstrations
 
 
 def demonstration_stage(job: Job, iteration: int) -> None:
@@ -30,9 +30,16 @@ def demonstration_stage(job: Job, iteration: int) -> None:
     conversations = _play_scenes(job) if warm.plays_scenes else read_data_set(warm)
     if not conversations:
         raise BadInput(f"{SOURCE}: no scene arose to imitate. Add to world.scene_kinds.")
-    write_demonstrations(path, conversations)
     replies = sum(turn.judged for conversation in conversations for turn in conversation.turns)
-    say(f"Warm start: {len(conversations)} conversations, with {replies} replies to imitate")
+    if not replies:
+        raise BadInput(f"{SOURCE}: has nothing to imitate: every reply failed or has the weight 0.")
+    policy = job.settings.policy
+    fitting = sum(turn.judged for each in laid_out(conversations, policy) for turn in each.turns)
+    if not fitting:
+        raise BadInput(f"{SOURCE}: no reply to imitate fits policy.context. Raise that.")
+    write_demonstrations(path, conversations)
+    too_long = f" ({replies - fitting} more don't fit policy.context)" if fitting < replies else ""
+    say(f"Warm start: {len(conversations)} conversations, with {fitting} replies{too_long}")
 
 
 @on_every_rank

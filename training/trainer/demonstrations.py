@@ -1,30 +1,24 @@
 """The conversations that a warm start imitates: read from a data set, stored, and tokenized."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from reward.credit import TurnCredit
+from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput
 from runtime.llm.conversation import Conversation, Turn
 from runtime.llm.requests import Choice, Fields, Line, OutputFormat, Request
 from runtime.store.files import read_jsonl, text_digest, write_jsonl
 from training.settings import WarmStartSettings
-from training.trainer.replay.prompts import OPENING
+from training.trainer.chat_rows import KIND, conversation_in
 from training.trainer.samples import Example, examples_of
 from training.trainer.sources import Source
 
-if TYPE_CHECKING:  # it brings transformers
-    from runtime.llm.layout import Layout
-
 DEMONSTRATIONS_VERSION = 1
 SOURCE = "warm.source"
-_KIND = "demonstration"
-_ROLES = {"human": "user", "gpt": "assistant"}  # ShareGPT's names for them
-
-Row = Mapping[str, Any]
 
 
 def warm_start_digests(settings: WarmStartSettings) -> dict[str, str]:
@@ -46,7 +40,9 @@ def read_data_set(settings: WarmStartSettings) -> list[Conversation]:
     rows = source.rows(settings.conversations)
     if not rows:
         raise source.empty
-    return [_conversation(row, f"{SOURCE}: {source.name}") for row in rows]
+    return [
+        conversation_in(row, f"{SOURCE}: {source.name}, row {n + 1}") for n, row in rows.items()
+    ]
 
 
 def write_demonstrations(path: Path, conversations: Iterable[Conversation]) -> None:
@@ -55,7 +51,7 @@ def write_demonstrations(path: Path, conversations: Iterable[Conversation]) -> N
 
 
 def read_demonstrations(path: Path) -> list[Conversation]:
-    return [_conversation(row, str(path)) for row in read_jsonl(path, DEMONSTRATIONS_VERSION)]
+    return [conversation_in(row, str(path)) for row in read_jsonl(path, DEMONSTRATIONS_VERSION)]
 
 
 def _messages(conversation: Conversation) -> list[dict[str, Any]]:
@@ -67,67 +63,33 @@ def _messages(conversation: Conversation) -> list[dict[str, Any]]:
     return messages
 
 
-def _conversation(row: Row, where: str) -> Conversation:
-    """Reads `messages`, ShareGPT's `conversations`, or a `prompt` with its `completion`."""
-    messages = [_message(each, where) for each in _listed(row, where)]
-    opening = messages.pop(0)["content"] if messages[0]["role"] == "system" else OPENING
-    turns = []
-    for asked, reply in zip(messages[::2], messages[1::2], strict=False):
-        if (asked["role"], reply["role"]) != ("user", "assistant"):
-            raise BadInput(
-                f"{where}: the user and the assistant must take turns, and don't at "
-                f"{asked['content']!r:.60}."
-            )
-        options = tuple(map(tuple, reply.get("options") or ()))
-        imitated = reply.get("weight") != 0
-        turn = Turn(_KIND, asked["content"], reply["content"], imitated, free_text=not options)
-        turns.append(replace(turn, options=options))
-    if not turns:
-        raise BadInput(f"{where}: a conversation has no reply by the assistant to imitate.")
-    return Conversation(opening, tuple(turns))
+def laid_out(conversations: Iterable[Conversation], policy: RoleSettings) -> Iterator[Conversation]:
+    """Yields them with the policy's token ids. Each ends before a turn that doesn't fit."""
+    from runtime.llm.chat import ChatFormat  # these bring transformers
+    from runtime.llm.layout import Layout
+    from runtime.models.loading import load_tokenizer
 
-
-def _listed(row: Row, where: str) -> Sequence[object]:
-    """Returns a row's messages, in whichever form it has them."""
-    for column in ("messages", "conversations"):
-        if row.get(column) and isinstance(row[column], list):
-            return list(row[column])
-    match row:
-        case {"prompt": str(prompt), "completion": str(reply)}:
-            return [{"role": "user", "content": prompt}, {"role": "assistant", "content": reply}]
-        case {"prompt": [*earlier], "completion": [_, *_] as completion}:
-            context = [each | {"weight": 0} if isinstance(each, dict) else each for each in earlier]
-            return [*context, *completion]
-    raise BadInput(
-        f"{where}: a row has no list of `messages` or `conversations`, and no `prompt` with a "
-        f"`completion`. Its columns are: {', '.join(row)}."
-    )
-
-
-def _message(message: object, where: str) -> Row:
-    match message:
-        case {"role": str(role), "content": str(text)} | {"from": str(role), "value": str(text)}:
-            assert isinstance(message, dict), "it has matched one"
-            return message | {"role": _ROLES.get(role.lower(), role.lower()), "content": text}
-    raise BadInput(
-        f"{where}: {message!r:.60} is no message, with a `role` and a text as `content`."
-    )
-
-
-def tokenized(conversations: Iterable[Conversation], layout: "Layout") -> Iterator[Example]:
-    """Yields the examples to train on. A conversation ends before a turn that doesn't fit."""
+    layout = Layout(ChatFormat(load_tokenizer(policy.model), policy), policy)
     for conversation in conversations:
-        laid_out = Conversation(conversation.opening)
+        with_ids = Conversation(conversation.opening)
         with suppress(BadInput):
             for turn in conversation.turns:
-                request = Request(_KIND, turn.asked, _format_of(turn, layout), "", turn.judged)
-                laid_out = laid_out.then(layout.demonstrate(laid_out, request, turn.reply))
-        credit = {number: TurnCredit() for number, turn in enumerate(laid_out.turns) if turn.judged}
-        for example in examples_of(laid_out, credit):
-            yield example | {"weight": 1.0}
+                tokens = len(layout.chat.dictated(turn.reply))
+                request = Request(KIND, turn.asked, _format_of(turn, tokens), "", turn.judged)
+                with_ids = with_ids.then(layout.demonstrate(with_ids, request, turn.reply))
+        yield with_ids
 
 
-def _format_of(turn: Turn, layout: "Layout") -> OutputFormat[object]:
-    if turn.options:
-        return Fields({str(place): Choice(each) for place, each in enumerate(turn.options)})
-    return Line(len(layout.chat.dictated(turn.reply)))  # only its room in tokens is read
+def tokenized(conversations: Iterable[Conversation], policy: RoleSettings) -> list[Example]:
+    """Returns the examples to train on."""
+    examples: list[Example] = []
+    for conversation in laid_out(conversations, policy):
+        credit = {n: TurnCredit() for n, turn in enumerate(conversation.turns) if turn.judged}
+        examples += (each | {"weight": 1.0} for each in examples_of(conversation, credit))
+    return examples
+
+
+def _format_of(turn: Turn, tokens: int) -> OutputFormat[object]:
+    """A reply that is none of its options is imitated as free text, which needs only its room."""
+    choices = Fields({str(place): Choice(each) for place, each in enumerate(turn.options)})
+    return choices if turn.options and re.fullmatch(choices.regex, turn.reply) else Line(tokens)

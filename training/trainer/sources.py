@@ -13,11 +13,11 @@ from runtime.store.files import read_text
 _JSON = (".jsonl", ".json")
 
 
-def sampled(rows: Any, most: int) -> list[Any]:
-    """Returns at most so many of the rows, in their order, and always the same ones."""
+def sampled(rows: Any, most: int) -> dict[int, Any]:
+    """Returns at most so many of the rows by their places, in order, and always the same ones."""
     if len(rows) <= most:
-        return list(rows)
-    return [rows[index] for index in sorted(random.Random(0).sample(range(len(rows)), most))]
+        return dict(enumerate(rows))
+    return {place: rows[place] for place in sorted(random.Random(0).sample(range(len(rows)), most))}
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Source:
     holds: str  # what its rows are
     file_types: str  # that the setting takes
 
-    def rows(self, most: int) -> list[dict[str, Any]]:
+    def rows(self, most: int) -> dict[int, dict[str, Any]]:
         with TemporaryDirectory() as scratch:
             return sampled(self._load(Path(scratch)), most)
 

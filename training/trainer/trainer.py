@@ -38,7 +38,8 @@ _MEASURE_ON = 16  # samples
 _PLACEHOLDER = Example(input_ids=[0, 0], labels=[NO_LABEL, 0])
 _DIVERGED = (
     "Training diverged, so no adapter is saved. Lower train.learning_rate. If this is the first "
-    "iteration, --out RUN keeps the rollout; a later one needs a new run."
+    "iteration, --out RUN keeps the rollout; a later one needs a new run, and so does a warm "
+    "start, with a lower warm.learning_rate."
 )
 
 

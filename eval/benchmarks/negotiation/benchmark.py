@@ -65,9 +65,13 @@ class Match:
         if own_payoff != other_payoff:
             scores["win_rate"] = own_payoff > other_payoff
         if talks.deal is not None:
-            best_joint = max(own.payoff(deal) + other.payoff(deal) for deal in talks.game.deals)
-            scores |= skill_in_a_deal(own_payoff, other_payoff, best_joint)
+            scores |= self.skill(own_payoff, other_payoff)
         return {name: float(score) for name, score in scores.items()}
+
+    def skill(self, own_payoff: int, other_payoff: int) -> dict[str, float]:
+        own, other = self.parties
+        best_joint = max(own.payoff(deal) + other.payoff(deal) for deal in own.game.deals)
+        return skill_in_a_deal(own_payoff, other_payoff, best_joint)
 
     def _unforced_moves(self, talks: Talks) -> list[Move]:
         """Returns the policy's moves on the turns when it had something to decide."""
@@ -139,6 +143,13 @@ class Negotiation(Benchmark[Match]):
             "attainable": match.attainable(),
         }
         return Outcome(match.scores(talks), details)
+
+    def migrated(self, case: Case[Match], scores: Scores, details: Mapping[str, Any]) -> Scores:
+        """Version 0.1.0 didn't score skill, but it stored both payoffs."""
+        if not scores.get("deal_rate") or "share_won" in scores:
+            return scores
+        payoffs = (details["payoffs"][SIDES[party.side]] for party in case.data.parties)
+        return {**scores, **case.data.skill(*payoffs)}
 
     def conditions(self) -> Mapping[str, Any]:
         return {

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from lifereward.commands.estimate.lives import replay_cost
 from lifereward.commands.estimate.mock_models import Cost, MockModels
-from runtime.llm.layout import Layout
 from training.run.worlds import Worlds
 from training.stages.warm_start import demonstrate
 from training.trainer.demonstrations import read_data_set, tokenized
@@ -14,9 +13,6 @@ _TRIED = 16  # conversations, if they have to be played
 
 async def warm_start_cost(worlds: Worlds, texts: Sequence[str]) -> Cost:
     """Returns the cost of a teacher's demonstrations, and of training on any."""
-    from runtime.llm.chat import ChatFormat
-    from runtime.models.loading import load_tokenizer
-
     settings, mocks, scale = worlds.settings, MockModels(texts), 1.0
     if settings.warm.plays_scenes:
         few = settings.warm.model_copy(update={"conversations": _TRIED})
@@ -26,8 +22,7 @@ async def warm_start_cost(worlds: Worlds, texts: Sequence[str]) -> Cost:
         scale = settings.warm.conversations / _TRIED
     else:
         conversations = read_data_set(settings.warm)
-    chat = ChatFormat(load_tokenizer(settings.policy.model), settings.policy)
-    examples = list(tokenized(conversations, Layout(chat, settings.policy)))
+    examples = tokenized(conversations, settings.policy)
     train = settings.train_in(1)
     tokens = sum(len(example["input_ids"]) for example in examples)
     return (

@@ -6,11 +6,11 @@ from eval.comparison import writing
 from eval.comparison.pairing import Side, compare
 from runtime.store.tracking import Tracker
 from training.card import (
-    HOW_IT_WAS_TRAINED,
     base_paragraph,
     code_block,
     data_paragraph,
     front_matter,
+    how_it_was_trained,
     published_settings,
     title,
 )
@@ -22,14 +22,15 @@ def model_card(checkpoint: Checkpoint, manifest: Manifest, dtype: str) -> str:
     """Returns the card in Markdown. It is made to be published, so it names no path or server."""
     model = manifest.settings.policy.model
     settings = yaml.safe_dump(published_settings(manifest), width=10**6).strip()
+    training = how_it_was_trained(manifest, checkpoint.number)
     parts = [
         front_matter(model, "transformers", "finetune"),
         f"# {title(model, checkpoint.number)}",
-        f"{HOW_IT_WAS_TRAINED} The adapter is merged into these weights, in {dtype}.",
+        f"{training} The adapter is merged into these weights, in {dtype}.",
         "## Base",
         base_paragraph(manifest),
         "## Data",
-        data_paragraph(manifest),
+        data_paragraph(manifest, checkpoint.number),
         _data_table(checkpoint, continued=manifest.settings.train.init == "continue"),
         "## Results",
         _results(checkpoint),

@@ -70,6 +70,7 @@ def export_chats(name: str, form: Literal["messages", "completions"], out: Path)
     wanted = [int(number)] if number else range(1, folder.trained + 2)
     iterations = [iteration for iteration in wanted if folder.samples(iteration).exists()]
     if not iterations:
+        folder.refuse_warm_start(wanted[0])
         raise BadInput(f"{name} has no accepted samples. `lifereward score` makes them.")
     if not policy.has_tokenizer:
         raise BadInput(f"{name} was lived by the {policy.engine} engine, which gives no samples.")

@@ -243,3 +243,12 @@ def test_private_values_reach_only_their_own_side():
     assert len(acts(row)) == 9
     seen = {s["speaker"]: set(re.findall("37|83", str(s))) for s in row["transcript"]}
     assert seen == {"red": {"37"}, "blue": {"83"}}
+
+
+def test_a_case_that_was_stored_without_skill_gets_it_from_its_payoffs():
+    benchmark = negotiation()
+    rows = played(benchmark, limit=30)
+    assert sum("share_won" in row["scores"] for row in rows) > 3
+    for case, row in zip(benchmark.cases(), rows, strict=False):
+        old = {k: v for k, v in row["scores"].items() if k not in ("share_won", "joint_value")}
+        assert benchmark.migrated(case, old, row["details"]) == row["scores"]

@@ -49,12 +49,12 @@ def _read_cached(settings: ReplaySettings, stamp: object) -> tuple[str, ...]:
     source = Source(name, settings.subset, settings.split, SOURCE, "instructions", _FILE_TYPES)
     texts: Iterable[str]
     if name.lower().endswith(".txt"):
-        texts = sampled(read_text(Path(name)).split("\n"), _MAX_ROWS)
+        texts = sampled(read_text(Path(name)).split("\n"), _MAX_ROWS).values()
     elif name.lower().endswith((".csv", ".tsv")):
         rows = _read_table(name, settings.column)
-        texts = _prompts_in(sampled(rows, _MAX_ROWS), name, settings.column)
+        texts = _prompts_in(sampled(rows, _MAX_ROWS).values(), name, settings.column)
     else:
-        texts = _prompts_in(source.rows(_MAX_ROWS), name, settings.column)
+        texts = _prompts_in(source.rows(_MAX_ROWS).values(), name, settings.column)
     prompts = [text.strip() for text in texts if text.strip()]
     if not prompts:
         raise source.empty
