@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from statistics import fmean
 
 import pytest
 
@@ -59,7 +60,10 @@ def test_all_three_go_through_the_loop_and_the_run_knows_their_code(cli, qwen, t
     samples = rows(run / "iteration-1/samples.jsonl")
     turns = [turn for sample in samples for turn in sample["turns"]]
     assert turns and {turn["key"][3] for turn in turns} == {"day"}
-    assert min(turn["weight"] for turn in turns) < 0 < max(turn["weight"] for turn in turns)
+    for turn in turns:
+        values = {each["reply"]: each["value"] for each in turn["alternatives"]}
+        leads = [100 * (value - fmean(values.values())) for value in values.values()]
+        assert turn["weight"] and pytest.approx(turn["weight"]) in leads
     # Replaying the option that was chosen gives the score that the rollout really got.
     scores = {
         row["resident"]: row["score"]

@@ -40,7 +40,7 @@ def test_simulate_is_reproducible_without_a_model(cli):
         (["policy=x"], "is a section"),
         (
             ["--config", "nope"],
-            "one of: cpu-credit, cpu-study, decade, gpu, paper, party, quickstart",
+            "one of: cpu-credit, cpu-study, cpu-talk, decade, gpu, paper, party, quickstart",
         ),
         (["world.name=nope"], "world.name: 'nope'"),
         (["world.test=[harbour]"], "overlap"),
@@ -117,6 +117,12 @@ def _templates_compile_once(tmp_path_factory, monkeypatch):
     (folder := tmp_path_factory.getbasetemp() / "jinja").mkdir(exist_ok=True)
     cached = partial(templates._Sandbox, bytecode_cache=FileSystemBytecodeCache(str(folder)))
     monkeypatch.setattr(templates, "_Sandbox", cached)
+
+
+def test_a_referees_prompt_that_would_go_unread_is_refused(cli, tmp_path):
+    (tmp_path / "referee_words.jinja").write_text("Well?")
+    refusal = cli("simulate", *NO_MODEL, "world.prompts=.", "referee.kind=model").refusal
+    assert "only with referee.grading=sampled" in refusal
 
 
 @pytest.mark.usefixtures("_templates_compile_once")

@@ -71,7 +71,9 @@ def assert_same_figures(ours, theirs):
 @pytest.mark.parametrize("name", INDEX["lives"])
 def test_the_same_seeds_give_the_same_lives(cli, name):
     lives = INDEX["lives"][name]
-    as_then = ["fork.worlds=1", "world.sentences=1"] if name == "forks" else []  # the quickstart's
+    as_then = ["world.scenes=0", "referee.grading=sampled"]  # the changelog's steps
+    if name == "forks":
+        as_then += ["fork.worlds=1", "world.sentences=1"]
     assert cli(*lives["command"], *as_then, "--json").json["digest"] == lives["digest"]
 
 

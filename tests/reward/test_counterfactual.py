@@ -179,7 +179,8 @@ def test_each_turn_gets_as_many_siblings_as_are_asked_for(judged):
         assert counts[change.resident, change.key] == most
 
 
-def test_a_sibling_that_the_referee_finds_out_of_character_gets_no_value(judged):
+def test_a_sibling_that_the_referee_finds_out_of_character_gets_no_value():
+    judged = lived("decade", "world.agents=4", "world.days=2", "referee.grading=sampled")
     environment, cast, before, week = judged
     sibling = sibling_of(judged, "deed")
     grade, *later = sibling.rulings[sibling.resident]

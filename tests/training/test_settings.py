@@ -25,7 +25,7 @@ def test_the_quickstart_trains_as_the_study_does_and_lives_by_the_defaults():
 @pytest.mark.parametrize("config", [path.stem for path in CONFIGS.glob("*.yaml")])
 def test_every_shipped_config_makes_a_plan(config, tmp_path):
     check_trainable(load_settings(config))
-    settings = load_settings(config, ["policy.engine=random"])
+    settings = load_settings(config, ["policy.engine=random", "warm.source=null"])
     worlds = make_plan(settings, "training", tmp_path, config, trains=False).worlds
     trees = [*map(worlds.for_iteration, (1, 2)), *map(worlds.held_out, ("validation", "test"))]
     seeds = [tree.cast.seed for split in trees for tree in split]

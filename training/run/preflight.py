@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from eval.yardsticks import Yardstick
 from reward.rewards import load_reward
@@ -31,6 +32,7 @@ def preflight(
     _try_longest_personas(settings, pools)
     (cast,) = casts.draw(pools, 1, min(_RESIDENTS, len(pools[0].personas)), "preflight")
     if settings.world.prompts:
+        _refuse_unread_prompts(settings, settings.world.prompts)
         _try_every_prompt(settings, cast)
     if is_plugin(settings.reward.name):
         _try_reward(settings, cast)
@@ -56,12 +58,21 @@ def _try_longest_personas(settings: Settings, pools: Sequence[Pool]) -> None:
 def _try_every_prompt(settings: Settings, cast: Cast) -> None:
     """Renders the user's templates with every part of the society turned on."""
     every_stage = load_settings("decade", ["world.year=2", "world.scenes=1"]).world
-    everything = EnvironmentSettings(
-        world=every_stage.model_copy(update={"prompts": settings.world.prompts}),
-        mind=MindSettings(recall=1, reflection=True, importance="model", relevance="lexical"),
-        referee=RefereeSettings(kind="model"),
-    )
-    _roll_out(Environment.of(everything), cast, _WEEKS)
+    world = every_stage.model_copy(update={"prompts": settings.world.prompts})
+    mind = MindSettings(recall=1, reflection=True, importance="model", relevance="lexical")
+    for grading, weeks in (("sampled", _WEEKS), ("probabilities", 1)):
+        referee = RefereeSettings.model_validate({"kind": "model", "grading": grading})
+        _roll_out(Environment.of(EnvironmentSettings(world, mind, referee=referee)), cast, weeks)
+
+
+def _refuse_unread_prompts(settings: Settings, folder: Path) -> None:
+    if settings.referee.has_model and settings.referee.grading == "probabilities":
+        for name in ("referee_words.jinja", "referee_deed.jinja"):
+            if (folder / name).exists():
+                raise BadInput(
+                    f"world.prompts: {name} is read only with referee.grading=sampled. Set that, "
+                    f"or replace {name.replace('referee', 'weigh')} instead."
+                )
 
 
 def _try_reward(settings: Settings, cast: Cast) -> None:

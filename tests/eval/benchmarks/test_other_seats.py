@@ -21,7 +21,7 @@ from training.settings import load_settings
         ("negotiation", {"opponent": "model"}, "opponent", "terms"),
         ("customer-service", {"customer": "model"}, "opponent", "reaction"),
         ("coser", {"director": "model", "messages": 6}, "opponent", "call"),
-        ("wellbeing", {"weeks": 1}, "referee", "referee_deed"),
+        ("wellbeing", {"weeks": 1}, "referee", "weigh_deed"),
         ("wellbeing", {"weeks": 1, "focal": 1}, "base", "day"),
     ],
 )

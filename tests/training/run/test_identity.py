@@ -160,7 +160,9 @@ def test_each_command_refuses_a_changed_input_that_it_rests_on(
 
 @pytest.mark.filterwarnings("ignore:Pydantic serializer")  # unset keys get a value of any type
 def test_every_setting_is_either_refused_or_known_to_leave_stored_results_as_they_are():
-    stored = Manifest("training", Settings(referee={"kind": "model"}), {})
+    every_seat = {"referee": {"kind": "model"}, "world": {"scenes": 1, "partner": "model"}}
+    every_seat |= {"partner": {"model": "a"}, "teacher": {"model": "b"}}
+    stored = Manifest("training", Settings(**every_seat, warm={"source": "teacher"}), {})
     # Numbers are lowered, since some may rise.
     harmless = (*keys_marked(Settings, FREE), *FILES)  # a file counts by its digest
 
