@@ -55,7 +55,7 @@ _AS_IN_THE_FIRST_RELEASE = {
 
 class Prompts(Templates):
     def __init__(self, overrides: Path | None) -> None:
-        super().__init__(_FOLDERS, overrides, "world.prompts", _CONSTANTS)
+        super().__init__(_FOLDERS, overrides, "world.prompts", _CONSTANTS, trusted=True)
         self._overridden = [path.stem for path in overrides.glob("*.jinja")] if overrides else []
 
     def digest_for(self, world: WorldSettings, referee: RefereeSettings) -> str:

@@ -1,11 +1,11 @@
-"""A folder of prompt templates, any of which a user can replace. They run in a sandbox."""
+"""A folder of prompt templates, any of which a user can replace. A user's run in a sandbox."""
 
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path, PurePath
 from typing import Any, ClassVar
 
-from jinja2 import DictLoader, StrictUndefined, Template, TemplateSyntaxError
+from jinja2 import DictLoader, Environment, StrictUndefined, Template, TemplateSyntaxError
+from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 from pydantic import BaseModel
 
@@ -34,6 +34,20 @@ class _Sandbox(SandboxedEnvironment):
         return super().is_safe_attribute(obj, attr, value)
 
 
+class _DirectCalls(Context):
+    """Calls a function without first looking whether it wants Jinja's context passed to it."""
+
+    def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        kwargs.pop("_loop_vars", None)  # Jinja adds them for such functions
+        return function(*args, **kwargs)
+
+
+class _Trusted(Environment):
+    """For templates that are all our own. It fills them in as the sandbox does, but faster."""
+
+    context_class = _DirectCalls
+
+
 class Templates:
     """Named Jinja templates. A fault in one is raised as bad input, with the name of its file."""
 
@@ -43,32 +57,36 @@ class Templates:
         overrides: Path | None,
         key: str,
         constants: Mapping[str, object] = {},
+        trusted: bool = False,
     ) -> None:
         """Loads the templates in the `shipped` folders.
 
         `key` is the setting that names the folder of `overrides`. Every template can read the
-        `constants`.
+        `constants`. If the shipped ones are `trusted` and none is overridden, they skip the
+        sandbox, which is slow.
         """
         self._files = _shipped_files(shipped)
         if overrides is not None:
             self._files.update(_overriding_files(overrides, self._files, key))
         self._sources = {name: read_text(path) for name, path in self._files.items()}
         self.digest = text_digest(repr(self._sources))
-        environment = _Sandbox(
+        environment_class = _Trusted if trusted and overrides is None else _Sandbox
+        environment = environment_class(
             loader=DictLoader(self._sources),
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
+            auto_reload=False,
         )
         environment.globals |= constants
         self._templates = {name: self._compile(environment, name) for name in self._sources}
         if _PHRASES in self._sources:
-            with self._blaming(_PHRASES):
+            try:
                 environment.globals["say"] = self._templates[_PHRASES].module
-        for template in self._templates.values():
-            template.globals = dict(template.globals)  # a ChainMap is slow to copy at each render
+            except Exception as error:
+                raise self._unfillable(_PHRASES, error) from error
 
-    def _compile(self, environment: _Sandbox, name: str) -> Template:
+    def _compile(self, environment: Environment, name: str) -> Template:
         try:
             return environment.get_template(name)
         except TemplateSyntaxError as error:
@@ -85,15 +103,21 @@ class Templates:
     def render(self, template: str, /, **values: object) -> str:
         """Fills a template in. It is named without `.jinja`."""
         name = f"{template}.jinja"
-        with self._blaming(name):
-            return self._templates[name].render(values).strip()
-
-    @contextmanager
-    def _blaming(self, name: str) -> Iterator[None]:
         try:
-            yield
+            return _filled(self._templates[name], values).strip()
         except Exception as error:  # a template is a user's program, and can fail in any way
-            raise BadInput(f"{self._files[name]}: can't be filled in: {error}.") from error
+            raise self._unfillable(name, error) from error
+
+    def _unfillable(self, name: str, error: Exception) -> BadInput:
+        return BadInput(f"{self._files[name]}: can't be filled in: {error}.")
+
+
+def _filled(template: Template, values: dict[str, object]) -> str:
+    """Returns what `template.render(values)` does, without its three copies of the names."""
+    environment = template.environment
+    names = environment.globals | values
+    context = environment.context_class(environment, names, template.name, template.blocks)
+    return "".join(template.root_render_func(context))
 
 
 def _shipped_files(folders: list[Path]) -> dict[str, Path]:

@@ -1,6 +1,7 @@
 """Every turn has a key, and by the keys a week is lived again from its replies."""
 
 import asyncio
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -14,7 +15,8 @@ from sim.record import Node, read_week
 from sim.rollout import state_before
 from sim.tree import nodes_of
 from sim.worlds import casts
-from tests.doubles import FULL, Jittery, Scripted, cast, environment, roll_out
+from tests.commands import ROOT
+from tests.doubles import FULL, Jittery, Scripted, cast, environment, live_week, roll_out
 from training.run.worlds import forked
 from training.settings import ForkSettings, load_settings
 
@@ -24,6 +26,15 @@ EVERYTHING = FULL | {"agents": 5, "year": 2}
 
 def step(environment, cast, node, before):
     return asyncio.run(environment.step(cast, node, before))
+
+
+def test_our_prompts_read_the_same_in_the_sandbox(tmp_path):
+    shutil.copy(ROOT / "sim/prompts/status.jinja", tmp_path)  # any override brings the sandbox
+    weeks = [
+        live_week(cast(5), mind=REMEMBERING, **EVERYTHING | {"prompts": prompts})
+        for prompts in (None, tmp_path)
+    ]
+    assert weeks[0] == weeks[1]
 
 
 def assert_replays(environment, cast, steps):

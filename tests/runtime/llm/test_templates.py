@@ -33,5 +33,14 @@ def test_a_template_reaches_no_file_and_no_code(render, tmp_path, source, cause)
         render(source)
 
 
+def test_an_override_of_trusted_templates_is_sandboxed(tmp_path):
+    for folder, source in (("ours", "Hello"), ("theirs", "{{ ''.__class__.__mro__ }}")):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "own.jinja").write_text(source)
+    templates = Templates([tmp_path / "ours"], tmp_path / "theirs", "prompts", trusted=True)
+    with pytest.raises(BadInput, match="unsafe"):
+        templates.render("own")
+
+
 def test_what_is_filled_in_is_no_template(render):
     assert render("{{ goal.text }}", "{{ 6 * 7 }} {% raw") == "{{ 6 * 7 }} {% raw"
