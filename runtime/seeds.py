@@ -10,8 +10,7 @@ Key = str | int
 
 def derive(*keys: Key) -> int:
     """Returns these keys' seed. It is below 2**53, to fit JSON and every engine's integers."""
-    digest = hashlib.blake2b(repr(keys).encode(), digest_size=8).digest()
-    return int.from_bytes(digest) >> 11
+    return _seed(repr(keys))
 
 
 def uniform(*keys: Key) -> float:
@@ -20,5 +19,11 @@ def uniform(*keys: Key) -> float:
 
 
 def shuffled(items: Iterable[T], *keys: Key) -> list[T]:
-    """Returns the items in an order set by the keys and each item's `str`, not by their order."""
-    return sorted(items, key=lambda item: derive(*keys, str(item)))
+    """Returns the items in the order of `derive(*keys, str(item))`, whatever their own order."""
+    start = "(" + "".join([f"{key!r}, " for key in keys])  # the same for all, so written once
+    end = ")" if keys else ",)"
+    return sorted(items, key=lambda item: _seed(f"{start}{str(item)!r}{end}"))
+
+
+def _seed(text: str) -> int:
+    return int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest()) >> 11

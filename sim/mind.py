@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import TypeVar
 
+from runtime.frozen import replace
 from runtime.llm.conversation import Conversation, Turn, TurnKey
 from runtime.llm.requests import Begun, Choice, Fields, OutputFormat, Phrase, Request, Text
 from runtime.llm.roles import Role
@@ -91,9 +93,10 @@ class Mind:
         self, kind: str, fields: Mapping[str, Sequence[str]], /, **values: object
     ) -> dict[str, str]:
         """Asks for several choices in one answer. Options are capitalised, as a reply starts."""
-        by_label = {name: _by_label(options) for name, options in fields.items()}
-        choices = {name: Choice(tuple(labels)) for name, labels in by_label.items()}
-        fallback = ", ".join(choice.options[0] for choice in choices.values())
+        choices, by_label = {}, {}
+        for name, options in fields.items():
+            choices[name], by_label[name] = _labelled(tuple(options))
+        fallback = ", ".join([choice.options[0] for choice in choices.values()])
         text = self._text(kind, values, choices)
         chosen = await self._ask(kind, text, Fields(choices), fallback, kind not in _UNJUDGED)
         return {name: by_label[name][label] for name, label in chosen.items()}
@@ -229,7 +232,13 @@ def capitalised(option: str) -> str:
     return option[0].upper() + option[1:]
 
 
-def _by_label(options: Sequence[str]) -> dict[str, str]:
-    """Maps labels to options. Where capitals would make two labels alike, none is changed."""
-    labels = {capitalised(option): option for option in options}
-    return labels if len(labels) == len(options) else {option: option for option in options}
+@lru_cache(1024)
+def _labelled(options: tuple[str, ...]) -> tuple[Choice, Mapping[str, str]]:
+    """Returns the choice among the options' labels, and the option for each label.
+
+    Where capitals would make two labels alike, none is changed.
+    """
+    by_label = {capitalised(option): option for option in options}
+    if len(by_label) != len(options):
+        by_label = {option: option for option in options}
+    return Choice(tuple(by_label)), by_label

@@ -1,6 +1,5 @@
 """Policies: who answers for a resident. A model does, or the record of an earlier week."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -8,7 +7,7 @@ from typing import Protocol
 
 from runtime.engines.random_engine import random_role
 from runtime.llm.conversation import Conversation, Turn, TurnKey
-from runtime.llm.requests import Choice, Request
+from runtime.llm.requests import Choice, Request, is_valid
 from runtime.llm.roles import Role, turn_for
 from runtime.seeds import derive
 from sim.mind import Mind, MindSetup
@@ -73,14 +72,14 @@ class ReplayPolicy:
     def recorded_turn(self, name: str, request: Request[object]) -> Turn | None:
         """Returns the turn that answers the request, if the record or a change has one."""
         assert request.key, "a mind gives every request a key"
-        regex = request.output_format.regex
+        output_format = request.output_format
         changed = self._changes.get((name, request.key))
         if changed is not None:
-            if not re.fullmatch(regex, changed):
+            if not is_valid(output_format, changed):
                 raise ValueError(f"{changed!r} is no valid reply for {name} at {request.key}")
             return turn_for(request, changed)
         turn = self._turns.get((name, request.key))
-        return turn if turn and (turn.fallback or re.fullmatch(regex, turn.reply)) else None
+        return turn if turn and (turn.fallback or is_valid(output_format, turn.reply)) else None
 
 
 class _ReplayMind(Mind):

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from functools import lru_cache
 
 _NEARLY_THE_SAME = 0.85
+# Scripts written without spaces are compared character by character.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 
 
-def _words(text: str) -> list[str]:
-    # Scripts written without spaces are compared character by character.
-    return re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold())
+@lru_cache(4096)  # a text is compared with each that follows it
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(text.casefold()))
 
 
 def echoes(text: str, source: str) -> bool:
@@ -27,7 +30,9 @@ def repeats(text: str, earlier: Iterable[str]) -> bool:
     vocabulary = set(words)
     for other in earlier:
         other_words = _words(other)
-        if words and vocabulary.isdisjoint(other_words):
+        # The ratio is twice the matches over both lengths, and only shared words can match.
+        shared = sum(word in vocabulary for word in other_words)
+        if words and 2 * shared / (len(words) + len(other_words)) < _NEARLY_THE_SAME:
             continue  # saves the slow comparison
         matcher = SequenceMatcher(None, words, other_words, autojunk=False)
         if matcher.ratio() >= _NEARLY_THE_SAME:

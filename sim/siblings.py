@@ -5,7 +5,6 @@ other words, and other words need another grade. So the models answer what the c
 new, and the record answers the rest.
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from runtime.errors import BadInput
 from runtime.llm.conversation import Conversation, Turn, TurnKey
-from runtime.llm.requests import Request
+from runtime.llm.requests import Request, is_valid
 from runtime.llm.roles import Role, turn_for
 from runtime.seeds import derive
 from runtime.store.files import read_json, visible, write_jsonl
@@ -112,11 +111,11 @@ class _SiblingMind(Mind):
     def _still_fits(self, recorded: Turn, request: Request[object]) -> bool:
         if not self._has_diverged:
             return True
-        is_valid = re.fullmatch(request.output_format.regex, recorded.reply)
+        still_valid = is_valid(request.output_format, recorded.reply)
         changed = self._policy.change.key
         # What is said in a scene counts by how the rest of it goes.
         in_its_scene = is_in_scene(changed) and request.key and request.key.scene == changed.scene
-        if self._policy.reacts or in_its_scene or not is_valid:
+        if self._policy.reacts or in_its_scene or not still_valid:
             return False
         if request.kind.startswith(SCENE):  # in a later one, which opens with other news
             return True

@@ -2,11 +2,11 @@
 
 import math
 import random
-from dataclasses import replace
 from typing import Self
 
 from runtime.config.settings import RoleSettings
 from runtime.engines.base import Engine
+from runtime.frozen import replace
 from runtime.llm.conversation import Conversation, Turn
 from runtime.llm.requests import Request
 from runtime.llm.roles import Role, turn_for

@@ -1,7 +1,10 @@
 """A conversation with a model. It only grows, so that each token is computed once."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple, Self
+
+from runtime.frozen import replace
 
 NO_LABEL = -100
 
@@ -17,6 +20,15 @@ class Usage:
     def __add__(self, other: "Usage") -> "Usage":
         return Usage(
             self.prompt + other.prompt, self.cached + other.cached, self.generated + other.generated
+        )
+
+    @classmethod
+    def total(cls, usages: Sequence["Usage"]) -> Self:
+        """Returns the sum of many, which is faster than adding one at a time."""
+        return cls(
+            sum(usage.prompt for usage in usages),
+            sum(usage.cached for usage in usages),
+            sum(usage.generated for usage in usages),
         )
 
     @property

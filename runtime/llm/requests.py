@@ -1,8 +1,10 @@
 """Typed requests. Each output format compiles to one bounded regex, which engines enforce."""
 
 import math
+import operator
 import random
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Generic, Protocol, TypeVar
@@ -24,8 +26,8 @@ _SPECIAL = re.compile(r"([\\.^$*+?()\[\]{}|])")
 
 def _babble(rng: random.Random, words: int) -> str:
     """Returns this many nonsense words, of two syllables each."""
-    syllables = [rng.choices(_SYLLABLES, k=2) for _ in range(words)]
-    return " ".join(first + second for first, second in syllables)
+    syllables = rng.choices(_SYLLABLES, k=2 * words)
+    return " ".join(map(operator.add, syllables[::2], syllables[1::2]))
 
 
 @lru_cache(1024)
@@ -117,9 +119,20 @@ class Fields:
         return math.prod(field.count for field in self.fields.values())
 
     def value(self, reply: str) -> dict[str, str]:
-        match = re.fullmatch(self.regex, reply)
-        assert match, "only valid replies have a value"
-        return dict(zip(self.fields, match.groups(), strict=True))
+        chosen = self.split(reply)
+        assert chosen is not None, "only valid replies have a value"
+        return dict(zip(self.fields, chosen, strict=True))
+
+    def split(self, reply: str) -> Sequence[str] | None:
+        """Returns the option that a reply gives for each field, or None if it isn't valid."""
+        parts = reply.split(", ")
+        if len(parts) != len(self.fields):  # an option may have a comma of its own
+            match = re.fullmatch(self.regex, reply)
+            return match.groups() if match else None
+        for part, field in zip(parts, self.fields.values(), strict=True):
+            if part not in field.options:
+                return None
+        return parts
 
     def cut_off(self, reply: str) -> bool:
         return False
@@ -249,6 +262,18 @@ class Begun:
 
     def random(self, rng: random.Random) -> str:
         return f'"{self.start} {self.rest.random(rng)[1:]}'
+
+
+def is_valid(output_format: OutputFormat[object], reply: str) -> bool:
+    """Returns whether a reply matches the format's regex in full.
+
+    Choices do without it, since their options are seldom the same twice and compiling is slow.
+    """
+    if isinstance(output_format, Fields):
+        return output_format.split(reply) is not None
+    if isinstance(output_format, Choice):
+        return reply in output_format.options
+    return re.fullmatch(output_format.regex, reply) is not None
 
 
 @dataclass(frozen=True)

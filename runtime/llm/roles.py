@@ -1,22 +1,22 @@
 """A model in a role, such as the policy or the referee. It always answers with a valid value."""
 
 import math
-import re
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Protocol, TypeVar, runtime_checkable
 
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput, Stop
+from runtime.frozen import replace
 from runtime.llm.conversation import Conversation, Turn, Usage
-from runtime.llm.requests import Request
+from runtime.llm.requests import Request, is_valid
 from runtime.seeds import derive
 
 V = TypeVar("V")
 
 LEFT_OUT = "\n\n(Earlier turns are left out here for lack of room.)"
+_NOTHING = Usage()
 _FEW_FAILURES = 10  # too few to tell a rate by
 _LATEST = 200  # the requests that the budget is held to, so that a good start hides no burst
 
@@ -141,11 +141,11 @@ class Role:
         if not self._constrained:
             request = replace(request, constrained=False)
         output_format = request.output_format
-        spent = Usage()
+        spent = _NOTHING
         for attempt in range(self._settings.retries + 1):
             turn = await self.client.reply(conversation, request, derive(seed, attempt))
             spent += turn.usage
-            if re.fullmatch(output_format.regex, turn.reply):
+            if is_valid(output_format, turn.reply):
                 self._failed.append(False)
                 return replace(
                     turn,

@@ -23,10 +23,12 @@ Floats = NDArray[np.floating[Any]]
 _CACHED = 20_000  # texts; 30 MB with the default model
 # Scripts written without spaces count character by character.
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]{2,}")
-_COMMON = re.compile(
-    "an?|the|and|or|but|of|to|in|on|at|for|with|from|by|as|about|is|am|are|was|were|be|been|do|"
-    "does|did|has|have|had|will|it|its|this|that|me|my|we|our|you|your|he|his|him|she|her|they|"
-    "their|them|what|who|why|how|when|where"
+_COMMON = frozenset(
+    """
+    a an the and or but of to in on at for with from by as about is am are was were be been do does
+    did has have had will it its this that me my we our you your he his him she her they their them
+    what who why how when where
+    """.split()  # noqa: SIM905
 )
 
 
@@ -81,8 +83,8 @@ class LexicalEncoder:
 
 
 def _bag(text: str) -> list[int]:
-    words = set(_WORD.findall(text.casefold()))
-    return [zlib.crc32(word.encode()) for word in words if not _COMMON.fullmatch(word)]
+    words = set(_WORD.findall(text.casefold())) - _COMMON
+    return [zlib.crc32(word.encode()) for word in words]
 
 
 @dataclass(frozen=True)

@@ -77,7 +77,10 @@ class Recollection:
         `rating` is its importance by the rules (see `importance.of_event`).
         """
         if self.settings.observation:
-            self.keep(Memory("observation", text, now, rating, tuple(about), source, tuple(facts)))
+            id = len(self.stream)  # usually right, and then `Stream.add` needs no copy
+            self.keep(
+                Memory("observation", text, now, rating, tuple(about), source, tuple(facts), id=id)
+            )
 
     def plan(
         self, text: str, now: float, *, about: Iterable[str] = (), facts: Iterable[str] = ()
@@ -182,8 +185,7 @@ class Recollection:
             found = await self.retrieve(question, now, settings.evidence)
             await self._conclude(question, found, islice(starts, settings.insights), now)
         await self.settle()
-        added = [stream[id] for id in range(known, len(stream))]
-        return [memory for memory in added if memory.kind == "reflection"]
+        return [memory for memory in stream.since(known) if memory.kind == "reflection"]
 
     async def _questions(self) -> list[str]:
         """Has the resident ask themselves questions about their latest memories."""
@@ -223,8 +225,7 @@ class Recollection:
 
     def _latest(self, count: int) -> list[Memory]:
         """Returns the latest `count` memories, the newest first."""
-        newest_first = reversed(range(len(self.stream)))
-        return [self.stream[id] for id in islice(newest_first, count)]
+        return self.stream.since(max(0, len(self.stream) - count))[::-1]
 
     def _texts_that_fit(self, memories: Sequence[Memory]) -> list[str]:
         """Returns the texts of the first memories, as many as fit one request.

@@ -97,6 +97,14 @@ class Stream:
     def __iter__(self) -> Iterator[Memory]:
         return chain.from_iterable(page.memories for page in self._pages)
 
+    def since(self, first: int) -> list[Memory]:
+        """Returns the memories from the id `first` on."""
+        page, place = divmod(first, _PAGE)
+        memories = self._pages[page].memories[place:]
+        for later in self._pages[page + 1 :]:
+            memories += later.memories
+        return memories
+
     def _locate(self, id: int) -> tuple[int, int]:
         """Returns a memory's page and its place in that. A negative id counts from the end."""
         index = range(len(self))[id]  # raises IndexError, as a list would
@@ -119,8 +127,7 @@ class Stream:
     @property
     def growth(self) -> Growth:
         """Returns what was added and accessed since this stream was forked off."""
-        added = tuple(self[id] for id in range(self._forked_at, len(self)))
-        return Growth(added, tuple(self._accessed), self.unreflected)
+        return Growth(tuple(self.since(self._forked_at)), tuple(self._accessed), self.unreflected)
 
     def replay(self, growth: Growth) -> None:
         """Applies a recorded `growth`. Raises ValueError if it doesn't continue this stream."""
@@ -137,7 +144,7 @@ class Stream:
         id = len(self)
         if not 1 <= memory.importance <= 10:
             raise ValueError(f"memory {id} has an importance outside 1 to 10")
-        if not all(0 <= cited < id for cited in memory.evidence):
+        if memory.evidence and not all(0 <= cited < id for cited in memory.evidence):
             raise ValueError(f"memory {id} cites one that isn't before it")
         if memory.id != id:
             memory = replace(memory, id=id)

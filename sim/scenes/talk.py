@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from runtime.frozen import replace
 from runtime.tasks import together
 from sim.mind import Mind
 from sim.referees.rules import CLOSE, COLD, LOW, Referee, Utterance, Verdict

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from runtime.frozen import replace
 from sim.referees.rules import CLOSE, TIRED, Party
 from sim.settings import WorldSettings
 from sim.state import rules

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from runtime.frozen import replace
 from runtime.seeds import uniform
 from sim.state.resident import Aim, Fact, Resident
 from sim.worlds.casts import Cast
@@ -51,7 +52,9 @@ class Effect:
 
 def _clamp(value: float, low: float, high: float) -> float:
     """Returns the value within the bounds, rounded to three decimals."""
-    return round(max(low, min(high, value)), 3)
+    if low < value < high:
+        return round(value, 3)
+    return low if value <= low else high
 
 
 def _moved(level: float, change: float, limit: float, low: float = 0) -> float:
@@ -67,7 +70,9 @@ def _moved(level: float, change: float, limit: float, low: float = 0) -> float:
 def _all_moved(
     levels: dict[str, float], changes: Mapping[str, float], limit: float, low: float
 ) -> dict[str, float]:
-    """Returns a copy of `levels` with the changes made. A level that is missing starts at 0."""
+    """Returns the levels after the changes. A level that is missing starts at 0."""
+    if not changes:
+        return levels
     moved = dict(levels)
     for key, change in changes.items():
         moved[key] = _moved(levels.get(key, 0), change, limit, low)

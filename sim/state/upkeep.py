@@ -1,8 +1,9 @@
 """The rules of passing time: what the end of a week, and of a year, does to one resident."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from runtime.frozen import replace
 from runtime.seeds import uniform
 from sim.state.resident import Event, Loan, Resident
 from sim.state.rules import TOP_RANK, Effect, apply

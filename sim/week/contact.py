@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 
+from runtime.frozen import replace
 from runtime.seeds import derive, shuffled
 from runtime.tasks import together
 from sim.scenes.stage import Stage

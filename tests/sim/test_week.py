@@ -1,4 +1,5 @@
 import re
+from difflib import SequenceMatcher
 
 import pytest
 from hypothesis import given, settings
@@ -122,3 +123,13 @@ def test_prompts_can_be_overridden_from_a_folder(tmp_path):
     (tmp_path / "dairy.jinja").write_text("")
     with pytest.raises(BadInput, match=r"world\.prompts"):
         Prompts(tmp_path)
+
+
+_FEW_WORDS = st.lists(st.sampled_from("abcdefgh"), max_size=8, unique=True)
+
+
+@given(_FEW_WORDS, st.lists(st.sampled_from("axy"), max_size=3), st.integers(0, 2))
+def test_no_near_repeat_is_missed_by_the_quick_comparison(words, added, dropped):
+    other = words[dropped:] + added
+    ratio = SequenceMatcher(None, words, other, autojunk=False).ratio()
+    assert repeats(" ".join(words), [" ".join(other)]) == (ratio >= 0.85)

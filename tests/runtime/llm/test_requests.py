@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from runtime.config.settings import RoleSettings
 from runtime.errors import Stop
 from runtime.llm.conversation import Conversation
-from runtime.llm.requests import Choice, Fields, Request, Text
+from runtime.llm.requests import Choice, Fields, Request, Text, is_valid
 from runtime.llm.roles import Role
 from tests.doubles import Scripted
 
@@ -33,6 +33,21 @@ def test_a_choice_admits_only_its_options(options, other):
     choice = Choice(tuple(options))
     for text in ("", "a", "aa", "b", "ab", *options, other):
         assert bool(re.fullmatch(choice.regex, text)) == (text in options)
+
+
+@given(st.data())
+def test_the_quick_check_and_the_value_agree_with_the_regex(data):
+    pieces = st.lists(st.sampled_from(["a", "b", ",", " ", ", "]), min_size=1, max_size=3)
+    labels = st.lists(pieces.map("".join), min_size=1, max_size=3, unique=True)
+    fields = [Choice(tuple(each)) for each in data.draw(st.lists(labels, min_size=1, max_size=3))]
+    form = Fields({str(place): field for place, field in enumerate(fields)})
+    known = st.sampled_from([option for field in fields for option in field.options])
+    mixed = ", ".join(data.draw(st.lists(known | pieces.map("".join), max_size=4)))
+    for reply in (form.random(data.draw(st.randoms())), mixed):
+        match = re.fullmatch(form.regex, reply)
+        assert is_valid(form, reply) == bool(match)
+        assert not match or tuple(form.value(reply).values()) == match.groups()
+        assert is_valid(fields[0], reply) == bool(re.fullmatch(fields[0].regex, reply))
 
 
 def test_fields_are_read_by_name_even_with_commas_in_them():

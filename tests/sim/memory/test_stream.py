@@ -20,6 +20,15 @@ def state(stream):
     return [(memory, stream.last_access(memory.id)) for memory in stream], stream.unreflected
 
 
+def test_the_memories_since_any_id_are_found_across_pages(monkeypatch):
+    monkeypatch.setattr(streams, "_PAGE", 3)
+    stream = Stream()
+    for _ in range(8):
+        stream.add(Memory("observation", "rain", 0, 1))
+        for first in range(len(stream) + 1):
+            assert stream.since(first) == list(stream)[first:]
+
+
 def test_a_ranking_worked_out_by_hand():
     stream = Stream()
     stream.add(Memory("observation", "party tonight", 0, 1))
