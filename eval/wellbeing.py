@@ -11,7 +11,7 @@ from eval.yardsticks import LIFE, Scorer, Yardstick
 from reward.life import PARTS, score
 from reward.settings import RewardSettings
 from runtime.llm.conversation import Usage
-from sim.record import Trajectory, Week
+from sim.record import Digest, Trajectory, Week
 from sim.state.resident import ACTIVITIES, OUTINGS, SPEECH
 
 _FAULTS = ("fallback", "cut_off", "thought_cut_off", "out_of_character")
@@ -31,6 +31,7 @@ class Wellbeing:
     entropy_as_sampled: bool = True
     # By world, the first one with which it shares people. Worlds that aren't listed share none.
     units: Mapping[str, str] = field(default_factory=dict)
+    digest: str = ""  # of what happened
 
     def over(self, base: "Wellbeing", metric: str = LIFE) -> Change:
         """Returns how one of the means differs from that of `base`, in the same worlds."""
@@ -115,10 +116,11 @@ def measure(
     rewards_by_world: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     resting_by_world: dict[str, Resting] = defaultdict(Resting)
     behaviour = _Behaviour()
-    usage = Usage()
+    usage, digest = Usage(), Digest()
     for week in weeks:
         world = week.node.world
         scorer.add(week)
+        digest.add(week)
         for name, scored in score(week.residents, weights).items():
             for part in (LIFE, *PARTS):
                 rewards[part].append(getattr(scored, part))
@@ -148,6 +150,7 @@ def measure(
         agent_weeks=agent_weeks,
         rest_gaps=rest_gaps,
         entropy_as_sampled=behaviour.has_keys,
+        digest=str(digest),
     )
 
 

@@ -1,17 +1,19 @@
 """The record of a rollout: a tree of branch-weeks, one file each, one line for each resident."""
 
 import hashlib
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import StrictInt, TypeAdapter, ValidationError, with_config
+from pydantic_core import to_json
 
 from runtime.errors import BadInput
 from runtime.llm.conversation import Conversation, Usage
 from runtime.seeds import derive
-from runtime.store.files import read_jsonl, write_jsonl
+from runtime.store.files import atomic, read_jsonl
 from sim.memory.stream import Growth
 from sim.state.resident import TRANSFERS, Event, Resident
 from sim.worlds.casts import Cast
@@ -41,6 +43,7 @@ class Reading:
         )
 
 
+@with_config(ser_json_inf_nan="constants")  # and not null, which couldn't be read back
 @dataclass(frozen=True)
 class Trajectory:
     """One resident's week: their conversation with the model, what happened, and how it ended."""
@@ -61,7 +64,7 @@ class Trajectory:
     def usage(self) -> Usage:
         conversations = (self.thread, *self.rulings, *self.by_partner)
         turns = (turn for conversation in conversations for turn in conversation.turns)
-        return sum((turn.usage for turn in turns), Usage())
+        return Usage.total([turn.usage for turn in turns])
 
     @property
     def money_change(self) -> int:
@@ -126,7 +129,18 @@ class Week:
         return Week(self.node, lives)
 
 
-_NODE, _TRAJECTORY = TypeAdapter(Node), TypeAdapter(Trajectory)
+@dataclass(frozen=True, kw_only=True)
+class _Line(Trajectory):
+    """A line of a week's file, apart from its node, which is the same in all."""
+
+    version: StrictInt
+    residents: int  # how many lines the file has
+
+    def trajectory(self) -> Trajectory:
+        return Trajectory(**{each.name: getattr(self, each.name) for each in fields(Trajectory)})
+
+
+_NODE, _TRAJECTORY, _LINE = TypeAdapter(Node), TypeAdapter(Trajectory), TypeAdapter(_Line)
 # What went on in minds and not in the world, and what only the town's page reads.
 _INNER = {"thread", "rulings", "by_partner", "memory", "readings"}
 
@@ -135,26 +149,45 @@ def week_rows(week: Week, conversations: bool = True) -> Iterator[dict[str, Any]
     """Yields the lines of a week's file. They are new, so changing them is safe."""
     exclude = None if conversations else _INNER
     for life in week.lives.values():
-        head = {"version": RECORD_VERSION, "residents": len(week.lives)}
-        head |= _NODE.dump_python(week.node, mode="json")
-        yield head | _TRAJECTORY.dump_python(life, mode="json", exclude=exclude)
+        yield _head(week) | _TRAJECTORY.dump_python(life, mode="json", exclude=exclude)
+
+
+def _head(week: Week) -> dict[str, Any]:
+    """Returns what each line of a week's file begins with."""
+    node: dict[str, Any] = _NODE.dump_python(week.node, mode="json")
+    return {"version": RECORD_VERSION, "residents": len(week.lives)} | node
 
 
 def write_week(rollout: Path, week: Week) -> None:
-    write_jsonl(week.node.path(rollout), week_rows(week))
+    """Writes the lines of `week_rows`, without the slow detour through dictionaries."""
+    head = to_json(_head(week)).removesuffix(b"}")
+    with atomic(week.node.path(rollout)) as scratch, scratch.open("wb") as file:
+        for life in week.lives.values():
+            file.write(b"%s,%s\n" % (head, _TRAJECTORY.dump_json(life).removeprefix(b"{")))
 
 
 def read_week(path: Path) -> Week:
-    rows = read_jsonl(path, RECORD_VERSION)
-    damaged = BadInput(f"{path}: not a whole week's record. Restore or delete the file.")
+    """Reads a week's file. Pydantic parses the lines itself, which halves the time."""
     try:
-        lives = {life.resident: life for life in map(_TRAJECTORY.validate_python, rows)}
-        node = _NODE.validate_python(rows[0])
-    except (ValidationError, IndexError) as error:
-        raise damaged from error
-    if len(lives) != rows[0].get("residents"):
-        raise damaged
+        with path.open("rb") as file:
+            texts = [text.removeprefix(BOM_UTF8) for text in file if not text.isspace()]
+        lines = [_LINE.validate_json(text) for text in texts]
+        node = _NODE.validate_json(texts[0])
+    except (OSError, ValidationError, IndexError) as error:
+        raise _damaged(path) from error
+    lives = {line.resident: line.trajectory() for line in lines}
+    if len(lives) != lines[0].residents or any(line.version != RECORD_VERSION for line in lines):
+        raise _damaged(path)
     return Week(node, lives)
+
+
+def _damaged(path: Path) -> BadInput:
+    """Returns the error for a file that isn't a week's record, with the line at fault if one is."""
+    try:
+        read_jsonl(path, RECORD_VERSION)
+    except BadInput as error:
+        return error
+    return BadInput(f"{path}: not a whole week's record. Restore or delete the file.")
 
 
 def read_weeks(rollout: Path, nodes: Iterable[Node]) -> Iterator[Week]:
@@ -162,10 +195,23 @@ def read_weeks(rollout: Path, nodes: Iterable[Node]) -> Iterator[Week]:
     return (read_week(node.path(rollout)) for node in nodes)
 
 
-def digest(weeks: Iterable[Week]) -> str:
-    """Returns a hash of what happened, and not of how it was computed."""
-    state = hashlib.sha256()
-    for week in weeks:
+class Digest:
+    """A hash of what happened in the weeks so far, and not of how it was computed."""
+
+    def __init__(self) -> None:
+        self._state = hashlib.sha256()
+
+    def add(self, week: Week) -> None:
         for life in week.lives.values():
-            state.update(_TRAJECTORY.dump_json(life, exclude=_INNER))
-    return state.hexdigest()[:16]
+            self._state.update(_TRAJECTORY.dump_json(life, exclude=_INNER))
+
+    def __str__(self) -> str:
+        return self._state.hexdigest()[:16]
+
+
+def digest(weeks: Iterable[Week]) -> str:
+    """Returns the `Digest` of these weeks."""
+    of_all = Digest()
+    for week in weeks:
+        of_all.add(week)
+    return str(of_all)

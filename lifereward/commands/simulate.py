@@ -11,8 +11,6 @@ from lifereward.commands.process import command
 from lifereward.terminal.tables import show
 from lifereward.town.runs import RecordedTown
 from runtime.store.files import write_json
-from sim.record import digest
-from sim.tree import read_rollout
 from training.run.first_defaults import settings_for_run
 from training.run.job import open_planned_job
 from training.run.manifest import Kind
@@ -55,7 +53,7 @@ def _simulate(plan: Plan) -> dict[str, Any]:
         "agents": world.agents,
         "weeks": world.weeks,
         **lives.means,
-        "digest": digest(read_rollout(folder.rollout(1))),
+        "digest": lives.digest,
         "tokens": asdict(lives.usage),
         "tokens_per_agent_week": lives.metrics["tokens_per_agent_week"],
         **of_the_town,
