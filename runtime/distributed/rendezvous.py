@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from runtime.distributed.process_group import ProcessGroup, as_current
@@ -24,13 +25,16 @@ _GRACE = 10  # allowed for a rank to stop cleanly
 # Keys in the launcher's store.
 _FAILURE = "failure"
 _REPORTED = "reported"
+# Names a folder, the roll. `scripts/slurm` requeues a failed job if a file is left in it.
+_ROLL = "LIFEREWARD_ROLL"
 
 
 @contextmanager
 def joined() -> Iterator[ProcessGroup]:
     """Yields the launch's process group. If any rank fails, its error is raised on all of them."""
     if int(os.environ.get("WORLD_SIZE", "1")) == 1:
-        yield ProcessGroup()
+        with _on_the_roll(rank=0):
+            yield ProcessGroup()
         return
     # Otherwise each call to a store that has gone prints a C++ stack, and buries the one message.
     os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")
@@ -44,7 +48,7 @@ def joined() -> Iterator[ProcessGroup]:
     group = ProcessGroup(store, rank, size, local_rank, local_size)
     watchdog = _Watchdog(store.clone(), group)
     try:
-        with as_current(group):
+        with as_current(group), _on_the_roll(rank):
             yield group
             if group.is_leader:
                 with group.broadcast():  # an empty message tells the others to finish
@@ -58,6 +62,28 @@ def joined() -> Iterator[ProcessGroup]:
         watchdog.stop()
     if distributed.is_initialized():
         distributed.destroy_process_group()
+
+
+@contextmanager
+def _on_the_roll(rank: int) -> Iterator[None]:
+    """Keeps a file in the roll while the block runs, so a rank that vanishes leaves it behind."""
+    try:
+        _add_to_roll(f"running-{rank}")
+        yield
+    finally:
+        _leave_roll(rank)
+
+
+def _add_to_roll(name: str) -> None:
+    if roll := os.environ.get(_ROLL):
+        with suppress(OSError):  # the run can do without being requeued
+            Path(roll, name).touch()
+
+
+def _leave_roll(rank: int) -> None:
+    if roll := os.environ.get(_ROLL):
+        with suppress(OSError):
+            Path(roll, f"running-{rank}").unlink()
 
 
 class _Watchdog:
@@ -131,6 +157,7 @@ class _Watchdog:
             return
         self._failure = failure
         _thread.interrupt_main()
+        _leave_roll(self._group.rank)  # the main thread may never get to it
         if not self._ending.wait(_GRACE):  # stuck in a collective call, where no signal arrives
             if self._group.local_rank == 0:
                 with suppress(OSError):
@@ -152,6 +179,7 @@ class _Watchdog:
             beats = latest
             patience = _SILENCE if beats else _START
             if silent * _BEAT > patience:
+                _add_to_roll(f"silent-{watched}")  # it may yet wake up, and remove its own file
                 return self._publish(_resumable(f"Rank {watched} has died, or hangs"), exit_code=1)
             self._ending.wait(_BEAT)
         return None
