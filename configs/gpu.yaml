@@ -1,4 +1,4 @@
-# A starting point for 80 GB GPUs with vLLM, one or several. Its sizes come from arithmetic, not from a run.
+# A starting point for GPUs of 40 GB or more with vLLM, one or several. It has never run at full size.
 # The method is the study's (docs/study.md), which had a far smaller model and no words.
 version: 1
 iterations: 16
@@ -7,7 +7,7 @@ policy:
   model: Qwen/Qwen3-8B
   engine: vllm
   context: 6144
-  kv_tokens: 327680 # at 144 KiB a token, 45 GiB beside 15 GiB of weights
+  kv_tokens: 327680 # for --dry-run, and for a server that doesn't tell its own
 
 world:
   train: [harbour]
@@ -57,9 +57,7 @@ train:
   learning_rate: 1e-4
   epochs: 1
   batch_size: 16
-  batch_tokens: 18432 # three of the longest samples
   gradient_checkpointing: true
-  trial: true
   replay:
     share: 0.5
 

@@ -33,6 +33,7 @@ def refuse_unfetched(key: str, model: str, error: Exception) -> None:
 
     if is_offline_mode() and not Path(model).is_dir():
         raise BadInput(
-            f"{key}: can't load '{model}' with HF_HUB_OFFLINE set. Where there is a network, run "
-            f"`lifereward fetch` with the same settings and HF_HOME. Cause: {first_line(error)}"
+            f"{key}: can't load '{model}' with HF_HUB_OFFLINE set, or the Hub out of reach. Where "
+            "there is a network, run `lifereward fetch` with the same settings and HF_HOME. "
+            f"Cause: {first_line(error)}"
         ) from error

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from runtime.errors import BadInput
-from runtime.store.files import atomic, read_json, write_json
+from runtime.store.files import atomic, read_json, visible, write_json
 from sim.record import RECORD_VERSION, Node, Week, read_weeks
 from sim.worlds.casts import Cast
 
@@ -60,7 +60,7 @@ class Tree:
 
 
 def is_complete(rollout: Path) -> bool:
-    return (rollout / _INDEX).exists()
+    return visible(rollout / _INDEX)
 
 
 def mark_complete(rollout: Path, trees: Iterable[Tree]) -> None:

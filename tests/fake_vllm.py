@@ -65,6 +65,7 @@ def _main(args):
         server = MockVllm(args[1], reply, port)
         server.key, server.heeds_adapters = os.environ["VLLM_API_KEY"], True
         server.context = int(args[args.index("--max-model-len") + 1])
+        server.damage = int("--wakes-damaged" in args)
         server.on_post = lambda route, body: _note(route=route, **body)
     time.sleep(300)
 

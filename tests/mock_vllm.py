@@ -17,9 +17,17 @@ class MockVllm(MockServer):
         self.on_post = lambda route, body: None
         self.failures = []  # for the next completions: a status, or changes to the choice
         self.completions = []
+        self.kv_tokens = None
+        self.is_asleep, self.damage = False, 0  # by which a sleep lowers the log-probabilities
+        self.woke = False
         super().__init__(_Handler, port)
 
     def answer(self, route, body):
+        if route in ("/sleep?level=1", "/wake_up"):
+            self.is_asleep, self.woke = route != "/wake_up", route == "/wake_up"
+            return 200, {}
+        if self.is_asleep:
+            return 400, {"error": "a real one would never answer"}
         if route == "/v1/load_lora_adapter" and self.loads_adapters:
             self.loads += 1
             self.adapters[body["lora_name"]] = 1 + self.loads
@@ -33,6 +41,7 @@ class MockVllm(MockServer):
             return failure, {"error": "the backend is on fire"}
         self.completions.append(body)
         factor = self.adapters.get(body["model"], 1) if self.heeds_adapters else 1
+        factor += self.damage * self.woke
         choice = {
             "token_ids": self.reply,
             "finish_reason": "stop",
@@ -45,6 +54,9 @@ class MockVllm(MockServer):
 class _Handler(JsonHandler):
     def do_GET(self):
         server = self.server
+        if self.path == "/metrics":
+            self.send(200, f'vllm:cache_config_info{{kv_cache_size_tokens="{server.kv_tokens}"}} 1')
+            return
         adapters = [{"id": name, "parent": server.model} for name in [*server.adapters]]
         self.send(200, {"data": [{"id": server.model, "max_model_len": server.context}, *adapters]})
 

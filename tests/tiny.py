@@ -34,7 +34,7 @@ _SIZES = {
 }
 
 
-def _corpus():
+def corpus():
     files = [*sorted(ROOT.glob("sim/prompts/*.jinja")), ROOT / "configs/worlds/harbour.yaml"]
     return [file.read_text("utf-8") for file in files] + ['He said "so." Is it "so?" Yes!'] * 200
 
@@ -54,7 +54,7 @@ def qwen(folder, **sizes):
     from transformers import Qwen2Tokenizer, Qwen3Config
 
     tokenizer = Qwen2Tokenizer().train_new_from_iterator(
-        _corpus(), 1200, new_special_tokens=["<|im_start|>", "<|im_end|>"], show_progress=False
+        corpus(), 1200, new_special_tokens=["<|im_start|>", "<|im_end|>"], show_progress=False
     )
     tokenizer.add_tokens(["<think>", "</think>"])
     tokenizer.eos_token = tokenizer.pad_token = "<|im_end|>"
@@ -71,7 +71,7 @@ def gemma(folder):
 
     specials = ["<pad>", "<eos>", "<bos>", "<start_of_turn>", "<end_of_turn>"]
     trained = ByteLevelBPETokenizer()
-    trained.train_from_iterator(_corpus(), 1200, special_tokens=specials, show_progress=False)
+    trained.train_from_iterator(corpus(), 1200, special_tokens=specials, show_progress=False)
     trained.post_processor = processors.TemplateProcessing("<bos> $A", None, [("<bos>", 2)])
     tokenizer = PreTrainedTokenizerFast(
         tokenizer_object=trained._tokenizer, pad_token="<pad>", eos_token="<eos>", bos_token="<bos>"
@@ -102,10 +102,11 @@ def adapter(model, folder, seed, rank=4, scale=0.05):
 
 def load(model, adapter=None):
     """With plain transformers and peft."""
+    import transformers
     from peft import PeftModel
-    from transformers import AutoModelForCausalLM
 
-    base = AutoModelForCausalLM.from_pretrained(model, dtype="float32")
+    (architecture,) = transformers.AutoConfig.from_pretrained(model).architectures
+    base = getattr(transformers, architecture).from_pretrained(model, dtype="float32")
     return PeftModel.from_pretrained(base, str(adapter)) if adapter else base
 
 

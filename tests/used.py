@@ -8,6 +8,7 @@ from pathlib import Path
 from lifereward.commands.estimate.stages import estimate
 from runtime.llm.conversation import Usage
 from runtime.store.folder import RunFolder
+from sim.siblings import read_siblings
 from sim.tree import read_rollout
 from tests.commands import rows
 from training.run.manifest import Manifest
@@ -26,8 +27,17 @@ def _counts(calls, usage):
 def _lives(folders, policy=True):
     total = Counter(disk=_disk(*folders))
     for life in (life for f in folders for week in read_rollout(f) for life in week.lives.values()):
-        conversations = (life.thread, *life.rulings) if policy else life.rulings
+        conversations = (*[life.thread] * policy, *life.rulings, *life.by_partner)
         total += _counts(sum(len(conversation.turns) for conversation in conversations), life.usage)
+    return total
+
+
+def _siblings(run):
+    budget, total = Manifest.read(RunFolder(run)).settings.accept.sibling_budget, Counter()
+    for folder in run.glob("iteration-*/rollout"):
+        for week in read_rollout(folder):
+            for sibling in read_siblings(folder, week, budget) or ():
+                total += sum((_counts(1, turn.usage) for turn in sibling.new_turns), Counter())
     return total
 
 
@@ -43,7 +53,7 @@ def used(run):
     """The total's disk is the run folder's, less the report."""
     trained = (r for r in rows(run / "metrics.jsonl") if r["metric"] == "tokens")
     stages = {
-        "rollout": _lives([*run.glob("iteration-*/rollout")]),
+        "rollout": _lives([*run.glob("iteration-*/rollout")]) + _siblings(run),
         "train": Counter(
             trained=sum(row["value"] for row in trained),
             disk=_disk(*run.glob("iteration-*/adapter"), *run.glob("iteration-*/samples.jsonl")),

@@ -19,11 +19,12 @@ def adapter_card(manifest: Manifest, iteration: int) -> str:
     """Returns the card of an iteration's adapter, in Markdown."""
     model = manifest.settings.policy.model
     base = model if _on_hub(model) else f"path/to/{Path(model).name}"
+    auto_class = _auto_class(model)
     loading = [
         "from peft import PeftModel",
-        "from transformers import AutoModelForCausalLM",
+        f"from transformers import {auto_class}",
         "",
-        f"base = AutoModelForCausalLM.from_pretrained({json.dumps(base)})",
+        f"base = {auto_class}.from_pretrained({json.dumps(base)})",
         'model = PeftModel.from_pretrained(base, "path/to/adapter")',
     ]
     parts = [
@@ -38,6 +39,14 @@ def adapter_card(manifest: Manifest, iteration: int) -> str:
         code_block("\n".join(loading)),
     ]
     return "\n\n".join(parts) + "\n"
+
+
+def _auto_class(model: str) -> str:
+    """Returns the class to load the base with. Under another, its layers have other names."""
+    from runtime.models.architecture import auto_class  # these import torch
+    from runtime.models.loading import load_config
+
+    return str(auto_class(load_config(model)).__name__)
 
 
 def how_it_was_trained(manifest: Manifest, iteration: int) -> str:

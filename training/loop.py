@@ -22,9 +22,12 @@ from training.stages.evaluate import (
     drop_outdated_curves,
     held_out_stage,
 )
+from training.stages.load import log_time_shares
+from training.stages.overlap import rolling_out_ahead
 from training.stages.referee_audit import require_a_sound_referee
 from training.stages.rollout import roll_out_random_baseline, rollout_stage
-from training.stages.train import restore_drift, train_stage, trial_step
+from training.stages.train import restore_drift, train_stage
+from training.stages.trial import trial_stage, wants_trial
 from training.stages.warm_start import demonstration_stage
 
 
@@ -33,10 +36,10 @@ def iterate(plan: Plan) -> Result:
     with open_planned_job(plan) as job:
         settings = job.settings
         if job.folder.trained < settings.iterations:
-            if settings.train.trial:
-                trial_step(job)
             if settings.is_warm_start(job.folder.trained + 1):
                 demonstration_stage(job, 1)
+            if wants_trial(settings):
+                trial_stage(job)
             require_a_sound_referee(job)
         validation = _Split(job, "validation")
         guards = Guards(settings.guard, job.folder, job.tracker, base=validation.evaluate(0))
@@ -50,12 +53,14 @@ def iterate(plan: Plan) -> Result:
                 train_stage(job, iteration)
             else:
                 rollout_stage(job, iteration)
-                credit_stage(job, iteration)
-                train_stage(job, iteration)
+                with rolling_out_ahead(job, iteration + 1):
+                    credit_stage(job, iteration)
+                    train_stage(job, iteration)
             guards.check_training(iteration)
             is_due = guards.stopped_at or iteration in scheduled
             if is_due and not guards.diverged:
                 guards.check_validation(iteration, validation.evaluate(iteration))
+            log_time_shares(job, iteration)
             if guards.stopped_at:
                 break
         job.close_trainer()

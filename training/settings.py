@@ -105,10 +105,10 @@ class TrainSettings(Strict):
     momentum: Annotated[float, Added(0.9)] = Field(0.5, ge=0, lt=1)
     epochs: int = Field(2, ge=1)
     batch_size: int = Field(8, ge=1)
-    batch_tokens: Annotated[int | None, FREE] = Field(None, ge=1)  # policy.context, if unset
+    batch_tokens: Annotated[int | None, FREE] = Field(None, ge=1)  # what fits, if unset
     gradient_checkpointing: Annotated[bool, FREE] = False
     qlora: bool = False
-    trial: Annotated[bool, FREE] = False
+    trial: Annotated[bool | None, FREE] = None  # if unset, on a GPU and with vLLM
     save_steps: Annotated[int, FREE] = Field(50, ge=1)
     replay: ReplaySettings = ReplaySettings()
 
@@ -175,6 +175,7 @@ class Settings(Strict):
     version: Annotated[int, known_version(SETTINGS_VERSION, "configs")] = SETTINGS_VERSION
     seed: int = 0
     iterations: Annotated[int, FREE] = Field(2, ge=1)
+    overlap: Annotated[bool, Added(False)] = False
     policy: RoleSettings = RoleSettings()
     world: WorldSettings = WorldSettings()
     town: TownSettings = TownSettings()
@@ -213,6 +214,14 @@ class Settings(Strict):
     def is_warm_start(self, iteration: int) -> bool:
         """A warm start is the first iteration. It has demonstrations in place of a rollout."""
         return iteration == 1 and self.warm.source is not None
+
+    def sampler_of(self, iteration: int) -> int:
+        """Returns the checkpoint that lives an iteration's rollout.
+
+        With `overlap`, the one before it is still being trained, unless that is a warm start.
+        """
+        is_behind = self.overlap and iteration > 1 and not self.is_warm_start(iteration - 1)
+        return iteration - 1 - is_behind
 
     def train_in(self, iteration: int) -> TrainSettings:
         """Returns how an iteration trains. A warm start imitates, with the same kind of adapter."""

@@ -7,7 +7,7 @@ machine_rank: 0
 num_processes: 8
 rdzv_backend: static
 same_network: true
-mixed_precision: bf16
+mixed_precision: "no" # policy.dtype decides
 fsdp_config:
   fsdp_version: 2
   fsdp_auto_wrap_policy: TRANSFORMER_BASED_WRAP

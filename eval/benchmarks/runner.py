@@ -13,6 +13,7 @@ from eval.benchmarks.results import BENCHMARK_VERSION, Result, Scored, short_dig
 from eval.benchmarks.suite import Suite
 from eval.benchmarks.table import Seat
 from runtime.distributed import process_group
+from runtime.distributed.process_group import until
 from runtime.engines.admission import Admission
 from runtime.engines.pool import EnginePool
 from runtime.errors import BadInput
@@ -65,6 +66,12 @@ class _Task:
         judged = self.judged(digest)
         fully_judged = visible(judged) and None not in _read(judged)["scores"].values()
         return set() if fully_judged else seats_of(benchmark, judged=True)
+
+    async def arrives(self, digest: str, budget: Budget) -> None:
+        """Waits for a case's files, which on NFS show some time after another node wrote them."""
+        await until(lambda: visible(self.played(digest)) or budget.is_spent())
+        if self.judgements:
+            await until(lambda: budget.is_spent() or visible(self.judged(digest)))
 
     def scored(self, digest: str) -> Scored:
         """Returns the scores of a finished case, with the judge's among them."""
@@ -123,7 +130,8 @@ class EvaluationRun:
     async def run(self, title: str, engines: EnginePool, budget: Budget) -> None:
         """Plays and judges this rank's share of the open cases."""
         group, needed = process_group.current(), self.needs()
-        cases = [case for piece, case in enumerate(self._open()) if group.owns(piece)]
+        all_open = self._open()
+        cases = [case for piece, case in enumerate(all_open) if group.owns(piece)]
         await group.barrier()  # all have seen the same cases open
         for task in self._tasks if group.is_leader else ():
             self._stamp(task)
@@ -135,6 +143,8 @@ class EvaluationRun:
                 for task, digest in cases
             )
         await group.barrier(budget.spend)
+        for task, digest in all_open if group.is_leader else ():
+            await task.arrives(digest, budget)
 
     async def _roles(self, needed: set[Seat], engines: EnginePool) -> dict[Seat, Role]:
         """Serves only the seats that have work, so that judging again needs only the judge."""

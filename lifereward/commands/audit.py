@@ -47,7 +47,7 @@ def _audit(settings: Settings, years: int) -> dict[str, Any]:
     world, referee = settings.world, settings.referee.role(settings.policy)
     pool = casts.whole_world(world)
     if referee:
-        check_roles(settings.policy, referee, None)
+        check_roles([role for role in (settings.policy, referee) if role])
         (pool,) = fit({"train": [pool]}, settings)["train"]
     else:  # no model plays
         settings = settings.model_copy(update={"policy": RoleSettings(engine="random")})

@@ -75,7 +75,8 @@ def print_result(result: Result) -> None:
             print(f"\n{split.capitalize()}: {worlds}, paired with the base")
             _print_rows(rows)
     print_comparison(result.benchmarks, headlines=True)
-    times = ", ".join(f"{stage} {seconds:.0f} s" for stage, seconds in result.seconds.items())
+    whole = sum(result.seconds.values()) or 1
+    times = ", ".join(f"{stage} {s:.0f} s ({s / whole:.0%})" for stage, s in result.seconds.items())
     print(f"\nTime: {times}.")
     print(f"Tokens computed per agent-week: {result.tokens_per_agent_week:.0f}.\n")
     for line in _verdict(result):
@@ -97,6 +98,10 @@ def print_estimate(report: dict[str, Any]) -> None:
         aligned = [figure.rjust(width) for figure, width in zip(figures, widths[1:], strict=True)]
         print("  ".join(["#", name.ljust(widths[0]), *aligned]))
     print("# A mock model replied by chance. The real cost depends on how much the model says.")
+    if gpu := report["gpu"]:
+        memory = ", ".join(f"{gib:g} GiB to {use}" for use, gib in gpu["memory_gib"].items())
+        print(f"# Peak memory on a GPU, at the least: {memory}. More is used if it is free.")
+        print(f"# About {gpu['total_hours']:.3g} GPU-hours on an {gpu['card']}, by arithmetic.")
 
 
 def _cost_cells(stage: str, cost: dict[str, int]) -> list[str]:

@@ -5,6 +5,7 @@ and never through a collective call, so a stage may take any time.
 """
 
 import asyncio
+import copy
 import json
 import time
 from collections import Counter
@@ -31,6 +32,7 @@ class ProcessGroup:
         """With no arguments, a process that works alone."""
         self.rank, self.size, self.local_rank, self.local_size = rank, size, local_rank, local_size
         self._store = store
+        self._prefix = ""
         self._uses: Counter[str] = Counter()
         self._counters: Counter[str] = Counter()
 
@@ -49,6 +51,12 @@ class ProcessGroup:
         """
         machines = self.size // self.local_size
         return piece % self.size == self.local_rank * machines + self.machine
+
+    def beside(self, name: str) -> "ProcessGroup":
+        """Returns the same ranks with barriers of their own, for work in another thread."""
+        group = copy.copy(self)
+        group._prefix = f"{name}/"
+        return group
 
     @contextmanager
     def broadcast(self, *message: object) -> Iterator[None]:
@@ -95,6 +103,7 @@ class ProcessGroup:
         return self._counters[name]
 
     def _next(self, topic: str) -> str:
+        topic = self._prefix + topic
         self._uses[topic] += 1
         return f"{topic}/{self._uses[topic]}"
 

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 class Engine:
     """Serves one base model, to any number of roles. `EnginePool` makes and owns engines."""
 
+    caches = 1.0  # how many times `kv_tokens` this rank may fill
+
     async def client(self, role: RoleSettings) -> ModelClient:
         """Returns a client for the role, and loads the role's adapter if it has one."""
         raise NotImplementedError
@@ -28,6 +30,15 @@ class Engine:
 
     async def clear_cache(self) -> None:
         """Frees the memory of the KV cache, if that is in this process."""
+
+    async def sleep(self) -> None:
+        """Frees the memory of the servers that it has started, which keep running."""
+
+    async def wake(self) -> None:
+        """Undoes `sleep`. It does nothing to an engine that is awake."""
+
+    async def unload_adapters(self) -> None:
+        """Has servers forget their adapters, whose files may then be deleted."""
 
     async def close(self) -> None:
         """Frees all that the engine holds. It is safe after a start that failed."""

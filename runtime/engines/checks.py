@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runtime.config.settings import RoleSettings
 from runtime.engines.openai.engine import check_endpoint, estimated_tokens
-from runtime.engines.vllm.placement import check_places
+from runtime.engines.vllm.placement import check_places, place
 from runtime.errors import BadInput
 from runtime.models.adapters import adapter_rank, start_that_splits_the_base
 
@@ -19,7 +19,7 @@ def engine_kind(role: RoleSettings) -> str:
         return role.engine
     if role.vllm.url or role.vllm.placed:
         return "vllm"
-    from runtime.engines.vllm.server import find_executable
+    from runtime.engines.vllm.command import find_executable
     from runtime.models import hardware
 
     return "vllm" if hardware.device().type == "cuda" and find_executable() else "transformers"
@@ -58,9 +58,11 @@ def describe(role: RoleSettings) -> str:
         return role.engine
     if role.vllm.url:
         return "vllm (by URL)"
+    from runtime.engines.vllm import command
     from runtime.models import hardware
 
-    return f"{engine_kind(role)} ({hardware.device().type}, {hardware.dtype_name(role.dtype)})"
+    dtype = command.dtype_name(role) if is_managed(role) else hardware.dtype_name(role.dtype)
+    return f"{engine_kind(role)} ({hardware.device().type}, {dtype})"
 
 
 def token_counter(role: RoleSettings) -> Callable[[str], int]:
@@ -100,7 +102,7 @@ def check_role(role: RoleSettings, train_rank: int | None) -> int | None:
     if role.engine == "openai":
         asyncio.run(check_endpoint(role))
         return None
-    from runtime.engines.vllm.server import rank_limit, require_executable
+    from runtime.engines.vllm.command import rank_limit, require_executable
     from runtime.llm.chat import ChatFormat
     from runtime.models.loading import load_tokenizer
 
@@ -131,7 +133,7 @@ def _check_tensors(role: RoleSettings, trained: bool) -> None:
         check_weights(role.model, role.section, vllm_only)
     if not role.adapter:
         return
-    check_adapter(role.adapter, role.model, vllm_only)
+    check_adapter(role.adapter, role.model)
     # Only the local engine keeps the whole base beside such an adapter.
     if (trained or vllm_only) and (start := start_that_splits_the_base(role.adapter)):
         raise BadInput(
@@ -142,17 +144,24 @@ def _check_tensors(role: RoleSettings, trained: bool) -> None:
 
 
 def check_roles(
-    policy: RoleSettings, referee: RoleSettings | None, train_rank: int | None
+    roles: Sequence[RoleSettings], train_rank: int | None = None, overlap: bool = False
 ) -> int | None:
-    """Checks both roles. Returns the LoRA rank that the policy's engine has to serve, if any."""
-    rank = check_role(policy, train_rank)
-    if referee:
-        check_role(referee, None)
-    check_gpus([policy, referee] if referee else [policy])
+    """Checks roles that run at the same time, of which the first may be trained.
+
+    Returns the LoRA rank that the first one's engine has to serve, if any.
+    """
+    rank = check_role(roles[0], train_rank)
+    for role in roles[1:]:
+        check_role(role, None)
+    check_gpus(roles, overlap, trains=train_rank is not None)
     return rank
 
 
-def check_gpus(roles: Sequence[RoleSettings]) -> None:
-    """Checks that the servers of roles that run at the same time fit the GPUs."""
-    owners = [group[0] for group in group_by_engine(roles)]
-    check_places([owner for owner in owners if is_managed(owner)])
+def check_gpus(roles: Sequence[RoleSettings], overlap: bool = False, trains: bool = False) -> None:
+    """Checks that the servers of roles that run at the same time can start on these GPUs."""
+    servers = [group[0] for group in group_by_engine(roles) if is_managed(group[0])]
+    for role in servers:
+        from runtime.engines.vllm.machine import check_machine
+
+        check_machine(role, place(role, servers, overlap), trains)
+    check_places(servers, overlap)

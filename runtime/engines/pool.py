@@ -23,7 +23,9 @@ from runtime.engines.checks import (
 )
 from runtime.engines.openai.engine import OpenAIEngine
 from runtime.engines.random_engine import RandomEngine
-from runtime.engines.vllm.placement import Gpus, place
+from runtime.engines.traffic import Traffic
+from runtime.engines.vllm.placement import Gpus, meets_training, place
+from runtime.event_loop import EventLoop
 from runtime.llm.roles import Role
 from runtime.models.adapters import adapter_name, adapter_rank
 from runtime.progress import say
@@ -57,46 +59,68 @@ class _Launch:
         )
 
     @property
-    def caches(self) -> float:
-        """How many of the engine's KV caches fall to each rank that uses it."""
-        group = process_group.current()
-        if self.places:
-            return len(self.places) / group.local_size
-        return 1 / group.size if engine_kind(self.owner) == "vllm" else 1
+    def gpus(self) -> set[int]:
+        return {gpu for replica in self.places for gpu in replica}
+
+    def competes_with(self, other: "_Launch") -> bool:
+        """Whether the two may need the same accelerator."""
+        if self.gpus and other.gpus:
+            return not self.gpus.isdisjoint(other.gpus)
+        return needs_accelerator(self.owner) and needs_accelerator(other.owner)
 
 
 class EnginePool:
     """Owns a job's engines and its event loop. Roles with the same model share an engine.
 
-    An engine starts at its first use, so a resumed run loads nothing for finished work. It is
-    stopped early only when training or another engine needs its accelerator.
+    An engine starts at its first use, so a resumed run loads nothing for finished work. Servers
+    sleep while training needs their GPUs, and are stopped only for another engine that does.
 
     All ranks must make the same calls in the same order, since a machine's ranks share servers.
     """
 
     def __init__(
-        self, log: Path, expected: Sequence[RoleSettings] = (), lora_rank: int | None = None
+        self,
+        log: Path,
+        expected: Sequence[RoleSettings] = (),
+        lora_rank: int | None = None,
+        overlap: bool = False,
     ) -> None:
         """`expected` are the roles that the job will use, and `lora_rank` that of its adapters.
 
-        A vLLM server's limits are set at its start, so knowing them saves a restart.
+        A vLLM server's limits are set at its start, so knowing them saves a restart. With
+        `overlap`, servers keep off the ranks' GPUs, and go on while those train.
         """
         self._log = log
         self._expected = expected
         self._lora_rank = lora_rank or 0
         self._running: dict[Engine, _Launch] = {}
-        self._runner = asyncio.Runner()
+        self._overlap = overlap
+        self._traffic = Traffic()
+        self._loop = EventLoop()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._runner:
+        with self._loop:
+            self._loop.cancel()  # a background task would go on asking the servers
             self.run(self.close())
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         """Runs `work` on the pool's event loop. A caller with its own loop awaits it there."""
-        return self._runner.run(work)
+        return self._loop.run(self._publishing_traffic(work))
+
+    def start_in_background(self, work: Coroutine[Any, Any, None]) -> None:
+        """Has `work` go on while this thread does something else, until `finish_background`."""
+        self._loop.start(self._publishing_traffic(work))
+
+    def finish_background(self) -> None:
+        self._loop.finish()
+
+    async def _publishing_traffic(self, work: Coroutine[Any, Any, T]) -> T:
+        result = await work
+        self._traffic.publish()
+        return result
 
     async def serve(self, roles: Sequence[RoleSettings]) -> list[Role]:
         """Returns these roles, ready to be used at the same time, each with its own adapter.
@@ -109,6 +133,7 @@ class EnginePool:
         served: dict[int, Role] = {}
         for group, launch in zip(groups, launches, strict=True):
             engine = self._engine_for(launch) or await self._start(launch)
+            await engine.wake()
             for role in group:
                 served[id(role)] = await self._role(engine, role, group)
             await engine.serve_only(group)
@@ -130,10 +155,19 @@ class EnginePool:
                 await engine.keep_states(states)
 
     async def make_room_for_training(self) -> None:
-        """Stops the engines that are on an accelerator, and empties the others' caches."""
-        await self._free(self._on_accelerator())
+        """Has servers on the ranks' devices sleep, and stops other engines on an accelerator."""
+        for engine, launch in [*self._running.items()]:
+            if launch.places:
+                if meets_training(launch.places) or not (launch.gpus or self._overlap):
+                    await engine.sleep()
+            elif needs_accelerator(launch.owner):
+                await self._free([engine])
+            else:
+                await engine.clear_cache()
+
+    async def unload_adapters(self) -> None:
         for engine in self._running:
-            await engine.clear_cache()
+            await engine.unload_adapters()
 
     async def close(self) -> None:
         """Stops every engine. It waits for no other rank, so it is safe after a failure."""
@@ -147,13 +181,21 @@ class EnginePool:
         ranks = [_adapter_rank(role) for role in group]
         if owner.section == "policy":
             ranks.append(self._lora_rank)
-        servers = [role for role in beside if is_managed(role)]
         return _Launch(
             owner=owner,
             longest=max(sharing, key=lambda role: role.context),
             lora_rank=max(ranks),
-            places=place(owner, servers) if is_managed(owner) else [],
+            places=self._places(owner, beside) if is_managed(owner) else [],
         )
+
+    def _places(self, owner: RoleSettings, beside: Sequence[RoleSettings]) -> list[Gpus]:
+        """Keeps off the GPUs that later stages will need too, if it can, which saves a restart."""
+        lasting = [role for role in self._expected if role.section != "teacher"]
+        for_good = place(owner, [*filter(is_managed, (*beside, *lasting))], self._overlap)
+        others = [role for role in beside if not role.shares_engine_with(owner)]
+        if any(gpu in role.vllm.gpus for role in others for gpus in for_good for gpu in gpus):
+            return place(owner, [*filter(is_managed, beside)], self._overlap)
+        return for_good
 
     def _engine_for(self, wanted: _Launch) -> Engine | None:
         for engine, launch in self._running.items():
@@ -161,19 +203,17 @@ class EnginePool:
                 return engine
         return None
 
-    def _on_accelerator(self) -> list[Engine]:
-        return [engine for engine, of in self._running.items() if needs_accelerator(of.owner)]
-
     async def _stop_what_is_in_the_way(self, launches: Sequence[_Launch]) -> None:
         for wanted in launches:
             engine = self._engine_for(wanted)
             if engine and not self._running[engine].covers(wanted):
                 await self._free([engine])
         to_start = [wanted for wanted in launches if not self._engine_for(wanted)]
-        if any(needs_accelerator(wanted.owner) for wanted in to_start):
+        in_use = [self._engine_for(wanted) for wanted in launches]
+        for engine, launch in [*self._running.items()]:
             # Only the roles of one stage have been checked to fit the GPUs together.
-            in_use = [self._engine_for(wanted) for wanted in launches]
-            await self._free([engine for engine in self._on_accelerator() if engine not in in_use])
+            if engine not in in_use and any(map(launch.competes_with, to_start)):
+                await self._free([engine])
 
     async def _start(self, launch: _Launch) -> Engine:
         engine = self._create(launch)
@@ -195,7 +235,9 @@ class EnginePool:
             log = self._log
             if role.section != "policy":
                 log = log.with_stem(f"vllm-{role.section}")
-            return VllmEngine(role, launch.longest, launch.lora_rank, log, launch.places)
+            return VllmEngine(
+                role, launch.longest, launch.lora_rank, log, launch.places, self._traffic
+            )
         from runtime.engines.local.engine import TransformersEngine
 
         return TransformersEngine(role)
@@ -208,7 +250,7 @@ class EnginePool:
             await engine.client(role),
             role,
             guest_context=max(guests, default=0),
-            caches=self._running[engine].caches,
+            caches=engine.caches,
             adapter_name=_adapter_name(role),
         )
 
@@ -252,7 +294,7 @@ async def running(
     policy: RoleSettings, referee: RoleSettings | None = None
 ) -> AsyncIterator[tuple[Role, Role | None]]:
     """Checks and serves the roles for a command that has no run folder."""
-    await asyncio.to_thread(check_roles, policy, referee, None)
+    await asyncio.to_thread(check_roles, [role for role in (policy, referee) if role])
     logs = Path(mkdtemp(prefix="lifereward-"))
     pool = EnginePool(logs / "vllm.log")
     try:

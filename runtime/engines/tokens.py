@@ -1,20 +1,20 @@
 """What the engines that take and give token ids share: adapters, thinking, and laying out turns."""
 
 import math
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from runtime.config.settings import RoleSettings, Sampling
 from runtime.engines.base import Engine
 from runtime.errors import BadInput, Stop
+from runtime.frozen import replace
 from runtime.llm import replies
 from runtime.llm.chat import ChatFormat
 from runtime.llm.conversation import Conversation, Span, Turn, Usage
 from runtime.llm.layout import Layout
-from runtime.llm.requests import Request
+from runtime.llm.requests import Request, is_valid
 from runtime.llm.roles import turn_for
 from runtime.llm.weighing import LIKELIEST, weighed
 from runtime.models.adapters import adapter_name
@@ -40,6 +40,7 @@ class CompletionRequest:
     guest: bool = False  # it comes from a role on another role's engine
     conversation: int = 0  # the same throughout a conversation, and in those that begin alike
     first_tokens: int = 0  # how many of the likeliest to report
+    same_as_stop: int | None = None  # a token that is taken for `stop`
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ class Completion:
     surprisal: float
     usage: Usage
     first_tokens: tuple[tuple[str, float], ...] = ()  # texts and log-probabilities, if asked for
+
+
+def probe_ids(chat: ChatFormat) -> list[int]:
+    """Returns a short exchange, by whose log-probabilities a served model is checked."""
+    return chat.start(*_PROBE) + chat.dictated(_PROBE_REPLY)
 
 
 class TokenEngine(Engine, ABC):
@@ -95,7 +101,7 @@ class TokenEngine(Engine, ABC):
         One whose layer names don't match loads without complaint, and does nothing.
         """
         await self.load_adapter(name, folder)
-        ids = chat.start(*_PROBE) + chat.dictated(_PROBE_REPLY)
+        ids = probe_ids(chat)
         base, adapted = await self.logprobs(ids, None), await self.logprobs(ids, name)
         if not all(map(math.isfinite, adapted)):
             raise Stop(f"The adapter {folder} has diverged: its outputs aren't finite.")
@@ -134,8 +140,9 @@ class TokenClient(Layout):
         first_request = conversation.turns[0].asked if conversation.turns else request.text
         sampling = CompletionRequest(
             prompt=context + asked,
-            regex=output_format.regex if request.constrained else None,
+            regex=self.chat.grammar(output_format.regex) if request.constrained else None,
             stop=self.chat.end,
+            same_as_stop=self._other_end,
             max_tokens=output_format.max_tokens + lead_in + 1,
             sampling=self.role.sampling,
             seed=seed,
@@ -153,7 +160,7 @@ class TokenClient(Layout):
         completion = await self.engine.complete(sampling)
         reply, reply_spans = self._read(request, completion)
         # No model can miss its options under a grammar. Somebody else's server may have none.
-        if self.role.vllm.url and request.choice and not re.fullmatch(request.choice, reply):
+        if self.role.vllm.url and request.choice and not is_valid(output_format, reply):
             raise Stop(
                 f"{self.role.vllm.url} didn't hold a reply to its options. It needs a vLLM that "
                 "enforces structured_outputs."
@@ -175,6 +182,7 @@ class TokenClient(Layout):
             prompt=prompt,
             regex=None,
             stop=self.chat.end,
+            same_as_stop=self._other_end,
             max_tokens=tokens,
             sampling=self.role.sampling,
             seed=seed,
@@ -186,7 +194,8 @@ class TokenClient(Layout):
     async def sample(self, asked: tuple[str, str], tokens: int, seed: int) -> tuple[int, ...]:
         prompt = self._before_reply(asked)
         self._check_room(len(prompt) + tokens, asked[1])
-        unshaped = replace(self, role=self.role.model_copy(update={"sampling": _UNSHAPED}))
+        role = self.role.model_copy(update={"sampling": _UNSHAPED})
+        unshaped = TokenClient(self.chat, role, self.engine, self.adapter)
         return (await unshaped.complete_freely(prompt, tokens, seed)).ids
 
     async def logprobs(self, asked: tuple[str, str], reply: Sequence[int]) -> list[float]:
@@ -202,6 +211,10 @@ class TokenClient(Layout):
         self._check_room(len(given) + len(scored), text)
         logprobs = await self.engine.logprobs(given + scored, self.adapter)
         return -sum(logprobs[-len(scored) :])
+
+    @property
+    def _other_end(self) -> int | None:
+        return None if self.chat.last_end == self.chat.end else self.chat.last_end
 
     def _before_reply(self, asked: tuple[str, str]) -> list[int]:
         """Returns the ids of a system prompt and a message, and of no reasoning after them."""
@@ -220,9 +233,10 @@ class TokenClient(Layout):
         """Returns the reply that a completion holds, and its spans."""
         ids = completion.ids
         finished = ids[-1:] == (self.chat.end,)
-        said = self.chat.decode(ids[:-1] if finished else ids)
+        said = self.chat.reply(ids[:-1] if finished else ids)
         words = request.output_format.regex if request.constrained and not request.choice else ""
-        spans = [Span(ids, finished, request.choice, completion.logprobs, words)]
+        grammar = self.chat.grammar
+        spans = [Span(ids, finished, grammar(request.choice), completion.logprobs, grammar(words))]
         if request.constrained:
             return (said if finished else ""), spans
         if not finished:
@@ -233,9 +247,8 @@ class TokenClient(Layout):
         stop = self.chat.end_think
         assert stop is not None, "ChatFormat refuses thinking without the token"
         seed = derive(reply_request.seed, "thought")
-        completion = await self.engine.complete(
-            replace(reply_request, regex=None, stop=stop, max_tokens=self.role.thinking, seed=seed)
-        )
+        request = replace(reply_request, regex=None, stop=stop, same_as_stop=None, seed=seed)
+        completion = await self.engine.complete(replace(request, max_tokens=self.role.thinking))
         ids = completion.ids
         if self.chat.end in ids:  # the model tried to end its turn without an answer
             ids = ids[: ids.index(self.chat.end)]

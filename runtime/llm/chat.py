@@ -7,6 +7,7 @@ markers, keep what stands between them, and from then on only append.
 import itertools
 import re
 from collections.abc import Sequence
+from datetime import date
 from functools import lru_cache
 from typing import Any
 
@@ -21,6 +22,7 @@ THINK, END_THINK = "<think>", "</think>"
 # Markers that stand in for the messages while the template is rendered.
 _SYSTEM, _USER, _REPLY, _NEXT_USER = "@@system@@", "@@ask@@", "@@reply@@", "@@next@@"
 
+_DATE = date(2026, 1, 1)  # for templates that state it; a run may go on the next day
 _CACHED_TEXTS = 2048  # residents and branches are often asked in the same words
 _RENDERING_SECONDS = 20  # a template takes milliseconds
 _TEMPLATE_ERRORS = (
@@ -60,17 +62,20 @@ class ChatFormat:
         except TimeoutError as error:
             raise self._unusable(str(error)) from error
         self.end = controls[self._end_text]
+        # Some models end a conversation's last reply with another token. It counts as `end`.
+        self.last_end = controls[self._last_end_text]
         self.end_think = controls.get(END_THINK)
         self._set_thinking()
 
     def _render(self, *messages: tuple[str, str]) -> str:
+        arguments = {"strftime_now": _DATE.strftime} | self._role.template_args
         text: str = self._tokenizer.apply_chat_template(
             [{"role": role, "content": content} for role, content in messages],
             chat_template=self._template,
             tokenize=False,
-            add_generation_prompt=True,
+            add_generation_prompt=messages[-1][0] == "user",
             enable_thinking=self._role.thinking > 0,
-            **self._role.template_args,
+            **arguments,
         )
         return text
 
@@ -85,19 +90,34 @@ class ChatFormat:
             if not self.has_system_role:  # so the system prompt joins the first user message
                 first = self._render(("user", f"{_SYSTEM}\n\n{_USER}"))
             later = self._render(("user", _USER), ("assistant", _REPLY), ("user", _NEXT_USER))
+            ended = self._render(("user", _USER), ("assistant", _REPLY))
         except _TEMPLATE_ERRORS as error:
             raise self._unusable(first_line(error)) from error
         opening = re.fullmatch(f"(.*){_SYSTEM}(.*){_USER}(.*)", first, re.DOTALL)
-        between = re.search(f"{_REPLY}(.*){_NEXT_USER}(.*)", later, re.DOTALL)
+        between = re.search(f"{_USER}(.*){_REPLY}(.*){_NEXT_USER}(.*)", later, re.DOTALL)
         if not opening or not between:
             raise self._unusable("it leaves out messages")
         self._head, self._after_opening, self._first_generation_prompt = opening.groups()
-        after_reply, self._generation_prompt = between.groups()
+        before_reply, after_reply, self._generation_prompt = between.groups()
         end = self._control.search(after_reply)
         if not end:
             raise self._unusable("no special token ends the assistant's turn")
         self._end_text = end[0]
         self._before_user = after_reply[end.end() :]
+        self._last_end_text = (self._control.search(ended.partition(_REPLY)[2]) or end)[0]
+        self._complete_generation_prompt(before_reply)
+
+    def _complete_generation_prompt(self, before_reply: str) -> None:
+        """Adds what the template leaves to the model before its words, such as gpt-oss's channel.
+
+        A last space stays with the reply, since it is part of the first word's token.
+        """
+        rest = ""
+        if before_reply.startswith(self._generation_prompt) and not self._role.thinking:
+            rest = before_reply.removeprefix(self._generation_prompt)
+        self._space = " " if rest.endswith(" ") else ""
+        self._first_generation_prompt += rest.removesuffix(" ")
+        self._generation_prompt += rest.removesuffix(" ")
 
     def _set_thinking(self) -> None:
         """Makes the generation prompt open a reasoning block if, and only if, thinking is on."""
@@ -135,7 +155,15 @@ class ChatFormat:
 
     def dictated(self, reply: str) -> list[int]:
         """Returns the ids of a reply that is given instead of sampled, with its end token."""
-        return [*self._encode(["", reply]), self.end]
+        return [*self._encode([self._space, reply]), self.end]
+
+    def grammar(self, regex: str) -> str:
+        """Returns the regex of a reply's tokens, given that of its text."""
+        return f"{self._space}({regex})" if self._space and regex else regex
+
+    def reply(self, ids: Sequence[int]) -> str:
+        """Returns the text of a reply's tokens."""
+        return self.decode(ids).removeprefix(self._space)
 
     def plain(self, text: str) -> list[int]:
         """Returns the ids of a text outside any chat, after one token that marks its start."""

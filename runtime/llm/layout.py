@@ -31,7 +31,8 @@ class Layout:
         """Returns the turn for a given reply that is to be imitated."""
         turn = self.dictate(conversation, request, reply)
         ids, reply_ids = turn.spans[0].ids, tuple(self.chat.dictated(reply))
-        spans = (Span(ids[: -len(reply_ids)]), Span(reply_ids, True, request.choice))
+        choice = self.chat.grammar(request.choice)
+        spans = (Span(ids[: -len(reply_ids)]), Span(reply_ids, True, choice))
         return replace(turn, spans=spans)
 
     def _without_thought(self, reply: str) -> list[int]:

@@ -13,14 +13,14 @@ from runtime.models.files import read_header, refuse_pointers
 from runtime.store.files import read_text
 
 ADAPTER_WEIGHTS = "adapter_model.safetensors"
-_CONFIG = "adapter_config.json"
+ADAPTER_CONFIG = "adapter_config.json"
 # The root mean square of LoRA's B, which starts at zero. The quickstart leaves it near 0.003.
 _DIVERGED = 1.0
 
 
 def adapter_rank(adapter: Path) -> int:
     """Returns an adapter's highest rank. Refuses all but a LoRA adapter in safetensors."""
-    config_file = adapter / _CONFIG
+    config_file = adapter / ADAPTER_CONFIG
     if not adapter.exists():
         raise BadInput(
             f"There is no adapter folder {adapter}. Download one from the Hub with "
@@ -37,7 +37,7 @@ def adapter_rank(adapter: Path) -> int:
     refuse_pointers([config_file])
     read_header(adapter / ADAPTER_WEIGHTS)  # refuses a damaged file
     try:
-        config = _config(adapter)
+        config = adapter_config(adapter)
         rank = config["r"]
         by_layer = config.get("rank_pattern") or {}
         return int(max([rank, *by_layer.values()]))
@@ -48,7 +48,7 @@ def adapter_rank(adapter: Path) -> int:
 def adapter_base(adapter: Path) -> str | None:
     """Returns the base model that an adapter's config names, if it names one."""
     adapter_rank(adapter)  # refuses a folder that is no adapter
-    config = _config(adapter)
+    config = adapter_config(adapter)
     base = config.get("base_model_name_or_path")
     return str(base) if base else None
 
@@ -58,7 +58,7 @@ def may_change_base(adapter: Path) -> bool:
 
     It does for saved biases and embeddings, and for a start such as PiSSA's.
     """
-    config = _config(adapter)
+    config = adapter_config(adapter)
     plain_start = config.get("init_lora_weights", True) in (True, False, "gaussian")
     only_lora = all(".lora_" in name for name in read_header(adapter / ADAPTER_WEIGHTS))
     return not (plain_start and only_lora)
@@ -66,26 +66,26 @@ def may_change_base(adapter: Path) -> bool:
 
 def start_that_splits_the_base(adapter: Path) -> str | None:
     """Returns the adapter's start, such as PiSSA, if it takes a part out of the base."""
-    start = str(_config(adapter).get("init_lora_weights")).lower()
+    start = str(adapter_config(adapter).get("init_lora_weights")).lower()
     return start if start.startswith(("pissa", "olora", "corda", "loftq", "lora_ga")) else None
 
 
 def adapter_name(adapter: Path) -> str:
     """Returns a name made from an adapter's content, so that no engine serves it a stale cache."""
     adapter_rank(adapter)  # refuses a folder that is no adapter
-    return f"lifereward-{_with_weights(adapter, (adapter / _CONFIG).read_bytes())}"
+    return f"lifereward-{_with_weights(adapter, (adapter / ADAPTER_CONFIG).read_bytes())}"
 
 
 def adapter_digest(adapter: Path) -> str:
     """Returns a digest of what an adapter computes. Its config may say anew where its base lies."""
     adapter_rank(adapter)
-    config = _config(adapter)
+    config = adapter_config(adapter)
     config.pop("base_model_name_or_path", None)
     return _with_weights(adapter, json.dumps(config, sort_keys=True).encode())
 
 
-def _config(adapter: Path) -> Any:
-    return json.loads(read_text(adapter / _CONFIG))
+def adapter_config(adapter: Path) -> Any:
+    return json.loads(read_text(adapter / ADAPTER_CONFIG))
 
 
 def _with_weights(adapter: Path, config: bytes) -> str:

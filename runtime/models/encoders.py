@@ -111,9 +111,11 @@ def load_encoder(name: str) -> Any:
 
     from runtime.models.fit import check_encoder
     from runtime.models.kernels import prefer_onednn
+    from runtime.models.sources import go_offline_if_unreachable
 
     refuse_pointers(loaded_files(Path(name)))
     try:
+        go_offline_if_unreachable(name)
         safe = {"use_safetensors": True}
         model = SentenceTransformer(name, device="cpu", trust_remote_code=False, model_kwargs=safe)
     except Exception as error:  # a folder can be wrong in any way

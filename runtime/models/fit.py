@@ -16,20 +16,19 @@ import transformers
 
 from runtime.errors import BadInput, first_line, refuse_unfetched
 from runtime.models.adapters import adapter_name
+from runtime.models.architecture import is_known, named_for, skeleton_of
 from runtime.models.files import (
     SHARD_INDEX,
     UNSHARDED,
     refuse_without_vocabulary,
     stored_tensors,
-    weight_files,
 )
 from runtime.models.loading import (
     attach_adapter,
     load_config,
     refuse_unloaded,
-    skeleton_of,
 )
-from runtime.models.sources import Stamp, model_folder, revision, stamp
+from runtime.models.sources import Stamp, folder_with_weights, model_folder, revision, stamp
 
 Shapes = Mapping[str, Sequence[int]]
 
@@ -45,13 +44,18 @@ def check_weights(model: str, section: str, vllm_only: bool = False) -> None:
 @functools.cache
 def _check_weights(model: str, section: str, vllm_only: bool, _stamp: Stamp) -> None:
     config = load_config(model, section)
+    if not (vllm_only or is_known(config)):
+        raise BadInput(
+            f"{section}.model: {model} is of the type '{config.model_type}', with which this "
+            "version of transformers can't generate text. Name a chat model."
+        )
     shapes = _stored_shapes(model, section)
     if Path(model).is_dir() and not any(Path(model, n).is_file() for n in (UNSHARDED, SHARD_INDEX)):
         if vllm_only:
             return
         raise BadInput(f"{section}.model: {model} has neither {UNSHARDED} nor {SHARD_INDEX}.")
     # Each kind of quantisation stores tensors in its own way. Loading checks those.
-    if shapes and _is_causal(config) and not getattr(config, "quantization_config", None):
+    if shapes and is_known(config) and not getattr(config, "quantization_config", None):
         refuse_unloaded(_dry_load(skeleton_of(config), shapes, model), f"{section}.model", model)
 
 
@@ -94,10 +98,8 @@ def _shapes_in(folder: Path) -> Shapes:
 
 def _stored_shapes(model: str, section: str) -> Shapes:
     """Reads the headers. Of weights that are yet to be downloaded, it asks the Hub for them."""
-    folder = model_folder(model)
-    files = weight_files(folder)
-    if Path(model).is_dir() or (files and all(file.is_file() for file in files)):
-        return _shapes_in(folder)
+    if Path(model).is_dir() or folder_with_weights(model):
+        return _shapes_in(model_folder(model))
     try:
         headers = hub.get_safetensors_metadata(model, revision=revision(model)).files_metadata
     except Exception as error:  # a mirror may serve only whole files, and loading checks them too
@@ -106,39 +108,25 @@ def _stored_shapes(model: str, section: str) -> Shapes:
     return {name: info.shape for file in headers.values() for name, info in file.tensors.items()}
 
 
-def check_adapter(adapter: Path, model: str, vllm_only: bool = False) -> None:
+def check_adapter(adapter: Path, model: str) -> None:
     """Refuses an adapter that lacks a tensor, or has one that wouldn't land on the model."""
-    _check_adapter(adapter, model, vllm_only, (adapter_name(adapter), stamp(model)))
+    _check_adapter(adapter, model, (adapter_name(adapter), stamp(model)))
 
 
 @functools.cache
-def _check_adapter(adapter: Path, model: str, vllm_only: bool, _stamps: object) -> None:
-    config = load_config(model)
-    if not _is_causal(config):
-        return
-    try:
-        _dry_attach(skeleton_of(config), adapter, model)
-    except BadInput:
-        # vLLM also takes the names that layers have within a whole multimodal model.
-        if not (vllm_only and type(config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING):
-            raise
-        _dry_attach(skeleton_of(config, transformers.AutoModelForImageTextToText), adapter, model)
-
-
-def _dry_attach(skeleton: Any, adapter: Path, model: str) -> None:
+def _check_adapter(adapter: Path, model: str, _stamps: object) -> None:
     from peft import PeftConfig
 
+    of_the_model = load_config(model)
+    if not is_known(of_the_model):
+        return
     with _quietly():
         try:
-            config = PeftConfig.from_pretrained(str(adapter))
+            config = PeftConfig.from_pretrained(str(named_for(of_the_model, adapter)))
         except (KeyError, TypeError, ValueError) as error:
             raise BadInput(f"{adapter}: peft can't read its config: {first_line(error)}") from error
         config.init_lora_weights = True  # the other ways compute with the base's weights
-        attach_adapter(skeleton, adapter, model, config=config)
-
-
-def _is_causal(config: Any) -> bool:
-    return type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+        attach_adapter(skeleton_of(of_the_model), adapter, model, config=config)
 
 
 @contextmanager

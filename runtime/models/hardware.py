@@ -1,6 +1,7 @@
 """Which device and number format to compute in."""
 
 import ctypes
+import os
 import platform
 
 import torch
@@ -14,6 +15,9 @@ _OMP_PAUSE_SOFT = 1
 def device() -> torch.device:
     """Returns this rank's device. Each rank of a machine has a GPU of its own."""
     found = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    # MPS keeps a graph for each shape, and ours change at each token.
+    if found.type == "mps" and os.environ.get("LIFEREWARD_MPS") != "1":
+        return torch.device("cpu")
     if found.type != "cuda":
         return found
     ranks = process_group.current()
@@ -39,6 +43,23 @@ def dtype_name(setting: str) -> str:
         cpu = torch.cpu.get_capabilities()
         native = device().type == "cpu" and bool(cpu.get("avx512_bf16") or cpu.get("amx_bf16"))
     return "bfloat16" if native else "float32"
+
+
+def free_memory() -> int | None:
+    """Returns the bytes that this rank's tensors can still take on its GPU, if it has one."""
+    if device().type != "cuda":
+        return None
+    torch.cuda.empty_cache()
+    return torch.cuda.mem_get_info(device())[0]
+
+
+def peak_memory() -> int:
+    """Returns the most bytes that this rank's tensors have taken on its GPU since the last call."""
+    if device().type != "cuda":
+        return 0
+    peak = torch.cuda.max_memory_allocated(device())
+    torch.cuda.reset_peak_memory_stats(device())
+    return peak
 
 
 def release() -> None:

@@ -1,11 +1,11 @@
 """Loads a model's parts and its adapters. No load goes on with weights filled in at random."""
 
-import copy
 import functools
 import hashlib
 import json
 import logging
 import re
+import shutil
 import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -20,7 +20,8 @@ from safetensors.torch import save_file
 from runtime.config.settings import RoleSettings
 from runtime.errors import BadInput, first_line
 from runtime.models import hardware
-from runtime.models.adapters import ADAPTER_WEIGHTS
+from runtime.models.adapters import ADAPTER_CONFIG, ADAPTER_WEIGHTS
+from runtime.models.architecture import auto_class, decoder_path, named_for, skeleton_of
 from runtime.models.files import loaded_files, refuse_pointers, refuse_without_vocabulary
 from runtime.models.sources import Stamp, loading, model_folder, revision, stamp
 
@@ -60,11 +61,16 @@ def load_tokenizer(model: str, section: str = "policy") -> Any:
 
 @contextmanager
 def saving(folder: Path) -> Iterator[None]:
-    """Raises OSError for a failed save. safetensors reports a full disk with its own error."""
+    """For saving weights and their config to a folder. Raises OSError if that fails.
+
+    safetensors has its own error for a full disk, and makes files that only their owner can read.
+    """
     try:
         yield
     except SafetensorError as error:
         raise OSError(f"{folder} can't be written: {first_line(error)}") from error
+    for weights in folder.glob("*.safetensors"):
+        shutil.copymode(next(folder.glob("*config.json")), weights)
 
 
 def load_model(role: RoleSettings, four_bit: bool = False, place: bool = True) -> Any:
@@ -85,8 +91,9 @@ def load_model(role: RoleSettings, four_bit: bool = False, place: bool = True) -
             bnb_4bit_use_double_quant=True,
             bnb_4bit_compute_dtype=dtype,
         )
+    architecture = auto_class(load_config(role.model, role.section))
     with loading(role.model, role.section):
-        model, report = transformers.AutoModelForCausalLM.from_pretrained(
+        model, report = architecture.from_pretrained(
             role.model,
             revision=revision(role.model),
             dtype=dtype,
@@ -126,10 +133,11 @@ def attach_adapter(model: Any, adapter: Path, base: str, **options: Any) -> Any:
 
     # By way of the CPU, or every rank would read it onto GPU 0.
     options |= {"torch_device": "cpu", "strict_adapter_check": "error"}
+    folder = str(named_for(model.config, adapter))
     try:
         if not isinstance(model, PeftModel):
-            return PeftModel.from_pretrained(model, str(adapter), **options)
-        model.load_adapter(str(adapter), **options)
+            return PeftModel.from_pretrained(model, folder, **options)
+        model.load_adapter(folder, **options)
         return model
     except torch.OutOfMemoryError:
         raise
@@ -141,12 +149,6 @@ def attach_adapter(model: Any, adapter: Path, base: str, **options: Any) -> Any:
         raise BadInput(
             f"The adapter {adapter} doesn't fit {base}: {textwrap.shorten(cause, 300)}"
         ) from error
-
-
-def skeleton_of(config: Any, kind: Any = transformers.AutoModelForCausalLM) -> Any:
-    """Returns a model's layers without any weights."""
-    with torch.device("meta"):
-        return kind.from_config(copy.deepcopy(config), trust_remote_code=False)
 
 
 def weights_digest(model: str, section: str) -> str:
@@ -172,7 +174,8 @@ def write_idle_adapter(model: str, rank: int, folder: Path) -> bool:
     Returns False, and writes nothing, if the model has no `o_proj` layer.
     """
     skeleton = skeleton_of(load_config(model))
-    found = [(name, layer) for name, layer in skeleton.named_modules() if name.endswith(".o_proj")]
+    layers = skeleton.get_decoder().named_modules(prefix=decoder_path(skeleton))
+    found = [(name, layer) for name, layer in layers if name.endswith(".o_proj")]
     if not found:
         return False
     name, layer = found[-1]
@@ -180,7 +183,8 @@ def write_idle_adapter(model: str, rank: int, folder: Path) -> bool:
         f"base_model.model.{name}.lora_A.weight": torch.zeros(rank, layer.in_features),
         f"base_model.model.{name}.lora_B.weight": torch.zeros(layer.out_features, rank),
     }
-    save_file(weights, folder / ADAPTER_WEIGHTS)
     config = {"peft_type": "LORA", "r": rank, "lora_alpha": rank, "target_modules": ["o_proj"]}
-    (folder / "adapter_config.json").write_text(json.dumps(config))
+    with saving(folder):
+        save_file(weights, folder / ADAPTER_WEIGHTS)
+        (folder / ADAPTER_CONFIG).write_text(json.dumps(config))
     return True

@@ -1,15 +1,21 @@
 """Where a model's files lie. A Hub name stands for one commit throughout a process."""
 
 import functools
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import huggingface_hub as hub
 from safetensors import SafetensorError
 from transformers.utils import cached_file
 
 from runtime.errors import BadInput, first_line, refuse_unfetched
+from runtime.models.files import weight_files
+from runtime.progress import say
+
+_HUB_TIMEOUT = 10  # seconds
 
 Stamp = tuple[tuple[str | int, ...], ...]
 
@@ -34,10 +40,33 @@ def model_folder(model: str) -> Path:
 
 @functools.cache  # `main` may move while a job runs
 def _hub_folder(name: str) -> Path:
-    config = cached_file(name, "config.json")
+    """The cache comes first, so that all ranks and every resumed job get the same commit."""
+    go_offline_if_unreachable(name)
+    cached = hub.try_to_load_from_cache(name, "config.json")
+    config = cached if isinstance(cached, str) else cached_file(name, "config.json")
     if config is None:
         raise OSError("it has no config.json")
     return Path(config).parent
+
+
+def go_offline_if_unreachable(model: str) -> None:
+    """Asks the Hub once. Behind a firewall, the libraries would wait for each file in turn."""
+    if hub.is_offline_mode() or Path(model).is_dir():
+        return
+    url = hub.hf_hub_url(model, "config.json")
+    try:
+        hub.get_session().head(url, timeout=_HUB_TIMEOUT)
+    except Exception as error:  # the Hub's client raises its transport's errors
+        say(f"The Hub can't be reached ({first_line(error)}), so only its cache is used.")
+        hub.constants.HF_HUB_OFFLINE = True
+        os.environ["HF_HUB_OFFLINE"] = "1"  # for vLLM, and for libraries not yet imported
+
+
+def folder_with_weights(model: str) -> Path | None:
+    """Returns a model's folder, unless its weights are still to be downloaded."""
+    folder = model_folder(model)
+    files = weight_files(folder)
+    return folder if files and all(file.is_file() for file in files) else None
 
 
 def revision(model: str) -> str | None:

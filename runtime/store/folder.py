@@ -51,6 +51,11 @@ class RunFolder:
         return self.root / "logs" / "vllm.log"
 
     @property
+    def trial_adapter(self) -> Path:
+        """It exists only during the trial."""
+        return self.root / ".trial"
+
+    @property
     def referee_audit(self) -> Path:
         return self.root / "referee" / "audit.json"
 

@@ -1,15 +1,17 @@
 """A server that answers like vLLM after a log-normal wait, with a random match of the regex."""
 
+import argparse
 import asyncio
 import importlib
 import math
 import random
 import socket
 import string
-import sys
 import time
+from collections import OrderedDict
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import accumulate, takewhile
 from typing import Any
 
 import orjson
@@ -18,6 +20,7 @@ from tokenizers import Tokenizer
 
 SIGMA = 0.5  # of the wait's logarithm
 _WORDS = ["the", "harbour", "was", "quiet", "and", "we", "talked", "about", "work", "today"]
+_BLOCK = 16  # tokens
 _FILLED = 0.5  # of the longest text that a regex allows
 
 _parse = lru_cache(4096)(importlib.import_module("re._parser").parse)
@@ -55,56 +58,122 @@ def _parts(pattern: Any, rng: random.Random) -> Iterable[str]:
                 raise ValueError(f"no match is known for {operator.name}")
 
 
+class _PrefixCache:
+    """A KV cache in name only: it knows which blocks of tokens an LRU cache would still hold."""
+
+    def __init__(self, tokens: int) -> None:
+        self._room = tokens // _BLOCK
+        self._blocks: OrderedDict[int, None] = OrderedDict()
+
+    def use(self, adapter: str, ids: list[int]) -> int:
+        """Returns how many of the tokens it had. Now it has them all."""
+        blocks = [hash(adapter)]
+        for end in range(_BLOCK, len(ids) + 1, _BLOCK):
+            blocks.append(hash((blocks[-1], *ids[end - _BLOCK : end])))
+        found = len(list(takewhile(self._blocks.__contains__, blocks[1:])))
+        for block in reversed(blocks[1:]):  # as in vLLM, a sequence's end is evicted first
+            self._blocks[block] = None
+            self._blocks.move_to_end(block)
+        while len(self._blocks) > self._room:
+            self._blocks.popitem(last=False)
+        return found * _BLOCK
+
+
 class _Server:
-    def __init__(self, model: str, tokenizer: str, latency: float) -> None:
-        self._model, self._tokenizer = model, Tokenizer.from_file(tokenizer)
-        self._mu = math.log(latency) - SIGMA**2 / 2
+    def __init__(self, options: argparse.Namespace) -> None:
+        self._model = options.served_model_name or options.model
+        self._tokenizer = Tokenizer.from_file(options.tokenizer)
+        self._mu = math.log(options.latency) - SIGMA**2 / 2
+        self._kv_tokens = options.kv_tokens
+        self._cache = _PrefixCache(options.kv_tokens) if options.kv_tokens else None
+        self._adapters: set[str] = set()
         self._held: list[tuple[float, float]] = []  # when each request came, and its wait
-        self._prompt_tokens = 0
+        self._prompt_tokens = self._cached_tokens = 0
 
     async def models(self, request: web.Request) -> web.Response:
-        return web.json_response({"data": [{"id": self._model}]})
+        adapters = [{"id": name, "parent": self._model} for name in self._adapters]
+        return web.json_response({"data": [{"id": self._model}, *adapters]})
+
+    async def metrics(self, request: web.Request) -> web.Response:
+        size = f'kv_cache_size_tokens="{self._kv_tokens}"'
+        return web.Response(text=f"vllm:cache_config_info{{{size}}} 1.0")
+
+    async def load_adapter(self, request: web.Request) -> web.Response:
+        self._adapters.add((await request.json())["lora_name"])
+        return web.Response()
+
+    async def agree(self, request: web.Request) -> web.Response:
+        return web.Response()
 
     async def complete(self, request: web.Request) -> web.Response:
         body = orjson.loads(await request.read())
+        if "prompt_logprobs" in body:
+            logprob = {"logprob": -1.0 if body["model"] == self._model else -2.0}
+            rows = [{token: logprob} for token in body["prompt"]]
+            return web.json_response(
+                {"choices": [{"prompt_logprobs": rows, "finish_reason": "length"}]}
+            )
         came = time.monotonic()
         rng = random.Random(body["seed"])
         wait = rng.lognormvariate(self._mu, SIGMA)
-        regex = body["structured_outputs"]["regex"]
-        ids = self._tokenizer.encode(match_of(regex, rng), add_special_tokens=False).ids
-        ids += body["stop_token_ids"]
-        logprobs = {"token_logprobs": [-1.0] * len(ids)}
+        text = match_of(body["structured_outputs"]["regex"], rng)
+        ids = (
+            self._tokenizer.encode(text, add_special_tokens=False).ids + body["stop_token_ids"][:1]
+        )
+        logprobs = {"token_logprobs": [-1.0] * len(ids), "top_logprobs": [{text: 0.0}]}
         choice = {"token_ids": ids, "finish_reason": "stop", "logprobs": logprobs}
+        cached = self._cache.use(body["model"], body["prompt"] + ids) if self._cache else 0
+        cached = min(cached, len(body["prompt"]) - 1)
         await asyncio.sleep(came + wait - time.monotonic())
         self._held.append((came, wait))
         self._prompt_tokens += len(body["prompt"])
-        return web.Response(body=orjson.dumps({"choices": [choice], "usage": {}}))
+        self._cached_tokens += cached
+        usage = {"prompt_tokens_details": {"cached_tokens": cached}}
+        return web.Response(body=orjson.dumps({"choices": [choice], "usage": usage}))
 
     async def counts(self, request: web.Request) -> web.Response:
-        """Reports how many requests came, and how many were in flight on average.
+        """Reports how many requests came, and how many were in flight on average and at most.
 
         A request is in flight only for its drawn wait, however late a busy machine answers.
         """
-        start = min(came for came, _ in self._held)
-        end = max(came + wait for came, wait in self._held)
+        changes = sorted(change for at, wait in self._held for change in ((at, 1), (at + wait, -1)))
+        seconds = changes[-1][0] - changes[0][0]
         counts = {
             "requests": len(self._held),
-            "seconds": end - start,
-            "in_flight": sum(wait for _, wait in self._held) / (end - start),
+            "seconds": seconds,
+            "in_flight": sum(wait for _, wait in self._held) / seconds,
+            "most_in_flight": max(accumulate(change for _, change in changes)),
             "prompt_tokens": self._prompt_tokens / len(self._held),
+            "cache_hit_rate": self._cached_tokens / self._prompt_tokens,
         }
         return web.json_response(counts)
 
 
-def _serve(listening: str, model: str, tokenizer: str, latency: str) -> None:
-    """Serves on the inherited socket whose file descriptor is `listening`."""
-    server = _Server(model, tokenizer, float(latency))
-    app = web.Application()
+def _serve() -> None:
+    """Takes the arguments of `vllm serve` too, so that it can stand in for that."""
+    parser = argparse.ArgumentParser(allow_abbrev=False)
+    parser.add_argument("serve")
+    parser.add_argument("model")
+    parser.add_argument("--served-model-name")
+    parser.add_argument("--port", type=int)
+    parser.add_argument("--socket", type=int, help="an inherited file descriptor, for no --port")
+    parser.add_argument("--tokenizer")
+    parser.add_argument("--latency", type=float)
+    parser.add_argument("--kv-tokens", type=int, help="without it, nothing is cached")
+    options, _ = parser.parse_known_args()
+    server, app = _Server(options), web.Application()
     app.router.add_get("/v1/models", server.models)
-    app.router.add_post("/v1/completions", server.complete)
+    app.router.add_get("/metrics", server.metrics)
     app.router.add_get("/counts", server.counts)
-    web.run_app(app, sock=socket.socket(fileno=int(listening)), backlog=1024, print=None)
+    app.router.add_post("/v1/completions", server.complete)
+    app.router.add_post("/v1/load_lora_adapter", server.load_adapter)
+    app.router.add_route("*", "/{route:health|sleep|wake_up|v1/unload_lora_adapter}", server.agree)
+    if options.port:
+        listening = socket.create_server(("127.0.0.1", options.port))
+    else:
+        listening = socket.socket(fileno=options.socket)
+    web.run_app(app, sock=listening, backlog=1024, print=None)
 
 
 if __name__ == "__main__":
-    _serve(*sys.argv[1:])
+    _serve()

@@ -1,17 +1,12 @@
 """How busy one process keeps a server: 100 residents in 4 branches, against a mock of vLLM."""
 
 import asyncio
-import socket
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from runtime.engines.connections import Connections
 from runtime.engines.pool import EnginePool
-from runtime.models.loading import load_tokenizer
+from scripts.speed.mocking import counts_of, mock_server
 from scripts.speed.rows import Row, Setup, Target
 from sim.environment import Environment
 from sim.record import Week
@@ -37,18 +32,18 @@ def measure(setup: Setup) -> Iterator[Row]:
     counts = _week(setup, agents, fast)
     yield Row(
         f"The same at a mean of {fast} s",
-        "requests/s",
-        Target("at least", 500),
-        counts["requests"] / counts["seconds"],
-        note=f"{counts['requests'] / counts['cpu_seconds']:,.0f} for each second of the client's "
-        f"CPU time, with prompts of {counts['prompt_tokens']:,.0f} tokens",
+        "requests/CPU s",
+        Target("at least", 1000),
+        counts["requests"] / counts["cpu_seconds"],
+        note=f"{counts['requests'] / counts['seconds']:,.0f} a second by the clock, with prompts "
+        f"of {counts['prompt_tokens']:,.0f} tokens",
         counts=counts,
     )
 
 
 def _week(setup: Setup, agents: int, latency: float) -> dict[str, float]:
     """Rolls one forked week out against a mock server, and returns the counts of both sides."""
-    with _mock(setup, latency) as url:
+    with mock_server(setup, latency) as url:
         given = [
             f"policy.model={setup.model}",
             "policy.engine=vllm",
@@ -65,7 +60,6 @@ async def _roll_out(settings: Settings, folder: Path, url: str) -> dict[str, flo
     world, policy = settings.world, settings.policy
     (cast,) = casts.draw([casts.whole_world(world)], 1, world.agents, "train", settings.seed, 1)
     pool = EnginePool(folder / "vllm.log")
-    server = Connections(url, None, timeout=60, direct=True)
     weeks: list[Week] = []
     try:
         roles = await pool.serve_society(policy, settings.referee.role(policy))
@@ -75,10 +69,9 @@ async def _roll_out(settings: Settings, folder: Path, url: str) -> dict[str, flo
             [forked(cast, 1, settings.fork)]
         )
         cpu_seconds = time.process_time() - started
-        counts: dict[str, float] = (await server.send("/counts")).json()
     finally:
         await pool.close()
-        await server.close()
+    counts = counts_of(url)
     agent_weeks = fallbacks = 0
     for week in weeks:
         for trajectory in week.lives.values():
@@ -86,21 +79,3 @@ async def _roll_out(settings: Settings, folder: Path, url: str) -> dict[str, flo
             fallbacks += sum(turn.fallback for turn in trajectory.thread.turns)
     counts.update(cpu_seconds=cpu_seconds, agent_weeks=agent_weeks, fallbacks=fallbacks)
     return counts
-
-
-@contextmanager
-def _mock(setup: Setup, latency: float) -> Iterator[str]:
-    """Runs the mock server in a process of its own, and yields its URL."""
-    tokenizer = str(setup.scratch / "tokenizer.json")
-    load_tokenizer(setup.model).backend_tokenizer.save(tokenizer)
-    with socket.create_server(("127.0.0.1", 0)) as listening:
-        url = f"http://127.0.0.1:{listening.getsockname()[1]}"
-        shared = listening.fileno()
-        arguments = [str(shared), setup.model, tokenizer, str(latency)]
-        command = [sys.executable, "-m", "scripts.speed.mock", *arguments]
-        server = subprocess.Popen(command, cwd=Path(__file__).parents[2], pass_fds=[shared])
-    try:
-        yield url
-    finally:
-        server.kill()
-        server.wait()

@@ -10,8 +10,8 @@ from itertools import islice
 from runtime.config.settings import RoleSettings, VllmSettings
 from runtime.engines.local.engine import TransformersEngine
 from runtime.engines.tokens import CompletionRequest, TokenEngine
+from runtime.engines.vllm.command import find_executable
 from runtime.engines.vllm.engine import VllmEngine
-from runtime.engines.vllm.server import find_executable
 from runtime.llm.conversation import Usage
 from runtime.models import hardware
 from runtime.models.loading import load_tokenizer
@@ -59,7 +59,7 @@ def measure(setup: Setup) -> Iterator[Row]:
         against += f" (1 turn in {every} timed)"
     yield row(against, 5, stock.generate(role, work, every))
     hardware.release()
-    yield row("vLLM", 1, _on_vllm(role, work, setup) if find_executable() else None)
+    yield row("vLLM", 1.2, _on_vllm(role, work, setup) if find_executable() else None)
 
 
 def _on_vllm(role: RoleSettings, work: Workload, setup: Setup) -> tuple[float, Usage]:

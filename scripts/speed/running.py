@@ -12,7 +12,16 @@ from tempfile import TemporaryDirectory
 from runtime.errors import Stop
 from scripts.speed.rows import Row, Setup
 
-LINES = ("tokens", "rollout", "training", "simulator", "requests", "retrieval", "startup")
+LINES = (
+    "tokens",
+    "rollout",
+    "training",
+    "simulator",
+    "requests",
+    "servers",
+    "retrieval",
+    "startup",
+)
 
 
 def run(line: str, model: str, quick: bool) -> Iterator[Row | str]:

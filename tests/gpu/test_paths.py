@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import time
 from contextlib import suppress
 from functools import partial
@@ -12,6 +11,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
+from runtime.engines.vllm.command import find_executable
 from tests import tiny
 from tests.commands import PLAIN, ROOT, SMOL, small_run
 from tests.ranks import launched
@@ -37,12 +37,17 @@ LOOP = [
     *(ROOT / "training/iterate.py", *small_run(MODEL), "policy.dtype=auto", "iterations=1"),
     *("world.sentences=0", "train.trial=true", "--out", "run", "--json"),
 ]
-VLLM = ["policy.engine=vllm", *(["policy.vllm.args=[--enforce-eager]"] if REHEARSAL else [])]
+# Only one test waits for vLLM to compile the model.
+VLLM = ["policy.engine=vllm", "policy.vllm.args=[--enforce-eager]"]
+COMPILED = VLLM if REHEARSAL else VLLM[:1]
+# Enough to keep a GPU at work for some seconds.
+LARGER = (
+    [] if REHEARSAL else ["world.agents=8", "fork.worlds=4", "world.days=5", "train.layers=null"]
+)
 
 pytestmark = pytest.mark.skipif(not CHECK, reason="scripts/check-gpu runs these")
-needs_vllm = pytest.mark.skipif(
-    not (shutil.which("vllm") or "LIFEREWARD_VLLM" in os.environ), reason="needs vLLM"
-)
+whole_gpu = pytest.mark.whole_gpu
+with_vllm = [whole_gpu, pytest.mark.skipif(not find_executable(), reason="needs vLLM")]
 needs_two = pytest.mark.skipif(
     not REHEARSAL and torch.cuda.device_count() < 2, reason="needs two GPUs"
 )
@@ -52,6 +57,12 @@ WORDS += ["iterations=2", "accept.replays=8"]
 
 both_ways = pytest.mark.parametrize("way", [FORK, []], ids=["fork", "counterfactual"])
 no_rehearsal = pytest.mark.skipif(REHEARSAL, reason="can't run on a CPU")
+
+
+def needs_vllm(test):
+    for mark in with_vllm:
+        test = mark(test)
+    return test
 
 
 @pytest.fixture(autouse=True)
@@ -125,14 +136,14 @@ def test_a_warm_start_scenes_and_benchmarks(tmp_path):
     assert "Benchmarks 2" in loop(tmp_path, *WORDS, *benchmarks, *replay)
 
 
-@pytest.mark.parametrize("engine", [[], pytest.param(VLLM, marks=needs_vllm)])
+@pytest.mark.parametrize("engine", [[], pytest.param(VLLM, marks=with_vllm)])
 def test_a_referee_grades_from_probabilities(cli, engine):
     referee = [f"policy.model={MODEL}", "referee.kind=model", *engine]
     found = cli("audit", "--config", "quickstart", "--years", 1, *referee, "--json").json
     assert found["referee"]["from_probabilities"]
 
 
-@pytest.mark.parametrize("objective", ["expected", "grpo", "dpo"])
+@pytest.mark.parametrize("objective", ["expected", "grpo", "dpo"])  # the other two have run above
 def test_objectives(tmp_path, objective):
     loop(tmp_path, f"train.objective={objective}")
     trained = json.loads((tmp_path / "run/iteration-1/train.json").read_text())["metrics"]
@@ -144,9 +155,23 @@ def test_qlora(tmp_path):
 
 
 @needs_vllm
-def test_vllm_makes_way_for_training(tmp_path):
-    starts = loop(tmp_path, *VLLM, *WORDS).count("Engine: vllm")
-    assert starts == (1 if REHEARSAL else 3)  # on a CPU it stays
+def test_vllm_starts_once_and_sleeps_for_training(tmp_path):
+    said = loop(tmp_path, *COMPILED, *WORDS, *LARGER)
+    assert said.count("Engine: vllm") == 1 and "Trial adapter" in said
+    assert (tmp_path / "run/logs/vllm.log").read_text().count("wake up the engine") == 3
+
+
+@whole_gpu
+def test_speed_with_the_gpu_to_itself(tmp_path):
+    assert "Trial adapter" in loop(tmp_path, *LARGER, "iterations=2")
+
+
+@needs_two
+@needs_vllm
+def test_a_rollout_overlaps_training(tmp_path):
+    said = loop(tmp_path, *VLLM, "overlap=true", "iterations=2")
+    assert REHEARSAL or "on GPU 1" in said
+    assert "wake up the engine" not in (tmp_path / "run/logs/vllm.log").read_text()
 
 
 @needs_vllm

@@ -35,8 +35,9 @@ def held_out_inputs(manifest: Manifest, folder: RunFolder, checkpoint: int) -> d
 
 
 def rollout_inputs(manifest: Manifest, folder: RunFolder, iteration: int) -> dict[str, Any]:
-    """Returns what an iteration's rollout rests on. The checkpoint before it lives it."""
-    return manifest.rollout_conditions | model_inputs(manifest, folder, iteration - 1)
+    """Returns what an iteration's rollout rests on."""
+    sampler = manifest.settings.sampler_of(iteration)
+    return manifest.rollout_conditions | model_inputs(manifest, folder, sampler)
 
 
 def adapter_inputs(
@@ -74,7 +75,11 @@ def audit(manifest: Manifest, folder: RunFolder) -> Audit:
         if problem := _problem(manifest, folder, checkpoint):
             return Audit(checkpoint - 1, problem)
     missing = folder.trained + 1
-    if orphans := folder.made_with(missing):
+    orphans = folder.made_with(missing)
+    is_ahead = manifest.settings.sampler_of(missing + 1) < missing
+    if is_ahead and not folder.adapter(missing + 1).exists():  # that rollout didn't wait for it
+        orphans = [path for path in orphans if path != folder.iteration(missing + 1)]
+    if orphans:
         return Audit(
             folder.trained,
             f"{folder.adapter(missing)} is missing. Restore it, or to train it again, delete what "

@@ -67,7 +67,8 @@ class Job:
         self.tracker = Tracker(folder)
         self.budget = Budget() if read_only else Budget(self.settings.budget.tokens, folder.tokens)
         lora_rank = plan.lora_rank if plan else None
-        self.engines = EnginePool(folder.vllm_log, self._roles(plan), lora_rank)
+        overlap = self.settings.overlap and plan is not None and plan.trains
+        self.engines = EnginePool(folder.vllm_log, self._roles(plan), lora_rank, overlap)
         self.trainer: Trainer | None = None  # it holds the latest checkpoint
         self._plan = plan
 

@@ -44,7 +44,7 @@ _CONTEXTS = ("policy.context", "referee.context")
 # What an evaluation's folder is about.
 _MODEL = ("policy.model", "policy.engine", "policy.dtype", "policy.template_args")
 # What the training worlds depend on, and the held-out ones don't.
-_OF_ROLLOUTS = ("seed", "fork", "world.weeks")
+_OF_ROLLOUTS = ("seed", "overlap", "fork", "world.weeks")
 # What only training depends on.
 _OF_TRAINING = (*_OF_ROLLOUTS, "accept", "train", "reward.name", "warm", "teacher", ORIGIN)
 # What a held-out result doesn't depend on, or states in another way.

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from importlib.util import find_spec
@@ -11,7 +12,8 @@ from pathlib import Path
 from eval.benchmarks.suite import Suite
 from eval.rules.version import rules_version
 from eval.yardsticks import Yardstick, load_yardsticks
-from runtime.engines.checks import check_gpus, check_role, check_roles, describe
+from runtime.config.settings import RoleSettings
+from runtime.engines.checks import check_roles, describe, engine_kind, needs_accelerator
 from runtime.errors import BadInput
 from runtime.store.folder import RunFolder
 from sim.environment import Environment
@@ -61,14 +63,7 @@ def make_plan(
     environment = Environment.of(settings.environment)
     worlds = Worlds.load(settings, kind)
     referee = settings.referee.role(settings.policy)
-    lora_rank = check_roles(settings.policy, referee, settings.train.rank if trains else None)
-
-    others = [role for role in (settings.partner_role, settings.teacher_role) if role]
-    for role in others:
-        check_role(role, None)
-    check_gpus([role for role in (settings.policy, referee, settings.partner_role) if role])
-    if settings.teacher_role:
-        check_gpus([settings.teacher_role])
+    lora_rank = _check_models(settings, trains)
 
     digests["the worlds"] = worlds.digest
     digests["the prompts"] = environment.prompts_digest
@@ -76,7 +71,9 @@ def make_plan(
     digests |= encoder_digests(settings)
     if kind == "training":
         digests |= replay_digests(settings.train.replay) | warm_start_digests(settings.warm)
-    for role in filter(None, (settings.policy, referee, *others)):
+    for role in filter(
+        None, (settings.policy, referee, settings.partner_role, settings.teacher_role)
+    ):
         digests |= role_digests(role)
     if origin:
         digests |= origin.digests
@@ -99,6 +96,34 @@ def make_plan(
     if suite:
         suite.check(suite.roles)
     return Plan(manifest, folder, worlds, environment, lora_rank, suite, yardsticks, trains, origin)
+
+
+def _check_models(settings: Settings, trains: bool) -> int | None:
+    """Checks every role, and the machine. Returns the LoRA rank that has to be served, if any."""
+    policy, overlap = settings.policy, settings.overlap and trains
+    seated = [
+        role for role in (policy, settings.referee.role(policy), settings.partner_role) if role
+    ]
+    if overlap:
+        _check_overlap(seated)
+    lora_rank = check_roles(seated, settings.train.rank if trains else None, overlap)
+    if settings.teacher_role:
+        check_roles([settings.teacher_role], overlap=overlap)
+    if trains:
+        from training.run.machine import check_training_machine  # imports torch
+
+        check_training_machine(settings)
+    return lora_rank
+
+
+def _check_overlap(roles: Sequence[RoleSettings]) -> None:
+    for role in roles:
+        is_local = engine_kind(role) == "transformers"
+        if is_local and (role.section == "policy" or needs_accelerator(role)):
+            raise BadInput(
+                f"overlap: the {role.section} has to answer while the ranks train, so it can't "
+                f"run in them. Set {role.section}.engine=vllm."
+            )
 
 
 def _default_folder(manifest: Manifest, config: str) -> RunFolder:

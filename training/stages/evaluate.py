@@ -24,6 +24,7 @@ from runtime.store.tracking import BENCH_STAGE
 from training.run.identity import model_inputs
 from training.run.job import Job, on_every_rank
 from training.run.worlds import HeldOut
+from training.stages.load import logging_load
 from training.stages.rollout import roll_out_held_out
 
 
@@ -123,7 +124,8 @@ def benchmark_stage(job: Job, checkpoint: int) -> list[Result]:
     started, budget = time.monotonic(), job.budget
     evaluation = _evaluation(job, checkpoint)
     if evaluation.needs() and not budget.is_spent():
-        _benchmark_share(job, checkpoint)
+        with logging_load(job, BENCH_STAGE, checkpoint):
+            _benchmark_share(job, checkpoint)
         budget.spend()
     if budget.is_spent() and evaluation.needs():
         raise budget.stop()

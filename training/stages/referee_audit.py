@@ -3,21 +3,29 @@
 from typing import Any
 
 from eval.audit.contrasts import contrasts_digest, failures, rank_contrasts, situations
+from runtime.config.settings import RoleSettings
 from runtime.distributed import process_group
 from runtime.errors import BadInput
 from runtime.progress import progress
 from runtime.store.files import read_json, write_json
 from sim.environment import Environment
+from sim.referees.catalogue import load_referee
 from training.run.job import Job, on_every_rank
+from training.settings import Settings
 
 AUDIT_VERSION = 1
 
 
+def referee_to_audit(settings: Settings) -> RoleSettings | None:
+    """Returns the referee's role, if it is a model that grades words."""
+    referee = settings.referee.role(settings.policy)
+    return referee if referee and load_referee(settings.referee)[0].reads_words else None
+
+
 def require_a_sound_referee(job: Job) -> None:
     """Refuses to go on with a referee that fails the audit. A run audits its referee once."""
-    settings, path = job.settings, job.folder.referee_audit
-    referee = settings.referee.role(settings.policy)
-    if not referee or not Environment.of(settings.environment).society.referee_class.reads_words:
+    referee, path = referee_to_audit(job.settings), job.folder.referee_audit
+    if not referee:
         return
     findings = read_json(path, AUDIT_VERSION) if path.exists() else {}
     if findings.get("digest") != contrasts_digest():

@@ -23,7 +23,8 @@ from sim.worlds.cast_file import write_cast
 from training.run.identity import held_out_inputs, rollout_inputs
 from training.run.job import Job, on_every_rank
 from training.run.worlds import HeldOut
-from training.stages.siblings import sample_siblings
+from training.stages.load import logging_load
+from training.stages.siblings import has_siblings, sample_siblings
 
 _Stage = Literal["rollout"] | HeldOut
 _PARTS = 1000  # of an agent-week, since the ranks' shared counter takes whole numbers
@@ -31,25 +32,31 @@ _PARTS = 1000  # of an agent-week, since the ranks' shared counter takes whole n
 
 def rollout_stage(job: Job, iteration: int) -> Wellbeing:
     """Rolls out the iteration's training worlds, with the checkpoint before it."""
-    started, folder = time.monotonic(), job.folder.rollout(iteration)
-    for tree in job.plan.worlds.for_iteration(iteration):
-        write_cast(folder, tree.cast)
-    weeks = _roll_out(job, "rollout", iteration)
+    started = time.monotonic()
+    open_rollout(job, iteration)
+    with logging_load(job, "rollout", iteration):
+        weeks = _roll_out(job, "rollout", iteration)
     lives = measure(_analysing(job, iteration, weeks), job.settings.reward)
-    is_counterfactual = job.settings.accept.method == "counterfactual"
-    if (
-        job.manifest.kind == "training"
-        and is_counterfactual
-        and job.plan.environment.needs_siblings
-    ):
-        lives = replace(lives, usage=lives.usage + sample_siblings(job, iteration))
+    if has_siblings(job):
+        with logging_load(job, "siblings", iteration):
+            lives = replace(lives, usage=lives.usage + sample_siblings(job, iteration))
     return _logged(job, "rollout", iteration, lives, started)
+
+
+def open_rollout(job: Job, iteration: int) -> None:
+    """Writes what the iteration's rollout rests on into its folder."""
+    work = _Work.of(job, "rollout", iteration)
+    for tree in work.trees:
+        write_cast(work.folder, tree.cast)
+    work.stamp(job)
 
 
 def roll_out_held_out(job: Job, split: HeldOut, checkpoint: int) -> Wellbeing:
     """Has a checkpoint live the validation or the test worlds."""
     started = time.monotonic()
-    return _logged(job, split, checkpoint, _held_out(job, split, checkpoint), started)
+    with logging_load(job, split, checkpoint):
+        lives = _held_out(job, split, checkpoint)
+    return _logged(job, split, checkpoint, lives, started)
 
 
 def roll_out_random_baseline(job: Job, split: HeldOut) -> Wellbeing:
@@ -70,6 +77,7 @@ class _Work:
     trees: list[Tree]
     folder: Path
     checkpoint: int | None  # None for the random baseline
+    inputs: dict[str, Any]  # all that its weeks rest on
 
     @classmethod
     def of(cls, job: Job, stage: _Stage, number: int | None) -> "_Work":
@@ -77,19 +85,20 @@ class _Work:
         worlds, folder, title = job.plan.worlds, job.folder, f"{stage.capitalize()} {number}"
         if stage == "rollout":
             assert number, "iterations count from 1"
-            return cls(title, worlds.for_iteration(number), folder.rollout(number), number - 1)
+            sampler = job.settings.sampler_of(number)
+            inputs = rollout_inputs(job.manifest, folder, number)
+            return cls(title, worlds.for_iteration(number), folder.rollout(number), sampler, inputs)
         trees = worlds.held_out(stage)
         if number is None:
-            return cls("Random baseline", trees, folder.random_baseline(stage), None)
-        return cls(title, trees, folder.held_out(stage, number), number)
+            chance = job.manifest.lives_conditions
+            return cls("Random baseline", trees, folder.random_baseline(stage), None, chance)
+        inputs = held_out_inputs(job.manifest, folder, number)
+        return cls(title, trees, folder.held_out(stage, number), number, inputs)
 
-    def inputs(self, job: Job, stage: _Stage) -> dict[str, Any]:
-        """Returns all that its weeks rest on."""
-        if self.checkpoint is None:
-            return job.manifest.lives_conditions
-        if stage == "rollout":
-            return rollout_inputs(job.manifest, job.folder, self.checkpoint + 1)
-        return held_out_inputs(job.manifest, job.folder, self.checkpoint)
+    def stamp(self, job: Job) -> None:
+        if not read_stamp(self.folder):  # the first release lived what it holds, and didn't check
+            delete_unsound_weeks(self.folder, self.trees, job.settings.environment)
+        write_stamp(self.folder, self.inputs)
 
     def missing_weeks(self) -> int:
         return sum(len(list(tree.missing(self.folder))) for tree in self.trees)
@@ -98,9 +107,7 @@ class _Work:
 def _roll_out(job: Job, stage: _Stage, number: int | None) -> Iterator[Week]:
     """Rolls out what the folder lacks, and returns all of its weeks."""
     work, budget = _Work.of(job, stage, number), job.budget
-    if not read_stamp(work.folder):  # then the first release lived what it holds, and didn't check
-        delete_unsound_weeks(work.folder, work.trees, job.settings.environment)
-    write_stamp(work.folder, work.inputs(job, stage))
+    work.stamp(job)
     missing = work.missing_weeks()
     if not missing:
         mark_complete(work.folder, work.trees)

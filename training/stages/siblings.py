@@ -1,6 +1,5 @@
 """The end of a rollout with scenes or judged words: the models sample each week's siblings."""
 
-import itertools
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -18,7 +17,13 @@ from sim.tree import nodes_of, read_forks, read_rollout
 from sim.worlds.casts import Cast
 from training.run.job import Job, on_every_rank
 
-_AT_ONCE = 8  # weeks, each with all of its siblings
+_AT_ONCE = 16  # weeks that are held in memory; admission decides how many siblings are sampled
+
+
+def has_siblings(job: Job) -> bool:
+    is_counterfactual = job.settings.accept.method == "counterfactual"
+    is_for_training = job.manifest.kind == "training"
+    return is_for_training and is_counterfactual and job.plan.environment.needs_siblings
 
 
 def sample_siblings(job: Job, iteration: int) -> Usage:
@@ -41,11 +46,10 @@ def sample_siblings(job: Job, iteration: int) -> Usage:
 @on_every_rank
 def _sample_share(job: Job, iteration: int) -> None:
     folder, group = job.folder.rollout(iteration), process_group.current()
-    environment = job.engines.run(job.environment(iteration - 1))
+    environment = job.engines.run(job.environment(job.settings.sampler_of(iteration)))
     weeks = sum(group.owns(number) for number, _ in enumerate(nodes_of(read_forks(folder))))
-    own = (week for number, week in enumerate(_weeks(folder)) if group.owns(number))
     with progress(f"Siblings {iteration}", weeks) as advance:
-        job.engines.run(_sample(job, environment, folder, own, advance))
+        job.engines.run(sample_own_siblings(job, environment, folder, advance))
 
 
 def _weeks(folder: Path) -> Iterator[tuple[Cast, WorldState, Week]]:
@@ -54,14 +58,15 @@ def _weeks(folder: Path) -> Iterator[tuple[Cast, WorldState, Week]]:
             yield cast, before, week
 
 
-async def _sample(
+async def sample_own_siblings(
     job: Job,
     environment: Environment,
     folder: Path,
-    weeks: Iterator[tuple[Cast, WorldState, Week]],
-    advance: Callable[[float], None],
+    advance: Callable[[float], None] = lambda weeks: None,
 ) -> None:
-    admission, accept = Admission(), job.settings.accept
+    """Samples the siblings that this rank's weeks of a complete rollout lack."""
+    admission, accept, group = Admission(), job.settings.accept, process_group.current()
+    weeks = (week for number, week in enumerate(_weeks(folder)) if group.owns(number))
     # A sibling has only a scene or so with the models, where a week has every resident.
     share = min(1, 2 / job.settings.world.agents) * environment.engine_share
 
@@ -77,8 +82,11 @@ async def _sample(
             job.budget.spend(_usage(siblings).computed)
         advance(1)
 
-    while not job.budget.is_spent() and (some := list(itertools.islice(weeks, _AT_ONCE))):
-        await together(of_week(*each) for each in some)
+    async def week_after_week() -> None:
+        while not job.budget.is_spent() and (following := next(weeks, None)):
+            await of_week(*following)
+
+    await together(week_after_week() for _ in range(_AT_ONCE))
 
 
 def _usage(siblings: Sequence[Sibling]) -> Usage:

@@ -12,8 +12,8 @@ from runtime.config.plugins import is_plugin
 from runtime.distributed import process_group
 from runtime.errors import BadInput
 from runtime.llm.chat import ChatFormat
-from runtime.llm.conversation import NO_LABEL
 from runtime.models.adapters import adapter_name
+from runtime.models.cards import GIB
 from runtime.progress import progress, say
 from runtime.seeds import derive
 from runtime.store.files import atomic, text_digest
@@ -109,7 +109,8 @@ def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, 
     replayed = read_examples(replay) if replay else []
     examples = list(job.trainer.objective.select([*chain(*samples.values(), replayed)]))
     purpose = _digest_of_training(job, examples, checkpoint, seed)
-    before = job.trainer.distances(samples[iteration]) if checkpoint == iteration - 1 else {}
+    is_the_sampler = checkpoint == job.settings.sampler_of(iteration)
+    before = job.trainer.distances(samples[iteration]) if is_the_sampler else {}
     losses = _take_steps(job, job.trainer, iteration, examples, seed, purpose)
     _save(job, job.trainer, iteration, out, losses)
     distances = job.trainer.distances(samples[iteration])
@@ -118,6 +119,7 @@ def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, 
         distances["sampler_gap"] = before["sampler_gap"]
     _store_options(job, job.trainer, iteration, samples)
     drift = job.trainer.kl_to_base()
+    peak = hardware.peak_memory()
 
     if _can_keep_trainer(job, iteration):
         hardware.release()
@@ -133,6 +135,7 @@ def _fit(job: Job, iteration: int, replay: Path | None, out: Path) -> dict[str, 
         "drift": drift,
         "tokens_replayed": count_labels(replayed) * settings.epochs,
         **distances,
+        **({"peak_memory_gib": peak / GIB} if peak else {}),
     }
 
 
@@ -225,33 +228,6 @@ def _drift(job: Job, iteration: int) -> float:
     drift = trainer.kl_to_base()
     trainer.close()
     return drift
-
-
-def trial_step(job: Job) -> None:
-    """Takes the largest step that training can, so that a lack of memory shows before rollouts."""
-    samples = _trial_step(job)
-    say(f"Trial step: {samples} x {job.settings.policy.context} tokens fit in one micro-batch.")
-
-
-@on_every_rank
-def _trial_step(job: Job) -> int:
-    """Returns how many samples of full length its micro-batch had."""
-    settings, length = job.settings.train, job.settings.policy.context
-    count = min(math.ceil((settings.batch_tokens or length) / length), settings.batch_size)
-    batch_size = count * process_group.current().size
-    ids = [32 + place % 64 for place in range(length)]
-    unlabelled = 1 if job.settings.policy.thinking else length // 2  # far more labels than usual
-    example = Example(input_ids=ids, labels=[NO_LABEL] * unlabelled + ids[unlabelled:])
-    changes = {
-        "batch_size": batch_size,
-        "batch_tokens": count * length,
-        "epochs": 1,
-        "objective": "sft",  # a user's may need credit that these made-up samples lack
-    }
-    trainer = _load_trainer(job, settings.model_copy(update=changes), checkpoint=0, seed=0)
-    trainer.fit([example] * batch_size, seed=0)
-    trainer.close()
-    return count
 
 
 def _nothing_accepted(job: Job, iteration: int) -> NothingAccepted:

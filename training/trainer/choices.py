@@ -77,7 +77,8 @@ class Grammars:
             return b"\0" if token == end else vocabulary.decode_bytes([token])
 
         whole = b"".join(map(spelling, ids))
-        texts = [reply.encode() + spelling(end) for reply in replies]
+        space = b" " if regex.startswith(" ") else b""  # see `ChatFormat.grammar`
+        texts = [space + reply.encode() + spelling(end) for reply in replies]
         if whole not in texts:  # a user's rule may leave the reply that was given without a value
             return []
         given, said, decisions = texts.index(whole), b"", []

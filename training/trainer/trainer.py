@@ -13,6 +13,7 @@ from accelerate.utils import GradientAccumulationPlugin, set_seed
 from torch.distributed.tensor import DTensor
 
 from runtime.config.settings import RoleSettings
+from runtime.distributed import process_group
 from runtime.errors import BadInput, Stop
 from runtime.llm.conversation import NO_LABEL
 from runtime.models import hardware
@@ -25,7 +26,8 @@ from training.trainer import diagnostics, drift, state
 from training.trainer.adapters import with_adapter
 from training.trainer.batches import Step, plan_steps
 from training.trainer.choices import Grammars
-from training.trainer.forward import Forward, vocabulary_size
+from training.trainer.forward import Forward, vocabulary_size, without_adapter
+from training.trainer.memory import most_labels
 from training.trainer.objectives import load_objective
 from training.trainer.samples import Example
 from training.trainer.shortcuts import Shortcuts
@@ -35,6 +37,7 @@ from training.trainer.whitening import whitening
 _MAX_GRAD_NORM = 1.0
 _WHITEN_BY = 32  # examples, or as many as the rank
 _MEASURE_ON = 16  # samples
+_USABLE = 0.8  # of the free memory, since the allocator leaves gaps
 _PLACEHOLDER = Example(input_ids=[0, 0], labels=[NO_LABEL, 0])
 _DIVERGED = (
     "Training diverged, so no adapter is saved. Lower train.learning_rate. If this is the first "
@@ -87,6 +90,7 @@ class Trainer:
             # FSDP notes at its first pass what is trained, so the adapter has to be on for it.
             with torch.no_grad():
                 self._forward([_PLACEHOLDER])
+            self.batch_tokens = settings.batch_tokens or self._samples_that_fit() * policy.context
         say(f"Training on {self._describe()}")
 
     def fit(
@@ -102,8 +106,7 @@ class Trainer:
         earlier steps too.
         """
         settings = self._settings
-        tokens = settings.batch_tokens or self._policy.context
-        steps = plan_steps(examples, settings, tokens, seed % 2**32)
+        steps = plan_steps(examples, settings, self.batch_tokens, seed % 2**32)
         with _explaining_lack_of_memory():
             losses = self._resume(progress) if progress else []
             for loss in losses:
@@ -138,6 +141,22 @@ class Trainer:
         return drift.kl_to_base(self._model, drift.probes(self._policy), self._accelerator.device)
 
     @torch.no_grad()
+    def logprobs(self, ids: Sequence[int], adapted: bool) -> list[float]:
+        """Returns the log-probability of each token after the first."""
+        self._measuring()
+        given = torch.tensor([ids], device=self._accelerator.device)
+        with nullcontext() if adapted else without_adapter(self._model):
+            logits = self._model(given, use_cache=False).logits[0, :-1]
+        found = logits.float().log_softmax(-1).gather(1, given[0, 1:, None])[:, 0]
+        return list(self._accelerator.reduce(found, "mean").tolist())  # the same on all ranks
+
+    @torch.no_grad()
+    def scale_adapter(self, factor: float) -> None:
+        for name, weight in state.adapter_weights(self._model).items():
+            if "lora_B" in name:
+                weight.mul_(factor)
+
+    @torch.no_grad()
     def distances(self, samples: Sequence[Example]) -> dict[str, float]:
         """Returns the policy's entropy on some samples, and how far it is from sampler and base."""
         self._measuring()
@@ -157,6 +176,23 @@ class Trainer:
         self._accelerator.free_memory()
         del self._model, self._wrapped, self._optimizer, self._forward
         hardware.release()
+
+    def _samples_that_fit(self) -> int:
+        """Returns how many of the largest samples a micro-batch can hold, by trying one."""
+        free = hardware.free_memory()
+        if free is None:  # a CPU gains nothing from more
+            return 1
+        hardware.peak_memory()
+        before = hardware.peak_memory()
+        self._wrapped.train()
+        scores = self._forward([largest_example(self._policy)]).scores
+        self._accelerator.backward(scores.log_softmax(-1).mean())
+        del scores
+        self._optimizer.zero_grad()
+        one = hardware.peak_memory() - before
+        moments = 2 * sum(w.nbytes for w in self._model.parameters() if w.requires_grad)
+        own = torch.tensor([(_USABLE * free - moments) // one], device=self._accelerator.device)
+        return max(1, int(self._accelerator.gather(own).min()))  # all ranks plan alike
 
     def _measuring(self) -> None:
         # In eval mode, bitsandbytes repacks a 4-bit base on a CPU, which spoils its gradients.
@@ -228,9 +264,16 @@ class Trainer:
         return f"{self._accelerator.num_processes} x {weights[0].device.type} ({', '.join(how)})"
 
 
+def largest_example(policy: RoleSettings) -> Example:
+    """Returns a made-up example that takes as much memory as any real one."""
+    ids = [32 + place % 64 for place in range(policy.context)]
+    unlabelled = policy.context - most_labels(policy)
+    return Example(input_ids=ids, labels=[NO_LABEL] * unlabelled + ids[unlabelled:])
+
+
 def _accelerator(policy: RoleSettings) -> Any:
     AcceleratorState._reset_state()  # it is a singleton, and a study's arms may differ in dtype
-    return Accelerator(
+    accelerator = Accelerator(
         cpu=hardware.device().type == "cpu",
         mixed_precision="bf16" if hardware.dtype_name(policy.dtype) == "bfloat16" else "no",
         # Whatever isn't given here is taken from an accelerate config, which may be another job's.
@@ -238,6 +281,13 @@ def _accelerator(policy: RoleSettings) -> Any:
         dynamo_backend="no",
         kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=False)],
     )
+    ranks = process_group.current().size
+    if accelerator.num_processes != ranks:  # each would train alone, on its share of the samples
+        raise BadInput(
+            f"--num_processes: accelerate can't join {ranks} ranks on {accelerator.device.type} "
+            "for training. Launch one."
+        )
+    return accelerator
 
 
 def _adamw(model: Any, settings: TrainSettings) -> torch.optim.Optimizer:
@@ -258,6 +308,6 @@ def _explaining_lack_of_memory() -> Iterator[None]:
     except torch.OutOfMemoryError as error:
         raise BadInput(
             "Training ran out of GPU memory. Lower train.batch_tokens, or set "
-            "train.gradient_checkpointing=true; if that isn't enough, set train.qlora=true, or "
-            "launch with configs/accelerate/fsdp.yaml on several GPUs."
+            "train.gradient_checkpointing=true; if that isn't enough, set train.qlora=true, launch "
+            "with configs/accelerate/fsdp.yaml on several GPUs, or name a smaller policy.model."
         ) from error

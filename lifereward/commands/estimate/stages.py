@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from eval.audit.contrasts import rank_contrasts
 from eval.benchmarks import playing
 from eval.benchmarks.catalogue import Entry
 from eval.benchmarks.suite import Suite
@@ -14,16 +15,16 @@ from lifereward.commands.estimate.mock_models import Cost, MockModels
 from lifereward.commands.estimate.warm_start import warm_start_cost
 from lifereward.commands.process import command
 from lifereward.terminal.tables import print_estimate, show
-from runtime.models.adapters import ADAPTER_WEIGHTS, adapter_rank
+from sim.environment import Environment
 from sim.tree import Tree
 from training.run.first_defaults import settings_for_run
 from training.run.manifest import Kind
 from training.run.plan import check_trainable
 from training.run.worlds import Worlds
 from training.settings import Settings
+from training.stages.referee_audit import referee_to_audit
 
 _ENOUGH_CALLS = 500  # no further case of a benchmark is played once this many calls have been made
-_FLOAT32 = 4  # bytes
 
 
 def print_dry_run(
@@ -49,7 +50,19 @@ def estimate(settings: Settings, kind: Kind, trains: bool) -> dict[str, Any]:
         "settings": settings.model_dump(mode="json"),
         "stages": {stage: _rounded(cost) for stage, cost in stages.items()},
         "total": _rounded(sum(stages.values(), Cost())),
+        "gpu": _gpu(settings, stages, trains),
     }
+
+
+def _gpu(settings: Settings, stages: dict[str, Cost], trains: bool) -> dict[str, Any] | None:
+    if not settings.policy.has_tokenizer:
+        return None
+    from lifereward.commands.estimate.gpu import gpu_estimate  # these import torch
+    from runtime.models.architecture import is_known
+    from runtime.models.loading import load_config
+
+    is_sized = is_known(load_config(settings.policy.model))
+    return gpu_estimate(settings, stages, trains) if is_sized else None
 
 
 def _rounded(cost: Cost) -> dict[str, int]:
@@ -92,6 +105,13 @@ async def _stages(worlds: Worlds, trains: bool) -> dict[str, Cost]:
     if test:
         stages["floor"] += await held_out_cost(test, random_baseline=True)
         stages["test"] = await held_out_cost(test) * 2  # the base and the best
+    if referee := referee_to_audit(settings):
+        mocks = MockModels(texts)
+        seated = mocks.role(settings.policy), mocks.role(referee)
+        await rank_contrasts(
+            Environment.of(settings.environment).with_models(*seated), lambda _: None
+        )
+        stages["audit"] = mocks.spent()
     if settings.bench.names:
         suite = settings.suite()
         for entry in suite.entries:
@@ -121,22 +141,8 @@ async def _benchmark(suite: Suite, entry: Entry, texts: Sequence[str]) -> Cost:
 
 def _checkpoint_bytes(settings: Settings) -> tuple[int, int]:
     """Returns the size of an adapter, and of the optimiser's state. Both are in float32."""
-    import torch
+    from training.trainer.memory import adapter_bytes, trained_bytes  # imports torch
 
-    from runtime.models.loading import load_config, skeleton_of
-    from training.trainer.adapters import with_adapter
-
-    train = settings.train
-    start = settings.policy.adapter
-    if start:
-        adapter_rank(start)  # refuses a folder that is no adapter
-        adapter = (start / ADAPTER_WEIGHTS).stat().st_size
-    else:
-        model = skeleton_of(load_config(settings.policy.model))
-        unfrozen = train.model_copy(update={"whiten": False})
-        with torch.device("meta"):
-            parameters, _ = with_adapter(model, None, unfrozen).get_nb_trainable_parameters()
-        adapter = _FLOAT32 * int(parameters)
-    trained = adapter // 2 if train.whiten else adapter  # whitening freezes each A
-    optimizer = 2 * trained if train.init == "continue" else 0  # Adam keeps two moments
-    return adapter, optimizer
+    adapter = adapter_bytes(settings.policy, settings.train)
+    moments = 2 * trained_bytes(adapter, settings.train)  # Adam keeps two
+    return adapter, moments if settings.train.init == "continue" else 0

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from llguidance import LLTokenizer
@@ -10,14 +11,16 @@ from llguidance import LLTokenizer
 from runtime.config.settings import RoleSettings
 from runtime.engines.local.adapters import Adapters
 from runtime.engines.local.kv import KVCache, KVSlot
-from runtime.engines.local.packed import Chunk, PackedModel
+from runtime.engines.local.packed import CantBePacked, Chunk, PackedModel
 from runtime.engines.local.sampler import Sampler
+from runtime.engines.local.stock import StockCache, StockModel
 from runtime.engines.tokens import Completion, CompletionRequest
 from runtime.errors import BadInput
 from runtime.llm.conversation import Usage
 from runtime.llm.grammar import vocabulary_of
 from runtime.models.frozen_states import FrozenStates
 from runtime.models.loading import load_model, load_tokenizer
+from runtime.progress import say
 
 _STEP_TOKENS = 1024  # bounds the activations of one forward pass
 _WORTH_WAITING = 16  # prompt tokens that a neighbour is about to compute anyway
@@ -62,14 +65,27 @@ class _Running:
         return Completion(ids, logprobs, -sum(logprobs), usage, self.sampler.first_tokens)
 
 
+def _runner_and_cache(
+    model: Any, settings: RoleSettings
+) -> tuple[PackedModel, KVCache] | tuple[StockModel, StockCache]:
+    try:
+        packed = PackedModel(model)
+    except CantBePacked:
+        say(f"A '{model.config.model_type}' model runs unbatched here. vLLM would batch it.")
+        return StockModel(model), StockCache(settings.kv_tokens)
+    return packed, KVCache(packed.empty, settings.kv_tokens)
+
+
 class Batcher:
     """Holds the model and the KV cache, and advances all running jobs in one forward pass."""
 
     def __init__(self, settings: RoleSettings) -> None:
         self._settings = settings
-        self._model = PackedModel(load_model(settings), settings.section)
-        self.adapters = Adapters(self._model.model, settings.model)
-        self.cache = KVCache(self._model.empty, settings.kv_tokens)
+        model = load_model(settings)
+        self._model: PackedModel | StockModel
+        self.cache: KVCache | StockCache
+        self._model, self.cache = _runner_and_cache(model, settings)
+        self.adapters = Adapters(model, settings.model)
         self.waiting: list[QueuedRequest] = []
         self._running: list[_Running] = []
         self._vocabularies: dict[int, LLTokenizer] = {}
@@ -83,9 +99,11 @@ class Batcher:
         # Merged, an adapter costs nothing. But in bfloat16 a small update would round away, and
         # merging is too slow to switch between two roles' weights at every step.
         one_set_of_weights = len({role.adapter for role in roles}) == 1
-        self.adapters.set_merging(one_set_of_weights and self._model.empty.dtype == torch.float32)
+        self.adapters.set_merging(one_set_of_weights and self._model.model.dtype == torch.float32)
 
     def keep_states(self, states: FrozenStates | None) -> None:
+        if isinstance(self._model, StockModel):
+            return
         self._model.states = states
         if states:
             self.cache.clear()  # a prefix that came from there would have no states

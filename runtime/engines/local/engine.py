@@ -45,7 +45,7 @@ class TransformersEngine(TokenEngine):
             await asyncio.wait([self._serving])
         self._worker.shutdown()
         if self._batcher:
-            self._batcher.cache.spill.close()
+            self._batcher.cache.close()
         self._batcher = self._serving = None
         hardware.release()
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from typing import Any
 
 import torch
 
@@ -20,6 +21,7 @@ class KVSlot:
     ids: list[int] = field(default_factory=list)  # the tokens computed so far
     busy: bool = True
     guest: bool = False
+    past: Any = None  # under the stock forward pass, the model's own cache in place of `kv`
 
     @property
     def capacity(self) -> int:
@@ -49,6 +51,9 @@ class KVCache:
         self._slots = []
         self.spill.close()
         self.spill = Spill(self._empty)
+
+    def close(self) -> None:
+        self.spill.close()
 
     def best(self, prompt: list[int], adapter: str | None) -> tuple[KVSlot | None, int]:
         """Returns the slot that has most of `prompt`, and how much of it needn't be computed."""

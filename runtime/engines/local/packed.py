@@ -5,7 +5,7 @@ and attends to that alone. So prompts and single decoding steps share one matrix
 """
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 import torch
@@ -13,11 +13,16 @@ from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
 from runtime.engines.local.kv import KVSlot
-from runtime.errors import BadInput
 from runtime.models import kernels
 from runtime.models.frozen_states import FrozenStates
 
 Chunk = tuple[KVSlot, list[int]]  # a sequence's KV slot, and its new tokens
+
+PROBE = list(range(20, 36))  # the tokens on which a way to run a model is checked
+
+
+class CantBePacked(Exception):
+    """The model has more than plain or sliding-window attention between its tokens."""
 
 
 def _attend(
@@ -30,9 +35,12 @@ def _attend(
     chunks: Sequence[Chunk],
     scaling: float | None = None,
     sliding_window: int | None = None,
+    s_aux: torch.Tensor | None = None,
     **_: object,
 ) -> tuple[torch.Tensor, None]:
     """Stores each chunk's new keys and values in its KV slot, and attends within that slot."""
+    if s_aux is not None:  # leaving them out may change too little to show on a short probe
+        raise TypeError("attention sinks")
     sizes = [len(ids) for _, ids in chunks]
     queries_by_chunk = torch.split(query, sizes, dim=2)
     kv_by_chunk = torch.split(torch.cat([key, value]), sizes, dim=2)
@@ -86,10 +94,10 @@ def _empty_kv(layers: Sequence[Any]) -> torch.Tensor:
 class PackedModel:
     """A transformers model that runs many sequences in one pass, each in its own KV slot."""
 
-    def __init__(self, model: Any, section: str) -> None:
+    def __init__(self, model: Any) -> None:
         self.model = model.eval()
         self.states: FrozenStates | None = None  # where the trainer wants the frozen layers' output
-        self._install(section)
+        self._install()
 
     @torch.inference_mode()
     def forward(self, chunks: Sequence[Chunk], keep: list[int]) -> torch.Tensor:
@@ -137,28 +145,27 @@ class PackedModel:
         return KVSlot(None, self.empty.new_empty(layers, pair, heads, size, head_dim))
 
     @torch.inference_mode()
-    def _install(self, section: str) -> None:
-        """Swaps in our kernels, and refuses the model if they change its logits."""
-        ids = list(range(20, 36))
-        stock = self.model(torch.tensor([ids], device=self.model.device), use_cache=True)
+    def _install(self) -> None:
+        """Swaps in our kernels. If they change the logits, it puts the model's own back."""
+        stock = self.model(torch.tensor([PROBE], device=self.model.device), use_cache=True)
         expected = stock.logits[0, -1].float().cpu()
         self.vocabulary = len(expected)
-        refusal = BadInput(
-            f"{section}.engine: the transformers engine can't run a "
-            f"'{self.model.config.model_type}' model, which has more than plain or sliding-window "
-            f"attention between its tokens. Use {section}.engine=vllm."
-        )
-        try:
+        own_attention = self.model.config.get_text_config()._attn_implementation
+        with suppress(AttributeError, IndexError, RuntimeError, TypeError, ValueError):
             self.empty = _empty_kv(stock.past_key_values.layers)
             self.model.set_attn_implementation("lifereward")
             kernels.prefer_onednn(self.model)
             # A prefill and then a decoding step, each packed behind another sequence.
-            slot, neighbour = self._scratch_slot(len(ids)), self._scratch_slot(8)
-            self.forward([(neighbour, ids[:4]), (slot, ids[:-1])], [0])
-            (found,) = self.forward([(neighbour, ids[:4]), (slot, ids[-1:])], [4])
-        except (AttributeError, IndexError, TypeError, ValueError) as error:
-            raise refusal from error
-        tolerance = 1e-3 if self.empty.dtype == torch.float32 else 0.15
-        agrees = (found - expected).std() <= tolerance * expected.std()  # false for NaN too
-        if not agrees:
-            raise refusal
+            slot, neighbour = self._scratch_slot(len(PROBE)), self._scratch_slot(8)
+            self.forward([(neighbour, PROBE[:4]), (slot, PROBE[:-1])], [0])
+            (found,) = self.forward([(neighbour, PROBE[:4]), (slot, PROBE[-1:])], [4])
+            if agree(found, expected, self.empty.dtype):
+                return
+        self.model.set_attn_implementation(own_attention)
+        raise CantBePacked
+
+
+def agree(found: torch.Tensor, expected: torch.Tensor, dtype: torch.dtype) -> bool:
+    """Whether two rows of logits differ only by rounding. With a NaN, they don't."""
+    tolerance = 1e-3 if dtype == torch.float32 else 0.15
+    return bool((found - expected).std() <= tolerance * expected.std())

@@ -28,6 +28,10 @@ class Sampler:
 
     def step(self, logits: NDArray[np.float32]) -> None:
         """Samples the next token, and takes those that the grammar then forces."""
+        stop, alias = self._request.stop, self._request.same_as_stop
+        if alias is not None:
+            logits = logits.copy()
+            logits[stop], logits[alias] = np.logaddexp(logits[stop], logits[alias]), -np.inf
         self._allowed = self._allowed[self._allowed < len(logits)]
         scores = logits[self._allowed].astype(np.float64)
         scores -= scores.max()

@@ -11,23 +11,29 @@ import time
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from runtime.config.settings import RoleSettings
 from runtime.distributed import process_group
+from runtime.engines.admission import report_use
 from runtime.engines.connections import Connections, NoAnswer
-from runtime.engines.tokens import Completion, CompletionRequest, TokenEngine
+from runtime.engines.tokens import Completion, CompletionRequest, TokenEngine, probe_ids
+from runtime.engines.traffic import Traffic
+from runtime.engines.vllm.command import rank_limit
 from runtime.engines.vllm.placement import Gpus
 from runtime.engines.vllm.replicas import Replica, StickyRouter
-from runtime.engines.vllm.server import VllmServer, log_files, rank_limit
+from runtime.engines.vllm.server import VllmServer, log_files
 from runtime.errors import BadInput, Stop, first_line
 from runtime.llm.chat import ChatFormat
 from runtime.llm.conversation import Usage
-from runtime.models.loading import write_idle_adapter
+from runtime.models.architecture import named_for
+from runtime.models.loading import load_config, load_tokenizer, write_idle_adapter
 from runtime.tasks import together
 
 _MODELS_OWN_END = ("stop", "length", "repetition")  # vLLM's others are "abort" and "error"
+_CHANGED_BY_SLEEP = 0.1  # nats a token; rounding gives less, and lost weights far more
 
 
 class VllmEngine(TokenEngine):
@@ -40,6 +46,7 @@ class VllmEngine(TokenEngine):
         lora_rank: int,
         log: Path,
         places: Sequence[Gpus],
+        traffic: Traffic | None = None,
     ) -> None:
         """It will start a replica on each of `places`. With none, the settings have a URL.
 
@@ -50,6 +57,9 @@ class VllmEngine(TokenEngine):
         self._lora_rank = lora_rank
         self._log = log
         self._places = places
+        self._traffic = traffic or Traffic()
+        self._is_asleep = False
+        self._before_sleep: list[list[float]] = []  # the probe's log-probabilities
         self._servers: list[VllmServer] = []
         self._replicas: list[Replica] = []
         self._router = StickyRouter(len(places) or 1, process_group.current().local_rank)
@@ -70,8 +80,50 @@ class VllmEngine(TokenEngine):
                 watch = self._servers[number].check_alive if self._servers else None
                 self._replicas.append(Replica(connections, log, watch))
         await self._check_server()
+        await self._measure_caches()
         if self._lora_rank and vllm.url:
             await ranks.from_machine("vllm trial", partial(self._try_an_adapter, self._lora_rank))
+
+    async def sleep(self) -> None:
+        """The weights go to main memory, and the KV cache is dropped."""
+
+        async def fall_asleep() -> None:
+            self._before_sleep = await self._probe_every_replica()
+            await together(replica.call("/sleep?level=1", {}) for replica in self._replicas)
+
+        if self._places and not self._is_asleep:
+            await process_group.current().from_machine("vllm sleep", fall_asleep)
+            self._is_asleep = True
+
+    async def wake(self) -> None:
+        async def wake_and_probe() -> None:
+            await together(replica.call("/wake_up", {}) for replica in self._replicas)
+            for was, now in zip(self._before_sleep, await self._probe_every_replica(), strict=True):
+                change = fmean(abs(a - b) for a, b in zip(was, now, strict=True))
+                if not change <= _CHANGED_BY_SLEEP:  # so NaN counts
+                    raise Stop(
+                        f"After its sleep, vLLM answers otherwise, by {change:.2f} nats a token. "
+                        "The same command resumes with a new server. If it happens again, give "
+                        f"vLLM GPUs that no rank trains on, in {self.settings.section}.vllm.gpus."
+                    )
+
+        if self._is_asleep:
+            await process_group.current().from_machine("vllm wake", wake_and_probe)
+            self._is_asleep = False
+
+    async def _probe_every_replica(self) -> list[list[float]]:
+        """Returns the probe's log-probabilities under the base and under each loaded adapter."""
+        ids = probe_ids(ChatFormat(load_tokenizer(self.settings.model), self.settings))
+        return [
+            await self._logprobs_on(replica, ids, adapter)
+            for replica in self._replicas
+            for adapter in (None, *self._adapters.values())
+        ]
+
+    async def unload_adapters(self) -> None:
+        for name in sorted(set(self._adapters.values())):
+            await self.unload_adapter(name)
+        self._adapters = {}
 
     async def close(self) -> None:
         servers, self._servers = self._servers, []
@@ -85,7 +137,7 @@ class VllmEngine(TokenEngine):
             "prompt": request.prompt,
             "max_tokens": request.max_tokens,
             "seed": request.seed,
-            "stop_token_ids": [request.stop],
+            "stop_token_ids": [t for t in (request.stop, request.same_as_stop) if t is not None],
             "return_token_ids": True,
             "logprobs": request.first_tokens,
             # Any that is left out would come from the model's own generation config.
@@ -98,7 +150,11 @@ class VllmEngine(TokenEngine):
         if request.regex is not None:
             body["structured_outputs"] = {"regex": request.regex}
         replica = self._replicas[self._router.replica_for(request.conversation, request.guest)]
-        return await replica.fetch("/v1/completions", body, partial(self._completion, request))
+        sent = time.monotonic()
+        done = await replica.fetch("/v1/completions", body, partial(self._completion, request))
+        self._traffic.count(done.usage, time.monotonic() - sent)
+        report_use(self, self.caches * self.settings.kv_tokens, request.conversation, done.usage)
+        return done
 
     def _completion(self, request: CompletionRequest, answer: dict[str, Any]) -> Completion:
         choice = _whole_choice(answer)
@@ -106,8 +162,10 @@ class VllmEngine(TokenEngine):
         logprobs = tuple(round(logprob, 6) for logprob in choice["logprobs"]["token_logprobs"])
         if not ids:  # even a model that says nothing writes its end token
             raise ValueError("no tokens")
-        if request.regex is not None and choice["finish_reason"] == "stop":
-            ids[-1] = request.stop  # a grammar admits any of the model's end tokens
+        # A grammar admits any of the model's end tokens.
+        ended_by_grammar = request.regex is not None and choice["finish_reason"] == "stop"
+        if ended_by_grammar or ids[-1] == request.same_as_stop:
+            ids[-1] = request.stop
         details = (answer.get("usage") or {}).get("prompt_tokens_details") or {}
         usage = Usage(len(request.prompt), details.get("cached_tokens") or 0, len(ids))
         if request.sampling.temperature == 0:
@@ -118,17 +176,22 @@ class VllmEngine(TokenEngine):
         return Completion(tuple(ids), as_sampled, -sum(logprobs), usage, tuple(first.items()))
 
     async def logprobs(self, ids: list[int], adapter: str | None) -> list[float]:
+        # The same text goes to the same replica, since two GPUs needn't round alike.
+        return await self._logprobs_on(self._replicas[sum(ids) % len(self._replicas)], ids, adapter)
+
+    async def _logprobs_on(
+        self, replica: Replica, ids: list[int], adapter: str | None
+    ) -> list[float]:
         body = {
             "model": adapter or self._base,
             "prompt": ids,
             "max_tokens": 1,
             "prompt_logprobs": 0,
         }
-        # The same text goes to the same replica, since two GPUs needn't round alike.
-        replica = self._replicas[sum(ids) % len(self._replicas)]
         return await replica.fetch("/v1/completions", body, partial(_prompt_logprobs, ids))
 
     async def load_adapter(self, name: str, folder: Path) -> None:
+        folder = named_for(load_config(self.settings.model), folder)
         await together(_load(replica, name, folder) for replica in self._replicas)
 
     async def unload_adapter(self, name: str) -> None:
@@ -189,6 +252,13 @@ class VllmEngine(TokenEngine):
         limit = served.get("max_model_len") or longest.context
         if limit < longest.context:
             raise BadInput(f"{longest.context_key}: {replica.url} takes only {limit} tokens.")
+
+    async def _measure_caches(self) -> None:
+        """Shares the servers' KV caches out to the ranks. One of unknown size has `kv_tokens`."""
+        group, assumed = process_group.current(), self.settings.kv_tokens
+        sizes = [await replica.kv_tokens() or assumed for replica in self._replicas]
+        ranks = group.local_size if self._places else group.size
+        self.caches = len(sizes) * min(sizes) / assumed / ranks
 
     async def _try_an_adapter(self, rank: int) -> None:
         """Checks that a server by URL takes our adapters, which would else show after training."""

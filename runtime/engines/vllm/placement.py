@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from runtime.config.settings import RoleSettings
 from runtime.distributed import process_group
 from runtime.errors import BadInput
+from runtime.models.cards import GIB, card_of
 
 Gpus = tuple[int, ...]  # of one replica, as indices among the visible ones; none on a CPU
 
@@ -17,6 +18,8 @@ _TENSOR_PARALLEL = ("--tensor-parallel-size", "-tp")
 _OTHER_PARALLEL = (("--pipeline-parallel-size", "-pp"), ("--data-parallel-size", "-dp"))
 MEMORY_FLAG = "--gpu-memory-utilization"
 _DEFAULT_MEMORY = 0.92
+_OWN_CONTEXT = 1 * GIB  # what a server takes before it looks at the free memory
+_KEPT_BY_A_RANK = 2 * GIB  # between trainings: its CUDA context, and NCCL's buffers
 
 
 def visible_gpus() -> list[str]:
@@ -29,8 +32,11 @@ def visible_gpus() -> list[str]:
     return [str(index) for index in range(count)]
 
 
-def place(role: RoleSettings, servers: Sequence[RoleSettings]) -> list[Gpus]:
-    """Returns the GPUs of each of the role's replicas. `servers` are all that run at once."""
+def place(role: RoleSettings, servers: Sequence[RoleSettings], overlap: bool = False) -> list[Gpus]:
+    """Returns the GPUs of each of the role's replicas. `servers` are all that run at once.
+
+    With `overlap`, the ranks' GPUs are left to training.
+    """
     vllm = role.vllm
     key = f"{role.section}.vllm"
     visible = len(visible_gpus())
@@ -41,7 +47,12 @@ def place(role: RoleSettings, servers: Sequence[RoleSettings]) -> list[Gpus]:
         raise BadInput(f"{key}.gpus: there is no GPU {missing[0]} among {visible} visible. {fix}.")
     if not visible:
         return [()] * (vllm.replicas or 1)
-    gpus = vllm.gpus or _default_gpus(role, servers, visible)
+    gpus = vllm.gpus or _default_gpus(role, servers, visible, overlap)
+    if overlap and meets_training([gpus]):
+        raise BadInput(
+            f"overlap: GPU {min(gpus)} is a rank's, and the {role.section}'s server would need it. "
+            f"Launch fewer ranks than the {visible} GPUs, and name none of theirs in {key}.gpus."
+        )
     if len(gpus) % width:
         raise BadInput(
             f"{key}.gpus: {len(gpus)} GPUs don't divide into replicas of {width}. "
@@ -55,11 +66,33 @@ def place(role: RoleSettings, servers: Sequence[RoleSettings]) -> list[Gpus]:
     return [gpus[start : start + width] for start in range(0, len(gpus), width)]
 
 
-def check_places(servers: Sequence[RoleSettings]) -> None:
+def meets_training(places: Sequence[Gpus]) -> bool:
+    """Whether any of these replicas is on a GPU that a rank trains on."""
+    ranks = process_group.current().local_size
+    return any(gpu < ranks for replica in places for gpu in replica)
+
+
+def memory_share(role: RoleSettings, gpus: Gpus) -> float | None:
+    """Returns the share of each GPU that is free for a replica, unless `vllm.args` give one."""
+    cards = [card for gpu in gpus if (card := card_of(gpu))]
+    if not cards or _flag_value(role, (MEMORY_FLAG,)):
+        return None
+    reserved = _OWN_CONTEXT + _KEPT_BY_A_RANK * meets_training([gpus])
+    fullest = min(cards, key=lambda card: (card.free - reserved) / card.total)
+    share = math.floor(100 * (fullest.free - reserved) / fullest.total) / 100
+    if share <= 0:
+        raise BadInput(
+            f"{role.section}.vllm.gpus: the {fullest.name} has only {fullest.free / GIB:.1f} GiB "
+            "free. End what else runs on it, or name other GPUs."
+        )
+    return min(share, _DEFAULT_MEMORY)
+
+
+def check_places(servers: Sequence[RoleSettings], overlap: bool = False) -> None:
     """Raises BadInput if servers that share a GPU would take more than all of its memory."""
     tenants: dict[int, list[RoleSettings]] = defaultdict(list)
     for role in servers:
-        for replica in place(role, servers):
+        for replica in place(role, servers, overlap):
             for gpu in replica:
                 tenants[gpu].append(role)
     for gpu, roles in tenants.items():
@@ -79,27 +112,29 @@ def takes_default_memory(role: RoleSettings) -> bool:
     return not role.vllm.gpus and _flag_value(role, (MEMORY_FLAG,)) is None
 
 
-def _default_gpus(role: RoleSettings, servers: Sequence[RoleSettings], visible: int) -> Gpus:
+def _default_gpus(
+    role: RoleSettings, servers: Sequence[RoleSettings], visible: int, overlap: bool
+) -> Gpus:
     """Returns the GPUs for a role that names none.
 
-    It takes those of the launch, and further ones only if it needs them. GPUs that another role
-    names come last.
+    It takes the ranks' GPUs or, with `overlap`, all the others, and further ones only if it needs
+    them. GPUs that another role names come last.
     """
     claimed: set[int] = set()
     for other in servers:
         claimed.update(other.vllm.gpus)
     ranks = min(process_group.current().local_size, visible)
-    free_in_launch = len(set(range(ranks)) - claimed)
+    own = range(ranks, visible) if overlap else range(ranks)
     width = _gpus_per_replica(role)
-    replicas = role.vllm.replicas or max(1, free_in_launch // width)
+    replicas = role.vllm.replicas or max(1, len(set(own) - claimed) // width)
     if replicas * width > visible:
         key = "replicas" if replicas > 1 else "tensor_parallel"
         raise BadInput(
             f"{role.section}.vllm.{key}: needs {replicas * width} GPUs, with {visible} visible. "
             "Lower it."
         )
-    unclaimed_first = sorted(range(visible), key=lambda gpu: gpu in claimed)
-    return tuple(unclaimed_first[: replicas * width])
+    best_first = sorted(range(visible), key=lambda gpu: (overlap and gpu < ranks, gpu in claimed))
+    return tuple(best_first[: replicas * width])
 
 
 def _gpus_per_replica(role: RoleSettings) -> int:

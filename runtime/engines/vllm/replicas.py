@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import re
 from collections import Counter, OrderedDict
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -31,6 +32,14 @@ class Replica:
 
     async def models(self) -> list[dict[str, Any]]:
         return await self.fetch("/v1/models", None, lambda answer: list(answer["data"]))
+
+    async def kv_tokens(self) -> int | None:
+        """Returns how many tokens its KV cache holds, if it says so."""
+        with contextlib.suppress(NoAnswer):
+            metrics = await self.connections.send("/metrics")
+            if found := re.search(r'\bkv_cache_size_tokens="(\d+)"', metrics.text):
+                return int(found[1])
+        return None
 
     async def call(self, route: str, body: dict[str, Any]) -> None:
         """Sends a request whose answer says no more than its status."""
@@ -68,7 +77,7 @@ class Replica:
             self._check_alive()
         response = await self.connections.send(route, body)
         if response.status in (408, 429) or response.status >= 500:
-            raise NoAnswer(f"status {response.status}")
+            raise NoAnswer(f"status {response.status}, {response.text:.500}")
         if response.status in (401, 403):  # its text may hold a part of the key
             raise Stop(f"{self.url} answered {response.status}. Export its key as VLLM_API_KEY.")
         if not response.ok:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import socket
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -12,7 +13,8 @@ from huggingface_hub import constants
 
 from lifereward.commands.fetch import needed
 from runtime.config.settings import RoleSettings
-from runtime.engines.vllm.server import serve_command
+from runtime.engines.vllm.command import serve_command
+from runtime.models import sources
 from runtime.models.loading import load_model, weights_digest
 from runtime.models.snapshot import snapshot_digests
 from tests import tiny
@@ -154,12 +156,31 @@ def test_shards_and_an_encoders_parts_are_followed():
 def test_all_of_a_model_comes_from_the_commit_that_is_recorded(hub, tmp_path, monkeypatch):
     role = RoleSettings(model="lab/moving")
     digests = snapshot_digests(role)
+    monkeypatch.setenv("LIFEREWARD_VLLM", sys.executable)
+    before_the_download = serve_command(role, 0, 8000)
     assert load_model(role).name_or_path == role.model  # which its adapters name as their base
     (folder,) = tmp_path.glob("cache/*/snapshots/*")
     assert weights_digest(role.model, "policy") == folder.name[:16]
     assert snapshot_digests(RoleSettings(model=str(folder))) == digests
-    monkeypatch.setenv("LIFEREWARD_VLLM", sys.executable)
-    assert f"--revision {folder.name}" in " ".join(serve_command(role, 0, 8000))
+    assert f"--revision {folder.name}" in " ".join(before_the_download)
+    assert serve_command(role, 0, 8000)[2:5] == [str(folder), "--served-model-name", role.model]
+
+    sources._hub_folder.cache_clear()  # as in another rank, or after a resume
+    assert sources.revision(role.model) == folder.name
+
+
+def test_behind_a_firewall_the_hub_is_asked_once_and_the_cache_is_used(cli, hub, monkeypatch):
+    assert cli("fetch", "policy.model=lab/walled").code == 0
+    monkeypatch.setenv("HF_HUB_OFFLINE", "0")
+    monkeypatch.setattr(sources, "_HUB_TIMEOUT", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", url)
+        done = cli("simulate", *small_loop("lab/walled"), "world.sentences=0")
+        assert done.code == 0 and done.err.count("The Hub can't be reached") == 1
+        assert "lifereward fetch" in cli("simulate", "policy.model=lab/absent").refusal
 
 
 def test_all_of_a_model_is_fetched_from_one_commit(cli, hub, tmp_path):

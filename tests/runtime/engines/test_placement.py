@@ -3,8 +3,8 @@ import torch
 
 from runtime.distributed import process_group
 from runtime.engines.checks import check_gpus, check_roles
+from runtime.engines.vllm.command import child_environment
 from runtime.engines.vllm.placement import place
-from runtime.engines.vllm.server import child_environment
 from runtime.errors import BadInput
 from training.settings import load_settings
 
@@ -82,11 +82,32 @@ def test_what_has_no_room_is_refused(gpus, visible, overrides, message):
         check_gpus(roles(overrides))
 
 
+@pytest.mark.parametrize(
+    ("overrides", "policy"),
+    [
+        ("", [(2,), (3,), (4,)]),
+        ("policy.vllm.tensor_parallel=2", [(2, 3)]),
+        ("referee.vllm.gpus=[3]", [(2,), (4,)]),
+        ("policy.vllm.gpus=[1,2]", None),
+        ("policy.vllm.replicas=4", None),
+    ],
+)
+def test_with_overlap_servers_keep_off_the_ranks_gpus(gpus, overrides, policy):
+    gpus(5)
+    both = roles(overrides)
+    with process_group.as_current(process_group.ProcessGroup(size=2, local_size=2)):
+        if policy:
+            assert place(both[0], both, overlap=True) == policy
+        else:
+            with pytest.raises(BadInput, match=r"overlap: GPU \d is a rank's"):
+                check_gpus(both, overlap=True)
+
+
 def test_the_checks_before_any_work_cover_every_role(gpus, qwen, monkeypatch):
     gpus(2)
     monkeypatch.setenv("LIFEREWARD_VLLM", "/bin/sh")
     with pytest.raises(BadInput, match=r"referee\.vllm\.gpus"):
-        check_roles(*roles(f"policy.model={qwen} referee.vllm.gpus=[2]"), None)
+        check_roles(roles(f"policy.model={qwen} referee.vllm.gpus=[2]"))
     suite = settings(f"policy.model={qwen} bench.names=[coser] judge.vllm.gpus=[2]").suite()
     with pytest.raises(BadInput, match=r"judge\.vllm\.gpus"):
         suite.check(suite.roles)

@@ -138,10 +138,53 @@ def test_on_an_accelerator_an_engine_makes_way_for_another_stages(
     assert history[3:] == ["+policy"]
 
 
-def test_a_managed_server_is_gone_before_training_has_the_accelerator(pool, log, accelerator, qwen):
-    serve(pool, policy(qwen, "vllm"))
+def sleeps(log):
+    routes = (line.get("route", "") for line in read_log(log))
+    return [route for route in routes if route.startswith(("/sleep", "/wake_up"))]
+
+
+@pytest.fixture
+def three_gpus(monkeypatch):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 3)
+
+
+def test_a_server_sleeps_while_its_gpu_trains(pool, log, three_gpus, accelerator, qwen, adapters):
+    base = policy(qwen, "vllm")
+    other = referee(base, vllm={"gpus": [2]})
+    serve(pool, base.with_adapter(adapters[0]), other)
+    for _ in range(2):
+        pool.run(pool.make_room_for_training())
+    assert sleeps(log) == ["/sleep?level=1"]
+    assert not turns(pool, serve(pool, base.with_adapter(adapters[1])))[0].fallback
+    assert sleeps(log) == ["/sleep?level=1", "/wake_up"]
+    (start,) = starts(log)
+    assert "--enable-sleep-mode" in start["args"]
+    assert not sleeps(log.with_stem("vllm-referee"))
+
+
+def test_a_server_that_wakes_with_other_weights_stops_the_run(pool, qwen):
+    role = policy(qwen, "vllm", "policy.vllm.args=[--wakes-damaged]")
+    serve(pool, role)
     pool.run(pool.make_room_for_training())
-    assert ended(starts(log)[0]["pids"][:1], patience=0)
+    with pytest.raises(Stop, match="After its sleep, vLLM answers otherwise"):
+        serve(pool, role)
+
+
+def test_a_server_keeps_off_the_gpu_of_a_later_stages_judge(log, three_gpus, accelerator, qwen):
+    base = policy(qwen, "vllm")
+    judge = referee(base, vllm={"gpus": [0]})
+    with EnginePool(log, expected=[base, judge]) as pool:
+        for roles in ([base], [judge], [base, judge], [base]):
+            serve(pool, *roles)
+    assert [start["CUDA_VISIBLE_DEVICES"] for start in starts(log)] == ["1"]
+
+
+def test_a_servers_own_cache_sets_the_room(log, qwen):
+    with MockVllm(qwen, []) as server, EnginePool(log) as pool:
+        server.kv_tokens = 400_000
+        (role,) = serve(pool, policy(qwen, "vllm", f"policy.vllm.url={server.url}"))
+    assert role.share(1, tokens=100_000) == pytest.approx(1 / 4)
 
 
 def test_an_engine_that_fails_to_stop_does_not_keep_the_others(log, qwen, monkeypatch):

@@ -9,7 +9,7 @@ from runtime.config.settings import RoleSettings
 from runtime.engines.checks import check_role
 from runtime.engines.pool import EnginePool
 from runtime.engines.vllm import replicas
-from runtime.engines.vllm.server import child_environment, rank_limit
+from runtime.engines.vllm.command import child_environment, rank_limit
 from runtime.errors import BadInput, Stop
 from runtime.llm.conversation import Conversation
 from runtime.llm.requests import Choice, Request

@@ -1,0 +1,1 @@
+"""This folder goes on a managed server's PYTHONPATH, so it holds nothing else."""
