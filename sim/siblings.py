@@ -6,12 +6,13 @@ new, and the record answers the rest.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from runtime.errors import BadInput
+from runtime.frozen import replace
 from runtime.llm.conversation import Conversation, Turn, TurnKey
 from runtime.llm.requests import Request, is_valid
 from runtime.llm.roles import Role, turn_for

@@ -99,7 +99,16 @@ FAMILIES = {
         packed=False,
     ),
     "lfm2": Family(
-        "lfm2", "lfm2", "<|im_end|>", {"layer_types": ["conv", "full_attention"]}, packed=False
+        "lfm2",
+        "lfm2",
+        "<|im_end|>",
+        {
+            "layer_types": ["conv", "full_attention"],
+            "conv_dim": 64,
+            "block_dim": 64,
+            "block_ff_dim": 128,
+        },
+        packed=False,
     ),
     "phi": Family("phi3", "phi4_mini", "<|endoftext|>"),
     "olmo": Family("olmo3", "olmo3_instruct", "<|endoftext|>", _SLIDING),

@@ -20,11 +20,15 @@ pytestmark = pytest.mark.skipif("LIFEREWARD_VLLM" not in os.environ, reason="nee
 
 EAGER = "--enforce-eager"
 NEED_BFLOAT16 = ("qwen3.5",)  # on vLLM's CPU build
-MIXTURES = ("qwen3-moe", "gpt-oss")
-EXPERTS_ON_A_CPU = [
+_ORDINARY_EXPERTS = [
     *("--worker-extension-cls", "experts_on_cpu.Extension"),
     *("--lora-target-modules", "qkv_proj", "o_proj"),
 ]
+ON_A_CPU = {
+    "qwen3-moe": _ORDINARY_EXPERTS,
+    "gpt-oss": _ORDINARY_EXPERTS,
+    "lfm2": ['--compilation-config={"custom_ops": ["none"]}'],  # with its own, the base is off
+}
 REQUESTS = [
     Request("day", "Work or rest?", Choice(("Work", "Work hard", "Rest")), "Work", judged=True),
     Request("words", "What do you say?", Text(1, 20), '"Hm."', judged=False),
@@ -42,10 +46,7 @@ def test_a_trained_adapter_has_the_trainers_logprobs(name, built_once, cli, tmp_
     model = families.folder_of(name, built_once)
     adapter = Path(cli("iterate", *families.one_iteration(model), "--json").json["best_adapter"])
     dtype = "bfloat16" if name in NEED_BFLOAT16 else "float32"
-    args = [
-        EAGER,
-        *(EXPERTS_ON_A_CPU if name in MIXTURES and not torch.cuda.is_available() else []),
-    ]
+    args = [EAGER, *([] if torch.cuda.is_available() else ON_A_CPU.get(name, []))]
     settings = RoleSettings(
         model=model, adapter=adapter, engine="vllm", dtype=dtype, vllm={"args": args}
     )

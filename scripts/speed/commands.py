@@ -11,6 +11,7 @@ from tempfile import TemporaryFile
 from runtime.errors import Stop
 
 FIRST_RELEASE = "860004c9a4aefb1b447b7e6d6604a6563921cfe2"
+BASELINE = f"commit {FIRST_RELEASE[:7]}"
 
 _ROOT = Path(__file__).parents[2]
 _RSS_UNIT = 1 if sys.platform == "darwin" else 1024  # bytes

@@ -19,7 +19,12 @@ from aiohttp import web
 from tokenizers import Tokenizer
 
 SIGMA = 0.5  # of the wait's logarithm
-_WORDS = ["the", "harbour", "was", "quiet", "and", "we", "talked", "about", "work", "today"]
+# Enough of them that two replies seldom count as repeats, which would end a talk.
+_WORDS = """
+    the harbour was quiet and we talked about work today a friend came by with bread from market
+    rain kept boats in so nobody had much to do you look tired should rest before long let me help
+    your mother asked after money is short this week but next will be better if luck holds
+""".split()  # noqa: SIM905
 _BLOCK = 16  # tokens
 _FILLED = 0.5  # of the longest text that a regex allows
 

@@ -1,11 +1,16 @@
 """How busy one process keeps a server: 100 residents in 4 branches, against a mock of vLLM."""
 
 import asyncio
+import json
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from runtime.engines.pool import EnginePool
+from scripts.speed.commands import BASELINE, first_release
 from scripts.speed.mocking import counts_of, mock_server
 from scripts.speed.rows import Row, Setup, Target
 from sim.environment import Environment
@@ -20,12 +25,15 @@ _BRANCHES = 4
 
 def measure(setup: Setup) -> Iterator[Row]:
     agents, slow, fast = (3, 0.02, 0.001) if setup.quick else (100, 2, 0.1)
+    was_busy, was_fast = _at_first_release(setup)
     counts = _week(setup, agents, slow)
     yield Row(
         f"{agents} residents in {_BRANCHES} branches against a mock server, mean latency {slow} s",
         "requests in flight",
         Target("at least", 128),
         counts["in_flight"],
+        was_busy.get("in_flight"),
+        against=BASELINE,
         note="a week of `quickstart`: {requests:,} requests in {seconds:.0f} s".format_map(counts),
         counts=counts,
     )
@@ -35,10 +43,30 @@ def measure(setup: Setup) -> Iterator[Row]:
         "requests/CPU s",
         Target("at least", 1000),
         counts["requests"] / counts["cpu_seconds"],
+        was_fast["requests"] / was_fast["cpu_seconds"] if was_fast else None,
+        against=BASELINE,
         note=f"{counts['requests'] / counts['seconds']:,.0f} a second by the clock, with prompts "
         f"of {counts['prompt_tokens']:,.0f} tokens",
         counts=counts,
     )
+
+
+def _at_first_release(setup: Setup) -> list[dict[str, float]]:
+    """Returns the counts of this line's two rows, as the first release's own benchmark has them."""
+    code = None if setup.quick else first_release(setup.scratch)
+    if code is None:
+        return [{}, {}]
+    command = [
+        sys.executable,
+        "-m",
+        "scripts.speed",
+        "requests",
+        f"--model={setup.model}",
+        "--json",
+    ]
+    environment = os.environ | {"PYTHONPATH": str(code)}
+    done = subprocess.run(command, cwd=code, env=environment, capture_output=True, check=True)
+    return [row["counts"] for row in json.loads(done.stdout)["rows"]]
 
 
 def _week(setup: Setup, agents: int, latency: float) -> dict[str, float]:

@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from scripts.speed.commands import FIRST_RELEASE, cost_of, first_release
+from scripts.speed.commands import BASELINE, cost_of, first_release
 from scripts.speed.mocking import counts_of, mock_executable, mock_server
 from scripts.speed.rows import Row, Setup, Target
 
 # An 80 GB card's 92%, less Qwen3-8B's weights and 3 GiB, at 144 KiB a token.
 _KV_TOKENS = 400_000
-_LATENCY = 1.0  # seconds, for some 30 tokens in a full batch
+# Latencies, in seconds. A short one will do where few requests are sent, since it changes no count.
+_SHORT, _FULL_BATCH = 0.1, 1.0
 
 
 def measure(setup: Setup) -> Iterator[Row]:
@@ -21,22 +22,33 @@ def measure(setup: Setup) -> Iterator[Row]:
         Target("at most", 1),
         _starts(setup, None),
         _starts(setup, baseline) if baseline else None,
-        against=FIRST_RELEASE,
+        against=BASELINE,
         note="of a mock",
     )
-    ours, theirs = _traffic(setup, None), _traffic(setup, baseline) if baseline else {}
-    for what, key in (("at most", "most_in_flight"), ("on average", "in_flight")):
-        yield Row(
-            f"Requests in flight {what}, in a week of `gpu` with its siblings",
-            "",
-            Target("at least", 256),
-            ours[key],
-            theirs.get(key),
-            against=FIRST_RELEASE,
-            note="{requests:,} requests in {seconds:.0f} s, {cache_hit_rate:.0%} of their tokens "
-            "cached".format_map(ours),
-            counts=ours | {f"baseline_{name}": count for name, count in theirs.items()},
-        )
+    # The rule `advantage` has the same rollout and no siblings, so the next command adds those.
+    rollout = _traffic(setup, _SHORT, *_lives(setup, "ours"), "accept.rule=advantage")
+    forks = (
+        _traffic(setup, _SHORT, *_lives(setup, "first", weeks=1), code=baseline) if baseline else {}
+    )
+    yield _in_flight("a rollout", rollout, forks)
+    yield _in_flight("its siblings", _traffic(setup, _FULL_BATCH, *_lives(setup, "ours")), {})
+    cases = _traffic(setup, _FULL_BATCH, *_benchmarks(setup, "ours"))
+    were = _traffic(setup, _SHORT, *_benchmarks(setup, "first"), code=baseline) if baseline else {}
+    yield _in_flight("two benchmarks", cases, were)
+
+
+def _in_flight(stage: str, ours: dict[str, float], theirs: dict[str, float]) -> Row:
+    return Row(
+        f"Most requests in flight under config `gpu`, in {stage}",
+        "",
+        Target("at least", 256),
+        ours["most_in_flight"],
+        theirs.get("most_in_flight"),
+        against=BASELINE if theirs else "",
+        note="{in_flight:.0f} on average; {requests:,} requests in {seconds:.0f} s, with "
+        "{cache_hit_rate:.0%} of their tokens cached".format_map(ours),
+        counts=ours | {f"baseline_{name}": count for name, count in theirs.items()},
+    )
 
 
 def _starts(setup: Setup, code: Path | None) -> int:
@@ -56,16 +68,26 @@ def _starts(setup: Setup, code: Path | None) -> int:
     return starts.read_text().count("\n")
 
 
-def _traffic(setup: Setup, code: Path | None) -> dict[str, float]:
-    sizes = ["world.weeks=1"]
-    if setup.quick:
-        sizes += ["fork.worlds=1", "world.agents=2", "accept.replays=2", "policy.context=4096"]
-    with mock_server(setup, 0.001 if setup.quick else _LATENCY, _KV_TOKENS) as url:
-        cost_of(
-            *("simulate", "--fork", "--config=gpu", *sizes, "wandb.mode=disabled"),
-            *(f"policy.model={setup.model}", f"policy.vllm.url={url}"),
-            "mind.relevance=lexical",  # a GPU's host has cores to spare for the encoder
-            f"--out={setup.scratch}/{'baseline' if code else 'ours'}-week",
-            code=code,
-        )
+def _lives(setup: Setup, name: str, weeks: int = 3) -> list[str]:
+    sizes = (
+        ["world.weeks=1", "fork.worlds=1", "world.agents=2"]
+        if setup.quick
+        else [f"world.weeks={weeks}"]
+    )
+    without_encoder = "mind.relevance=lexical"  # a GPU's host has cores to spare for that
+    return ["simulate", "--fork", *sizes, without_encoder, f"--out={setup.scratch}/{name}-weeks"]
+
+
+def _benchmarks(setup: Setup, name: str) -> list[str]:
+    limit = ["--limit=2"] if setup.quick else []
+    return ["eval", "--bench=negotiation,foresight", *limit, f"--out={setup.scratch}/{name}-cases"]
+
+
+def _traffic(
+    setup: Setup, latency: float, *command: str, code: Path | None = None
+) -> dict[str, float]:
+    """Runs a command against a mock with an 80 GB card's cache, and returns the mock's counts."""
+    with mock_server(setup, 0.001 if setup.quick else latency, _KV_TOKENS) as url:
+        policy = [f"policy.model={setup.model}", f"policy.vllm.url={url}"]
+        cost_of(*command, "--config=gpu", *policy, "wandb.mode=disabled", code=code)
         return counts_of(url)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from runtime.errors import Stop
-from scripts.speed.commands import FIRST_RELEASE, Cost, cost_of, first_release
+from scripts.speed.commands import BASELINE, Cost, cost_of, first_release
 from scripts.speed.rows import Row, Setup, Target
 
 _ALONE = ("--config=decade", "policy.engine=random", "referee.kind=rules", "wandb.mode=disabled")
@@ -56,7 +56,7 @@ def _decade(setup: Setup) -> Row:
         "s",
         _SPEED_UP,
         measured=ours.seconds,
-        against=f"commit {FIRST_RELEASE[:7]}",
+        against=BASELINE,
         counts={"agent_weeks": agents * weeks},
     )
     code = first_release(setup.scratch)

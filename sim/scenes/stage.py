@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from runtime.frozen import replace
 from runtime.llm.conversation import Conversation
 from runtime.seeds import Key, derive, uniform
 from sim.memory import importance

@@ -111,6 +111,7 @@ def _train(job: Job) -> tuple[int, Scores]:
     seed = derive(job.manifest.wandb_id)  # runs that share a server mustn't share this adapter
     trainer = Trainer(policy, train.model_copy(update=one_step), seed, states=job.frozen_states)
     samples = min(math.ceil(trainer.batch_tokens / policy.context), train.batch_size)
+    trainer.batch_tokens = samples * policy.context  # rounded up, since shorter ones pack closer
     trainer.fit([largest_example(policy)] * samples * group.size, seed=0)
     scores = _with_a_clear_effect(trainer, _texts(job))
     if group.is_leader:

@@ -73,6 +73,8 @@ def serve_command(role: RoleSettings, lora_rank: int, port: int, gpus: Gpus = ()
     command += ["--generation-config", "vllm", "--logprobs-mode", "processed_logprobs"]
     command += ["--structured-outputs-config.backend", _grammar_backend(role)]
     command += ["--enable-prompt-tokens-details"]
+    # We send token ids. Given OLMo 3's own template, vLLM would fail to start.
+    command += ["--chat-template", "{{ messages }}"]
     command += ["--enable-prefix-caching", "--enable-sleep-mode"] if gpus else _cpu_flags(role)
     if share := memory_share(role, gpus):
         command += [MEMORY_FLAG, str(share)]

@@ -33,6 +33,7 @@ from runtime.models.loading import load_config, load_tokenizer, write_idle_adapt
 from runtime.tasks import together
 
 _MODELS_OWN_END = ("stop", "length", "repetition")  # vLLM's others are "abort" and "error"
+_USUALLY_FILLED = 0.5  # of a context; admission starts from this, and then goes by real use
 _CHANGED_BY_SLEEP = 0.1  # nats a token; rounding gives less, and lost weights far more
 
 
@@ -153,7 +154,7 @@ class VllmEngine(TokenEngine):
         sent = time.monotonic()
         done = await replica.fetch("/v1/completions", body, partial(self._completion, request))
         self._traffic.count(done.usage, time.monotonic() - sent)
-        report_use(self, self.caches * self.settings.kv_tokens, request.conversation, done.usage)
+        report_use(self, self._room, request.conversation, done.usage)
         return done
 
     def _completion(self, request: CompletionRequest, answer: dict[str, Any]) -> Completion:
@@ -258,7 +259,8 @@ class VllmEngine(TokenEngine):
         group, assumed = process_group.current(), self.settings.kv_tokens
         sizes = [await replica.kv_tokens() or assumed for replica in self._replicas]
         ranks = group.local_size if self._places else group.size
-        self.caches = len(sizes) * min(sizes) / assumed / ranks
+        self._room = len(sizes) * min(sizes) / ranks
+        self.caches = self._room / assumed / _USUALLY_FILLED
 
     async def _try_an_adapter(self, rank: int) -> None:
         """Checks that a server by URL takes our adapters, which would else show after training."""

@@ -20,7 +20,7 @@ def test_they_give_the_logits_that_transformers_gives(qwen, monkeypatch):
     monkeypatch.setattr(kernels, "_has_avx512", lambda: True)
     monkeypatch.setattr(kernels, "attend", lambda *given: attended.append(1) or attend(*given))
 
-    packed = PackedModel(tiny.load(qwen), "policy")
+    packed = PackedModel(tiny.load(qwen))
 
     torch.testing.assert_close(packed.logits(ids), expected, atol=1e-4, rtol=0)
     assert attended and type(packed.model.lm_head) is not torch.nn.Linear

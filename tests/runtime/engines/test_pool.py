@@ -184,7 +184,7 @@ def test_a_servers_own_cache_sets_the_room(log, qwen):
     with MockVllm(qwen, []) as server, EnginePool(log) as pool:
         server.kv_tokens = 400_000
         (role,) = serve(pool, policy(qwen, "vllm", f"policy.vllm.url={server.url}"))
-    assert role.share(1, tokens=100_000) == pytest.approx(1 / 4)
+    assert role.share(1, tokens=100_000) == pytest.approx(1 / 8)  # if half of them are used
 
 
 def test_an_engine_that_fails_to_stop_does_not_keep_the_others(log, qwen, monkeypatch):

@@ -69,8 +69,8 @@ def test_conversations_spread_evenly_and_stay_where_they_began(roles, log, adapt
         begun = list(conversation.turns[0].spans[0].ids)
         asked = [[r["prompt"][: len(begun)] for r in replies(lines)] for lines in found.values()]
         assert sum(begun in prompts for prompts in asked) == 1
-    assert policy.share(1, tokens=30720) == policy.under_test(True).share(1, tokens=30720) == 1 / 3
-    assert policy.share(conversations=4) == 1 / 12
+    assert policy.share(1, tokens=30720) == policy.under_test(True).share(1, tokens=30720) == 1 / 6
+    assert policy.share(conversations=4) == 1 / 24
 
 
 def test_a_guest_does_not_unbalance_the_residents():
@@ -125,7 +125,7 @@ def test_the_ranks_of_a_machine_share_its_servers(roles, log, as_rank, adapters)
         assert ended(own[0]["pids"][:1], patience=0)
         return policy.share(1, tokens=30720)
 
-    assert asyncio.run(together(map(work, range(4)))) == [1] * 4  # a whole cache for each rank
+    assert asyncio.run(together(map(work, range(4)))) == [0.5] * 4  # a whole cache each
     found = logs(log)
     assert len(found) == 4 and "vllm-machine1-replica1.log" in found
     for lines in found.values():

@@ -73,7 +73,8 @@ def test_a_template_file_and_its_arguments_are_used(qwen, tmp_path):
     template = "{% for m in messages %}{{ tag }}{{ m.content }}<|im_end|>{% endfor %}"
     (tmp_path / "own.jinja").write_text(template)
     chat = chat_for(qwen, chat_template=tmp_path / "own.jinja", template_args={"tag": "# "})
-    assert chat.decode(chat.start("Ann.", "Work?")) == "# Ann.<|im_end|># Work?<|im_end|>"
+    ids = chat.start("Ann.", "Work?") + chat.dictated("Yes")
+    assert chat.decode(ids) == "# Ann.<|im_end|># Work?<|im_end|># Yes<|im_end|>"
 
 
 @pytest.mark.parametrize(
