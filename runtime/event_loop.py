@@ -3,10 +3,12 @@
 import asyncio
 import threading
 from collections.abc import Coroutine
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from typing import Any, Self, TypeVar
 
 T = TypeVar("T")
+
+_POLL = 0.05  # seconds
 
 
 class EventLoop:
@@ -25,7 +27,7 @@ class EventLoop:
 
     def run(self, work: Coroutine[Any, Any, T]) -> T:
         if self._background:
-            return asyncio.run_coroutine_threadsafe(work, self._runner.get_loop()).result()
+            return _result(asyncio.run_coroutine_threadsafe(work, self._runner.get_loop()))
         return self._runner.run(work)
 
     def start(self, work: Coroutine[Any, Any, None]) -> None:
@@ -38,7 +40,7 @@ class EventLoop:
         """Waits for the background task, and raises its failure."""
         assert self._background, "nothing was started"
         try:
-            self._background[1].result()
+            _result(self._background[1])
         finally:
             self.cancel()
 
@@ -50,3 +52,9 @@ class EventLoop:
             loop = self._runner.get_loop()
             loop.call_soon_threadsafe(loop.stop)
             thread.join()
+
+
+def _result(future: Future[T]) -> T:
+    while not future.done():  # its own wait wouldn't let a watchdog's interrupt in
+        wait([future], _POLL)
+    return future.result()

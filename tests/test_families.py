@@ -20,6 +20,8 @@ from runtime.models.architecture import named_for
 from runtime.models.loading import load_config, load_tokenizer
 from tests import families, tiny
 from tests.families import FAMILIES
+from tests.fitting import fit
+from training.trainer.state import TrainerState
 
 MESSAGES = [("system", "You are Ann."), ("user", "Work?"), ("assistant", "Yes"), ("user", "Now?")]
 NO_THOUGHT = "<think>\n\n</think>\n\n"
@@ -108,3 +110,15 @@ def test_an_adapter_of_the_text_part_alone_gets_the_whole_models_names(built_onc
         (role,) = pool.run(pool.serve([settings]))
         found = pool.run(role.client.engine.logprobs(ids, role.client.adapter))
     assert found == pytest.approx(tiny.logprobs(text_only, ids), abs=1e-4)
+
+
+def test_the_trainer_goes_on_from_a_save_of_the_text_part_alone(built_once, tmp_path):
+    model = families.folder_of("qwen3.5", built_once)
+    examples = [{"input_ids": [30, 31, 32], "labels": [-100, 31, 32]}] * 2
+    progress = TrainerState(tmp_path / "save", "purpose")
+    settings = {"progress": progress, "batch_size": 1, "save_steps": 1, "epochs": 2}
+    whole = fit(model, examples, **settings)
+    saved = progress.read()
+    shorter = {name.replace(".language_model", ""): t for name, t in saved.tensors.items()}
+    progress.write(shorter, saved.losses)
+    assert shorter.keys() != saved.tensors.keys() and fit(model, examples, **settings) == whole

@@ -98,9 +98,10 @@ class Origin:
         policy = settings.policy
         adapter_chosen = checkpoint or policy.adapter or "policy.adapter" in overridden_keys
         if not adapter_chosen and policy.has_tokenizer and policy.model == stored.policy.model:
-            rollouts_adapter = checkpoint_adapter(stored, folder, iteration - 1)
+            sampler = stored.sampler_of(iteration)
+            rollouts_adapter = checkpoint_adapter(stored, folder, sampler)
             if rollouts_adapter:
-                audit(manifest, folder).refuse_beyond(iteration - 1)
+                audit(manifest, folder).refuse_beyond(sampler)
                 manifest.check_model(stored.policy, folder)
             settings = _with_adapter(settings, rollouts_adapter)
 

@@ -99,7 +99,8 @@ class ProcessGroup:
         """Adds to a counter that all ranks share, and returns its value."""
         if self._store is not None:
             return int(self._store.add(f"counter/{name}", amount))
-        self._counters[name] += amount
+        if amount:  # a read in one thread mustn't undo another's addition
+            self._counters[name] += amount
         return self._counters[name]
 
     def _next(self, topic: str) -> str:

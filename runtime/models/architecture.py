@@ -5,16 +5,20 @@ import copy
 import functools
 import json
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 import transformers
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from runtime.models.adapters import ADAPTER_CONFIG, ADAPTER_WEIGHTS, adapter_config, adapter_name
 from runtime.models.files import read_header
+from runtime.store.files import atomic
+
+T = TypeVar("T")
 
 _PEFT = "base_model.model."  # before each name in an adapter's file
 _TEXT_ONLY = f"{_PEFT}model."
@@ -49,27 +53,44 @@ def decoder_path(model: Any) -> str:
     return str(next(name for name, module in model.named_modules() if module is decoder))
 
 
-def named_for(config: Any, adapter: Path) -> Path:
-    """Returns the adapter's folder, or a temporary copy that has the model's names for its layers.
+def with_own_names(config: Any, tensors: Mapping[str, T]) -> dict[str, T]:
+    """Returns an adapter's tensors, or its optimiser's, under the model's names for its layers.
 
     `AutoModelForCausalLM` loads only the text part of some multimodal models. An adapter that was
     trained on that has shorter names, which vLLM ignores without a word.
     """
-    names = read_header(adapter / ADAPTER_WEIGHTS)
-    if not (is_multimodal(config) and any(n.startswith(f"{_TEXT_ONLY}layers.") for n in names)):
+    if not (is_multimodal(config) and any(n.startswith(f"{_TEXT_ONLY}layers.") for n in tensors)):
+        return dict(tensors)
+    whole = f"{_PEFT}{decoder_path(skeleton_of(config))}."
+    return {name.replace(_TEXT_ONLY, whole, 1): tensor for name, tensor in tensors.items()}
+
+
+def named_for(config: Any, adapter: Path, copies: Path | None = None) -> Path:
+    """Returns the adapter's folder or, if it lacks the model's own names, a copy that has them.
+
+    That is made within `copies`, or else in a temporary folder.
+    """
+    stored = read_header(adapter / ADAPTER_WEIGHTS)
+    if with_own_names(config, stored).keys() == stored.keys():
         return adapter
-    return _renamed(adapter, decoder_path(skeleton_of(config)), adapter_name(adapter))
+    renamed = (copies or _temporary_folder()) / adapter_name(adapter)
+    if not renamed.exists():
+        with atomic(renamed) as scratch:
+            _write_renamed(config, adapter, scratch)
+    return renamed
 
 
 @functools.cache
-def _renamed(adapter: Path, decoder: str, _content: str) -> Path:
-    folder = Path(mkdtemp(prefix="lifereward-adapter-"))
+def _temporary_folder() -> Path:
+    folder = Path(mkdtemp(prefix="lifereward-adapters-"))
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    weights = {
-        name.replace(_TEXT_ONLY, f"{_PEFT}{decoder}.", 1): tensor
-        for name, tensor in load_file(adapter / ADAPTER_WEIGHTS).items()
-    }
-    save_file(weights, folder / ADAPTER_WEIGHTS)
+    return folder
+
+
+def _write_renamed(config: Any, adapter: Path, folder: Path) -> None:
+    weights = with_own_names(config, load_file(adapter / ADAPTER_WEIGHTS))
+    folder.mkdir()
+    (folder / ADAPTER_WEIGHTS).write_bytes(save(weights))
     # In full, since a short name would match the vision tower's layers too.
     layers = {
         name.removeprefix(_PEFT).partition(".lora_")[0] for name in weights if ".lora_" in name
@@ -80,4 +101,3 @@ def _renamed(adapter: Path, decoder: str, _content: str) -> Path:
         "layers_pattern": None,
     }
     (folder / ADAPTER_CONFIG).write_text(json.dumps(adapter_config(adapter) | targets))
-    return folder

@@ -1,5 +1,6 @@
 """The tokens that a run has computed, on all ranks and in all its attempts, and their limit."""
 
+import threading
 from pathlib import Path
 
 from runtime.distributed import process_group
@@ -15,6 +16,7 @@ class Budget:
     def __init__(self, limit: int | None = None, ledger: Path | None = None) -> None:
         """With a `ledger`, the count is shared by all ranks, and the leader keeps it on disk."""
         self._limit = limit
+        self._spending = threading.Lock()  # with `overlap`, two threads spend
         self._group = process_group.current() if ledger else process_group.ProcessGroup()
         self._ledger = ledger if self._group.is_leader else None
         self._written = _read(self._ledger) if self._ledger and self._ledger.exists() else 0
@@ -30,10 +32,11 @@ class Budget:
 
     def spend(self, tokens: int = 0) -> None:
         """Counts tokens. With none, it only writes down what the other ranks have spent."""
-        total = self._group.counter("tokens", tokens)
-        if self._ledger and total != self._written:
-            write_json(self._ledger, {"version": TOKENS_VERSION, "computed": total})
-            self._written = total
+        with self._spending:
+            total = self._group.counter("tokens", tokens)
+            if self._ledger and total != self._written:
+                write_json(self._ledger, {"version": TOKENS_VERSION, "computed": total})
+                self._written = total
 
     def stop(self) -> Stop:
         return Stop(

@@ -25,6 +25,7 @@ _WORDS = """
     rain kept boats in so nobody had much to do you look tired should rest before long let me help
     your mother asked after money is short this week but next will be better if luck holds
 """.split()  # noqa: SIM905
+_FREE_TEXT = {"regex": "[a-z]{1,40}"}
 _BLOCK = 16  # tokens
 _FILLED = 0.5  # of the longest text that a regex allows
 
@@ -121,7 +122,7 @@ class _Server:
         came = time.monotonic()
         rng = random.Random(body["seed"])
         wait = rng.lognormvariate(self._mu, SIGMA)
-        text = match_of(body["structured_outputs"]["regex"], rng)
+        text = match_of(body.get("structured_outputs", _FREE_TEXT)["regex"], rng)
         ids = (
             self._tokenizer.encode(text, add_special_tokens=False).ids + body["stop_token_ids"][:1]
         )

@@ -19,7 +19,7 @@ def figures(run):
     for row in sorted(logged, key=lambda row: row["iteration"]):
         by_stage.setdefault(row["stage"], {})[row["metric"]] = row["value"]
     rollout, train = by_stage.get("rollout"), by_stage.get("train")
-    if not (rollout and train):
+    if not (rollout and train) or "overlap" in by_stage:  # then the stage only read its weeks
         return {}
     return {
         "rollout_tokens_per_second": round(rollout["tokens_computed"] / rollout["seconds"]),

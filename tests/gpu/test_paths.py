@@ -36,10 +36,12 @@ DEVICE = "cpu" if REHEARSAL else "cuda"
 LOOP = [
     *(ROOT / "training/iterate.py", *small_run(MODEL), "policy.dtype=auto", "iterations=1"),
     *("world.sentences=0", "train.trial=true", "--out", "run", "--json"),
+    "train.batch_tokens=1280",  # or each test that shares the GPU would take what is free
 ]
 # Only one test waits for vLLM to compile the model.
 VLLM = ["policy.engine=vllm", "policy.vllm.args=[--enforce-eager]"]
 COMPILED = VLLM if REHEARSAL else VLLM[:1]
+AS_FITS = "train.batch_tokens=null"
 # Enough to keep a GPU at work for some seconds.
 LARGER = (
     [] if REHEARSAL else ["world.agents=8", "fork.worlds=4", "world.days=5", "train.layers=null"]
@@ -156,14 +158,14 @@ def test_qlora(tmp_path):
 
 @needs_vllm
 def test_vllm_starts_once_and_sleeps_for_training(tmp_path):
-    said = loop(tmp_path, *COMPILED, *WORDS, *LARGER)
+    said = loop(tmp_path, *COMPILED, *WORDS, *LARGER, AS_FITS)
     assert said.count("Engine: vllm") == 1 and "Trial adapter" in said
     assert (tmp_path / "run/logs/vllm.log").read_text().count("wake up the engine") == 3
 
 
 @whole_gpu
 def test_speed_with_the_gpu_to_itself(tmp_path):
-    assert "Trial adapter" in loop(tmp_path, *LARGER, "iterations=2")
+    assert "Trial adapter" in loop(tmp_path, *LARGER, AS_FITS, "iterations=2")
 
 
 @needs_two

@@ -6,10 +6,11 @@ import sys
 
 import pytest
 
-from scripts.speed import requests, rollout, table, tokens, training
+from scripts.speed import requests, rollout, servers, table, tokens, training
+from scripts.speed.mocking import counts_of, mock_server
 from scripts.speed.rows import Row, Setup, Target
 from scripts.speed.workload import Workload
-from tests.commands import ROOT
+from tests.commands import ROOT, succeed
 
 
 @pytest.fixture
@@ -58,6 +59,16 @@ def test_the_mock_server_answers_a_whole_week_validly(quick):
     assert busy.counts["agent_weeks"] == 12 and busy.counts["fallbacks"] == 0
     assert busy.counts["requests"] == fast.counts["requests"] > 5 * 12
     assert 0 < busy.measured <= 12
+
+
+def test_the_mock_with_a_cache_serves_a_rollout_of_config_gpu(quick):
+    with mock_server(quick, 0.001, kv_tokens=10**6) as url:
+        given = [f"policy.model={quick.model}", f"policy.vllm.url={url}", "policy.context=4096"]
+        given += ["accept.replays=2", "wandb.mode=disabled"]
+        succeed(*servers._lives(quick, "ours"), "--config=gpu", *given)
+        counts = counts_of(url)
+    assert counts["in_flight"] <= counts["most_in_flight"] <= 4
+    assert 0.5 < counts["cache_hit_rate"] < 1
 
 
 def test_a_missed_target_is_marked():

@@ -75,6 +75,7 @@ def test_with_overlap_a_rollout_is_lived_during_the_training_before_it(
 ):
     run, train_stage = tmp_path / "run", loop.train_stage
     scenes = ["world.sentences=1", "world.scenes=1", "accept.replays=8", "train.trial=false"]
+    scenes += ["train.replay.share=0.5", "train.replay.tokens=16"]
     arguments = on_vllm(qwen, "overlap=true", "iterations=3", "eval.every=3", *scenes)
 
     def stop_once_the_next_rollout_is_there(job, iteration):

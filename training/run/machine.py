@@ -3,7 +3,7 @@
 from runtime.distributed import process_group
 from runtime.engines.checks import is_managed
 from runtime.engines.vllm.machine import why_no_gpu
-from runtime.engines.vllm.placement import meets_training, place
+from runtime.engines.vllm.placement import meets_training, place, reserved_memory
 from runtime.errors import BadInput
 from runtime.models import hardware
 from runtime.models.cards import GIB, card_of
@@ -45,7 +45,7 @@ def _check_memory(settings: Settings) -> None:
     )
     # A server's own flags, as for quantisation or offloading, may make it far smaller.
     for gpus in places[:1] if not policy.vllm.args else []:
-        needed = size.serving_bytes(policy.context, len(gpus))
+        needed = size.serving_bytes(policy.context, len(gpus)) + reserved_memory(gpus)
         otherwise = "Or raise policy.vllm.tensor_parallel."
         _require(settings, "serve", gpus[0], needed, fixed=0, otherwise=otherwise)
 

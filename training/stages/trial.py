@@ -156,6 +156,9 @@ def _serve(job: Job) -> Scores:
         await job.engines.unload_adapters()
         return served
 
+    job.engines.run(
+        job.engines.serve([job.policy(0)])
+    )  # a failure to wake is none of the adapter's
     try:
         return job.engines.run(scores())
     except Stop as error:

@@ -13,6 +13,7 @@ from safetensors.torch import save
 from torch.distributed.tensor import DTensor, distribute_tensor
 
 from runtime.distributed import process_group
+from runtime.models.architecture import with_own_names
 from runtime.progress import say
 from runtime.store.files import atomic
 
@@ -84,11 +85,13 @@ def moments(model: Any, optimizer: Any) -> dict[str, torch.Tensor]:
 
 @torch.no_grad()
 def restore_weights(tensors: Tensors, model: Any) -> None:
+    tensors = with_own_names(model.config, tensors)
     for name, weight in adapter_weights(model).items():
         weight.copy_(sharded_like(weight, tensors[name]))
 
 
 def restore_moments(tensors: Tensors, model: Any, optimizer: Any) -> None:
+    tensors = with_own_names(model.config, tensors)
     for name, weight in adapter_weights(model).items():
         if weight.requires_grad and f"{name}/step" in tensors:  # else it has had no gradient yet
             optimizer.state[weight] = {

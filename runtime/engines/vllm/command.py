@@ -75,7 +75,7 @@ def serve_command(role: RoleSettings, lora_rank: int, port: int, gpus: Gpus = ()
     command += ["--enable-prompt-tokens-details"]
     # We send token ids. Given OLMo 3's own template, vLLM would fail to start.
     command += ["--chat-template", "{{ messages }}"]
-    command += ["--enable-prefix-caching", "--enable-sleep-mode"] if gpus else _cpu_flags(role)
+    command += _gpu_flags(role) if gpus else _cpu_flags(role)
     if share := memory_share(role, gpus):
         command += [MEMORY_FLAG, str(share)]
     if lora_rank:
@@ -107,16 +107,28 @@ def _model_flags(role: RoleSettings) -> list[str]:
     return flags
 
 
+def _gpu_flags(role: RoleSettings) -> list[str]:
+    flags = ["--enable-prefix-caching", "--enable-sleep-mode"]
+    if _is_recurrent(role):
+        # vLLM won't start unless each sequence's state fits, and on an H100 it asks for 1,024.
+        flags += ["--max-num-seqs", "128"]
+        flags += ["--gdn-prefill-backend", "triton"]  # FlashInfer's would have to be compiled
+    return flags
+
+
 def _cpu_flags(role: RoleSettings) -> list[str]:
     """The CPU build crashes if it splits the prompt of a seeded request between two steps.
 
     It would do so at each block, in order to cache the state of recurrent layers.
     """
-    config = load_config(role.model, role.section).get_text_config()
-    kinds = set(getattr(config, "layer_types", None) or ())
-    is_recurrent = not kinds.isdisjoint({"linear_attention", "conv", "mamba"})
-    caching = "--no-enable-prefix-caching" if is_recurrent else "--enable-prefix-caching"
+    caching = "--no-enable-prefix-caching" if _is_recurrent(role) else "--enable-prefix-caching"
     return [caching, "--max-num-batched-tokens", str(max(8192, role.context))]
+
+
+def _is_recurrent(role: RoleSettings) -> bool:
+    config = load_config(role.model, role.section).get_text_config()
+    kinds = getattr(config, "layer_types", None) or ()
+    return any(kind in ("linear_attention", "conv", "mamba") for kind in kinds)
 
 
 def _grammar_backend(role: RoleSettings) -> str:

@@ -22,7 +22,8 @@ from runtime.engines.connections import Connections, NoAnswer
 from runtime.engines.tokens import Completion, CompletionRequest, TokenEngine, probe_ids
 from runtime.engines.traffic import Traffic
 from runtime.engines.vllm.command import rank_limit
-from runtime.engines.vllm.placement import Gpus
+from runtime.engines.vllm.machine import require_gpu
+from runtime.engines.vllm.placement import MEMORY_FLAG, Gpus
 from runtime.engines.vllm.replicas import Replica, StickyRouter
 from runtime.engines.vllm.server import VllmServer, log_files
 from runtime.errors import BadInput, Stop, first_line
@@ -98,7 +99,13 @@ class VllmEngine(TokenEngine):
 
     async def wake(self) -> None:
         async def wake_and_probe() -> None:
-            await together(replica.call("/wake_up", {}) for replica in self._replicas)
+            try:
+                await together(replica.call("/wake_up", {}) for replica in self._replicas)
+            except Stop as error:
+                raise Stop(
+                    f"vLLM didn't wake. {error} If it ran out of memory, leave more to training, "
+                    f"as in '{self.settings.section}.vllm.args=[{MEMORY_FLAG}, 0.8]'."
+                ) from error
             for was, now in zip(self._before_sleep, await self._probe_every_replica(), strict=True):
                 change = fmean(abs(a - b) for a, b in zip(was, now, strict=True))
                 if not change <= _CHANGED_BY_SLEEP:  # so NaN counts
@@ -192,7 +199,9 @@ class VllmEngine(TokenEngine):
         return await replica.fetch("/v1/completions", body, partial(_prompt_logprobs, ids))
 
     async def load_adapter(self, name: str, folder: Path) -> None:
-        folder = named_for(load_config(self.settings.model), folder)
+        # A server by URL sees the run folder, and perhaps nothing else of this machine.
+        copies = None if self._places else self._log.parent
+        folder = named_for(load_config(self.settings.model), folder, copies)
         await together(_load(replica, name, folder) for replica in self._replicas)
 
     async def unload_adapter(self, name: str) -> None:
@@ -210,6 +219,7 @@ class VllmEngine(TokenEngine):
 
     async def _start_servers(self) -> tuple[str, list[tuple[str, str]]]:
         """Starts the servers. Returns their API key, and each one's URL and log."""
+        require_gpu(self.settings)
         key = secrets.token_urlsafe()  # loopback is shared with the machine's other users
         for gpus, log in zip(self._places, log_files(self._log, len(self._places)), strict=True):
             self._servers.append(VllmServer(self._longest, self._lora_rank, gpus, key, log))

@@ -42,15 +42,9 @@ def check_machine(role: RoleSettings, places: Sequence[Gpus], trains: bool) -> N
             f"{role.section}.engine: vLLM gets no GPU: {cause} For a CPU build of vLLM, set "
             "CUDA_VISIBLE_DEVICES to nothing."
         )
-    in_our_environment = "LIFEREWARD_VLLM" not in os.environ
-    if not torch.cuda.is_available():
-        if torch.version.cuda and in_our_environment:
-            raise BadInput(
-                f"{role.section}.engine: vLLM needs a GPU, and none can be seen here. Run on a "
-                f"node that has one, or set {role.section}.engine=transformers."
-            )
+    if not torch.cuda.is_available():  # as on a login node, where inputs can still be checked
         return
-    _check_compiler(in_our_environment)
+    _check_compiler()
     if trains and role.section == "policy" and role.dtype == "float32":
         raise BadInput("policy.dtype: on a GPU, vLLM serves adapters only in 16 bits. Use auto.")
     for gpu in (gpu for replica in places for gpu in replica):
@@ -63,7 +57,20 @@ def check_machine(role: RoleSettings, places: Sequence[Gpus], trains: bool) -> N
             )
 
 
-def _check_compiler(in_our_environment: bool) -> None:
+def require_gpu(role: RoleSettings) -> None:
+    """Refuses to start a CUDA build of vLLM where there is no GPU."""
+    if _is_in_our_environment() and torch.version.cuda and not torch.cuda.is_available():
+        raise BadInput(
+            f"{role.section}.engine: vLLM needs a GPU, and none can be seen here. Run on a node "
+            f"that has one, or set {role.section}.engine=transformers."
+        )
+
+
+def _is_in_our_environment() -> bool:
+    return "LIFEREWARD_VLLM" not in os.environ
+
+
+def _check_compiler() -> None:
     """Triton compiles its launchers as vLLM starts."""
     if not any(map(shutil.which, filter(None, (os.environ.get("CC"), "gcc", "clang")))):
         raise BadInput(
@@ -71,7 +78,7 @@ def _check_compiler(in_our_environment: bool) -> None:
             "`apt install gcc`), load your cluster's module, or set CC."
         )
     headers = Path(sysconfig.get_path("include"))
-    if in_our_environment and not (headers / "Python.h").exists():
+    if _is_in_our_environment() and not (headers / "Python.h").exists():
         raise BadInput(
             f"vLLM needs Python.h, which {headers} lacks. Install Python's headers (on Debian, "
             f"`apt install python{sysconfig.get_python_version()}-dev`)."

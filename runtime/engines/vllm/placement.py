@@ -72,12 +72,17 @@ def meets_training(places: Sequence[Gpus]) -> bool:
     return any(gpu < ranks for replica in places for gpu in replica)
 
 
+def reserved_memory(gpus: Gpus) -> int:
+    """Returns the bytes of each GPU that lie outside a replica's share."""
+    return _OWN_CONTEXT + _KEPT_BY_A_RANK * meets_training([gpus])
+
+
 def memory_share(role: RoleSettings, gpus: Gpus) -> float | None:
     """Returns the share of each GPU that is free for a replica, unless `vllm.args` give one."""
     cards = [card for gpu in gpus if (card := card_of(gpu))]
     if not cards or _flag_value(role, (MEMORY_FLAG,)):
         return None
-    reserved = _OWN_CONTEXT + _KEPT_BY_A_RANK * meets_training([gpus])
+    reserved = reserved_memory(gpus)
     fullest = min(cards, key=lambda card: (card.free - reserved) / card.total)
     share = math.floor(100 * (fullest.free - reserved) / fullest.total) / 100
     if share <= 0:

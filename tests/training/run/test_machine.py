@@ -15,7 +15,8 @@ from runtime.engines.vllm.command import serve_command
 from runtime.errors import BadInput
 from runtime.models import hardware
 from runtime.models.sizes import ModelSize
-from tests import tiny
+from tests import families, tiny
+from tests.commands import compact
 from tests.fitting import plain
 from tests.peak_memory import peak_of_a_step
 from training.run.machine import check_training_machine
@@ -101,7 +102,6 @@ def test_vllm_gets_what_is_free(machine, qwen, card, gpu, share, dtype):
     ("card", "variables", "cause"),
     [
         ({"driver": "550.54", "works": False}, {}, "driver is 550.54, .* needs 580"),
-        ({"count": 0, "works": False}, {"LIFEREWARD_VLLM": None}, "needs a GPU"),
         ({}, {"CC": None, "PATH": "/nowhere"}, "needs a C compiler"),
         ({"mode": "Exclusive_Process"}, {}, "Exclusive_Process .* overlap=true"),
     ],
@@ -112,6 +112,23 @@ def test_a_machine_that_cannot_run_vllm_is_named(machine, monkeypatch, card, var
         monkeypatch.setenv(name, value) if value else monkeypatch.delenv(name)
     with pytest.raises(BadInput, match=cause):
         check_gpus([RoleSettings(engine="vllm")], trains=True)
+
+
+def test_a_login_node_checks_the_inputs_and_starts_nothing(
+    machine, monkeypatch, cli, qwen, tmp_path
+):
+    machine(count=0, works=False)
+    monkeypatch.delenv("LIFEREWARD_VLLM")
+    (tmp_path / "vllm").symlink_to("/bin/false")
+    arguments = ["iterate", *compact(qwen), "policy.engine=vllm"]
+    assert cli(*arguments, "--check").code == 0
+    assert "vLLM needs a GPU" in cli(*arguments).refusal
+
+
+def test_a_recurrent_model_gets_no_more_sequences_than_its_states_allow(machine, built_once):
+    machine()
+    role = RoleSettings(model=families.folder_of("qwen3.5", built_once))
+    assert "--max-num-seqs 128" in " ".join(serve_command(role, 8, 8000, (0,)))
 
 
 def test_idle_ranks_are_named(qwen, capsys):
