@@ -47,7 +47,7 @@ def machine(tmp_path, monkeypatch):
         monkeypatch.setattr(torch.cuda, "get_device_properties", lambda n: SimpleNamespace(uuid=n))
         monkeypatch.setattr(hardware, "device", lambda: torch.device("cuda:0" if works else "cpu"))
 
-    import peft  # noqa: F401 (it looks for GPUs as it is imported)
+    import bitsandbytes  # noqa: F401 (peft needs it, and it looks for GPUs as it is imported)
 
     return make
 
