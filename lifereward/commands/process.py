@@ -16,6 +16,8 @@ from runtime.progress import say
 from training.run.job import unreported
 from training.stages.workers import follow
 
+GC_THRESHOLD = 20_000  # at Python's 700, collecting takes a tenth of a large world's time
+
 
 def _share_the_cores() -> None:
     """Divides the machine's cores among its ranks. It must run before torch is imported.
@@ -63,7 +65,7 @@ def command() -> Iterator[None]:
     """
     _share_the_cores()
     thresholds = gc.get_threshold()
-    gc.set_threshold(20_000)  # at Python's 700, collecting takes a tenth of a large world's time
+    gc.set_threshold(GC_THRESHOLD)
     interrupt = signal.signal(signal.SIGINT, signal.default_int_handler)
     terminate = signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
     try:

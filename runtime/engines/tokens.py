@@ -160,7 +160,8 @@ class TokenClient(Layout):
         completion = await self.engine.complete(sampling)
         reply, reply_spans = self._read(request, completion)
         # No model can miss its options under a grammar. Somebody else's server may have none.
-        if self.role.vllm.url and request.choice and not is_valid(output_format, reply):
+        is_choice = request.constrained and output_format.count is not None
+        if self.role.vllm.url and is_choice and not is_valid(output_format, reply):
             raise Stop(
                 f"{self.role.vllm.url} didn't hold a reply to its options. It needs a vLLM that "
                 "enforces structured_outputs."
@@ -234,9 +235,9 @@ class TokenClient(Layout):
         ids = completion.ids
         finished = ids[-1:] == (self.chat.end,)
         said = self.chat.reply(ids[:-1] if finished else ids)
-        words = request.output_format.regex if request.constrained and not request.choice else ""
-        grammar = self.chat.grammar
-        spans = [Span(ids, finished, grammar(request.choice), completion.logprobs, grammar(words))]
+        choice, grammar = request.choice, self.chat.grammar
+        words = request.output_format.regex if request.constrained and not choice else ""
+        spans = [Span(ids, finished, grammar(choice), completion.logprobs, grammar(words))]
         if request.constrained:
             return (said if finished else ""), spans
         if not finished:

@@ -107,8 +107,13 @@ class Conversation:
     @property
     def ids(self) -> list[int]:
         """The model's context so far: the tokens of the latest segment."""
-        turns = (turn for turn in self.turns if turn.segment == self.segment)
-        return [token for turn in turns for span in turn.spans for token in span.ids]
+        ids: list[int] = []
+        latest = self.segment
+        for turn in self.turns:
+            if turn.segment == latest:
+                for span in turn.spans:
+                    ids += span.ids
+        return ids
 
     @property
     def transcript(self) -> str:

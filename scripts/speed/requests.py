@@ -1,6 +1,7 @@
 """How busy one process keeps a server: 100 residents in 4 branches, against a mock of vLLM."""
 
 import asyncio
+import gc
 import json
 import os
 import subprocess
@@ -9,6 +10,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from lifereward.commands.process import GC_THRESHOLD
 from runtime.engines.pool import EnginePool
 from scripts.speed.commands import BASELINE, first_release
 from scripts.speed.mocking import counts_of, mock_server
@@ -21,10 +23,20 @@ from training.run.worlds import forked
 from training.settings import Settings, load_settings
 
 _BRANCHES = 4
+_OWN_MEASURE = f"""
+import gc, json, pathlib, sys
+from scripts.speed.requests import Setup, measure
+
+gc.set_threshold({GC_THRESHOLD})
+scratch = pathlib.Path(sys.argv[2])
+scratch.mkdir()
+print(json.dumps([row.counts for row in measure(Setup(sys.argv[1], False, scratch))]))
+"""
 
 
 def measure(setup: Setup) -> Iterator[Row]:
     agents, slow, fast = (3, 0.02, 0.001) if setup.quick else (100, 2, 0.1)
+    gc.set_threshold(GC_THRESHOLD)  # as in a command, of either release
     was_busy, was_fast = _at_first_release(setup)
     counts = _week(setup, agents, slow)
     yield Row(
@@ -56,17 +68,10 @@ def _at_first_release(setup: Setup) -> list[dict[str, float]]:
     code = None if setup.quick else first_release(setup.scratch)
     if code is None:
         return [{}, {}]
-    command = [
-        sys.executable,
-        "-m",
-        "scripts.speed",
-        "requests",
-        f"--model={setup.model}",
-        "--json",
-    ]
+    command = [sys.executable, "-c", _OWN_MEASURE, setup.model, str(setup.scratch / "first")]
     environment = os.environ | {"PYTHONPATH": str(code)}
     done = subprocess.run(command, cwd=code, env=environment, capture_output=True, check=True)
-    return [row["counts"] for row in json.loads(done.stdout)["rows"]]
+    return list(json.loads(done.stdout))
 
 
 def _week(setup: Setup, agents: int, latency: float) -> dict[str, float]:
