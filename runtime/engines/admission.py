@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from runtime.llm.conversation import Usage
 
 _ROUNDING = 1e-9
-_HEADROOM = 1.25  # for what brief conversations write between two turns of the lasting ones
+# Work grows from nothing, so it holds half of its final size on average. The rest is for what brief
+# conversations write between two turns of the lasting ones.
+_HELD_ON_AVERAGE = 0.6
 _LATEST = 64  # pieces of finished work, by which the next ones are judged
 
 
@@ -83,7 +85,7 @@ class Admission:
         finally:
             _footprint.reset(outer)
             if footprint.by_engine:
-                self._used_parts.append(_HEADROOM * footprint.share / share)
+                self._used_parts.append(_HELD_ON_AVERAGE * footprint.share / share)
             self._shares.remove(share)
             self._room_freed.set()
 

@@ -11,7 +11,7 @@ from scripts.speed.rows import Row, Setup, Target
 # An 80 GB card's 92%, less Qwen3-8B's weights and 3 GiB, at 144 KiB a token.
 _KV_TOKENS = 400_000
 # Latencies, in seconds. A short one will do where few requests are sent, since it changes no count.
-_SHORT, _FULL_BATCH = 0.1, 1.0
+_SHORT, _MEDIUM, _FULL_BATCH = 0.1, 0.3, 1.0
 
 
 def measure(setup: Setup) -> Iterator[Row]:
@@ -31,7 +31,12 @@ def measure(setup: Setup) -> Iterator[Row]:
         _traffic(setup, _SHORT, *_lives(setup, "first", weeks=1), code=baseline) if baseline else {}
     )
     yield _in_flight("a rollout", rollout, forks)
-    yield _in_flight("its siblings", _traffic(setup, _FULL_BATCH, *_lives(setup, "ours")), {})
+    as_in_the_test = [] if setup.quick else ["fork.worlds=24"]
+    wide = [*_lives(setup, "wide", weeks=2), *as_in_the_test, "accept.rule=advantage"]
+    yield _in_flight("as many worlds as its test has", _traffic(setup, _MEDIUM, *wide), forks)
+    yield _in_flight(
+        "a rollout's siblings", _traffic(setup, _FULL_BATCH, *_lives(setup, "ours")), {}
+    )
     cases = _traffic(setup, _FULL_BATCH, *_benchmarks(setup, "ours"))
     were = _traffic(setup, _SHORT, *_benchmarks(setup, "first"), code=baseline) if baseline else {}
     yield _in_flight("two benchmarks", cases, were)

@@ -74,21 +74,21 @@ def test_cancelled_work_gives_up_its_place_in_the_queue_and_its_room():
 
 
 def most_at_once(requests):
-    """Of 200 pieces of work that each ask for a quarter of a cache of 1,000 tokens."""
+    """Of 300 pieces of work that each ask for a quarter of a cache of 1,000 tokens."""
     admission, running, counts = Admission(), set(), []
 
     async def work(number):
         async with admission.admit(1 / 4):
             running.add(number)
             counts.append(len(running))
-            for _ in range(50):
+            for _ in range(90):
                 await asyncio.sleep(0)
             for conversation, usage in requests:
                 report_use("engine", 1000, conversation, usage)
             running.remove(number)
 
     async def run():
-        await asyncio.gather(*map(work, range(200)))
+        await asyncio.gather(*map(work, range(300)))
 
     asyncio.run(run())
     return max(counts)
@@ -98,11 +98,11 @@ def most_at_once(requests):
     ("requests", "fitting"),
     [
         ([], 4),  # the engine doesn't report
-        ([(1, Usage(20, 0, 5)), (1, Usage(35, 25, 5))], 20),  # it grew to 40 tokens
-        ([(1, Usage(20, 0, 5)), (1, Usage(35, 0, 5))], 20),  # no larger for being evicted
-        ([(1, Usage(220, 200, 5)), (1, Usage(235, 225, 5))], 20),  # its start was there
-        ([(number, Usage(39, 0, 1)) for number in range(9)], 20),  # one question at a time
-        ([(number // 2, Usage(39, 0, 1)) for number in range(8)], 5),
+        ([(1, Usage(20, 0, 5)), (1, Usage(35, 25, 5))], 41),  # it grew to 40 tokens
+        ([(1, Usage(20, 0, 5)), (1, Usage(35, 0, 5))], 41),  # no larger for being evicted
+        ([(1, Usage(220, 200, 5)), (1, Usage(235, 225, 5))], 41),  # its start was there
+        ([(number, Usage(39, 0, 1)) for number in range(9)], 41),  # one question at a time
+        ([(number // 2, Usage(39, 0, 1)) for number in range(8)], 10),
     ],
 )
 def test_it_admits_as_many_as_fit_by_what_they_really_use(requests, fitting):

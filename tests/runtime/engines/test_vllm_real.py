@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 import torch
+from peft import LoraConfig, get_peft_model
 
 from runtime.config.settings import RoleSettings, Sampling
+from runtime.engines.connections import Connections
 from runtime.engines.pool import EnginePool
 from runtime.engines.vllm.engine import VllmEngine
 from runtime.errors import BadInput
@@ -19,7 +21,7 @@ from runtime.llm.roles import Role
 from runtime.models.adapters import adapter_name
 from runtime.models.loading import load_tokenizer
 from sim.tree import read_rollout
-from tests import tiny
+from tests import families, tiny
 from tests.commands import SMOL, small_loop
 
 pytestmark = pytest.mark.skipif("LIFEREWARD_VLLM" not in os.environ, reason="needs LIFEREWARD_VLLM")
@@ -62,6 +64,10 @@ def test_a_managed_server_and_one_by_url_agree_with_transformers(tmp_path, monke
                 await too_wide.start()
             await too_wide.close()
             found, conversation = [], Conversation(ANN)
+            stranger = Connections(named.vllm.url, None, timeout=10, direct=True)
+            assert (await stranger.send("/sleep", {})).status == 401
+            await stranger.close()
+            assert await managed._replicas[0].kv_tokens() > ROLE.context
             for engine, adapter in zip((managed, managed, by_url), adapters, strict=True):
                 client = await engine.client(ROLE.with_adapter(adapter))
                 found.append(await engine.logprobs(ids, adapter and adapter_name(adapter)))
@@ -111,6 +117,7 @@ def test_a_managed_server_reports_logprobs_as_they_were_sampled(tmp_path):
 
 def test_the_loop_runs_on_vllm(cli):
     arguments = ["iterations=1", "policy.engine=vllm", "policy.vllm.args=[--enforce-eager]"]
+    arguments += ["policy.context=768", "world.sentences=0"]
     outcome = cli("iterate", *small_loop(SMOL), *arguments, "--json")
     run = Path(outcome.json["run"])
     lives = [
@@ -118,5 +125,14 @@ def test_the_loop_runs_on_vllm(cli):
     ]
     adapters = {turn.adapter for life in lives for turn in life.thread.turns}
     assert adapters == {adapter_name(run / "iteration-1/adapter")}
-    # Only on a GPU does it make way for training.
-    assert outcome.err.count("Engine: vllm") == (2 if torch.cuda.is_available() else 1)
+    assert outcome.err.count("Engine: vllm") == 1 and "Trial adapter" in outcome.err
+
+
+def test_the_trial_finds_an_adapter_that_vllm_refuses(cli, built_once, tmp_path):
+    model = families.folder_of("qwen3", built_once)
+    config = LoraConfig(target_modules=["q_proj"], use_dora=True, init_lora_weights=False)
+    get_peft_model(tiny.load(model), config).save_pretrained(tmp_path / "dora")
+    on_vllm = ["policy.engine=vllm", "policy.vllm.args=[--enforce-eager]"]
+    outcome = cli("iterate", *small_loop(model), *on_vllm, f"policy.adapter={tmp_path}/dora")
+    assert outcome.code and "DoRA" in outcome.err and "Rollout" not in outcome.err
+    print(outcome.err)
