@@ -68,6 +68,7 @@ def test_an_adapter_has_to_be_served_whole(served, agrees):
     else:
         with pytest.raises(BadInput, match="doesn't serve an adapter"):
             check_agreement(settings, trained, found)
+        check_agreement(load_settings("gpu", ["train.qlora=true"]), trained, found)
 
 
 def test_with_overlap_a_rollout_is_lived_during_the_training_before_it(

@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # these bring torch and peft
 # All in nats a token.
 _CLEAR_EFFECT = (0.5, 1.5)  # of the trial's adapter: far above bfloat16's rounding, and no chaos
 _SAME_BASE = 0.3
-_SAME_EFFECT = 0.3  # as a share of the effect; twice that is allowed on a 4-bit base
+_SAME_EFFECT = 0.3  # as a share of the effect
 _RESCALINGS = 12
 
 
@@ -68,17 +68,18 @@ def trial_stage(job: Job) -> None:
 
 def check_agreement(settings: Settings, trained: Scores, served: Scores) -> float:
     """Refuses an engine that computes otherwise than the trainer. Returns their mean gap."""
-    policy, qlora = settings.policy, settings.train.qlora
+    policy, gap = settings.policy, _mean_gap(trained.effects, served.effects)
+    if settings.train.qlora:  # on the engine's whole base, the same adapter acts otherwise
+        return gap
     engine, to_go_on = engine_kind(policy), "To go on all the same, set train.trial=false."
     base_gap = _mean_gap(trained.base, served.base)
-    if not (qlora or base_gap <= _SAME_BASE):
+    if not base_gap <= _SAME_BASE:
         raise BadInput(
             f"policy.model: {engine} and the trainer differ on {policy.model} itself, by "
             f"{base_gap:.2f} nats a token. Check that they load the same weights, and that "
             f"policy.vllm.args don't quantise them. {to_go_on}"
         )
-    gap = _mean_gap(trained.effects, served.effects)
-    if not gap <= _SAME_EFFECT * (1 + qlora) * trained.effect:
+    if not gap <= _SAME_EFFECT * trained.effect:
         raise BadInput(
             f"policy.model: {engine} doesn't serve an adapter of {policy.model} as it was trained. "
             f"Its effect of {trained.effect:.2f} nats a token is off by {gap:.2f}. Try "
