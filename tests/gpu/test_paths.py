@@ -40,6 +40,7 @@ LOOP = [
 ]
 # Only one test waits for vLLM to compile the model.
 VLLM = ["policy.engine=vllm", "policy.vllm.args=[--enforce-eager]"]
+VLLM += ["train.rank=8"] if REHEARSAL else []  # the CPU build is slow with the default rank
 COMPILED = VLLM if REHEARSAL else VLLM[:1]
 AS_FITS = "train.batch_tokens=null"
 # Enough to keep a GPU at work for some seconds.
